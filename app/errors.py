@@ -1,0 +1,38 @@
+"""The kinds of failure that Sortwell explains. Each message names the cause and the remedy."""
+
+
+class SortwellError(Exception):
+    """`facts` are what a script needs to act on the failure, such as the columns to choose from."""
+
+    def __init__(self, detail: str, **facts: object) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.facts = facts
+
+
+class Invalid(SortwellError):
+    """A request, option or setting is wrong."""
+
+
+class Unreadable(SortwellError):
+    """A file cannot be understood, or can be understood in more than one way."""
+
+
+class TooLarge(SortwellError):
+    """A stated limit is passed."""
+
+
+class NotFound(SortwellError):
+    """There is no such classifier, category, document, job or stored object."""
+
+
+class Conflict(SortwellError):
+    """The request is sound, but not in the classifier's present state."""
+
+
+class Unavailable(SortwellError):
+    """Something that Sortwell depends on fails. Trying again later may work."""
+
+
+class Damaged(SortwellError):
+    """Stored bytes are not what was written."""

@@ -1,0 +1,1 @@
+"""Writing files: rows in, spreadsheets and archives out."""

@@ -1,0 +1,1 @@
+"""Reading files: bytes in, documents and located problems out."""

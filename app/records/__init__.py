@@ -1,0 +1,1 @@
+"""The values that the layers hand to each other."""

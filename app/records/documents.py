@@ -1,0 +1,26 @@
+"""Documents, and the rules for when two names or two texts are the same."""
+
+import unicodedata
+
+from msgspec import Struct
+
+Tokens = dict[str, int]
+
+
+class Document(Struct, gc=False):
+    """A text with its categories. `tokens` are SortDC's ready-made counts, which add to the text's own."""
+
+    text: str
+    categories: tuple[str, ...] = ()
+    id: str | None = None
+    tokens: Tokens | None = None
+
+
+def tidy(text: str) -> str:
+    """The text in one Unicode normal form, with single spaces and none at the ends."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def category_key(name: str) -> str:
+    """What `Spam`, `spam ` and ` SPAM` have in common."""
+    return tidy(name).casefold()

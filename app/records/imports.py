@@ -1,0 +1,55 @@
+"""How a file is to be read, how it was understood, and what importing it did."""
+
+from msgspec import UNSET, Struct, UnsetType
+
+
+class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What a person has said about a file. Whatever is null is found from the file."""
+
+    sheet: str | None = None
+    header: bool | None = None
+    text_columns: tuple[str, ...] | None = None
+    category_columns: tuple[str, ...] | None = None  # empty: the rows have no categories
+    id_column: str | None = None  # a file's ids are used only when asked for
+    multi_label: bool | None = None  # whether a cell such as "a, b" holds several categories
+    category: str | None = None  # the category of every row
+
+
+class Layout(Struct, kw_only=True):
+    """What was understood of a file."""
+
+    format: str
+    sheets: list[str]
+    sheet: str | None
+    header: bool
+    columns: list[str]  # distinct names, made up where the file has none
+    text_columns: list[str]
+    category_columns: list[str]
+    multi_label: bool
+    # What only a person can settle, by the name of the option that settles it. The fields above hold the best guess.
+    doubts: dict[str, str]
+
+
+class Problem(Struct, gc=False):
+    """Why a row was skipped. `row` counts as the person's spreadsheet does."""
+
+    row: int
+    reason: str
+    file: str | UnsetType = UNSET
+
+
+class ImportSummary(Struct, kw_only=True):
+    """`rows` = `added` + `duplicates` + `skipped`. `categories` counts added and duplicate rows."""
+
+    id: str
+    rows: int = 0
+    added: int = 0
+    duplicates: int = 0
+    skipped: int = 0
+    uncategorised: int = 0
+    problems: list[Problem] = []
+    text_columns: list[str] = []
+    category_columns: list[str] = []
+    categories: dict[str, int] = {}
+    merged: dict[str, str] = {}  # other spellings, and the category that each was taken as
+    notes: list[str] = []

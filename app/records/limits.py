@@ -1,0 +1,26 @@
+"""The stated limits of size and time."""
+
+MB = 1024 * 1024
+
+FILE_BYTES = 1024 * MB
+UNPACKED_BYTES = 2048 * MB
+ARCHIVE_FILES = 200_000
+ROWS = 2_000_000
+COLUMNS = 5_000
+TEXT_CHARACTERS = 10_000_000
+CATEGORIES = 5_000
+NAME_CHARACTERS = 200  # of a category, a document's id or a classifier's name
+REQUEST_BYTES = 100 * MB  # of a JSON, XML or plain-text body
+LISTED_PROBLEMS = 10_000
+
+HOUR = 3600
+DAY = 24 * HOUR
+
+# No write may take longer than half of this, so an object that nothing has named for this long is rubbish.
+GRACE_SECONDS = HOUR
+# How long imports can be undone, and earlier models, staged uploads, jobs and their results are kept.
+KEEP_SECONDS = 7 * DAY
+# How long a bucket keeps overwritten and deleted versions.
+OLD_VERSION_SECONDS = 3 * DAY
+# The two periods above plus the clean-up's own delay: after this, deleted text is gone from the store.
+RETENTION_SECONDS = 14 * DAY

@@ -1,0 +1,58 @@
+"""How good a model is, measured on held-out documents or on a test file. Null means too few to tell."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class CategoryReport(Struct, kw_only=True):
+    id: str
+    documents: int
+    judged: int  # how many of them the figures rest on
+    precision: float | None
+    recall: float | None
+    sure_precision: float | None  # how often this category's sure answers are right
+    telling_words: list[str]
+    note: str | None = None  # in plain words, such as why it cannot be judged
+
+
+class Confusion(Struct):
+    """How many documents of category `actual` were taken for `predicted`."""
+
+    actual: str
+    predicted: str
+    documents: int
+
+
+class Coverage(Struct):
+    """With this target, `share` of the documents are sorted alone, and `precision` of those rightly."""
+
+    target_precision: float
+    share: float
+    precision: float | None
+
+
+class Report(Struct, kw_only=True):
+    algorithm: str
+    choice: str  # what was chosen and why, in plain words
+    language: str | None
+    multi_label: bool
+    documents: int
+    judged: int
+    accuracy: float | None
+    accuracy_interval: tuple[float, float] | None  # 95%
+    largest_share: float  # the accuracy of always answering the largest category
+    micro_f1: float | None
+    macro_f1: float | None
+    calibration_error: float | None
+    target_precision: float
+    sure_share: float | None
+    sure_precision: float | None
+    none_share: float | None
+    more_examples: Literal["likely", "unlikely", "unknown"]  # whether they would help
+    categories: list[CategoryReport]
+    confusions: list[Confusion]  # most frequent first
+    coverage: list[Coverage]  # by rising target
+    notes: list[str] = []  # in plain words, such as a test file's unknown categories
+    model: int = 0
+    pending: int = 0

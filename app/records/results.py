@@ -1,0 +1,47 @@
+"""What classifying a document gives."""
+
+from typing import Literal
+
+from msgspec import UNSET, Struct, UnsetType
+
+Verdict = Literal["sure", "unsure", "none"]
+Reason = Literal["empty", "unrecognised", "no_match"]
+
+
+class Ranked(Struct, gc=False):
+    id: str
+    likelihood: float
+
+
+class Evidence(Struct, gc=False):
+    """Words that spoke for (positive weight) or against the answer. Offsets count code points."""
+
+    text: str
+    start: int
+    end: int
+    weight: float
+
+
+class Similar(Struct):
+    """A stored example that resembles the classified text."""
+
+    id: str
+    text: str
+    categories: list[str]
+    similarity: float
+
+
+class Result(Struct, gc=False):
+    """`pending` is the number of changes that model number `model` has not learnt yet."""
+
+    verdict: Verdict
+    categories: list[str]
+    reason: Reason | None
+    ranking: list[Ranked]
+    model: int = 0
+    pending: int = 0
+    id: str | UnsetType = UNSET
+    evidence: list[Evidence] | UnsetType = UNSET
+    similar: list[Similar] | UnsetType = UNSET
+    # "person" marks a row of a sheet whose text someone has already categorised.
+    source: Literal["person"] | UnsetType = UNSET

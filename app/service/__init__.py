@@ -1,0 +1,1 @@
+"""What Sortwell does, for any interface. Nothing here knows HTTP."""
