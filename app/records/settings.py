@@ -10,10 +10,10 @@ Algorithm = Literal["auto", "linear", "semantic", "sortdc", "bar"]
 
 # Snowball's names.
 Language = Literal[
-    "arabic", "armenian", "basque", "catalan", "danish", "dutch", "english", "esperanto", "estonian",
-    "finnish", "french", "german", "greek", "hindi", "hungarian", "indonesian", "irish", "italian",
-    "lithuanian", "nepali", "norwegian", "porter", "portuguese", "romanian", "russian", "serbian",
-    "spanish", "swedish", "tamil", "turkish", "yiddish",
+    "arabic", "armenian", "basque", "catalan", "czech", "danish", "dutch", "dutch_porter", "english",
+    "esperanto", "estonian", "finnish", "french", "german", "greek", "hindi", "hungarian", "indonesian",
+    "irish", "italian", "lithuanian", "nepali", "norwegian", "persian", "polish", "porter", "portuguese",
+    "romanian", "russian", "serbian", "sesotho", "spanish", "swedish", "tamil", "turkish", "yiddish",
 ]  # fmt: skip
 
 Size = Annotated[int, Meta(ge=1, le=8)]
