@@ -1,0 +1,221 @@
+"""The store in a folder on this computer.
+
+objects/KEY.bin   one file an object; the ending lets `a/b` and `a/b/c` both be keys
+unfinished/       files being written, each renamed into `objects` once it is on the disk
+lock              held for the moment in which a name in `objects` is compared and changed
+"""
+
+import errno
+import os
+import re
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, TypeVar
+
+from ..errors import NotFound, Unavailable
+from .keys import PIECE_BYTES, checked, checked_prefix, missing, version_of
+from .protocol import Changed, Entry, Versioned
+
+T = TypeVar("T")
+
+_LOCK_SECONDS = 30
+# Windows takes these names for devices. They get a `~` on every system, so that a folder can be moved.
+_DEVICE = re.compile(r"(?<![^/])(con|prn|aux|nul|com\d|lpt\d)(?![^/])")
+_OBJECT = re.compile(r"([a-z0-9_/~-]+)\.bin")
+
+
+class FolderStore:
+    def __init__(self, folder: str) -> None:
+        self._root = Path(folder).expanduser().absolute()
+        self._objects = self._root / "objects"
+        self._unfinished = self._root / "unfinished"
+
+    def get(self, key: str, start: int = 0, stop: int | None = None) -> bytes:
+        with self._explained(), self._open(key) as file:
+            file.seek(start)
+            if stop is None:
+                return file.read()
+            return file.read(max(0, min(stop, os.fstat(file.fileno()).st_size) - start))
+
+    def stream(self, key: str) -> Iterator[bytes]:
+        def pieces() -> Iterator[bytes]:
+            with self._explained(), self._open(key) as file:
+                yield b""
+                yield from iter(lambda: file.read(PIECE_BYTES), b"")
+
+        opened = pieces()
+        next(opened)  # raises now for a missing key, and lets an abandoned stream close its file
+        return opened
+
+    def put(self, key: str, data: bytes | IO[bytes]) -> None:
+        self._write(key, data, lambda: True)
+
+    def get_versioned(self, key: str, known: Versioned | None = None) -> Versioned:
+        # Times and inode numbers repeat, so only the content shows that nothing has changed.
+        data = self.get(key)
+        return known if known is not None and known.data == data else Versioned(data, version_of(data))
+
+    def swap(self, key: str, data: bytes, version: str | None) -> Versioned:
+        self._write(key, data, lambda: self._version(key) == version)
+        return Versioned(data, version_of(data))
+
+    def list(self, prefix: str) -> Iterator[Entry]:
+        top = self._objects / _escaped(checked_prefix(prefix))
+        with self._explained():
+            for folder, _, names in os.walk(top, onerror=_raise_unless_gone):
+                for name in names:
+                    path = Path(folder, name)
+                    if found := _OBJECT.fullmatch(path.relative_to(self._objects).as_posix()):
+                        with suppress(FileNotFoundError):
+                            status = path.stat()
+                            yield Entry(found[1].replace("~", ""), status.st_size, status.st_mtime)
+
+    def delete(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self._remove(key, lambda: True)
+
+    def delete_unchanged(self, key: str, version: str) -> None:
+        self._remove(key, lambda: self._version(key) == version)
+
+    def forget(self, before: float) -> None:
+        with self._explained():
+            for draft in self._unfinished.glob("*.draft"):
+                with suppress(FileNotFoundError):
+                    if draft.stat().st_mtime < before:
+                        draft.unlink()
+            for folder, _, names in os.walk(self._objects, topdown=False):
+                if not names and not any(Path(folder).glob("*")):
+                    with self._locked(), suppress(OSError):  # a write may have filled it since
+                        Path(folder).rmdir()
+
+    def upload_link(self, key: str, max_bytes: int) -> None:
+        return None
+
+    def download_link(self, key: str, filename: str, content_type: str) -> None:
+        return None
+
+    def _path(self, key: str) -> Path:
+        return self._objects / f"{_escaped(checked(key))}.bin"
+
+    def _open(self, key: str) -> IO[bytes]:
+        try:
+            return _patiently(lambda: self._path(key).open("rb"))
+        except FileNotFoundError:
+            raise missing(key) from None
+
+    def _version(self, key: str) -> str | None:
+        try:
+            return self.get_versioned(key).version
+        except NotFound:
+            return None
+
+    def _write(self, key: str, data: bytes | IO[bytes], allowed: Callable[[], bool]) -> None:
+        path = self._path(key)
+        with self._explained(), self._draft(data) as draft:
+            with self._locked():
+                if not allowed():
+                    raise Changed(key)
+                _make_folder(path.parent)
+                _patiently(lambda: draft.replace(path))
+            _sync_folder(path.parent)
+
+    def _remove(self, key: str, allowed: Callable[[], bool]) -> None:
+        path = self._path(key)
+        with self._explained(), suppress(FileNotFoundError):
+            if not path.exists():
+                return
+            with self._locked():
+                if allowed():
+                    _patiently(path.unlink)
+            _sync_folder(path.parent)
+
+    @contextmanager
+    def _draft(self, data: bytes | IO[bytes]) -> Iterator[Path]:
+        """A private file that holds the data durably, and is removed unless it has been renamed."""
+        _make_folder(self._unfinished)
+        draft = self._unfinished / f"{os.urandom(12).hex()}.draft"
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                if isinstance(data, bytes):
+                    file.write(data)
+                else:
+                    shutil.copyfileobj(data, file, PIECE_BYTES)
+                file.flush()
+                _sync(file.fileno())
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """The system frees the lock when its holder dies. A lock object each time excludes threads too."""
+        from filelock import FileLock
+
+        with FileLock(self._root / "lock", mode=0o600).acquire(_LOCK_SECONDS, poll_interval=0.001):
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except TimeoutError as error:
+            raise Unavailable(f"Another program keeps {self._root} locked. Resume or end it.") from error
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                detail = f"The disk that holds {self._root} is full. Free some space and try again."
+            else:
+                detail = (
+                    f"The folder {self._root} cannot be used ({error.strerror or error}). "
+                    "Check its permissions, or set SORTWELL_STORE to another folder."
+                )
+            raise Unavailable(detail) from error
+
+
+def _escaped(key: str) -> str:
+    return _DEVICE.sub(r"\1~", key)
+
+
+def _raise_unless_gone(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError):
+        raise error
+
+
+def _make_folder(folder: Path) -> None:
+    """Unlike `mkdir(parents=True)`, this makes every new level private and durable."""
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        _sync_folder(folder.parent)
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There fsync stops at the drive's cache. Network drives offer nothing better.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def _sync_folder(folder: Path) -> None:
+    if sys.platform != "win32":  # Windows cannot open a folder
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            _sync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to open, replace or delete a file for as long as another handle is busy with it."""
+    for _ in range(500 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.01)
+    return action()

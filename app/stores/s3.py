@@ -1,0 +1,270 @@
+"""The store in an S3 bucket, or in a server that speaks S3."""
+
+import io
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, groupby, islice, pairwise
+from typing import IO, Any
+from urllib.parse import quote
+
+import botocore.session
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
+
+from ..errors import Invalid, NotFound, Unavailable
+from .keys import PIECE_BYTES, checked, checked_prefix, missing
+from .protocol import Changed, Entry, UploadLink, Versioned
+
+_PART_BYTES = 16 * PIECE_BYTES
+_LINK_SECONDS = 900
+_DELETES_A_CALL = 1000
+_LOST_RACE = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")
+
+_BAD_KEYS = "does not accept these AWS credentials. Renew them, and check this computer's clock"
+_REMEDIES = {
+    "NoSuchBucket": "does not exist. Create it, or correct SORTWELL_STORE",
+    "AccessDenied": "refuses access. Let these AWS credentials list it and read, write and delete in it",
+    "InvalidAccessKeyId": _BAD_KEYS,
+    "SignatureDoesNotMatch": _BAD_KEYS,
+    "ExpiredToken": _BAD_KEYS,
+    "RequestTimeTooSkewed": _BAD_KEYS,
+}
+_CONFIG = Config(
+    signature_version="s3v4",
+    connect_timeout=3,
+    read_timeout=15,
+    retries={"mode": "standard", "total_max_attempts": 3},
+    max_pool_connections=32,
+    tcp_keepalive=True,
+    # The signature already covers a hash of the body, and many S3 servers know no newer checksum.
+    request_checksum_calculation="when_required",
+)
+
+
+class S3Store:
+    def __init__(self, url: str) -> None:
+        self._bucket, _, prefix = url.removeprefix("s3://").rstrip("/").partition("/")
+        if not re.fullmatch(r"[\w.-]+", self._bucket):
+            raise Invalid(
+                "Write an S3 store as s3://bucket or s3://bucket/prefix. "
+                "Keys and endpoints go in AWS's own variables, such as AWS_ENDPOINT_URL."
+            )
+        self._prefix = f"{prefix}/" if prefix else ""
+        self._made_client: Any = None
+        self._making_client = threading.Lock()
+
+    def get(self, key: str, start: int = 0, stop: int | None = None) -> bytes:
+        # HTTP has no empty range, so ask for one byte and drop it.
+        last = "" if stop is None else max(start, stop - 1)
+        options = {"Range": f"bytes={start}-{last}"} if start or stop is not None else {}
+        with self._explained(), _ignoring("InvalidRange"):
+            data: bytes = self._get(key, **options)["Body"].read()
+            return data if stop is None or stop > start else b""
+        return b""
+
+    def stream(self, key: str) -> Iterator[bytes]:
+        def pieces(body: Any) -> Iterator[bytes]:
+            with self._explained(), body:
+                yield from body.iter_chunks(PIECE_BYTES)
+
+        with self._explained():
+            return pieces(self._get(key)["Body"])
+
+    def put(self, key: str, data: bytes | IO[bytes]) -> None:
+        file = io.BytesIO(data) if isinstance(data, bytes) else data
+        parts = _parts(file)
+        first = next(parts, b"")
+        with self._explained():
+            if len(first) < _PART_BYTES:
+                self._client.put_object(**self._at(key), Body=first)
+            else:
+                self._put_in_parts(key, chain([first], parts))
+
+    def get_versioned(self, key: str, known: Versioned | None = None) -> Versioned:
+        with self._explained():
+            if known is None:
+                return _versioned(self._get(key))
+            with _ignoring("304"):
+                return _versioned(self._get(key, IfNoneMatch=known.version))
+            return known
+
+    def swap(self, key: str, data: bytes, version: str | None) -> Versioned:
+        condition = {"IfNoneMatch": "*"} if version is None else {"IfMatch": version}
+        with self._explained(), _ignoring(*_LOST_RACE):
+            if version is None or self._may_have(key, version):
+                return Versioned(
+                    data, self._client.put_object(**self._at(key), Body=data, **condition)["ETag"]
+                )
+        raise Changed(key)
+
+    def list(self, prefix: str) -> Iterator[Entry]:
+        with self._explained():
+            for page in self._pages("list_objects_v2", checked_prefix(prefix)):
+                for found in page.get("Contents", ()):
+                    if key := self._own_key(found):
+                        yield Entry(key, found["Size"], found["LastModified"].timestamp())
+
+    def delete(self, keys: Iterable[str]) -> None:
+        with self._explained():
+            self._delete_all({"Key": self._prefix + checked(key)} for key in keys)
+
+    def delete_unchanged(self, key: str, version: str) -> None:
+        with self._explained(), _ignoring(*_LOST_RACE):
+            if self._may_have(key, version):
+                self._client.delete_object(**self._at(key), IfMatch=version)
+
+    def forget(self, before: float) -> None:
+        replaced, markers = [], []
+        with self._explained():
+            for history in self._histories():
+                # A version is as old as the moment at which the next one took its place.
+                for newer, older in pairwise(history):
+                    if newer["LastModified"].timestamp() < before:
+                        replaced.append(older)
+                if "ETag" not in history[0] and history[0]["LastModified"].timestamp() < before:
+                    markers.append(history[0])
+            # Markers go last: deleting one that still hides a version would bring that version back.
+            for versions in (replaced, markers):
+                self._delete_all({"Key": old["Key"], "VersionId": old["VersionId"]} for old in versions)
+
+            for page in self._pages("list_multipart_uploads", ""):
+                for upload in page.get("Uploads", ()):
+                    if (key := self._own_key(upload)) and upload["Initiated"].timestamp() < before:
+                        with _ignoring("NoSuchUpload"):
+                            self._client.abort_multipart_upload(**self._at(key), UploadId=upload["UploadId"])
+
+    def upload_link(self, key: str, max_bytes: int) -> UploadLink:
+        with self._explained():
+            form = self._client.generate_presigned_post(
+                **self._at(key), Conditions=[["content-length-range", 0, max_bytes]], ExpiresIn=_LINK_SECONDS
+            )
+        return UploadLink(form["url"], form["fields"])
+
+    def download_link(self, key: str, filename: str, content_type: str) -> str:
+        plain_name = re.sub(r"[^A-Za-z0-9._ -]", "_", filename)
+        disposition = f"attachment; filename=\"{plain_name}\"; filename*=UTF-8''{quote(filename, safe='')}"
+        headers = {"ResponseContentDisposition": disposition, "ResponseContentType": content_type}
+        with self._explained():
+            link: str = self._client.generate_presigned_url(
+                "get_object", self._at(key) | headers, _LINK_SECONDS
+            )
+        return link
+
+    @property
+    def _client(self) -> Any:
+        with self._making_client:
+            if self._made_client is None:
+                # boto3's own client, without the import of its resources and transfer manager.
+                self._made_client = botocore.session.get_session().create_client("s3", config=_CONFIG)
+            return self._made_client
+
+    def _at(self, key: str) -> dict[str, str]:
+        return {"Bucket": self._bucket, "Key": self._prefix + checked(key)}
+
+    def _own_key(self, listed: dict[str, Any]) -> str | None:
+        """The key of something listed, unless no store can have written it, like a console's `folder/`."""
+        with suppress(Invalid):
+            return checked(listed["Key"].removeprefix(self._prefix))
+        return None
+
+    def _get(self, key: str, **options: str) -> Any:
+        with _ignoring("NoSuchKey"):
+            return self._client.get_object(**self._at(key), **options)
+        raise missing(key)
+
+    def _may_have(self, key: str, version: str) -> bool:
+        """AWS checks the version itself. MinIO does not on a delete or a missing key, so there look first."""
+        if self._client.meta.endpoint_url.endswith(".amazonaws.com"):
+            return True
+        try:
+            return self.get_versioned(key, Versioned(b"", version)).version == version
+        except NotFound:
+            return False
+
+    def _put_in_parts(self, key: str, parts: Iterable[bytes]) -> None:
+        upload = self._at(key) | {
+            "UploadId": self._client.create_multipart_upload(**self._at(key))["UploadId"]
+        }
+        try:
+            sent = []
+            for number, part in enumerate(parts, 1):
+                reply = self._client.upload_part(**upload, PartNumber=number, Body=part)
+                sent.append({"PartNumber": number, "ETag": reply["ETag"]})
+            self._client.complete_multipart_upload(**upload, MultipartUpload={"Parts": sent})
+        except Exception:
+            with suppress(BotoCoreError, ClientError):  # `forget` gets what this cannot
+                self._client.abort_multipart_upload(**upload)
+            raise
+
+    def _pages(self, operation: str, prefix: str) -> Any:
+        return self._client.get_paginator(operation).paginate(
+            Bucket=self._bucket, Prefix=self._prefix + prefix
+        )
+
+    def _histories(self) -> Iterator[tuple[dict[str, Any], ...]]:
+        """Each key's versions and delete markers, newest first."""
+        listed = (
+            version
+            for page in self._pages("list_object_versions", "")
+            for version in sorted(
+                page.get("Versions", []) + page.get("DeleteMarkers", []), key=lambda v: v["Key"]
+            )
+            if self._own_key(version)
+        )
+        for _, versions in groupby(listed, key=lambda v: v["Key"]):
+            yield tuple(sorted(versions, key=lambda v: (v["IsLatest"], v["LastModified"]), reverse=True))
+
+    def _delete_all(self, objects: Iterator[dict[str, str]]) -> None:
+        while batch := [*islice(objects, _DELETES_A_CALL)]:
+            reply = self._client.delete_objects(Bucket=self._bucket, Delete={"Objects": batch, "Quiet": True})
+            if failures := reply.get("Errors"):  # they come with status 200
+                raise ClientError({"Error": failures[0]}, "DeleteObjects")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        bucket = f"The S3 bucket {self._bucket}"
+        try:
+            yield
+        except NoCredentialsError as error:
+            raise Unavailable(
+                f"{bucket} needs AWS credentials. Run `aws configure`, or set AWS_PROFILE."
+            ) from error
+        except ClientError as error:
+            remedy = _REMEDIES.get(_code(error), f"failed ({_code(error)}). Try again in a moment")
+            raise Unavailable(f"{bucket} {remedy}.") from error
+        except BotoCoreError as error:
+            raise Unavailable(
+                f"{bucket} cannot be reached ({type(error).__name__}). Check the network and AWS settings."
+            ) from error
+
+
+def _code(error: ClientError) -> str:
+    return str(error.response.get("Error", {}).get("Code"))
+
+
+@contextmanager
+def _ignoring(*codes: str) -> Iterator[None]:
+    """Like `suppress`, for S3's error codes."""
+    try:
+        yield
+    except ClientError as error:
+        if _code(error) not in codes:
+            raise
+
+
+def _versioned(reply: dict[str, Any]) -> Versioned:
+    return Versioned(reply["Body"].read(), reply["ETag"])
+
+
+def _parts(file: IO[bytes]) -> Iterator[bytes]:
+    """Whole parts, also from a stream that gives less than it is asked for."""
+    part = bytearray()
+    while piece := file.read(_PART_BYTES - len(part)):
+        part += piece
+        if len(part) == _PART_BYTES:
+            yield bytes(part)
+            part.clear()
+    if part:
+        yield bytes(part)

@@ -1,0 +1,106 @@
+"""Keeps every test away from the user's data and from AWS, and offers a fresh store of each kind."""
+
+import os
+from pathlib import Path
+
+import hypothesis
+import platformdirs
+import pytest
+
+from tests.support import servers
+from tests.support.missing import missing
+
+DATA = Path(os.environ.get("SORTWELL_DATA") or Path(__file__).parents[2] / "shared" / "data")
+
+hypothesis.settings.register_profile(
+    "quick",
+    derandomize=True,
+    max_examples=50,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """Covers the whole session, so that fixtures of every scope and their subprocesses are covered."""
+    default_folder = tmp_path_factory.mktemp("user-data")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("AWS_", "SORTWELL_")):
+                patch.delenv(name)
+        for name, value in servers.NO_AWS.items():
+            patch.setenv(name, value)
+        patch.setenv("SORTWELL_STORE", str(default_folder))
+        patch.setattr(platformdirs, "user_data_dir", lambda name, **_: str(default_folder / name))
+        yield
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    if not DATA.is_dir():
+        pytest.skip("The data sets are not here. Set SORTWELL_DATA to their folder.")
+    return DATA
+
+
+def _serve(server):
+    try:
+        with server() as address:
+            yield address
+    except servers.NotInstalled as error:
+        missing(str(error))
+
+
+@pytest.fixture(scope="session")
+def minio_server():
+    yield from _serve(servers.minio)
+
+
+@pytest.fixture(scope="session")
+def mariadb_server():
+    yield from _serve(servers.mariadb)
+
+
+@pytest.fixture(scope="session")
+def mongodb_server():
+    yield from _serve(servers.mongodb)
+
+
+@pytest.fixture(scope="session")
+def s3_client(minio_server):
+    return servers.s3_client(minio_server)
+
+
+@pytest.fixture
+def folder_url(tmp_path):
+    return str(tmp_path / "store")
+
+
+@pytest.fixture
+def s3_bucket(minio_server, s3_client, monkeypatch):
+    for name, value in minio_server.items():
+        monkeypatch.setenv(name, value)
+    bucket = servers.fresh_name()
+    s3_client.create_bucket(Bucket=bucket)
+    return bucket
+
+
+@pytest.fixture
+def s3_url(s3_bucket):
+    return f"s3://{s3_bucket}/sortwell"
+
+
+@pytest.fixture
+def mysql_url(mariadb_server):
+    return f"{mariadb_server}/{servers.fresh_name()}"
+
+
+@pytest.fixture
+def mongodb_url(mongodb_server):
+    return f"{mongodb_server}/{servers.fresh_name()}"
+
+
+@pytest.fixture(params=["folder", "s3", "mysql", "mongodb"])
+def store_url(request):
+    return request.getfixturevalue(f"{request.param}_url")
