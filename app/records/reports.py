@@ -53,6 +53,8 @@ class Report(Struct, kw_only=True):
     categories: list[CategoryReport]
     confusions: list[Confusion]  # most frequent first
     coverage: list[Coverage]  # by rising target
+    out_of_scope: int = 0  # a test file's documents that fit no category; the figures above leave them out
+    out_of_scope_none: int = 0  # how many of those were rightly given `none`
     notes: list[str] = []  # in plain words, such as a test file's unknown categories
     model: int = 0
     pending: int = 0

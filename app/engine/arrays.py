@@ -1,0 +1,117 @@
+"""Names for array types, and the small array routines that several steps share."""
+
+import os
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+Keys = NDArray[np.uint64]
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+MAX_THREADS = 4
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def starts_of(lengths: Ints | Sequence[int]) -> Ints:
+    """Where each of several pieces starts when they are laid end to end, then where the last one ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, out=starts[1:], dtype=np.int64)
+    return starts
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The ranges [start, start + length), end to end."""
+    ends = lengths.cumsum()
+    indices: Ints = (starts - ends + lengths).repeat(lengths)
+    indices += np.arange(len(indices))
+    return indices
+
+
+def batches(sizes: Ints, limit: int) -> list[slice]:
+    """Cuts items of these sizes into consecutive slices of about `limit` in all."""
+    total = int(sizes.sum())
+    if total <= limit:
+        return [slice(0, len(sizes))]
+    count = -(-total // limit)
+    cuts = sizes.cumsum().searchsorted(np.arange(1, count) * total // count) + 1
+    return [slice(*ends) for ends in pairwise(sorted({0, *cuts.tolist(), len(sizes)}))]
+
+
+def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """Threads suffice, because numpy and scipy release the interpreter's lock."""
+    if len(items) < 2:
+        return [work(item) for item in items]
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+        return list(pool.map(work, items))
+
+
+def scrambled(keys: Keys) -> Keys:
+    """A one-to-one mixing of bits, so that sums and prefixes of keys serve as hashes."""
+    mixed = keys * _ODD
+    mixed ^= mixed >> np.uint64(32)
+    mixed *= _ODD
+    mixed ^= mixed >> np.uint64(29)
+    return mixed
+
+
+def number_distinct(keys: Keys) -> tuple[Ints, Ints]:
+    """A number for each key, equal for equal keys, and for each number the place of a key that has it.
+
+    This is a hash table filled in rounds, which takes a quarter of the time of `np.unique`'s sort.
+    """
+    everywhere = np.arange(len(keys))
+    twins = _slot_owners(keys, everywhere)
+    waiting = (keys[twins] != keys).nonzero()[0]
+    rehashed = keys[waiting]
+    while len(waiting):
+        rehashed = scrambled(rehashed)
+        twins[waiting] = owners = _slot_owners(rehashed, waiting)
+        lost = keys[owners] != keys[waiting]
+        waiting, rehashed = waiting[lost], rehashed[lost]
+    places = (twins == everywhere).nonzero()[0]
+    numbers = np.empty(len(keys), np.int32)
+    numbers[places] = everywhere[: len(places)]
+    return numbers[twins], places
+
+
+def _slot_owners(keys: Keys, places: Ints) -> Ints:
+    """For each key, the place of the last key that falls into the same slot."""
+    bits = max(len(keys).bit_length(), 10)
+    slots = ((keys * _ODD) >> np.uint64(64 - bits)).view(np.int64)
+    table = np.empty(1 << bits, np.int64)
+    table[slots] = places
+    return table[slots]
+
+
+def softmax(scores: Floats) -> Floats:
+    shares: Floats = scores - scores.max(axis=1, keepdims=True)
+    np.exp(shares, out=shares)
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def sigmoid(scores: Floats) -> Floats:
+    shares: Floats = 1 / (1 + np.exp(-scores.clip(-30, 30)))
+    return shares
+
+
+def best_columns(scores: Floats, count: int) -> Ints:
+    """(rows, count) columns of each row's highest scores, best first."""
+    if count * 8 > scores.shape[1] or scores.size < 4096:
+        return (-scores).argsort(axis=1, kind="stable")[:, :count]
+    left, rows = scores.copy(), np.arange(len(scores))
+    best = np.empty((len(scores), count), np.intp)
+    for place in range(count):
+        best[:, place] = left.argmax(axis=1)
+        left[rows, best[:, place]] = -np.inf
+    return best

@@ -1,0 +1,107 @@
+"""A trained classifier: texts in, results out."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from ..records.results import Evidence, Ranked, Reason, Result
+from .algorithms import Scorer
+from .arrays import Floats, batches, in_parallel
+from .calibration import Calibration
+from .examples import Encode, ReadyTokens
+from .explanation import explain_words
+from .packing import size_in_memory
+from .recognition import find_refusals
+from .verdicts import Answers, Opinions, Thresholds
+from .vocabulary import Vocabulary
+
+_BATCH_CHARACTERS = 24_000_000
+_BATCH_SCORES = 8_000_000
+_CHUNK_WORK = 300_000  # tokens and scores
+_REASONS: tuple[Reason | None, ...] = (None, "empty", "unrecognised", "no_match")  # by `Refusal`
+
+
+class Background(Struct, frozen=True, kw_only=True):
+    """What training found out, and a report on a test file repeats."""
+
+    choice: str
+    language: str | None
+    telling_words: list[list[str]]  # for each category
+
+
+class Model(Struct, frozen=True, kw_only=True, dict=True):
+    algorithm: str
+    categories: list[str]
+    multi_label: bool
+    vocabulary: Vocabulary
+    scorer: Scorer
+    calibration: Calibration
+    thresholds: Thresholds
+    target_precision: float
+    targets: list[float]  # rising, with `target_precision` among them
+    sure_from: Floats  # (targets, categories)
+    background: Background
+
+    @property
+    def encoder(self) -> str | None:
+        """The checksum of the encoder that this model needs, if any."""
+        return None
+
+    @cached_property
+    def nbytes(self) -> int:
+        return size_in_memory(self)
+
+    def classify(
+        self, texts: Sequence[str], encode: Encode, *, tokens: ReadyTokens = None, top: int = 5
+    ) -> list[Result]:
+        """One result for each text, ranking its `top` categories, or all of them for 0."""
+        answered = self.answer(texts, encode, tokens, top or len(self.categories))
+        return [result for answers in answered for result in self._results(answers)]
+
+    def explain(self, text: str, category: str, encode: Encode) -> list[Evidence]:
+        """The words that speak most for and against this category, strongest support first."""
+        return explain_words(
+            text, self.categories.index(category), self.vocabulary, self.scorer, self.calibration
+        )
+
+    def answer(self, texts: Sequence[str], encode: Encode, ready: ReadyTokens, top: int) -> Iterator[Answers]:
+        """The answers as arrays, a batch of bounded size at a time."""
+        per_text = len(self.categories) * _BATCH_CHARACTERS // _BATCH_SCORES
+        sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + per_text
+        for rows in batches(sizes, _BATCH_CHARACTERS) if texts else []:
+            yield self._answer_batch(texts[rows], encode, ready[rows] if ready else None, top)
+
+    def _answer_batch(self, texts: Sequence[str], encode: Encode, ready: ReadyTokens, top: int) -> Answers:
+        found = self.vocabulary.find(self.vocabulary.tokenizer.split(texts))
+        counts = self.vocabulary.count(found, ready)
+        refusals = find_refusals(texts, ready, counts)
+        chunks = batches(counts.lengths + len(self.categories), _CHUNK_WORK)
+        scores = np.concatenate(in_parallel(lambda rows: self.scorer.scores(counts.part(rows)), chunks))
+        return self.thresholds.answer(form_opinions(self.scorer, self.calibration, scores), refusals, top)
+
+    def _results(self, answers: Answers) -> list[Result]:
+        names, given = self.categories, answers.given
+        top = answers.ranking.shape[1]
+        ranked_names = map(names.__getitem__, answers.ranking.ravel().tolist())
+        ranked = list(map(Ranked, ranked_names, answers.likelihoods.ravel().astype(float).round(9).tolist()))
+        best_first = given.columns[np.lexsort((-given.values, given.owners))]
+        chosen = [names[category] for category in best_first.tolist()]
+        starts = given.starts.tolist()
+        sure = answers.sure(self.sure_from[self.targets.index(self.target_precision)]).tolist()
+        return [
+            Result(
+                "none" if refusal else "sure" if sure[row] else "unsure",
+                chosen[starts[row] : starts[row + 1]],
+                _REASONS[refusal],
+                ranked[row * top : row * top + top],
+            )
+            for row, refusal in enumerate(answers.refusals.tolist())
+        ]
+
+
+def form_opinions(scorer: Scorer, calibration: Calibration, scores: Floats) -> Opinions:
+    return Opinions(
+        calibration.apply(scores), scores.max(axis=1), scorer.likelihoods(scores), scorer.accepted(scores)
+    )

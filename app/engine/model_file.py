@@ -1,0 +1,34 @@
+"""A model as bytes, with a record of all that its tokens and vectors depend on."""
+
+import Stemmer
+from msgspec import Struct, defstruct
+
+from ..errors import Damaged
+from .algorithms import find_algorithm
+from .model import Model
+from .packing import pack, unpack
+
+
+class _Label(Struct):
+    """Read first, since the algorithm decides how the rest is read."""
+
+    algorithm: str
+    stemmer: str | None  # its version
+    encoder: str | None  # its checksum
+
+
+def dump_model(model: Model) -> bytes:
+    stemmer = Stemmer.version() if model.vocabulary.tokenizer.language else None
+    return pack({"algorithm": model.algorithm, "stemmer": stemmer, "encoder": model.encoder, "model": model})
+
+
+def load_model(data: bytes) -> Model:
+    label = unpack(data, _Label)
+    if label.stemmer not in (None, Stemmer.version()):
+        raise Damaged(
+            "The stored model was made with another version of the stemmer. Train again to rebuild it."
+        )
+    scorer = find_algorithm(label.algorithm).scorer
+    stored = defstruct("Model", [("scorer", scorer)], bases=(Model,), kw_only=True)
+    model: Model = unpack(data, defstruct("ModelFile", [("model", stored)])).model  # type: ignore[attr-defined]
+    return model

@@ -1,0 +1,141 @@
+"""A sparse matrix that needs no scipy until it is large: importing scipy would double a cold start."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from msgspec import Struct
+
+from .arrays import Flags, Floats, Ints, ranges, starts_of
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_SMALL_PRODUCT = 400_000
+
+
+class Rows(Struct, frozen=True):
+    """Row i has `values[starts[i]:starts[i + 1]]` in `columns[starts[i]:starts[i + 1]]`, which rise."""
+
+    starts: Ints
+    columns: Ints
+    values: Floats
+    width: int
+
+    @classmethod
+    def tally(cls, rows: Ints, columns: Ints, height: int, width: int) -> "Rows":
+        """How often each (row, column) pair occurs. Pairs with a negative column are left out."""
+        bits = width.bit_length()
+        kind: type[np.integer[Any]] = np.int32 if (height + 1) << bits < 2**31 else np.int64
+        # A column of -1 has every bit set, so its pair sorts before all the others.
+        pairs = (rows.astype(kind, copy=False) << bits) | columns
+        pairs.sort()
+        pairs = pairs[pairs.searchsorted(kind(0)) :]
+        is_edge = np.ones(len(pairs) + 1, bool)
+        np.not_equal(pairs[1:], pairs[:-1], out=is_edge[1:-1])
+        edges = is_edge.nonzero()[0]
+        distinct = pairs[edges[:-1]]
+        return cls(
+            distinct.searchsorted(np.arange(height + 1, dtype=kind) << bits),
+            (distinct & ((1 << bits) - 1)).astype(np.int32, copy=False),
+            (edges[1:] - edges[:-1]).astype(np.float32),
+            width,
+        )
+
+    @classmethod
+    def stack(cls, parts: Sequence["Rows"]) -> "Rows":
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            starts_of(np.concatenate([part.lengths for part in parts])),
+            np.concatenate([part.columns for part in parts]),
+            np.concatenate([part.values for part in parts]),
+            parts[0].width,
+        )
+
+    @property
+    def height(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        return self.starts[1:] - self.starts[:-1]
+
+    @property
+    def owners(self) -> Ints:
+        """The row of each entry."""
+        return np.arange(self.height).repeat(self.lengths)
+
+    def with_values(self, values: Floats) -> "Rows":
+        return Rows(self.starts, self.columns, values, self.width)
+
+    def part(self, rows: slice) -> "Rows":
+        """Consecutive rows, without a copy."""
+        starts = self.starts[rows.start : rows.stop + 1]
+        entries = slice(starts[0], starts[-1])
+        return Rows(starts - starts[0], self.columns[entries], self.values[entries], self.width)
+
+    def take(self, rows: Ints) -> "Rows":
+        lengths = self.lengths[rows]
+        entries = ranges(self.starts[rows], lengths)
+        return Rows(starts_of(lengths), self.columns[entries], self.values[entries], self.width)
+
+    def keep_entries(self, wanted: Flags) -> "Rows":
+        entries = wanted.nonzero()[0]
+        return Rows(
+            entries.searchsorted(self.starts), self.columns[entries], self.values[entries], self.width
+        )
+
+    def keep_columns(self, wanted: Flags) -> "Rows":
+        """Only these columns, numbered afresh."""
+        kept = self.keep_entries(wanted[self.columns])
+        numbers = wanted.cumsum(dtype=np.int32) - 1
+        return Rows(kept.starts, numbers[kept.columns], kept.values, int(wanted.sum()))
+
+    def column_counts(self) -> Ints:
+        """How many rows have each column."""
+        return np.bincount(self.columns, minlength=self.width)
+
+    def sums(self) -> Floats:
+        """The total of each row."""
+        return self._add_up(self.values)
+
+    def times(self, weights: Floats) -> Floats:
+        """(height, k) product with (width, k) weights.
+
+        Sums are taken in double precision and then rounded, so that both routes give the same result.
+        """
+        if len(self.columns) * weights.shape[1] < _SMALL_PRODUCT:
+            terms = weights.take(self.columns, axis=0).astype(np.float64)
+            terms *= self.values[:, None]
+            return self._add_up(terms).astype(np.float32)
+        used, rows = self.compacted()
+        product: Floats = rows.to_scipy() @ weights.take(used, axis=0).astype(np.float64)
+        return product.astype(np.float32)
+
+    def compacted(self) -> tuple[Ints, "Rows"]:
+        """The columns that are in use, and these rows over those columns alone."""
+        columns = self.columns.astype(np.intp)
+        is_used = np.zeros(self.width, bool)
+        is_used[columns] = True
+        used = is_used.nonzero()[0]
+        numbers = np.empty(self.width, np.int32)
+        numbers[used] = np.arange(len(used))
+        return used, Rows(self.starts, numbers[columns], self.values, len(used))
+
+    def to_scipy(self) -> "csr_array":
+        from scipy.sparse import csr_array
+
+        arrays = self.values, self.columns.astype(np.int32, copy=False), self.starts.astype(np.int32)
+        return csr_array(arrays, shape=(self.height, self.width))
+
+    def to_dense(self) -> Floats:
+        dense = np.zeros((self.height, self.width), np.float32)
+        dense[self.owners, self.columns] = self.values
+        return dense
+
+    def _add_up(self, terms: Floats) -> Floats:
+        sums = np.zeros((self.height, *terms.shape[1:]))
+        filled = self.lengths.nonzero()[0]
+        sums[filled] = np.add.reduceat(terms, self.starts[filled], dtype=np.float64)
+        return sums
