@@ -6,12 +6,12 @@ from importlib import import_module
 from ..errors import Invalid
 from .protocol import Store
 
-# scheme: module, class, and the optional extra that it needs
+# scheme: module, class, and the packages of its optional extra
 _STORES = {
     "s3": ("s3", "S3Store", None),
-    "mysql": ("mysql", "MySqlStore", "mysql"),
-    "mongodb": ("mongodb", "MongoStore", "mongodb"),
-    "mongodb+srv": ("mongodb", "MongoStore", "mongodb"),
+    "mysql": ("mysql", "MySqlStore", "pymysql sqlalchemy"),
+    "mongodb": ("mongodb", "MongoStore", "pymongo"),
+    "mongodb+srv": ("mongodb", "MongoStore", "pymongo"),
 }
 _KINDS = "a folder, s3://bucket/prefix, mysql://user:password@host/database or mongodb://host/database"
 
@@ -35,7 +35,7 @@ def open_store(url: str) -> Store:
         if extra is None:
             raise
         raise Invalid(
-            f"A {scheme}:// store needs {error.name}. Install it with: pip install 'sortwell[{extra}]'"
+            f"A {scheme}:// store needs more packages. Where Sortwell is installed, run: pip install {extra}"
         ) from error
     store: Store = store_class(f"{scheme}://{url[address.end() :]}")
     return store

@@ -6,9 +6,9 @@ lock              held for the moment in which a name in `objects` is compared a
 """
 
 import errno
+import hashlib
 import os
 import re
-import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +17,8 @@ from pathlib import Path
 from typing import IO, TypeVar
 
 from ..errors import NotFound, Unavailable
-from .keys import PIECE_BYTES, checked, checked_prefix, missing, version_of
+from .keys import checked, checked_prefix, missing
+from .pieces import PIECE_BYTES, cut
 from .protocol import Changed, Entry, Versioned
 
 T = TypeVar("T")
@@ -57,11 +58,11 @@ class FolderStore:
     def get_versioned(self, key: str, known: Versioned | None = None) -> Versioned:
         # Times and inode numbers repeat, so only the content shows that nothing has changed.
         data = self.get(key)
-        return known if known is not None and known.data == data else Versioned(data, version_of(data))
+        return known if known is not None and known.data == data else _versioned(data)
 
     def swap(self, key: str, data: bytes, version: str | None) -> Versioned:
         self._write(key, data, lambda: self._version(key) == version)
-        return Versioned(data, version_of(data))
+        return _versioned(data)
 
     def list(self, prefix: str) -> Iterator[Entry]:
         top = self._objects / _escaped(checked_prefix(prefix))
@@ -140,10 +141,7 @@ class FolderStore:
         draft = self._unfinished / f"{os.urandom(12).hex()}.draft"
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                if isinstance(data, bytes):
-                    file.write(data)
-                else:
-                    shutil.copyfileobj(data, file, PIECE_BYTES)
+                file.writelines(cut(data, PIECE_BYTES))
                 file.flush()
                 _sync(file.fileno())
             yield draft
@@ -173,6 +171,10 @@ class FolderStore:
                     "Check its permissions, or set SORTWELL_STORE to another folder."
                 )
             raise Unavailable(detail) from error
+
+
+def _versioned(data: bytes) -> Versioned:
+    return Versioned(data, hashlib.sha256(data).hexdigest()[:32])
 
 
 def _escaped(key: str) -> str:

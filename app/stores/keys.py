@@ -1,11 +1,9 @@
-"""The rules for keys and versions that all stores share."""
+"""The rules for keys that all stores share."""
 
-import hashlib
 import re
 
 from ..errors import Invalid, NotFound
 
-PIECE_BYTES = 1024 * 1024
 KEY_CHARACTERS = 500
 
 _KEY = re.compile(r"[a-z0-9_-]{1,200}(/[a-z0-9_-]{1,200})*")
@@ -25,8 +23,3 @@ def checked_prefix(prefix: str) -> str:
 
 def missing(key: str) -> NotFound:
     return NotFound(f"Nothing is stored under {key}.")
-
-
-def version_of(data: bytes) -> str:
-    """Like S3's ETag, a version depends on the content alone."""
-    return hashlib.sha256(data).hexdigest()[:32]

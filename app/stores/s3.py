@@ -1,6 +1,5 @@
 """The store in an S3 bucket, or in a server that speaks S3."""
 
-import io
 import re
 import threading
 from collections.abc import Iterable, Iterator
@@ -9,12 +8,13 @@ from itertools import chain, groupby, islice, pairwise
 from typing import IO, Any
 from urllib.parse import quote
 
-import botocore.session
+import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
 from ..errors import Invalid, NotFound, Unavailable
-from .keys import PIECE_BYTES, checked, checked_prefix, missing
+from .keys import checked, checked_prefix, missing
+from .pieces import PIECE_BYTES, cut
 from .protocol import Changed, Entry, UploadLink, Versioned
 
 _PART_BYTES = 16 * PIECE_BYTES
@@ -73,8 +73,7 @@ class S3Store:
             return pieces(self._get(key)["Body"])
 
     def put(self, key: str, data: bytes | IO[bytes]) -> None:
-        file = io.BytesIO(data) if isinstance(data, bytes) else data
-        parts = _parts(file)
+        parts = cut(data, _PART_BYTES)
         first = next(parts, b"")
         with self._explained():
             if len(first) < _PART_BYTES:
@@ -129,7 +128,8 @@ class S3Store:
             for versions in (replaced, markers):
                 self._delete_all({"Key": old["Key"], "VersionId": old["VersionId"]} for old in versions)
 
-            for page in self._pages("list_multipart_uploads", ""):
+            # MinIO finds no uploads by prefix, so those of the whole bucket are listed.
+            for page in self._client.get_paginator("list_multipart_uploads").paginate(Bucket=self._bucket):
                 for upload in page.get("Uploads", ()):
                     if (key := self._own_key(upload)) and upload["Initiated"].timestamp() < before:
                         with _ignoring("NoSuchUpload"):
@@ -156,8 +156,7 @@ class S3Store:
     def _client(self) -> Any:
         with self._making_client:
             if self._made_client is None:
-                # boto3's own client, without the import of its resources and transfer manager.
-                self._made_client = botocore.session.get_session().create_client("s3", config=_CONFIG)
+                self._made_client = boto3.Session().client("s3", config=_CONFIG)
             return self._made_client
 
     def _at(self, key: str) -> dict[str, str]:
@@ -165,8 +164,9 @@ class S3Store:
 
     def _own_key(self, listed: dict[str, Any]) -> str | None:
         """The key of something listed, unless no store can have written it, like a console's `folder/`."""
-        with suppress(Invalid):
-            return checked(listed["Key"].removeprefix(self._prefix))
+        if listed["Key"].startswith(self._prefix):
+            with suppress(Invalid):
+                return checked(listed["Key"].removeprefix(self._prefix))
         return None
 
     def _get(self, key: str, **options: str) -> Any:
@@ -256,15 +256,3 @@ def _ignoring(*codes: str) -> Iterator[None]:
 
 def _versioned(reply: dict[str, Any]) -> Versioned:
     return Versioned(reply["Body"].read(), reply["ETag"])
-
-
-def _parts(file: IO[bytes]) -> Iterator[bytes]:
-    """Whole parts, also from a stream that gives less than it is asked for."""
-    part = bytearray()
-    while piece := file.read(_PART_BYTES - len(part)):
-        part += piece
-        if len(part) == _PART_BYTES:
-            yield bytes(part)
-            part.clear()
-    if part:
-        yield bytes(part)
