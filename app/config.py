@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 VARIABLES = {
@@ -38,11 +38,27 @@ class Config:
 
 def load_config(file: str | None = None, environ: Mapping[str, str] = os.environ) -> Config:
     origins = environ.get("SORTWELL_ORIGINS", "").replace(",", " ").split()
-    return Config(
+    config = Config(
         store=environ.get("SORTWELL_STORE") or _data_folder(),
         password=environ.get("SORTWELL_PASSWORD") or None,
         encoder=environ.get("SORTWELL_ENCODER") or None,
         origins=tuple(origin.rstrip("/").lower() for origin in origins),
+    )
+    file = file or environ.get("SORTWELL_CONFIG")
+    return _with_file(config, file) if file else config
+
+
+def _with_file(config: Config, file: str) -> Config:
+    from .config_file import read_config_file
+
+    given = read_config_file(file)
+    return replace(
+        config,
+        host=given.webservice.get("host", config.host),
+        port=given.webservice.get("port", config.port),
+        log_file=given.log.get("filepath", "sortdc.log"),
+        log_requests=given.log.get("verbose", True),
+        classifiers=tuple(Declared(*classifier) for classifier in given.classifiers),
     )
 
 
