@@ -64,7 +64,7 @@ def read_config_file(file: str) -> ConfigFile:
         raise Invalid(f"{file}: {error.detail}") from None
 
 
-class _Loader(yaml.SafeLoader):  # type: ignore[misc]
+class _Loader(yaml.SafeLoader):
     """Leaves values as typed: YAML alone turns the password 007 into 7 and the word `no` into false."""
 
     def construct_object(self, node: Any, deep: bool = False) -> Any:

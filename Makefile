@@ -1,0 +1,41 @@
+# Each target sets up what it needs in .venv. Only Python 3.11 or later and make are required.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-annotate \
+	--custom-compile-command "make pins"
+
+.PHONY: run test lint format pins
+
+run: .venv/runtime-installed
+	$(BIN)/sortwell serve $(ARGS)
+
+test: .venv/dev-installed
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/dev-installed
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+# Needs uv. Keeps the versions already pinned, unless ARGS=--upgrade.
+pins:
+	$(PIN) $(ARGS) --output-file requirements.txt
+	$(PIN) $(ARGS) --all-extras --constraints requirements.txt --output-file requirements-dev.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Sortwell needs Python 3.11 or later. Name one: make PYTHON=python3.13")'
+	$(PYTHON) -m venv .venv
+
+.venv/runtime-installed: requirements.txt pyproject.toml | $(BIN)/pip
+	$(INSTALL) --requirement requirements.txt --editable .
+	@touch $@
+
+.venv/dev-installed: requirements-dev.txt pyproject.toml | $(BIN)/pip
+	$(INSTALL) --requirement requirements-dev.txt --editable .
+	@touch $@ .venv/runtime-installed
