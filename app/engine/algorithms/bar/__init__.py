@@ -1,0 +1,66 @@
+"""BAR: each category tests for itself whether a document could have come from it."""
+
+import numpy as np
+
+from ...arrays import Flags, Floats, ranges, starts_of
+from ...folds import cross_validated
+from ...rows import Rows
+from ...survey import Survey
+from ...tokens import Tokenizer
+from .. import Algorithm, Corpus, Scorer
+from ..tables import table_column, table_product
+from .category import LEAD, ROOM, SUMS, Learner, clearance
+
+
+class Bar(Scorer, frozen=True):
+    """A score is the test's clearance, with arcsinh taming the extremes for calibration. From 0 it accepts."""
+
+    terms: Rows  # (tokens, categories * SUMS) what each keyword adds to each category's sums
+    starts: Floats  # (categories, SUMS)
+    strict: bool
+
+    def scores(self, counts: Rows) -> Floats:
+        sums = table_product(_presence(counts), self.terms).reshape(-1, *self.starts.shape) + self.starts
+        return np.arcsinh(clearance(sums, self.strict)).astype(np.float32)
+
+    def contributions(self, counts: Rows, category: int) -> Floats:
+        return table_column(counts, self.terms, category * SUMS + (ROOM if self.strict else LEAD))
+
+    def accepted(self, scores: Floats) -> Flags:
+        return scores >= 0
+
+
+def _tokenizer(survey: Survey) -> Tokenizer:
+    """The paper's stemmer is Porter's, which knows only English."""
+    language = "porter" if survey.language in ("english", None) else survey.language
+    return Tokenizer(language=language, word_runs=(2,) if survey.unspaced else ())
+
+
+def _presence(counts: Rows) -> Rows:
+    return counts.with_values(np.ones(len(counts.columns)))
+
+
+def _fit(corpus: Corpus) -> Bar:
+    labels = corpus.labels
+    learner = Learner(_presence(corpus.counts), corpus.folds, corpus.settings)
+    members = Rows.tally(labels.columns, labels.owners, labels.width, labels.height)
+    tests = [learner.learn(members.part(slice(at, at + 1)).to_dense()[0] > 0) for at in range(labels.width)]
+
+    keywords = np.concatenate([test.keywords for test in tests])
+    categories = np.arange(labels.width).repeat([len(test.keywords) for test in tests])
+    by_token = keywords.argsort(kind="stable")
+    terms = Rows(
+        starts=starts_of(np.bincount(keywords, minlength=corpus.counts.width) * SUMS),
+        columns=ranges(categories[by_token] * SUMS, np.full(len(keywords), SUMS)).astype(np.int32),
+        values=np.concatenate([test.terms for test in tests])[by_token].ravel(),
+        width=labels.width * SUMS,
+    )
+    return Bar(terms, np.array([test.start for test in tests]), corpus.settings.strict)
+
+
+ALGORITHM = Algorithm(
+    description="It uses the BAR test: each category accepts or rejects a document by its own keywords.",
+    tokenizer=_tokenizer,
+    scorer=Bar,
+    learn=cross_validated(_fit),
+)
