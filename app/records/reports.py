@@ -32,6 +32,14 @@ class Coverage(Struct):
     precision: float | None
 
 
+class Advice(Struct):
+    """A step that would improve the classifier. `category` is where to take it, if in one place."""
+
+    kind: Literal["add_examples", "check_labels", "label_more", "merge"]
+    text: str
+    category: str | None = None
+
+
 class Report(Struct, kw_only=True):
     algorithm: str
     choice: str  # what was chosen and why, in plain words
@@ -56,5 +64,6 @@ class Report(Struct, kw_only=True):
     out_of_scope: int = 0  # a test file's documents that fit no category; the figures above leave them out
     out_of_scope_none: int = 0  # how many of those were rightly given `none`
     notes: list[str] = []  # in plain words, such as a test file's unknown categories
+    advice: list[Advice] = []  # the most useful first
     model: int = 0
     pending: int = 0
