@@ -1,6 +1,15 @@
 """How a file is to be read, how it was understood, and what importing it did."""
 
-from msgspec import UNSET, Struct, UnsetType
+from datetime import date, time, timedelta
+
+from msgspec import UNSET, Struct, UnsetType, json
+
+# Layout.format of loose documents, whose rows are files.
+DOCUMENTS_FORMAT = "documents"
+# The first column of an exported sheet. It tells the reader that the cells carry Sortwell's escapes.
+EXPORT_ID_COLUMN = "sortwell_id"
+# How a CSV cell starts if a spreadsheet would run it. Such a cell is written with one more apostrophe.
+FORMULA_START = r"'*(?:[\t\r]|\s*[-=+@])"
 
 
 class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -26,8 +35,10 @@ class Layout(Struct, kw_only=True):
     text_columns: list[str]
     category_columns: list[str]
     multi_label: bool
-    # What only a person can settle, by the name of the option that settles it. The fields above hold the best guess.
+    # What only a person can settle, by the name of the option that settles it.
+    # The fields above hold the best guess.
     doubts: dict[str, str]
+    paths: dict[str, list[str]] = {}  # the keys that lead to each column of nested JSON
 
 
 class Problem(Struct, gc=False):
@@ -53,3 +64,18 @@ class ImportSummary(Struct, kw_only=True):
     categories: dict[str, int] = {}
     merged: dict[str, str] = {}  # other spellings, and the category that each was taken as
     notes: list[str] = []
+
+
+def cell_text(cell: object) -> str:
+    """A cell of a workbook or of JSON, as its owner sees it."""
+    match cell:
+        case str():
+            return cell
+        case None:
+            return ""
+        case bool():
+            return "true" if cell else "false"
+        case int() | float() | date() | time() | timedelta():
+            return str(cell)
+        case _:
+            return json.encode(cell).decode()

@@ -1,0 +1,40 @@
+"""Writes a classifier's documents so that they import again unchanged."""
+
+from collections.abc import Iterable
+from typing import IO, Any
+
+from ..records.documents import Document
+from ..records.imports import EXPORT_ID_COLUMN, cell_text
+from .sheets import Format, write_json_lines, write_sheet
+
+
+def write_documents(out: IO[bytes], format: Format, documents: Iterable[Document], multi_label: bool) -> None:
+    if format == "jsonl":
+        write_json_lines(out, (_record(document, multi_label) for document in documents))
+        return
+    columns = [EXPORT_ID_COLUMN, "text", "categories" if multi_label else "category"]
+    rows = ([d.id, d.text, _categories_cell(d.categories, multi_label)] for d in documents)
+    write_sheet(out, format, columns, rows)
+
+
+def _record(document: Document, multi_label: bool) -> dict[str, Any]:
+    """Every record has the same keys, as a reader finds the columns from the first ones."""
+    names = document.categories
+    record: dict[str, Any] = {"id": document.id, "text": document.text}
+    if multi_label:
+        record["categories"] = names
+    else:
+        record["category"] = names if len(names) > 1 or _looks_listed(names) else next(iter(names), None)
+    if document.tokens:
+        record["tokens"] = document.tokens
+    return record
+
+
+def _categories_cell(names: tuple[str, ...], multi_label: bool) -> str:
+    """The plain names where those read back the same, and otherwise a JSON list."""
+    unclear = any("|" in name for name in names) if multi_label else len(names) > 1
+    return cell_text(names) if unclear or _looks_listed(names) else " | ".join(names)
+
+
+def _looks_listed(names: tuple[str, ...]) -> bool:
+    return bool(names) and names[0].startswith("[")

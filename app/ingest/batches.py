@@ -1,0 +1,53 @@
+"""What reading gives, whatever the format, and the rules that every document must meet."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..records import limits
+from ..records.documents import Document
+from ..records.imports import Layout, Problem
+from .sources import Source
+
+Purpose = Literal["teach", "sort"]
+
+
+@dataclass
+class Batch:
+    """`documents`, `rows`, `cells` and, for loose documents, `files` run in parallel.
+
+    `cells` follow the layout's columns. A row may end in more cells, for which no column is named.
+    """
+
+    documents: list[Document]
+    rows: list[int]
+    problems: list[Problem]
+    cells: Sequence[Sequence[Any]]
+    progress: float
+    files: Sequence[Source] = ()
+
+
+class Reading(ABC):
+    """One table, or all the loose documents."""
+
+    name: str
+    layout: Layout
+    manifest: dict[str, Any] | None = None  # the first line of an exported classifier
+
+    @abstractmethod
+    def batches(self) -> Iterator[Batch]:
+        """Each call reads from the start."""
+
+
+def fault_of(document: Document) -> str | None:
+    """Why a document cannot be stored."""
+    if len(document.text) > limits.TEXT_CHARACTERS:
+        return f"The text is longer than {limits.TEXT_CHARACTERS:,} characters. Split it into parts."
+    if (not document.text or document.text.isspace()) and not document.tokens:
+        return "The text is blank."
+    if any(len(name) > limits.NAME_CHARACTERS for name in document.categories):
+        return f"The category's name is longer than {limits.NAME_CHARACTERS} characters."
+    if len(document.id or "") > limits.NAME_CHARACTERS:
+        return f"The id is longer than {limits.NAME_CHARACTERS} characters."
+    return None

@@ -1,0 +1,87 @@
+"""Reads category names out of cells: one name, a list, or names with a separator between them."""
+
+import ast
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ..records.imports import cell_text
+from .names import is_plural
+
+# What the cells of a column that stands for one category may say.
+FLAGS = dict.fromkeys(["1", "1.0", "true", "yes", "y", "x", "✓", "✔", "ja", "oui", "wahr", "vrai"], True)
+FLAGS |= dict.fromkeys(["0", "0.0", "false", "no", "n", "nein", "non", "falsch", "faux"], False)
+SEPARATORS = "|;,\n，、；"
+# The keys under which a JSON object gives a category's name. SortDC's is `id`.
+NAME_KEYS = ("name", "label", "title", "value", "id")
+_LIST_CHARACTERS = 20_000
+
+
+class Splitting(NamedTuple):
+    separators: str = ""
+    unclear: str | None = None  # a cell that may hold one category or several
+
+
+def listed_names(cell: Any, separators: str = "") -> tuple[str, ...]:
+    if isinstance(cell, str):
+        if (items := _written_list(cell.strip())) is not None:
+            return _names(map(_name, items))
+        return _names(re.split(f"[{re.escape(separators)}]", cell) if separators else [cell])
+    return _names(map(_name, cell if isinstance(cell, list) else [cell]))
+
+
+def find_splitting(column: str, cells: list[Any]) -> Splitting:
+    """A separator parts categories if the parts also occur alone or in other company."""
+    values = sorted(
+        {cell.strip() for cell in cells if isinstance(cell, str) and not cell.lstrip().startswith("[")} - {""}
+    )
+    plural = is_plural(column)
+    separators = "".join(mark for mark in SEPARATORS if any(mark in value for value in values))
+    # Where names are parted by a rarer mark, their commas are their own.
+    for marks in (*separators, *([" "] if plural else [])):
+        lists = {value: [name.casefold() for name in listed_names(value, marks)] for value in values}
+        compounds = {value: names for value, names in lists.items() if len(names) > 1}
+        if not compounds:
+            continue
+        company = Counter(name for names in {frozenset(names) for names in lists.values()} for name in names)
+        if marks == " ":  # most names with a space are one name, so there must be many combinations
+            return Splitting(marks if len(values) > 1.2 * len(company) + 2 else "")
+        parts = [name for names in compounds.values() for name in names]
+        shared = sum(company[name] > 1 for name in parts) / len(parts)
+        varied = len({len(names) for names in lists.values()}) > 1
+        if (plural and (shared > 0 or marks in "|;")) or (shared >= 0.7 and varied):
+            return Splitting(marks)
+        if plural or shared >= 0.5:
+            return Splitting(marks if plural or (varied and marks != ",") else "", next(iter(compounds)))
+    return Splitting()
+
+
+def _written_list(text: str) -> list[Any] | None:
+    """A list as JSON or Python spells it, which is how pandas saves one in a cell."""
+    if not (text.startswith("[") and text.endswith("]") and len(text) <= _LIST_CHARACTERS):
+        return None
+    try:
+        return msgspec.json.decode(text, type=list)
+    except (msgspec.DecodeError, RecursionError):
+        pass
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            # numpy leaves out the commas, and Python would join the names into one.
+            items = ast.literal_eval(re.sub(r"'\s+'", "', '", text))
+        return msgspec.json.decode(msgspec.json.encode(items), type=list)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, msgspec.MsgspecError):
+        return None
+
+
+def _name(item: Any) -> str:
+    if isinstance(item, dict):
+        item = next((item[key] for key in NAME_KEYS if item.get(key) is not None), item or None)
+    return cell_text(item)
+
+
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, names))))

@@ -1,0 +1,165 @@
+"""Chooses the text and category columns from their names and values, and says when it cannot tell."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..records import limits
+from .categories import FLAGS
+from .profiles import Profile
+
+_FEW_ROWS = 20  # below this, values that never repeat may still be categories
+_NAMED = 3  # the rank from which a name settles the category column
+_WEAKLY_NAMED, _UNNAMED, _ASIDE = 2, 1, 0
+
+
+class Choice(NamedTuple):
+    columns: list[Profile]
+    rivals: tuple[Profile, ...] = ()  # all the candidates, if there is no telling between them
+
+
+def choose_text(columns: list[Profile]) -> Choice:
+    """The main text, after any subject or title."""
+    usable = [column for column in columns if _may_be_text(column)]
+    if not usable:
+        filled = [column for column in columns if column.values and column.meaning.role != "category"]
+        return Choice([max(filled or columns, key=lambda column: column.length)] if columns else [])
+    titles = [column for column in usable if column.meaning.role == "title" and not _is_label_like(column)]
+    bodies = sorted((column for column in usable if column not in titles), key=_text_order, reverse=True)
+    if not bodies or (titles and bodies[0].meaning.role != "text" and not _is_prose(bodies[0])):
+        return Choice(titles)
+
+    body, rivals = bodies[0], []
+    for other in filter(_is_prose, bodies[1:]):
+        if body.meaning.role == "text":
+            equally_named = other.meaning == body.meaning and other.length > 0.4 * body.length
+            outweighed = other.meaning.role == "unknown" and other.length > 3 * body.length
+            if equally_named or (outweighed and body.meaning.rank < 3):
+                rivals.append(other)
+        elif other.meaning.role != "aside":
+            if other.index == body.index - 1 and other.length < 0.6 * body.length:
+                titles.append(other)
+            elif other.length > 0.5 * body.length:
+                rivals.append(other)
+    return Choice([*_in_order(titles), body], tuple(_in_order([body, *rivals])) if rivals else ())
+
+
+def choose_categories(columns: list[Profile]) -> Choice:
+    """One column of names, numbered ones such as `tag 1` and `tag 2`, or a 0/1 column for each category."""
+    ranks = {column: rank for column in columns if (rank := _category_rank(column, len(columns))) is not None}
+    best = max(ranks.values(), default=_ASIDE)
+    flags = [column for column in columns if _is_category_flag(column)]
+    if best < _NAMED and _are_categories(flags):
+        rivals = [column for column, rank in ranks.items() if rank > _ASIDE and column not in flags]
+        return Choice(flags, tuple(_in_order(flags + rivals)) if rivals else ())
+    if not ranks:
+        return Choice([])
+
+    leaders = [column for column, rank in ranks.items() if rank == best]
+    if len(leaders) > 1 and _are_numbered(leaders):
+        return Choice(leaders)
+    if best == _WEAKLY_NAMED:
+        leaders += [c for c, rank in ranks.items() if rank == _UNNAMED and not (c.is_code or c.is_flag)]
+    chosen = min(leaders, key=lambda column: (-ranks[column], column.is_code, -column.repetition))
+    rivals = [column for column in leaders if column is not chosen and not _say_the_same(column, chosen)]
+    if chosen.is_number:  # names tell more than their numbers: `label` and `label_text`
+        twins = (
+            c for c, rank in ranks.items() if rank > _ASIDE and not c.is_code and _say_the_same(c, chosen)
+        )
+        chosen = next(twins, chosen)
+    return Choice([chosen], tuple(_in_order({chosen, *rivals})) if rivals else ())
+
+
+def is_settled(choice: Choice, columns: list[Profile]) -> bool:
+    """False if later rows may tell another story, as they do in a file that is sorted by category."""
+    if choice.columns and not choice.rivals and all(_is_named(column) for column in choice.columns):
+        return True
+    return not any(len(column.counts) <= 1 and column.meaning.role != "detail" for column in columns)
+
+
+def _may_be_text(column: Profile) -> bool:
+    role, rank = column.meaning
+    if (role, rank) == ("text", 3):
+        return not column.is_number or not column.values
+    if not column.values or column.is_code or column.is_flag:
+        return False
+    if role == "text":
+        return not _is_label_like(column)
+    if column.is_structure:
+        return False
+    return role in ("title", "unknown") or (_is_prose(column) and column.words >= 6 and not _is_named(column))
+
+
+def _text_order(column: Profile) -> tuple[int, bool, float]:
+    rank = column.meaning.rank if column.meaning.role == "text" else 0
+    if rank < 3 and len(column.values) < len(column.cells) / 4:
+        rank = 0
+    return rank, column.repetition < 0.9 or column.words > 6, column.length
+
+
+def _is_prose(column: Profile) -> bool:
+    return column.words >= 3 and column.repetition < 0.7
+
+
+def _is_label_like(column: Profile) -> bool:
+    return column.words <= 3 and column.repetition > 0.9 and len(column.values) >= _FEW_ROWS
+
+
+def _is_named(column: Profile) -> bool:
+    return column.meaning.role == "category" and column.meaning.rank >= _NAMED
+
+
+def _category_rank(column: Profile, candidates: int) -> float | None:
+    role, rank = column.meaning
+    rows = len(column.values)
+    if _is_named(column):
+        if not rows:
+            return _UNNAMED + 0.5  # waiting to be filled in, so it goes before any guess
+        if rows >= _FEW_ROWS and column.repetition < 0.2 and (column.is_code or column.words > 6):
+            return None
+        return rank if len(column.counts) > 1 or candidates == 1 else _NAMED - 0.5
+    if role == "detail" or not rows or column.is_date_or_address:
+        return None
+    if column.length > limits.NAME_CHARACTERS / 2 or (column.words > 6 and column.repetition < 0.9):
+        return None
+    if column.repetition < 0.5:
+        tiny_and_plausible = rows < _FEW_ROWS and (
+            role == "category" or (role == "unknown" and not column.is_code and column.words <= 3)
+        )
+        if not tiny_and_plausible and not (rows < _FEW_ROWS and column.repetition and role != "text"):
+            return None
+        return rank if role == "category" else _ASIDE + 0.5
+    if column.is_number and role != "category" and len(column.counts) > max(_FEW_ROWS, rows / 4):
+        return None
+    if len(column.counts) == 1 and candidates > 1:
+        return _ASIDE - 1 if role != "aside" else None
+    if role == "category":
+        return rank
+    sparse = rows < len(column.cells) / 10
+    return _ASIDE if role in ("aside", "text") or sparse else _UNNAMED
+
+
+def _is_category_flag(column: Profile) -> bool:
+    return column.named and column.is_flag and column.meaning.role != "detail"
+
+
+def _are_categories(flags: list[Profile]) -> bool:
+    """Two yes-or-no columns may be any two facts, unless each row has just one of them."""
+    if len(flags) != 2:
+        return len(flags) > 2
+    marks = [[FLAGS.get(text.casefold(), False) for text in column.texts] for column in flags]
+    return all(first != second for first, second in zip(*marks, strict=True))
+
+
+def _are_numbered(columns: list[Profile]) -> bool:
+    stems = {re.sub(r"[\W\d_]+$", "", column.name.casefold()) for column in columns}
+    return len(stems) == 1 and columns[0].meaning.role == "category"
+
+
+def _say_the_same(one: Profile, other: Profile) -> bool:
+    pairs = set(zip(one.texts, other.texts, strict=True))
+    return 1 < len(pairs) == len(set(one.texts)) == len(set(other.texts)) <= len(one.texts) / 2
+
+
+def _in_order(columns: Iterable[Profile]) -> list[Profile]:
+    return sorted(columns, key=lambda column: column.index)

@@ -1,0 +1,97 @@
+"""Tells what a file is: from its first bytes, then from its name, then from the shape of its text."""
+
+import codecs
+import re
+
+from ..errors import TooLarge, Unreadable
+from ..records import limits
+from ..records.imports import ReadOptions
+from .batches import Purpose
+from .blocks import damaged, head, text_blocks, unknown_kind
+from .json_files import is_json, json_table
+from .sources import Source
+from .tables import Table
+
+WORKBOOKS = ("xlsx", "xls", "ods")
+_OLE = b"\xd0\xcf\x11\xe0"
+_TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".psv", ".xls"})
+_JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
+_DOCUMENT_SUFFIXES = {
+    ".html": "html", ".htm": "html", ".xhtml": "html", ".eml": "eml", ".md": "txt", ".markdown": "txt",
+}  # fmt: skip
+_BINARY_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".ods", ".docx", ".pdf", ".zip"})
+_PAGE = re.compile(rb"\s*<(?:!doctype html|html|table)", re.IGNORECASE)
+
+
+def format_of(source: Source) -> str:
+    """A workbook's or document's format, "zip", "json" for JSON in UTF-8, or "text" for other text."""
+    if source.size > limits.FILE_BYTES:
+        raise TooLarge(
+            f"{source.name} is over {limits.FILE_BYTES // limits.MB:,} MB. Split it into smaller files."
+        )
+    start = head(source, 1024).removeprefix(codecs.BOM_UTF8)
+    if not start:
+        raise Unreadable(f"{source.name} is empty. Save or export it again.")
+    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _zip_format(source)
+    if start.startswith(b"%PDF-") or (source.suffix == ".pdf" and b"%PDF-" in start):
+        return "pdf"
+    if start.startswith(_OLE) and source.suffix == ".docx":
+        raise Unreadable(f"{source.name} is protected by a password. Save a copy without one.")
+    if start.startswith(b"{\\rtf") or (
+        start.startswith(_OLE) and source.suffix in (".doc", ".msg", ".ppt", ".db")
+    ):
+        raise unknown_kind(source.name)
+    if start.startswith(_OLE):  # an encrypted XLSX is wrapped in this older container too
+        return "xls"
+    if source.suffix in _BINARY_SUFFIXES:
+        raise damaged(source.name)
+    if source.suffix in _DOCUMENT_SUFFIXES:
+        return _DOCUMENT_SUFFIXES[source.suffix]
+    if _PAGE.match(start):
+        if source.suffix in _TABLE_SUFFIXES:
+            raise Unreadable(
+                f"{source.name} is really a web page. Open it in a spreadsheet and save it as XLSX."
+            )
+        return "html"
+    return "json" if is_json(start.decode("latin-1")) and source.suffix not in _TABLE_SUFFIXES else "text"
+
+
+def text_table(source: Source, options: ReadOptions, purpose: Purpose, *, alone: bool) -> Table | None:
+    """The table in a text file, or None if the file is one document."""
+    from .delimited import delimited_table, find_dialect, is_table, may_be_table
+    from .lines import fasttext_table, is_fasttext, lines_table
+
+    start = next(text_blocks(source)).data
+    if source.suffix in _JSON_SUFFIXES or is_json(start):
+        return json_table(source, utf8=False)
+    if is_fasttext(start):
+        return fasttext_table(source)
+    if source.suffix in _TABLE_SUFFIXES:
+        return delimited_table(source, find_dialect(start), options)
+
+    typed = alone and not source.suffix  # pasted, or piped in
+    columns_named = alone and bool(options.text_columns or options.category_columns)
+    if typed or columns_named or may_be_table(start):
+        dialect = find_dialect(start)
+        if is_table(
+            start, dialect, spaced=columns_named or (typed and purpose == "teach" and not options.category)
+        ):
+            return delimited_table(source, dialect, options)
+    return lines_table(source, start, options) if typed else None
+
+
+def _zip_format(source: Source) -> str:
+    from .archives import Archive
+    from .docx import BODY
+
+    archive = Archive(source)
+    if BODY in archive:
+        return "docx"
+    if "xl/workbook.xml" in archive or "xl/workbook.bin" in archive:
+        return "xlsx"
+    if "mimetype" in archive and b"spreadsheet" in head(archive.part("mimetype"), 100):
+        return "ods"
+    if "mimetype" in archive or "[Content_Types].xml" in archive or "Index/Document.iwa" in archive:
+        raise unknown_kind(source.name)
+    return "zip"

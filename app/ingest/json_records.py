@@ -1,0 +1,159 @@
+"""Lays JSON records out as a table, with a column for each key, nested ones too."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice, repeat
+from typing import Any, NamedTuple
+
+from .categories import NAME_KEYS
+from .tables import Chunk, Row, Table, distinct_names
+
+Path = tuple[str, ...]
+
+_DEPTH = 4
+_NESTED_KEYS = 50  # an object with more keys than this is a mapping, not a group of columns
+_NAME_OBJECT_KEYS = frozenset({*NAME_KEYS, "href"}) - {"title"}
+
+
+class Unparsed(NamedTuple):
+    line: str
+    reason: str
+
+
+GAP = Unparsed("", "The line is empty.")
+
+
+class Records(NamedTuple):
+    first: int  # the number of the first
+    records: list[Any]
+    progress: float
+    last: bool
+
+
+def records_table(name: str, format: str, stream: Callable[[], Iterator[Records]]) -> Table:
+    start = []
+    for records in islice(stream(), 4):
+        start.append(records)
+        if sum(len(part.records) for part in start) >= 50:
+            break
+    manifest = _manifest(start[0].records)
+
+    def without_manifest(records: Records) -> Records:
+        is_first = manifest is not None and records.first == 1
+        return records._replace(first=2, records=records.records[1:]) if is_first else records
+
+    values = [record for part in map(without_manifest, start) for record in part.records]
+    keyed = any(type(record) is dict for record in values) or not any(
+        type(record) is list for record in values
+    )
+    paths = _paths([_as_object(record) for record in values]) or [("text",)]
+    if manifest is not None:  # the fields that an export has only where a document needs them
+        paths += [(key,) for key in ("id", "text", "tokens") if (key,) not in paths]
+    columns = distinct_names([".".join(path) for path in paths], name)
+
+    def chunk(records: Records) -> Chunk:
+        return _RecordChunk(without_manifest(records), paths)
+
+    return Table(
+        format,
+        columns,
+        lambda: map(chunk, stream()),
+        list(map(chunk, start)),
+        named=keyed,
+        paths={column: list(path) for column, path in zip(columns, paths, strict=True) if path != (column,)},
+        manifest=manifest,
+    )
+
+
+class _RecordRows(Sequence[Row]):
+    """Rows that are not made until they are looked at. Keys with no column follow as one more cell."""
+
+    def __init__(self, objects: list[dict[str, Any]], paths: list[Path]) -> None:
+        self.objects, self.paths = objects, paths
+        self._keys = {path[0] for path in paths}
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._row, self.objects)
+
+    def __getitem__(self, at: Any) -> Any:
+        return (
+            list(map(self._row, self.objects[at])) if isinstance(at, slice) else self._row(self.objects[at])
+        )
+
+    def _row(self, record: dict[str, Any]) -> Row:
+        row = [record.get(path[0]) if len(path) == 1 else _nested(record, path) for path in self.paths]
+        if not self._keys.issuperset(record):
+            row.append({key: value for key, value in record.items() if key not in self._keys})
+        return row
+
+
+class _RecordChunk(Chunk):
+    rows: _RecordRows
+
+    def __init__(self, records: Records, paths: list[Path]) -> None:
+        self._records = objects = records.records
+        faults = {}
+        if set(map(type, objects)) != {dict}:
+            faults = {
+                n: item.reason for n, item in enumerate(objects, records.first) if type(item) is Unparsed
+            }
+            objects = [_as_object(item) or _unparsed_object(item) for item in objects]
+        numbers = range(records.first, records.first + len(objects))
+        super().__init__(numbers, _RecordRows(objects, paths), records.progress, records.last, faults)
+
+    def column(self, index: int) -> list[Any]:
+        path = self.rows.paths[index]
+        if len(path) == 1:
+            return list(map(dict.get, self.rows.objects, repeat(path[0])))
+        return [_nested(record, path) for record in self.rows.objects]
+
+    def is_gap(self, position: int) -> bool:
+        return self._records[position] is GAP
+
+
+def _manifest(records: list[Any]) -> dict[str, Any] | None:
+    match records[:1]:
+        case [{"sortwell": dict(manifest), **others}] if not others:
+            return manifest
+    return None
+
+
+def _as_object(record: Any) -> dict[str, Any]:
+    if isinstance(record, dict):
+        return record
+    if isinstance(record, list):
+        return {f"Column {number}": cell for number, cell in enumerate(record, 1)}
+    return {"text": record} if isinstance(record, str) else {}
+
+
+def _unparsed_object(record: Any) -> dict[str, Any]:
+    return {"unreadable": record.line} if isinstance(record, Unparsed) and record.line else {}
+
+
+def _paths(objects: list[dict[str, Any]], above: Path = ()) -> list[Path]:
+    paths: list[Path] = []
+    keys = dict.fromkeys(chain.from_iterable(objects))
+    nesting = {key for record in objects[:200] for key, value in record.items() if type(value) is dict}
+    for key in keys:
+        inner = [record[key] for record in objects if record.get(key) is not None] if key in nesting else []
+        if key != "tokens" and len(above) < _DEPTH and _is_group(inner):
+            paths += _paths(inner, (*above, key))
+        else:
+            paths.append((*above, key))
+    return paths
+
+
+def _is_group(values: list[Any]) -> bool:
+    """Whether these are objects whose keys are columns. `{"id": "billing"}` is just a category."""
+    if not all(isinstance(value, dict) for value in values):
+        return False
+    keys = set(chain.from_iterable(values))
+    return len(keys) <= _NESTED_KEYS and not keys <= _NAME_OBJECT_KEYS
+
+
+def _nested(value: Any, path: Path) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

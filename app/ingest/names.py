@@ -1,0 +1,126 @@
+"""What a column's name says about its content, in the languages that files most often come in."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+Role = Literal["text", "title", "category", "aside", "detail", "unknown"]
+
+
+class Meaning(NamedTuple):
+    role: Role
+    rank: int  # among names of that role, the higher is the more certain
+
+
+def _plain(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold().replace("ı", "i"))
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters))
+
+
+# Where a name has words of several groups, the earlier group decides: `review_date`, `label_text`.
+_GROUPS: list[tuple[Meaning, str]] = [
+    # Never the text or the category.
+    (
+        Meaning("detail", 0),
+        """id uuid guid key index idx no nr number num count length date time timestamp datetime created
+        updated modified url href link path file filename phone confidence probability likelihood verdict
+        price amount total datum fecha data tarih дата 日期 日付 编号 序号 날짜 номер nummer numero""",
+    ),
+    (
+        Meaning("category", 4),
+        """category categories label labels class classes classification target kategorie kategorien klasse
+        categorie categoria categorias etiqueta etiquette etichetta classe clase rotulo kategori kategoria
+        etiket sinif etykieta luokka категория категорія класс метка κατηγορια 类别 分类 标签 類別 分類 標籤
+        カテゴリ カテゴリー ラベル 카테고리
+        분류 라벨 레이블
+        التصنيف تصنيف الفئة فئة קטגוריה श्रेणी หมวดหมู่""",
+    ),
+    (
+        Meaning("category", 3),
+        """tag tags intent intents topic topics theme themes sentiment polarity emotion emotions queue
+        department dept genre genres spam cat abteilung thema rubrik stimmung tema sentimiento sentimento
+        departamento departement rubrique afdeling duygu тема рубрика тональность отдел
+        情感 意图 部门 감정""",
+    ),
+    (
+        Meaning("category", 2),
+        """type kind group team section rating ratings stars star score overall subcategory component
+        typ tipo tur groupe gruppe grupo sterne тип оценка 类型 種類 评分""",
+    ),
+    # May be what someone wants to sort by, but seldom is when there is anything else.
+    (
+        Meaning("aside", 0),
+        """status state priority severity urgency channel source split fold language lang locale country
+        city region location address gender age year month day version verified author user username name
+        customer requester assignee assigned agent owner reporter sender from to cc by company email mail
+        prioritat statut priorite estado prioridad stato durum autor auteur nom nombre kunde cliente client
+        статус приоритет автор 状态 优先级""",
+    ),
+    (
+        Meaning("title", 0),
+        """subject title headline heading summary betreff titel objet sujet titre asunto titulo oggetto
+        titolo assunto onderwerp konu baslik temat tytul заголовок 标题 主题 件名 タイトル 제목 العنوان""",
+    ),
+    (
+        Meaning("text", 3),
+        """text texts texte texto testo tekst teksti teks metin szoveg текст κειμενο 文本 テキスト 텍스트
+        النص نص טקסט पाठ ข้อความ""",
+    ),
+    (
+        Meaning("text", 2),
+        """body message messages msg content contents description review reviews tweet tweets sentence
+        utterance question query abstract document article post sms narrative complaint feedback verbatim
+        transcript phrase html nachricht inhalt beschreibung anfrage contenu avis mensaje contenido
+        descripcion frase messaggio descrizione mensagem descricao bericht omschrijving mesaj icerik gorus
+        tresc opis wiadomosc сообщение описание отзыв 内容 正文 本文 내용 본문""",
+    ),
+    (
+        Meaning("text", 1),
+        """comment comments note notes remarks details answer response reply resolution input kommentar
+        commentaire comentario commento yorum комментарий 评论 コメント""",
+    ),
+]
+_WORDS = {
+    word: (order, sense) for order, (sense, words) in enumerate(_GROUPS) for word in _plain(words).split()
+}
+_PLURALS = frozenset({"categories", "labels", "classes", "tags", "intents", "topics", "themes", "emotions",
+                      "genres", "kategorien", "categorias"})  # fmt: skip
+_UNKNOWN = Meaning("unknown", 0)
+
+
+@lru_cache(maxsize=1024)
+def meaning(name: str) -> Meaning:
+    words = _words(name)
+    known = [_WORDS[word] for word in words if word in _WORDS]
+    if not known:
+        return _UNKNOWN
+    if len(words) == 1:
+        return known[0][1]
+    if len(words) > 4:  # a question, whose words are no more than words
+        return _UNKNOWN
+    first, last = min(known)[1], _WORDS.get(words[-1], (0, _UNKNOWN))[1]
+    categories = [sense for _, sense in known if sense.role == "category" and sense.rank >= 3]
+    if categories and words[-1] in ("id", "index", "no", "number", "num"):
+        return Meaning("category", 2)
+    # `customer_message` and `data.text` are texts, but `label_text` is not.
+    sense = last if last.role in ("text", "title", "category") and not categories else first
+    if sense.role == "detail" and words[0] == "data" and categories:
+        sense = categories[0]
+    # `selected_text` and `product_category` are less certain than `text` and `category`.
+    return Meaning(sense.role, sense.rank - 1) if sense in (("text", 3), ("category", 4)) else sense
+
+
+def is_known(name: str) -> bool:
+    """Whether this is, as a whole, a name that columns often have."""
+    words = _words(name)
+    return 0 < len(words) <= 2 and all(word in _WORDS for word in words) and name[-1] not in ".!?:"
+
+
+def is_plural(name: str) -> bool:
+    return not _PLURALS.isdisjoint(_words(name))
+
+
+def _words(name: str) -> list[str]:
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
+    return re.findall(r"[^\s\d_.,:;/()\[\]#*?!'\"-]+", _plain(parted))

@@ -1,0 +1,158 @@
+"""Settles how a table is read: by what the person said, then by what was remembered, then by its content."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..errors import Invalid
+from ..records.documents import category_key
+from ..records.imports import EXPORT_ID_COLUMN, ReadOptions
+from .batches import Purpose
+from .categories import SEPARATORS, Splitting
+from .columns import Choice, choose_categories, choose_text, is_settled
+from .profiles import Profile
+from .tables import Sample, Table, is_blank
+
+_LISTED_COLUMNS = 30
+
+
+@dataclass(frozen=True)
+class Plan:
+    text: list[Profile]
+    spill: list[Profile]  # nameless columns that hold the rest of a text
+    categories: list[Profile]
+    flags: bool  # whether each category column stands for one category
+    separators: str
+    id: Profile | None
+    exported: bool  # whether Sortwell wrote this sheet
+    doubts: dict[str, str]
+
+
+def plan_table(
+    name: str, table: Table, options: ReadOptions, purpose: Purpose, remembered: ReadOptions | None
+) -> Plan:
+    columns = _profiles(table, table.sample)
+    remembered = remembered or ReadOptions()
+    text = _asked(name, columns, options.text_columns or None)
+    categories = _asked(name, columns, options.category_columns)
+    ids = _asked(name, columns, (options.id_column,) if options.id_column else None)
+    if table.manifest is not None:
+        ids = ids or _found(columns, ["id"])
+    if text and categories and (both := [column.name for column in text if column in categories]):
+        raise Invalid(f"The column “{both[0]}” cannot be both the text and the category. Choose another.")
+    if purpose == "sort" or options.category is not None:
+        categories = []
+
+    exported = table.columns[0] == EXPORT_ID_COLUMN and table.separator is not None
+    multi_label = options.multi_label
+    # Made-up names such as "Column 2" say nothing about next week's file.
+    if table.named and not exported:
+        text = text or _found([c for c in columns if c not in (categories or [])], remembered.text_columns)
+        if categories is None:
+            categories = _found([c for c in columns if c not in (text or [])], remembered.category_columns)
+            if categories and multi_label is None and categories[0].splitting.unclear:
+                multi_label = remembered.multi_label
+
+    doubts: dict[str, str] = {}
+    if not text:
+        taken = [*(categories or []), *(ids or [])]
+        choice = choose_text([column for column in columns if column not in taken] or columns)
+        text = choice.columns
+        if choice.rivals:
+            doubts["text_columns"] = f"The text in {name} could be in {_either(choice.rivals)}. Say which."
+    spill = _spill(table, columns, text[-1])
+    if categories is None:
+        choice = _guess_categories(table, columns, [*text, *spill, *(ids or [])])
+        categories = choice.columns
+        if choice.rivals:
+            doubts["category_columns"] = (
+                f"The categories in {name} could be in {_either(choice.rivals)}. Say which."
+            )
+
+    flags = len(categories) > 1 and all(column.is_flag or not column.values for column in categories)
+    splitting = _splitting(table, categories, multi_label, exported)
+    if splitting.unclear:
+        doubts["multi_label"] = (
+            f"In {name}, “{splitting.unclear}” could be one category or several. Say which."
+        )
+    spill = [column for column in spill if column not in categories]
+    return Plan(
+        text, spill, categories, flags, splitting.separators, ids[0] if ids else None, exported, doubts
+    )
+
+
+def _profiles(table: Table, sample: Sample) -> list[Profile]:
+    return [
+        Profile(index, name, _has_name(table, index), [row[index] for row in sample.rows])
+        for index, name in enumerate(table.columns)
+    ]
+
+
+def _has_name(table: Table, index: int) -> bool:
+    return table.named and not (table.header and is_blank(table.header[index]))
+
+
+def _found(columns: list[Profile], names: Sequence[str] | None) -> list[Profile] | None:
+    """The columns of those names, if there are any names and all of them are there."""
+    by_key = {_key(column.name): column for column in columns}
+    by_key |= {column.name: column for column in columns}
+    found = [by_key.get(name) or by_key.get(_key(name)) for name in names or ()]
+    return list(dict.fromkeys(filter(None, found))) if found and all(found) else None
+
+
+def _key(name: str) -> str:
+    return category_key(name).replace(" ", "").replace("_", "")
+
+
+def _asked(file: str, columns: list[Profile], names: Sequence[str] | None) -> list[Profile] | None:
+    if names is None:
+        return None
+    asked: list[Profile] = []
+    for name in names:
+        by_position = [column for column in columns if str(column.index + 1) == name.strip()]
+        found = _found(columns, [name]) or by_position
+        if not found:
+            raise Invalid(
+                f"{file} has no column “{name}”. Choose {_either(columns)}.",
+                columns=[column.name for column in columns],
+            )
+        asked += found
+    return list(dict.fromkeys(asked))
+
+
+def _spill(table: Table, columns: list[Profile], text: Profile) -> list[Profile]:
+    after = columns[text.index + 1 :] if table.header else []
+    is_spill = all(not column.named and len(column.values) < len(column.cells) / 2 for column in after)
+    return after if is_spill else []
+
+
+def _guess_categories(table: Table, columns: list[Profile], taken: list[Profile]) -> Choice:
+    free = [column for column in columns if column not in taken]
+    choice = choose_categories(free)
+    if table.sample.complete or is_settled(choice, free):
+        return choice
+    wide = _profiles(table, table.wide_sample())
+    return choose_categories([wide[column.index] for column in free])
+
+
+def _splitting(
+    table: Table, categories: list[Profile], multi_label: bool | None, exported: bool
+) -> Splitting:
+    if len(categories) != 1 or multi_label is False:
+        return Splitting(SEPARATORS if multi_label else "")
+    column = categories[0]
+    if exported:
+        return Splitting("|" if column.name == "categories" else "")
+    if multi_label:
+        present = (mark for mark in SEPARATORS if any(mark in value for value in column.values))
+        return Splitting(column.splitting.separators or next(present, SEPARATORS))
+    # In the API's own shape, `category` is one name whatever it holds.
+    if table.separator is None and column.name == "category":
+        return Splitting()
+    return column.splitting
+
+
+def _either(columns: Sequence[Profile]) -> str:
+    names = [f"“{column.name}”" for column in columns[:_LISTED_COLUMNS]]
+    if len(columns) > _LISTED_COLUMNS:
+        names.append(f"one of {len(columns) - _LISTED_COLUMNS:,} more")
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

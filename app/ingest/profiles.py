@@ -1,0 +1,117 @@
+"""What a column's values look like."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..records.imports import cell_text
+from .categories import FLAGS, Splitting, find_splitting, listed_names
+from .names import Meaning, meaning
+from .tables import spread
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(?:[a-z]{{3}},? )?(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d\d?[ -]{_MONTH}[ -]\d+|{_MONTH} \d\d?,? \d+)"
+    r"(?:[T ,:.+\d-]|[A-Z]{1,4}\b)*|\d\d?:\d\d(?::\d\d)?",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"[-+$€£]?\d[\d.,]*(?:e[-+]?\d+)?%?")
+_ADDRESS = re.compile(r"[^\s@]+@\S+\.\w+|https?://\S+")
+_IDENTIFIER = re.compile(r"(?=\D*\d)[\w#.:/-]+", re.ASCII)
+# Scripts that put no spaces between words. Two of their characters count as a word.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_LOOKED_AT = 60
+
+
+def is_code(value: str) -> bool:
+    """Whether this is a number, date, address or identifier rather than words."""
+    return len(value) <= 300 and any(
+        kind.fullmatch(value) for kind in (_NUMBER, _IDENTIFIER, _DATE, _ADDRESS)
+    )
+
+
+def word_count(value: str) -> int:
+    """Counted in the first few hundred characters, which is enough to tell a name from a sentence."""
+    start = value[:300]
+    return max(len(start.split()), 0 if start.isascii() else len(_UNSPACED.findall(start)) // 2)
+
+
+@dataclass(eq=False)
+class Profile:
+    """Each measure is taken when first needed, so a file with telling names costs next to nothing."""
+
+    index: int
+    name: str
+    named: bool
+    cells: list[Any]
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return meaning(self.name if self.named else "")
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [cell_text(cell).strip() if cell != [] else "" for cell in self.cells]
+
+    @cached_property
+    def values(self) -> list[str]:
+        return [text for text in self.texts if text]
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(value[:200].casefold() for value in self.values)
+
+    @cached_property
+    def length(self) -> float:
+        """Characters a row, with blank rows counted in."""
+        return sum(min(len(value), 2000) for value in self.values) / max(1, len(self.cells))
+
+    @cached_property
+    def words(self) -> float:
+        return sum(map(word_count, self._some)) / max(1, len(self._some))
+
+    @cached_property
+    def is_code(self) -> bool:
+        return self._mostly(sum(map(is_code, self._some)))
+
+    @cached_property
+    def is_number(self) -> bool:
+        return self._mostly(sum(bool(_NUMBER.fullmatch(value[:50])) for value in self._some))
+
+    @cached_property
+    def is_date_or_address(self) -> bool:
+        starts = [value[:300] for value in self._some]
+        return self._mostly(
+            sum(bool(_DATE.fullmatch(start) or _ADDRESS.fullmatch(start)) for start in starts)
+        )
+
+    @cached_property
+    def is_flag(self) -> bool:
+        return bool(self.counts) and self.counts.keys() <= FLAGS.keys()
+
+    @cached_property
+    def is_structure(self) -> bool:
+        """Whether the cells are JSON lists or objects."""
+        return any(isinstance(cell, list | dict) for cell in self.cells)
+
+    @cached_property
+    def splitting(self) -> Splitting:
+        return find_splitting(self.name if self.named else "", self.cells)
+
+    @cached_property
+    def repetition(self) -> float:
+        """The share of the values, or of the names listed in them, that come more than once."""
+        counts = self.counts
+        if self.is_structure or (self.splitting.separators and self.words <= 6):
+            lists = (listed_names(cell, self.splitting.separators) for cell in self.cells)
+            counts = Counter(name for names in lists for name in names)
+        return sum(count for count in counts.values() if count > 1) / max(1, counts.total())
+
+    @cached_property
+    def _some(self) -> list[str]:
+        return spread(self.values, _LOOKED_AT)
+
+    def _mostly(self, count: int) -> bool:
+        return count > 0.7 * len(self._some)

@@ -1,0 +1,217 @@
+"""Makes documents of a table's rows, a column at a time."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, compress
+from typing import Any
+
+import msgspec
+
+from ..errors import TooLarge
+from ..records import limits
+from ..records.documents import Document, Tokens, category_key
+from ..records.imports import FORMULA_START, Layout, Problem, ReadOptions, cell_text
+from .batches import Batch, Purpose, Reading, fault_of
+from .categories import FLAGS, listed_names
+from .plans import plan_table
+from .tables import Chunk, Row, Table, is_blank
+
+_ESCAPED = re.compile(f"'{FORMULA_START}")
+_TEXT_JOINT = "\n\n"
+Names = tuple[str, ...]
+
+
+class TableReading(Reading):
+    def __init__(
+        self, name: str, table: Table, options: ReadOptions, purpose: Purpose, remembered: ReadOptions | None
+    ) -> None:
+        self.name, self.manifest = name, table.manifest
+        self._table, self._purpose = table, purpose
+        self._plan = plan = plan_table(name, table, options, purpose, remembered)
+        self._given = listed_names([options.category if purpose == "teach" else None])
+        rows = list(zip(*(column.cells for column in plan.categories), strict=True))
+        sampled = self._categories([column.cells for column in plan.categories], len(rows))
+        self.layout = Layout(
+            format=table.format,
+            sheets=[],
+            sheet=None,
+            header=table.named,
+            columns=table.columns,
+            text_columns=[column.name for column in plan.text],
+            category_columns=[column.name for column in plan.categories],
+            multi_label=bool(options.multi_label) or any(len(names) > 1 for names in sampled),
+            doubts=plan.doubts,
+            paths=table.paths,
+        )
+
+    def batches(self) -> Iterator[Batch]:
+        table, count = self._table, 0
+        for chunk in table.start if table.start[-1].last else table.chunks():
+            count += len(chunk.rows)
+            if count > limits.ROWS:
+                raise TooLarge(
+                    f"{self.name} has more than {limits.ROWS:,} rows. Split it into smaller files."
+                )
+            yield self._batch(self._mended(chunk) if table.separator else chunk)
+
+    def _batch(self, chunk: Chunk) -> Batch:
+        plan = self._plan
+        texts = self._texts(chunk)
+        categories = self._categories([chunk.column(column.index) for column in plan.categories], len(texts))
+        documents = list(map(Document, texts, categories))
+        if plan.id:
+            for document, cell in zip(documents, chunk.column(plan.id.index), strict=True):
+                document.id = cell_text(cell).strip() or None
+        if self._table.separator is None and "tokens" in self._table.columns:
+            for document, cell in zip(
+                documents, chunk.column(self._table.columns.index("tokens")), strict=True
+            ):
+                document.tokens = _tokens(cell)
+
+        batch = Batch(documents, list(chunk.numbers), [], chunk.rows, chunk.progress)
+        # These checks run at C speed over the whole chunk, and nearly always spare it those of each row.
+        sound = not (chunk.faults or plan.id) and max(map(len, texts), default=0) <= limits.TEXT_CHARACTERS
+        if sound and self._purpose == "teach":
+            longest_name = max(map(len, chain.from_iterable(set(categories))), default=0)
+            sound = all(texts) and not any(map(str.isspace, texts)) and longest_name <= limits.NAME_CHARACTERS
+        return batch if sound else self._checked(batch, chunk)
+
+    def _checked(self, batch: Batch, chunk: Chunk) -> Batch:
+        faults = [
+            chunk.faults.get(number) or fault_of(document)
+            for number, document in zip(batch.rows, batch.documents, strict=True)
+        ]
+        if self._purpose == "sort":
+            for document in compress(batch.documents, faults):
+                document.text = ""
+            return batch
+        kept = [position for position, fault in enumerate(faults) if not fault]
+        return Batch(
+            [batch.documents[position] for position in kept],
+            [batch.rows[position] for position in kept],
+            [
+                Problem(batch.rows[at], fault)
+                for at, fault in enumerate(faults)
+                if fault and not chunk.is_gap(at)
+            ],
+            _Chosen(chunk.rows, kept),
+            batch.progress,
+        )
+
+    def _texts(self, chunk: Chunk) -> list[str]:
+        columns = [_strings(chunk.column(column.index), column.name) for column in self._plan.text]
+        if self._plan.spill:
+            rests = [_strings(chunk.column(column.index)) for column in self._plan.spill]
+            joint = self._table.separator or ""
+            columns[-1] = [joint.join(filter(None, parts)) for parts in zip(columns[-1], *rests, strict=True)]
+        if len(columns) == 1:
+            return columns[0]
+        return [_TEXT_JOINT.join(filter(str.strip, parts)) for parts in zip(*columns, strict=True)]
+
+    def _categories(self, columns: list[list[Any]], count: int) -> list[Names]:
+        if not columns:
+            return [self._given] * count
+        if self._plan.flags:
+            names = [column.name for column in self._plan.categories]
+            marks = [[_is_marked(text) for text in _strings(cells)] for cells in columns]
+            return [tuple(compress(names, row)) for row in zip(*marks, strict=True)]
+        named = [_names(cells, self._plan.separators) for cells in columns]
+        if len(named) == 1:
+            return named[0]
+        return [tuple(dict.fromkeys(chain(*row))) for row in zip(*named, strict=True)]
+
+    def _mended(self, chunk: Chunk) -> Chunk:
+        """Undoes an export's escapes, and deals with rows that repeat the header or have cells to spare."""
+        rows, faults, width = list(chunk.rows), {}, len(self._table.columns)
+        if self._plan.exported:
+            if self._table.format != "xlsx":
+                rows = [[_unescaped(cell) for cell in row] for row in rows]
+        elif self._purpose == "teach" and self._table.header in rows:
+            repeats = (
+                number for number, row in zip(chunk.numbers, rows, strict=True) if row == self._table.header
+            )
+            faults = dict.fromkeys(repeats, "The row repeats the column names.")
+        if max(map(len, rows), default=0) > width:
+            for position, row in enumerate(rows):
+                if len(row) > width:
+                    if mended := self._with_whole_text(row):
+                        rows[position] = mended
+                    elif self._purpose == "teach":
+                        faults[chunk.numbers[position]] = (
+                            f"The row has {len(row)} cells, but there are {width} columns. "
+                            f"Put quotes around a text that holds “{self._table.separator}”."
+                        )
+        return replace(chunk, rows=rows, faults=faults)
+
+    def _with_whole_text(self, row: Row) -> Row | None:
+        """The row with its spare cells given back to the text, if that is clearly where they came from."""
+        first = (self._plan.spill or self._plan.text)[-1].index
+        end = first + len(row) - len(self._table.columns) + 1
+        parts = [cell_text(cell) for cell in row[first:end]]
+        mended = [*row[:first], (self._table.separator or "").join(parts), *row[end:]]
+        later = [mended[column.index] for column in self._plan.categories if column.index > first]
+        known = later and all(category_key(cell_text(cell)) in self._known_categories for cell in later)
+        return mended if end == len(row) or known or all(part.startswith(" ") for part in parts[1:]) else None
+
+    @cached_property
+    def _known_categories(self) -> set[str]:
+        return {category_key(value) for column in self._plan.categories for value in column.values}
+
+
+class _Chosen(Sequence[Row]):
+    """Some of the rows, which are not made until they are looked at."""
+
+    def __init__(self, rows: Sequence[Row], positions: list[int]) -> None:
+        self._rows, self._positions = rows, positions
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return [self._rows[position] for position in self._positions[at]]
+        return self._rows[self._positions[at]]
+
+
+def _strings(cells: list[Any], column: str = "") -> list[str]:
+    if set(map(type, cells)) != {str}:
+        cells = [
+            " ".join(map(cell_text, cell)) if isinstance(cell, list) else cell_text(cell) for cell in cells
+        ]
+    if column.casefold() == "html":
+        from .html import html_text
+
+        return [html_text(cell) for cell in cells]
+    return cells
+
+
+def _names(cells: list[Any], separators: str) -> list[Names]:
+    """Few cells differ, so each is read once. Only strings are remembered, as 1, 1.0 and true are one key."""
+    kinds = set(map(type, cells))
+    if kinds <= {str, type(None)}:
+        names = {cell: listed_names(cell, separators) for cell in set(cells)}
+        return list(map(names.__getitem__, cells))
+    if kinds == {list} and set(map(type, chain.from_iterable(cells))) <= {str}:
+        lists = list(map(tuple, cells))
+        names = {items: listed_names(list(items)) for items in set(lists)}
+        return list(map(names.__getitem__, lists))
+    return [listed_names(cell, separators) for cell in cells]
+
+
+def _is_marked(text: str) -> bool:
+    return FLAGS.get(text.strip().casefold(), not is_blank(text))
+
+
+def _unescaped(cell: Any) -> Any:
+    return cell[1:] if isinstance(cell, str) and _ESCAPED.match(cell) else cell
+
+
+def _tokens(cell: Any) -> Tokens | None:
+    """SortDC's ready-made counts. Any other field of that name is none of Sortwell's business."""
+    try:
+        tokens = msgspec.convert(cell, Tokens) if isinstance(cell, dict) else {}
+    except msgspec.ValidationError:
+        return None
+    return {token: count for token, count in tokens.items() if count > 0} or None
