@@ -155,6 +155,12 @@ def test_only_the_published_rule_accepts_a_document_with_no_keyword(scattered):
     assert (default.verdict, default.reason) == ("none", "no_match")
 
 
+def test_a_tiny_category_does_not_accept_for_a_word_that_it_never_had():
+    examples = {"tiny": ["goal"], "large": [f"bank n{'x' * number}" for number in range(30)]}
+    [result] = learn(examples, algorithm="bar").classify(["nx nxx nxxx"], None)
+    assert "tiny" not in result.categories
+
+
 def test_the_default_rule_keeps_the_published_test(scattered):
     every_keyword = " ".join(f"a{n}" for n in range(10))
     results = learn(scattered, algorithm="bar").classify(["a1 a2 report", every_keyword], None)

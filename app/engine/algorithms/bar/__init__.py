@@ -13,7 +13,7 @@ from .category import LEAD, ROOM, SUMS, Learner, clearance
 
 
 class Bar(Scorer, frozen=True):
-    """A score is the test's clearance, with arcsinh taming the extremes for calibration. From 0 it accepts."""
+    """A score is the test's clearance, its extremes tamed by arcsinh for calibration. From 0 it accepts."""
 
     terms: Rows  # (tokens, categories * SUMS) what each keyword adds to each category's sums
     starts: Floats  # (categories, SUMS)

@@ -63,10 +63,9 @@ class Learner:
         self._tokens = tokens
         everything = np.ones(tokens.height, bool)
         self._whole = self._trial(everything, everything)
-        held = [np.isin(folds, np.unique(folds[folds >= 0])[first::_TRIALS]) for first in range(_TRIALS)]
-        self._trials = [
-            self._trial(~rows, rows) for rows in held if rows.any() and len(rows) >= _FEWEST_FOR_TRIALS
-        ]
+        usable = np.unique(folds[folds >= 0]) if tokens.height >= _FEWEST_FOR_TRIALS else folds[:0]
+        held = [np.isin(folds, usable[first::_TRIALS]) for first in range(_TRIALS)]
+        self._trials = [self._trial(~rows, rows) for rows in held if rows.any()]
 
     def learn(self, members: Flags) -> Test:
         """The test with the best F1 on held-out documents. `members` marks the category's documents."""
@@ -103,8 +102,9 @@ class Learner:
         category, rest = self._source(inside[best], own.height), self._source(outside[best], others)
         room = category.absent - category.present
         lead = room - (rest.absent - rest.present)
+        support = (lead > TIE) & (inside[best] > 0)  # ε alone can make an unseen keyword lead
         within = np.arange(len(best))[:, None] < self._sizes  # (keywords, sizes)
-        terms = np.stack([room, lead, lead > TIE], axis=1)[:, None, :] * within[:, :, None]
+        terms = np.stack([room, lead, support], axis=1)[:, None, :] * within[:, :, None]
 
         keywords = candidates[best]
         blank = category.absent @ within  # the surprise of a document with no keyword
