@@ -11,7 +11,7 @@ import pytest
 from app.errors import NotFound, Unavailable
 from app.stores import open_store
 from app.stores.protocol import Changed
-from tests.support.servers import free_port
+from tests.support.servers import free_port, mongodb
 
 LARGE = bytes(range(256)) * 8000
 
@@ -85,6 +85,16 @@ def test_mysql_goes_on_after_the_server_drops_its_connections(mysql_url, mysql_a
     [(connection,)] = mysql_admin.fetchall()
     mysql_admin.execute("KILL %s", [connection])
     assert store.swap("head", b"2", head.version).data == b"2"
+
+
+@pytest.mark.usefixtures("mongodb_server")  # skips where there is none
+def test_mongodb_goes_on_after_a_restart():
+    port = free_port()
+    store = open_store(f"mongodb://127.0.0.1:{port}/db")
+    for data in (b"1", b"2"):
+        with mongodb(port):
+            store.put("a", data)
+            assert store.get("a") == data
 
 
 def test_mysql_needs_only_the_rights_that_its_message_names(mysql_url, mysql_admin):

@@ -87,9 +87,9 @@ def mariadb():
 
 
 @contextmanager
-def mongodb():
+def mongodb(port=None):
     """Yields the server's address, to which a database's name is added."""
-    port = free_port()
+    port = port or free_port()
     with tempfile.TemporaryDirectory() as folder:
         command = [_program("mongod"), f"--dbpath={folder}", "--bind_ip=127.0.0.1", f"--port={port}"]
         command += ["--nounixsocket", "--wiredTigerCacheSizeGB=0.25"]
