@@ -13,6 +13,7 @@ from msgspec import Meta, inspect
 
 from .errors import Invalid
 from .records.settings import Settings
+from .records.validation import allowed_values
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Section = dict[str, Any]
@@ -154,7 +155,7 @@ def _checked(given: Any, types: Mapping[str, Any], where: str) -> Section:
         try:
             values[key] = _converted(key, value, types[key])
         except msgspec.ValidationError:
-            allowed = _allowed(inspect.type_info(types[key]))
+            allowed = allowed_values(inspect.type_info(types[key]))
             raise Invalid(f"In {where}, the value{_shown(value)} of {key} must be {allowed}.") from None
     return values
 
@@ -175,24 +176,3 @@ def _converted(key: str, value: Any, kind: Any) -> Any:
 def _shown(value: Any) -> str:
     """Quotes only a single word: a badly indented line, perhaps the password's, joins the value above."""
     return f" `{value}`" if isinstance(value, str) and _PLAIN_WORD.fullmatch(value) else ""
-
-
-def _allowed(kind: inspect.Type) -> str:
-    match kind:
-        case inspect.Metadata():
-            return _allowed(kind.type)
-        case inspect.UnionType():
-            return ", or ".join(_allowed(one) for one in kind.types if not isinstance(one, inspect.NoneType))
-        case inspect.LiteralType():
-            return "one of " + ", ".join(map(str, kind.values))
-        case inspect.BoolType():
-            return "true or false"
-        case inspect.IntType() | inspect.FloatType():
-            bounds = {"at least": kind.ge, "above": kind.gt, "at most": kind.le, "below": kind.lt}
-            words = " and ".join(f"{word} {bound}" for word, bound in bounds.items() if bound is not None)
-            return f"a {'whole ' if isinstance(kind, inspect.IntType) else ''}number that is {words}"
-        case inspect.VarTupleType():
-            return f"a list of up to {kind.max_length} items, each {_allowed(kind.item_type)}"
-        case inspect.StrType():
-            return "text" + (f" of up to {kind.max_length} characters" if kind.max_length else "")
-    return "indented `key: value` lines"

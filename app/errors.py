@@ -30,6 +30,18 @@ class Conflict(SortwellError):
     """The request is sound, but not in the classifier's present state."""
 
 
+class Unauthenticated(SortwellError):
+    """The caller has not shown who they are."""
+
+
+class Forbidden(SortwellError):
+    """The caller may not do this."""
+
+
+class Throttled(SortwellError):
+    """The caller must wait for the number of seconds in the fact `retry_after`."""
+
+
 class Unavailable(SortwellError):
     """Something that Sortwell depends on fails. Trying again later may work."""
 

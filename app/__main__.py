@@ -1,0 +1,5 @@
+"""`python -m app` is the `sortwell` command."""
+
+from .cli import main
+
+main(prog_name="sortwell")

@@ -1,0 +1,36 @@
+"""The `sortwell` command. It works on the store directly, and imports only what each command needs."""
+
+import click
+
+from .. import __version__
+from ..errors import SortwellError
+from .classify import classify
+from .manage import cleanup, export, list_classifiers
+from .serve import serve
+from .terminal import printable
+from .train import evaluate, train
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except SortwellError as error:
+            options = error.facts.get("options")
+            flags = (
+                [f"--{name.removesuffix('s').replace('_', '-')}" for name in options]
+                if isinstance(options, list)
+                else []
+            )
+            hint = f" Use {' and '.join(flags)}." if flags else ""
+            raise click.ClickException(printable(error.detail + hint)) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="sortwell")
+def main() -> None:
+    """Sort text into your own categories. SORTWELL_STORE says where classifiers are kept."""
+
+
+for command in (serve, train, classify, evaluate, list_classifiers, export, cleanup):
+    main.add_command(command)

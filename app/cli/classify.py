@@ -1,0 +1,113 @@
+"""`sortwell classify`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+import click
+
+from .options import json_option, sources_of, with_installation, with_read_options
+from .terminal import percent, print_json, say, warn, warn_of, written
+
+if TYPE_CHECKING:
+    from ..ingest.sources import Source
+    from ..records.imports import ReadOptions
+    from ..records.results import Result
+    from ..service.classifier import Classifier
+    from ..service.installation import Installation
+    from ..service.jobs import Output
+
+_SUFFIXES = (".csv", ".xlsx", ".jsonl", ".json", ".zip")
+
+
+@click.command()
+@click.argument("name")
+@click.argument("files", nargs=-1, metavar="[FILE | -]...")
+@click.option("--text", metavar="T", help="One text, in place of a file.")
+@click.option("-o", "--output", type=Path, metavar="OUT", help=f"A file to write: {', '.join(_SUFFIXES)}.")
+@click.option("--copy-to", type=Path, metavar="DIR", help="Copy documents into a folder for each category.")
+@click.option("--top", type=click.IntRange(0), default=5, help="How many categories to rank; 0 for all.")
+@click.option("--explain", is_flag=True, help="With --text, show the words that decided.")
+@with_read_options(categories=False)
+@json_option
+@with_installation
+def classify(
+    installation: "Installation",
+    name: str,
+    files: tuple[str, ...],
+    text: str | None,
+    output: Path | None,
+    copy_to: Path | None,
+    top: int,
+    explain: bool,
+    options: "ReadOptions",
+    as_json: bool,
+) -> None:
+    """Sort a text, the rows of a table, or documents. Without a file, standard input is read."""
+    from ..records.documents import Document
+    from ..service import classifying
+    from ..service.classifiers import open_classifier
+
+    if text is not None and (files or copy_to):
+        raise click.UsageError("Give either --text or a file.")
+    if output and copy_to:
+        raise click.UsageError("Give either -o or --copy-to.")
+    if text is None and not files and sys.stdin.isatty():
+        raise click.UsageError("Name a file to sort, or give --text.")
+    if output and not as_json and output.suffix.lower() not in _SUFFIXES:
+        raise click.UsageError(f"The name of the output must end in one of {', '.join(_SUFFIXES)}.")
+    if output and any(file != "-" and Path(file).resolve() == output.resolve() for file in files):
+        raise click.UsageError("The output would replace the file that is being sorted. Choose another name.")
+    classifier = open_classifier(installation, name)
+    if text is None:
+        _sort_files(classifier, sources_of(files or ["-"]), options, output, copy_to, top, as_json)
+        return
+    text = text.encode(errors="replace").decode()  # an argument may hold stray bytes
+    if output:
+        from ..ingest.sources import bytes_source
+
+        source = bytes_source("text.jsonl", json.dumps({"text": text}).encode())
+        _sort_files(classifier, [source], options, output, copy_to, top, as_json)
+        return
+    [result] = classifying.classify(classifier, [Document(text)], top=top, explain=explain)
+    (print_json if as_json else _print_result)(result)
+
+
+def _sort_files(
+    classifier: "Classifier",
+    sources: list["Source"],
+    options: "ReadOptions",
+    output: Path | None,
+    copy_to: Path | None,
+    top: int,
+    as_json: bool,
+) -> None:
+    from ..service import sorting
+    from ..service.classifying import open_sorter
+
+    as_json = as_json and not (copy_to or (output and output.suffix.lower() in (".csv", ".xlsx", ".zip")))
+    format = "zip" if copy_to else "json" if as_json else output.suffix.lower()[1:] if output else "csv"
+    format = cast("Output", format)
+    reading = sorting.open_unsorted(classifier, sources, options, format)
+    batches = sorting.sort_batches(open_sorter(classifier), reading, format, top, people=True)
+    if copy_to:
+        summary = sorting.copy_sorted(copy_to, batches)
+    else:
+        with written(output) as out:
+            if as_json:
+                summary = sorting.write_result_lines(out, batches)
+            else:
+                summary = sorting.write_sorted(out, format, reading, batches)
+    warn_of(summary.problems, len(summary.problems))
+    if output or copy_to:
+        counts = f"{summary.sure:,} sure, {summary.unsure:,} unsure, {summary.none:,} with no category"
+        warn(f"Sorted {summary.rows:,} into {output or copy_to}: {counts}.")
+
+
+def _print_result(result: "Result") -> None:
+    say(f"{result.verdict}: {', '.join(result.categories) or result.reason}")
+    for ranked in result.ranking if result.verdict != "none" else ():
+        say(f"{percent(ranked.likelihood):>8}  {ranked.id}")
+    for evidence in result.evidence or ():
+        say(f"{'for' if evidence.weight > 0 else 'against':>8}  “{evidence.text}”")

@@ -1,0 +1,53 @@
+"""`sortwell list`, `sortwell export` and `sortwell cleanup`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+import click
+
+from .options import with_installation
+from .terminal import percent, say, written
+
+if TYPE_CHECKING:
+    from ..service.exporting import Export
+    from ..service.installation import Installation
+
+
+@click.command("list")
+@with_installation
+def list_classifiers(installation: "Installation") -> None:
+    """List the classifiers."""
+    from ..service import classifiers
+
+    for classifier in classifiers.list_classifiers(installation):
+        head = classifier.head
+        accuracy = percent(head.in_use.accuracy if head.in_use else None)
+        say(
+            f"{head.id}: {head.documents:,} documents, {len(head.categories):,} categories, accuracy {accuracy}"
+        )
+
+
+@click.command()
+@click.argument("name")
+@click.argument("output", type=Path, metavar="OUT")
+@with_installation
+def export(installation: "Installation", name: str, output: Path) -> None:
+    """Write a classifier's documents to a .csv, .xlsx or .jsonl file, or all of it to a .sortwell file."""
+    from ..service.classifiers import open_classifier
+    from ..service.exporting import FORMATS, export_as
+
+    format = output.suffix.lower()[1:]
+    if format not in FORMATS:
+        raise click.UsageError(f"The name of the output must end in one of .{', .'.join(FORMATS)}.")
+    classifier = open_classifier(installation, name)
+    with written(output) as out:
+        export_as(classifier, out, cast("Export", format))
+
+
+@click.command()
+@with_installation
+def cleanup(installation: "Installation") -> None:
+    """Compact the store and remove what has expired. A running server does this by itself."""
+    from ..service.cleanup import sweep
+
+    sweep(installation)

@@ -1,0 +1,90 @@
+"""What several commands share: their options, and opening the store."""
+
+import gc
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .terminal import show_progress
+
+if TYPE_CHECKING:
+    from ..ingest.sources import Source
+    from ..service.installation import Installation
+
+Command = Callable[..., None]
+
+config_option = click.option("--config", "config_file", metavar="FILE", help="A SortDC config.yaml.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def with_installation(command: Command) -> Command:
+    """Passes the command an `installation`, in which every job runs in the foreground."""
+
+    @config_option
+    @wraps(command)
+    def opened(config_file: str | None, **arguments: Any) -> None:
+        # A command makes millions of objects and no cycles worth finding, and ends soon.
+        gc.disable()
+        from ..config import load_config
+        from ..service.installation import Installation
+
+        installation: Installation = Installation(load_config(config_file))
+        installation.on_progress = show_progress
+        try:
+            command(installation=installation, **arguments)
+        finally:
+            show_progress(None)
+            gc.enable()
+
+    return opened
+
+
+def with_read_options(*, categories: bool) -> Callable[[Command], Command]:
+    """Passes the command `options` that say how to read its files."""
+    declared = [
+        click.option(
+            "--text-column", multiple=True, metavar="C", help="A column with the text. Repeat to join."
+        ),
+        click.option("--id-column", metavar="C", help="A column whose ids the documents take."),
+        click.option("--sheet", help="The sheet of a workbook."),
+        click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
+    ]
+    if categories:
+        declared += [
+            click.option("--category-column", multiple=True, metavar="C", help="A column with categories."),
+            click.option("--category", help="One category for everything in the files."),
+            click.option(
+                "--multi-label/--single-label", default=None, help="Whether “a, b” is two categories."
+            ),
+        ]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def reading(
+            text_column: tuple[str, ...], category_column: tuple[str, ...] = (), **arguments: Any
+        ) -> None:
+            from ..records.imports import ReadOptions
+
+            given = {name: arguments.pop(name) for name in ReadOptions.__struct_fields__ if name in arguments}
+            options = ReadOptions(
+                text_columns=text_column or None, category_columns=category_column or None, **given
+            )
+            command(options=options, **arguments)
+
+        for option in reversed(declared):
+            reading = option(reading)
+        return reading
+
+    return decorate
+
+
+def sources_of(files: Sequence[str]) -> list["Source"]:
+    """Files and folders by name, and standard input as `-`."""
+    from ..ingest.sources import bytes_source, path_sources
+
+    named = path_sources(Path(file) for file in files if file != "-")
+    return [*named, bytes_source("standard input", sys.stdin.buffer.read())] if "-" in files else named

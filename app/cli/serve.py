@@ -1,0 +1,53 @@
+"""`sortwell serve`."""
+
+import logging
+from dataclasses import replace
+
+import click
+
+from ..errors import Unavailable
+from .options import config_option
+from .terminal import warn
+
+_THREADS = 16
+_FORM_BYTES = 64 * 1024 * 1024  # what a form adds to its files
+
+
+@click.command()
+@click.option("--host", metavar="H", help="The address to listen on. Default: 127.0.0.1.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="P", help="Default: 1337.")
+@config_option
+def serve(host: str | None, port: int | None, config_file: str | None) -> None:
+    """Serve the pages and the API."""
+    import waitress
+
+    from ..config import load_config
+    from ..records.limits import FILE_BYTES
+    from ..web.application import create_app
+
+    config = load_config(config_file)
+    config = replace(config, host=host or config.host, port=config.port if port is None else port)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
+    app = create_app(config)
+    try:
+        server = waitress.create_server(
+            app,
+            host=config.host,
+            port=config.port,
+            threads=_THREADS,
+            ident="sortwell",
+            max_request_body_size=FILE_BYTES + _FORM_BYTES,
+            # The app must see that a request was forwarded, to refuse it when no password is set.
+            clear_untrusted_proxy_headers=False,
+            asyncore_use_poll=True,
+        )
+    except (OSError, ValueError) as error:
+        raise Unavailable(
+            f"Sortwell cannot listen on {config.host}:{config.port} ({error}). Choose another --host or --port."
+        ) from None
+    everywhere = config.host in ("0.0.0.0", "::", "*")
+    shown = "localhost" if everywhere else f"[{config.host}]" if ":" in config.host else config.host
+    warn(f"Sortwell is at http://{shown}:{getattr(server, 'effective_port', config.port)}")
+    if not config.password and config.host not in ("127.0.0.1", "localhost", "::1"):
+        warn("Only this computer is served until SORTWELL_PASSWORD is set.")
+    server.run()

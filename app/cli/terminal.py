@@ -1,0 +1,115 @@
+"""Writing for a person at a terminal, and to files."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+import click
+
+from ..errors import Invalid
+
+if TYPE_CHECKING:
+    from ..records.imports import ImportSummary, Problem
+    from ..records.reports import Report
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_LISTED = 20
+
+
+def printable(text: str) -> str:
+    """People's text must not steer the terminal."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def say(text: str = "") -> None:
+    show_progress(None)
+    click.echo(printable(text))
+
+
+def warn(text: str) -> None:
+    show_progress(None)
+    click.echo(printable(text), err=True)
+
+
+def show_progress(share: float | None) -> None:
+    """None clears the line."""
+    if sys.stderr.isatty():
+        click.echo("\r\x1b[K" + ("" if share is None else f"Working… {share:.0%}"), err=True, nl=False)
+
+
+def print_json(value: object) -> None:
+    import msgspec
+
+    show_progress(None)
+    click.echo(msgspec.json.encode(value))
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def warn_of(problems: Sequence["Problem"], total: int) -> None:
+    for problem in problems[:_LISTED]:
+        place = ", ".join(filter(None, [problem.file or "", problem.row and f"row {problem.row}" or ""]))
+        warn(f"{place[:1].upper()}{place[1:]}: {problem.reason}")
+    if total > _LISTED:
+        warn(f"… and {total - _LISTED:,} more.")
+
+
+def print_import(summary: "ImportSummary") -> None:
+    columns = f"text in {' + '.join(summary.text_columns)}"
+    if summary.category_columns:
+        columns += f", categories in {', '.join(summary.category_columns)}"
+    say(f"Read {summary.rows:,} rows ({columns}).")
+    say(f"Added {summary.added:,}, already known {summary.duplicates:,}, skipped {summary.skipped:,}.")
+    for spelling, name in list(summary.merged.items())[:_LISTED]:
+        say(f"“{spelling}” was taken as “{name}”.")
+    for note in summary.notes:
+        say(note)
+
+
+def print_report(report: "Report") -> None:
+    say(report.choice)
+    if report.accuracy is None or report.accuracy_interval is None:
+        say("There are too few examples to tell how often it is right.")
+    else:
+        low, high = map(percent, report.accuracy_interval)
+        say(f"Right on {percent(report.accuracy)} of {report.judged:,} unseen documents ({low} to {high}).")
+    if report.multi_label:
+        say(f"F1: {percent(report.micro_f1)} micro, {percent(report.macro_f1)} macro.")
+    if report.sure_share:
+        say(f"Sure of {percent(report.sure_share)}, and then right on {percent(report.sure_precision)}.")
+    largest = sorted(report.categories, key=lambda category: -category.documents)[:_LISTED]
+    width = min(max(len("category"), *(len(category.id) for category in largest)), 40)
+    say()
+    say(f"{'category':<{width}}  documents  precision  recall")
+    for each in largest:
+        say(
+            f"{each.id:<{width}}  {each.documents:>9,}  {percent(each.precision):>9}  {percent(each.recall):>6}"
+        )
+    if len(report.categories) > _LISTED:
+        say(f"… and {len(report.categories) - _LISTED:,} more, which --json lists.")
+    for note in [*report.notes, *(advice.text for advice in report.advice if advice.category)]:
+        say(note)
+
+
+@contextmanager
+def written(path: Path | None) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once it is whole. Without a path, standard output."""
+    if path is None or (path.exists() and not path.is_file() and not path.is_dir()):
+        with click.open_file(str(path or "-"), "wb") as stream:
+            yield stream
+        return
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with partial.open("wb") as out:
+            yield out
+        partial.replace(path)
+    except OSError as error:
+        raise Invalid(f"{path} cannot be written: {error.strerror}.") from None
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,89 @@
+"""`sortwell train` and `sortwell evaluate`."""
+
+import json
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..errors import Conflict
+from .options import json_option, sources_of, with_installation, with_read_options
+from .terminal import print_import, print_json, print_report, warn, warn_of
+
+if TYPE_CHECKING:
+    from ..records.imports import ReadOptions
+    from ..service.installation import Installation
+
+
+@click.command()
+@click.argument("name")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--algorithm", metavar="A", help="auto (the default), linear, semantic, sortdc or bar.")
+@click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Any other setting.")
+@with_read_options(categories=True)
+@json_option
+@with_installation
+def train(
+    installation: "Installation",
+    name: str,
+    files: tuple[str, ...],
+    algorithm: str | None,
+    assignments: tuple[str, ...],
+    options: "ReadOptions",
+    as_json: bool,
+) -> None:
+    """Add the examples in files or folders to a classifier, creating it if need be, and train it."""
+    from ..records.settings import Settings
+    from ..service import classifiers
+    from ..service.classifying import final_report
+    from ..service.importing import import_files
+
+    settings = dict(map(_setting, assignments)) | ({"algorithm": algorithm} if algorithm else {})
+    classifiers.merged_settings(Settings(), settings)  # a wrong one is refused before anything is stored
+    sources = sources_of(files)
+    with classifiers.opened_or_created(installation, name, settings) as classifier:
+        summary = import_files(classifier, sources, options)
+    classifiers.change_settings(classifier, settings)
+    warn_of(summary.problems, summary.skipped)
+    if not as_json:
+        print_import(summary)
+    report = None
+    try:
+        report = final_report(classifier)
+    except Conflict as error:
+        warn(error.detail)
+    if as_json:
+        print_json({"import": summary, "report": report})
+    elif report:
+        print_report(report)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("file", required=False)
+@with_read_options(categories=True)
+@json_option
+@with_installation
+def evaluate(
+    installation: "Installation", name: str, file: str | None, options: "ReadOptions", as_json: bool
+) -> None:
+    """Say how good a classifier is: on a test file, or else on its own held-out examples."""
+    from ..service import classifying
+    from ..service.classifiers import open_classifier
+    from ..service.readings import documents_to_test
+
+    classifier = open_classifier(installation, name)
+    if file is None:
+        report = classifying.current_report(classifier)
+    else:
+        report = classifying.evaluate(classifier, *documents_to_test(classifier, sources_of([file]), options))
+    (print_json if as_json else print_report)(report)
+
+
+def _setting(assignment: str) -> tuple[str, Any]:
+    key, equals, value = assignment.partition("=")
+    if not equals:
+        raise click.BadParameter("Write a setting as KEY=VALUE, such as stemming=true.", param_hint="--set")
+    with suppress(ValueError):
+        return key, value if key == "name" else json.loads(value)
+    return key, value

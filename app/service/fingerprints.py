@@ -1,0 +1,54 @@
+"""The 64-bit keys by which the index finds documents: by id, by text, and by text with categories."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+import msgspec
+import numpy as np
+from xxhash import xxh3_64_intdigest as digest
+
+from ..records.documents import Document, category_key, tidy
+
+_SPACES = bytes.maketrans(b"\t\n\v\f\r\x1c\x1d\x1e\x1f", b" " * 9)
+_BETWEEN = b"\xff"  # never part of UTF-8
+
+
+def id_key(id: str) -> int:
+    return digest(id.encode(), 1)
+
+
+def text_keys(texts: Sequence[str]) -> list[int]:
+    """The digest of `tidy(text)` for each text. Runs of spaces are dropped from all of them at once."""
+    if not texts:
+        return []
+    joined = _BETWEEN.join([(text if text.isascii() else tidy(text)).encode() for text in texts])
+    characters = np.frombuffer(joined.translate(_SPACES), np.uint8)
+    keep = characters != ord(" ")
+    keep[1:] |= keep[:-1].copy()
+    return [digest(text.strip(b" ")) for text in characters[keep].tobytes().split(_BETWEEN)]
+
+
+def document_keys(documents: Sequence[Document]) -> list[int]:
+    """Text keys that also tell SortDC's ready-made tokens apart."""
+    keys = text_keys([document.text for document in documents])
+    return [
+        key ^ _tokens_key(document.tokens) if document.tokens else key
+        for key, document in zip(keys, documents, strict=True)
+    ]
+
+
+def content_key(text_key: int, categories: tuple[str, ...]) -> int:
+    return text_key ^ _categories_key(categories)
+
+
+def as_array(keys: Iterable[int]) -> "np.typing.NDArray[np.uint64]":
+    return np.fromiter(keys, np.uint64)
+
+
+@lru_cache(maxsize=20_000)
+def _categories_key(categories: tuple[str, ...]) -> int:
+    return digest(msgspec.json.encode(sorted(map(category_key, categories))), 2)
+
+
+def _tokens_key(tokens: Mapping[str, int]) -> int:
+    return digest(msgspec.json.encode(tokens, order="sorted"), 3)

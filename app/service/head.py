@@ -1,0 +1,118 @@
+"""The head: the one small object that says what a classifier is now. All that it names is immutable."""
+
+import msgspec
+from msgspec import Struct
+
+from ..errors import Damaged, Unavailable
+from ..records.access import Scope
+from ..records.imports import ReadOptions
+from ..records.settings import Settings
+
+FORMAT = 1
+
+
+class SegmentRef(Struct, frozen=True):
+    key: str
+    size: int
+    preamble: int  # bytes
+    first: int  # the lowest and highest document numbers in it
+    last: int
+
+
+class ModelRef(Struct, frozen=True, kw_only=True):
+    number: int
+    key: str
+    changes: int  # the head's count of changes when its documents were read
+    final: bool  # false while a better model is being trained on the same documents
+    created: float
+    size: int
+    algorithm: str
+    documents: int
+    characters: int
+    accuracy: float | None
+    seconds: float  # to train it, without encoding
+
+
+class ImportRef(Struct, frozen=True, kw_only=True):
+    id: str
+    key: str
+    name: str
+    created: float
+    added: int
+    undone: bool = False
+
+
+class KeyRef(Struct, frozen=True, kw_only=True):
+    id: str
+    name: str
+    scope: Scope
+    digest: str
+    created: float
+
+
+class Head(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    id: str
+    incarnation: str
+    deleted: bool = False
+    created: float
+    updated: float
+    revision: int = 0
+    writes: tuple[str, ...] = ()  # the ids of the latest writes, to recognise one whose reply was lost
+
+    settings: Settings = Settings()
+    declared: tuple[str, ...] = ()  # the settings that the configuration file gives
+    keys: tuple[KeyRef, ...] = ()
+
+    segments: tuple[SegmentRef, ...] = ()  # oldest first
+    compacted: str = ""  # a digest of the segments as the last compaction left them
+    next_number: int = 1
+    categories: dict[str, int] = {}  # documents in each
+    documents: int = 0
+    categorised: int = 0
+    with_several: int = 0  # documents with more than one category
+    characters: int = 0  # of the categorised documents
+
+    imports: tuple[ImportRef, ...] = ()
+    remembered: ReadOptions | None = None
+    merges: dict[str, str | None] = {}  # from a file's category, by its key, to ours or to nothing
+
+    changes: int = 0  # only those that a model would notice
+    oldest_usable: int = 0  # a model of fewer changes was learnt from documents that have been emptied out
+    models: tuple[ModelRef, ...] = ()  # oldest first
+    last_model: int = 0
+    pinned: int | None = None
+
+    @property
+    def latest(self) -> ModelRef | None:
+        return self.models[-1] if self.models else None
+
+    @property
+    def in_use(self) -> ModelRef | None:
+        return next((model for model in self.models if model.number == self.pinned), self.latest)
+
+    @property
+    def trainable(self) -> bool:
+        filled = filter(None, self.categories.values())
+        return next(filled, None) is not None and next(filled, None) is not None
+
+    @property
+    def trained(self) -> bool:
+        return self.latest is not None and self.latest.final and self.latest.changes == self.changes
+
+    @property
+    def multi_label(self) -> bool:
+        return bool(self.settings.multi_label or self.with_several)
+
+
+class _Format(Struct):
+    format: int
+
+
+def decode_head(data: bytes, key: str) -> Head:
+    try:
+        if msgspec.json.decode(data, type=_Format).format > FORMAT:
+            raise Unavailable(f"A later version of Sortwell wrote {key}. Upgrade Sortwell to open it.")
+        return msgspec.json.decode(data, type=Head)
+    except ValueError as error:
+        raise Damaged(f"The stored object {key} is damaged ({error}). Restore it from a backup.") from error

@@ -1,0 +1,232 @@
+"""Imports: many documents at once, all or nothing, and undone as a whole."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec import UNSET, Struct
+from msgspec.structs import asdict, replace
+
+from ..errors import Conflict, Invalid, NotFound, Unreadable
+from ..records import limits
+from ..records.documents import Document, category_key
+from ..records.imports import ImportSummary, ReadOptions
+from . import jobs, training
+from .classifier import Classifier, new_id
+from .classifiers import merged_settings, with_settings
+from .draft import Draft, write
+from .exporting import Manifest
+from .head import Head, ImportRef
+from .intake import Intake, Merges
+from .leases import Lease
+from .readings import open_readings, merges_for
+from .segments import Stored
+from .uploads import staged_sources
+
+if TYPE_CHECKING:
+    from ..ingest.reading import Reading
+    from ..ingest.sources import Source
+
+_REMEMBERED_IMPORTS = 20
+_ATTEMPTS = 10
+
+
+class _Receipt(Struct):
+    """What an import did: its documents have the numbers from `first` up to `stop`."""
+
+    summary: ImportSummary
+    first: int
+    stop: int
+    replaced: list[Stored]
+    new_categories: list[str]
+
+
+class _Overtaken(Exception):
+    """Another writer changed something that the import's decisions rest on."""
+
+
+def import_documents(classifier: Classifier, documents: Sequence[Document], name: str = "") -> ImportSummary:
+    def feed(intake: Intake) -> None:
+        intake.take(documents, range(1, len(documents) + 1))
+
+    return _import(classifier, new_id(), name or "A list of documents", {}, feed)
+
+
+def import_files(
+    classifier: Classifier,
+    sources: Sequence["Source"],
+    options: ReadOptions,
+    merges: Merges | None = None,
+    *,
+    previewed: bool = False,
+    lease: Lease | None = None,
+) -> ImportSummary:
+    readings = open_readings(classifier, sources, options, "teach", guess=previewed)
+    given = {category_key(name): target for name, target in (merges or {}).items()}
+    advance = lease.advance if lease else classifier.installation.on_progress
+
+    def feed(intake: Intake) -> None:
+        for done, reading in enumerate(readings):
+            file = reading.name if len(readings) > 1 else UNSET
+            _adopt(intake, reading.manifest)
+            for batch in reading.batches():
+                intake.skip([replace(each, file=each.file or file) for each in batch.problems])
+                intake.take(batch.documents, batch.rows, file)
+                advance((done + batch.progress) / len(readings))
+        intake.summary.text_columns = readings[0].layout.text_columns
+        intake.summary.category_columns = readings[0].layout.category_columns
+
+    def remember(head: Head) -> Head:
+        return replace(head, remembered=_columns(readings[0]) or head.remembered, merges=head.merges | given)
+
+    name = sources[0].name if len(sources) == 1 else f"{len(sources):,} files"
+    id = lease.job.id if lease else new_id()
+    return _import(classifier, id, name, merges_for(classifier.head) | given, feed, remember, lease)
+
+
+def run_import(classifier: Classifier, task: jobs.Import, lease: Lease) -> ImportSummary:
+    with suppress(NotFound):
+        return import_summary(classifier, lease.job.id)  # an earlier runner died after its commit
+    with staged_sources(classifier, task.upload) as sources:
+        summary = import_files(
+            classifier, sources, task.options, task.merges, previewed=task.previewed, lease=lease
+        )
+    training.schedule(classifier, throttled=False, patient=False)
+    return summary
+
+
+def import_summary(classifier: Classifier, id: str) -> ImportSummary:
+    return _receipt(classifier, find_import(classifier.head, id)).summary
+
+
+def find_import(head: Head, id: str) -> ImportRef:
+    for ref in head.imports:
+        if ref.id == id:
+            return ref
+    raise NotFound(f"There is no such import. The last {_REMEMBERED_IMPORTS} are kept, for a week.")
+
+
+def undo_import(classifier: Classifier, id: str) -> None:
+    """Delete the documents that an import added, and put back those that it changed."""
+    receipt = _receipt(classifier, find_import(classifier.head, id))
+    earlier = {document.number: document for document in receipt.replaced}
+
+    def edit(draft: Draft) -> None:
+        if find_import(draft.head, id).undone:
+            raise Conflict("This import has been undone already.")
+        for document in draft.corpus.fetch([*range(receipt.first, receipt.stop), *earlier]):
+            if old := earlier.get(document.number):
+                names = (draft.category(name, despite_lock=True) for name in old.categories)
+                old = replace(old, categories=tuple(names))
+            draft.put(document, old)
+
+    def finish(head: Head) -> Head:
+        made = set(receipt.new_categories)
+        return replace(
+            head,
+            categories={name: count for name, count in head.categories.items() if count or name not in made},
+            imports=tuple(replace(ref, undone=True) if ref.id == id else ref for ref in head.imports),
+        )
+
+    write(classifier, edit, finish)
+
+
+def _import(
+    classifier: Classifier,
+    id: str,
+    name: str,
+    merges: Merges,
+    feed: Callable[[Intake], None],
+    finish: Callable[[Head], Head] = lambda head: head,
+    lease: Lease | None = None,
+) -> ImportSummary:
+    for _ in range(_ATTEMPTS):
+        first_number = _reserve_numbers(classifier)
+        intake = Intake(Draft(classifier), id, first_number, merges)
+        feed(intake)
+        summary = intake.finish()
+        if not summary.added and not summary.duplicates and not intake.adopted:
+            first = next(iter(summary.problems), None)
+            cause = f"Row {first.row}: {first.reason}" if first else "There are no rows."
+            raise Unreadable(f"Nothing could be imported. {cause}", problems=summary.problems[:100])
+        if lease:
+            lease.confirm()
+        with suppress(_Overtaken):
+            _commit(intake, name, finish)
+            return summary
+    raise Conflict("Others keep changing the same documents, and nothing was imported. Try again.")
+
+
+def _reserve_numbers(classifier: Classifier) -> int:
+    """An import numbers its documents before it commits, so it takes a range that no other writer will use."""
+    first = 0
+
+    def reserve(head: Head) -> Head:
+        nonlocal first
+        first = head.next_number
+        return replace(head, next_number=first + limits.ROWS)
+
+    classifier.update(reserve)
+    return first
+
+
+def _commit(intake: Intake, name: str, finish: Callable[[Head], Head]) -> None:
+    draft, summary = intake.draft, intake.summary
+    classifier = draft.classifier
+    key = classifier.key("data", f"imports/{new_id()}")
+    replaced = list(intake.replaced.values())
+    receipt = _Receipt(summary, intake.first_number, intake.next_number, replaced, draft.new_categories)
+    classifier.store.put(key, msgspec.msgpack.encode(receipt))
+    ref = ImportRef(id=summary.id, key=key, name=name[-100:], created=time.time(), added=summary.added)
+    contested = False
+
+    def change(head: Head) -> Head:
+        nonlocal contested
+        if any(each.id == ref.id for each in head.imports):
+            raise Conflict("Another runner has finished this import.")
+        if not intake.still_holds(head):
+            raise _Overtaken
+        if contested:
+            draft.flush()  # so that later attempts are as quick as other writers'
+        contested = True
+        if intake.adopted:
+            head = with_settings(head, draft.head.settings)
+        return finish(replace(draft.applied_to(head), imports=(*head.imports, ref)[-_REMEMBERED_IMPORTS:]))
+
+    classifier.update(change)
+
+
+def _adopt(intake: Intake, content: dict[str, Any] | None) -> None:
+    """An exported classifier brings its settings, unless this one has documents of its own."""
+    if content is None:
+        return
+    try:
+        manifest = msgspec.convert(content, Manifest)
+    except msgspec.ValidationError as error:
+        raise Invalid(f"The first line of the exported classifier cannot be read: {error}.") from None
+    draft, head = intake.draft, intake.draft.head
+    if head.documents:
+        intake.summary.notes.append("The file's settings were not taken, as this classifier has documents.")
+        return
+    fixed = {name: value for name, value in asdict(head.settings).items() if name in head.declared}
+    draft.head = replace(head, settings=merged_settings(head.settings, manifest.settings | fixed))
+    for name in manifest.categories:
+        draft.category(name, despite_lock=True)
+    intake.adopted = True
+
+
+def _columns(reading: "Reading") -> ReadOptions | None:
+    layout = reading.layout
+    if not layout.header or not layout.category_columns:
+        return None
+    return ReadOptions(
+        text_columns=tuple(layout.text_columns),
+        category_columns=tuple(layout.category_columns),
+        multi_label=layout.multi_label,
+    )
+
+
+def _receipt(classifier: Classifier, ref: ImportRef) -> _Receipt:
+    return msgspec.msgpack.decode(classifier.store.get(ref.key), type=_Receipt)

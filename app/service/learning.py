@@ -1,0 +1,64 @@
+"""One training: from the stored documents to published models."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from . import models
+from .classifier import Classifier
+from .leases import Lease, Suspend
+
+if TYPE_CHECKING:
+    from ..engine.training import Trained
+    from .vectors import Vectors
+
+QUICK_SECONDS = 2.5  # how long an answer may wait for a training
+_ENCODED_CHARACTERS_A_SECOND = 40_000
+_ENCODED_CHARACTERS_A_TEXT = 700  # the encoder reads only the beginning
+
+
+def learn(classifier: Classifier, lease: Lease, *, hurried: bool = False) -> None:
+    """Train on the documents as they are now. A hurried caller leaves long encoding to the background."""
+    from ..engine import training
+    from ..engine.examples import Examples
+    from . import encoders
+    from .corpus import Corpus
+    from .vectors import StoredVectors
+
+    head = classifier.refresh()
+    if head.trained or not head.trainable:
+        return
+    started, encoding_seconds = time.monotonic(), 0.0
+    documents = list(Corpus(classifier).documents(bool))
+    tokens = [each.tokens for each in documents] if any(each.tokens for each in documents) else None
+    examples = Examples([each.text for each in documents], [each.categories for each in documents], tokens)
+    unpublished: list[Trained] = []
+
+    def publish() -> None:
+        seconds = time.monotonic() - started - encoding_seconds
+        while unpublished:
+            models.publish(classifier, unpublished.pop(), documents, head, seconds, lease.confirm)
+
+    def before_shard(left: Sequence[str]) -> None:
+        characters = sum(min(len(text), _ENCODED_CHARACTERS_A_TEXT) + 30 for text in left)
+        ready = encoders.encoder_ready(classifier.installation.config.encoder)
+        if characters > QUICK_SECONDS * _ENCODED_CHARACTERS_A_SECOND or not ready:
+            publish()  # the quick model answers meanwhile
+            if (hurried and classifier.head.latest) or lease.out_of_time:
+                raise Suspend
+            lease.advance(0.95 * (1 - len(left) / len(documents)))
+
+    stored_vectors = StoredVectors(classifier, before_shard)
+
+    def encode(texts: Sequence[str]) -> "Vectors":
+        nonlocal encoding_seconds
+        before = time.monotonic()
+        vectors = stored_vectors(texts)
+        encoding_seconds += time.monotonic() - before
+        return vectors
+
+    for trained in training.train(examples, head.settings, encode, lease.advance):
+        unpublished[:] = [trained]
+        if not trained.final and not head.latest and time.monotonic() - started > QUICK_SECONDS:
+            publish()
+    publish()

@@ -1,0 +1,149 @@
+"""Stored models: publishing one, loading its three objects, and the history."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from ..errors import Damaged, NotFound
+from ..records.reports import Report
+from .classifier import Classifier, new_id
+from .head import Head, ModelRef
+
+if TYPE_CHECKING:
+    from ..engine.model import Model
+    from ..engine.study import Study
+    from ..engine.training import Trained
+    from .segments import Stored
+
+T = TypeVar("T")
+
+HISTORY = 10
+PARTS = ("model", "report", "study")
+
+
+class StoredStudy(NamedTuple):
+    """`documents`, shape (rows, 2), holds each row's number and its content key at the time."""
+
+    study: "Study"
+    documents: "np.typing.NDArray[np.uint64]"
+
+
+class ModelLost(Damaged):
+    """An object of this model is damaged or missing."""
+
+    def __init__(self, ref: ModelRef) -> None:
+        super().__init__("The stored model is damaged, and is being rebuilt from the examples. Try again.")
+        self.ref = ref
+
+
+def publish(
+    classifier: Classifier,
+    trained: "Trained",
+    documents: Sequence["Stored"],
+    source: Head,
+    seconds: float,
+    confirm: Callable[[], None],
+) -> None:
+    """Store a model that was learnt from the documents of `source`, unless a later one is there already."""
+    from ..engine.model_file import dump_model
+    from ..engine.study import dump_study
+    from .fingerprints import content_key
+
+    key = classifier.key("data", f"models/{new_id()}")
+    model = dump_model(trained.model)
+    rows = np.array(
+        [(each.number, content_key(each.text_key, each.categories)) for each in documents], np.uint64
+    )
+    study = msgspec.msgpack.encode((rows.tobytes(), dump_study(trained.study)))
+    for part, data in zip(PARTS, (model, msgspec.json.encode(trained.report), study), strict=True):
+        classifier.store.put(f"{key}-{part}", data)
+
+    def change(head: Head) -> Head:
+        latest = head.latest
+        overtaken = latest and (latest.changes, latest.final) >= (source.changes, trained.final)
+        if overtaken or source.changes < head.oldest_usable:
+            return head
+        ref = ModelRef(
+            number=head.last_model + 1,
+            key=key,
+            changes=source.changes,
+            final=trained.final,
+            created=time.time(),
+            size=len(model),
+            algorithm=trained.report.algorithm,
+            documents=len(documents),
+            characters=source.characters,
+            accuracy=trained.report.accuracy,
+            seconds=seconds,
+        )
+        recent = [each for each in head.models if each.final][1 - HISTORY :]
+        kept = [each for each in head.models if each in recent or each.number == head.pinned]
+        return replace(head, models=(*kept, ref), last_model=ref.number)
+
+    confirm()
+    classifier.update(change)
+
+
+def load_model(classifier: Classifier, ref: ModelRef) -> "Model":
+    def load() -> "Model":
+        from ..engine import model_file
+
+        return _decoded(classifier, ref, "model", model_file.load_model)
+
+    slot = (classifier.head.incarnation, "model")
+    return classifier.installation.models.get(slot, ref.key, load, lambda model: model.nbytes)
+
+
+def load_report(classifier: Classifier, ref: ModelRef) -> Report:
+    report = classifier.installation.models.get(
+        (classifier.head.incarnation, "report"),
+        ref.key,
+        lambda: _decoded(classifier, ref, "report", msgspec.json.Decoder(Report).decode),
+        lambda report: 1000 * len(report.categories) + 200 * len(report.confusions),
+    )
+    return replace(report, model=ref.number, pending=classifier.head.changes - ref.changes)
+
+
+def load_study(classifier: Classifier, ref: ModelRef) -> StoredStudy:
+    def decode(data: bytes) -> StoredStudy:
+        from ..engine import study
+
+        rows, content = msgspec.msgpack.decode(data, type=tuple[bytes, bytes])
+        return StoredStudy(study.load_study(content), np.frombuffer(rows, np.uint64).reshape(-1, 2))
+
+    return classifier.installation.models.get(
+        (classifier.head.incarnation, "study"),
+        ref.key,
+        lambda: _decoded(classifier, ref, "study", decode),
+        lambda stored: stored.study.nbytes + stored.documents.nbytes,
+    )
+
+
+def discard(classifier: Classifier, ref: ModelRef) -> None:
+    def change(head: Head) -> Head:
+        models = tuple(each for each in head.models if each.key != ref.key)
+        return replace(head, models=models, pinned=None if head.pinned == ref.number else head.pinned)
+
+    classifier.update(change)
+
+
+def pin(classifier: Classifier, number: int | None) -> None:
+    """Answer with an earlier model until further notice, or (None) with the latest again."""
+
+    def change(head: Head) -> Head:
+        if number is not None and all(model.number != number for model in head.models):
+            raise NotFound(f"Model {number} is not in this classifier's history.")
+        return replace(head, pinned=number)
+
+    classifier.update(change)
+
+
+def _decoded(classifier: Classifier, ref: ModelRef, part: str, decode: Callable[[bytes], T]) -> T:
+    try:
+        return decode(classifier.store.get(f"{ref.key}-{part}"))
+    except (NotFound, Damaged, ValueError) as error:
+        raise ModelLost(ref) from error

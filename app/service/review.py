@@ -1,0 +1,131 @@
+"""The documents that most deserve a person's look."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import Unavailable
+from ..records.documents import Document
+from ..records.results import Ranked
+from .classifier import Classifier
+from .classifying import Sorter
+from .corpus import Corpus
+from .documents import Page
+from .fingerprints import content_key
+from .head import ModelRef
+from .models import load_study
+from .segments import Stored
+from .training import with_model
+from .vectors import StoredVectors, encoder_of
+
+# The uncategorised documents that one ordering weighs. Fewer where each may have to be encoded.
+_POOL = 5000
+_ENCODED_POOL = 1500
+_SUGGESTIONS = 3
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Item(NamedTuple):
+    document: Stored
+    suggestions: list[Ranked]
+
+
+def suspects(classifier: Classifier, count: int, *, wait: bool = True) -> list[Item]:
+    """Documents whose category is probably wrong, the most probable first, less those that a person has checked."""
+
+    def find(ref: ModelRef) -> list[Item]:
+        found = load_study(classifier, ref).study.suspects()
+        documents = _unchanged(classifier, ref, [suspect.row for suspect in found])
+        items = (
+            Item(documents[suspect.row], [Ranked(suspect.suggested, suspect.likelihood)])
+            for suspect in found
+            if suspect.row in documents and not documents[suspect.row].checked
+        )
+        return list(islice(items, count))
+
+    return with_model(classifier, find, wait=wait) if classifier.head.trainable else []
+
+
+def confused(classifier: Classifier, actual: str, predicted: str, start: int, count: int) -> Page:
+    """The held-out documents of one category that were taken for another."""
+
+    def find(ref: ModelRef) -> Page:
+        rows = load_study(classifier, ref).study.confused(actual, predicted)
+        documents = list(_unchanged(classifier, ref, rows).values())
+        return Page(documents[start : start + count], len(documents))
+
+    return with_model(classifier, find, wait=False)
+
+
+def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
+    """Groups of documents that have the same text and different categories."""
+
+    def find() -> list[list[int]]:
+        groups: dict[int, list[tuple[int, int]]] = {}
+        for each in Corpus(classifier).documents(bool):
+            groups.setdefault(each.text_key, []).append((each.number, content_key(0, each.categories)))
+        return [
+            [number for number, _ in group]
+            for group in groups.values()
+            if len(group) > 1 and len({categories for _, categories in group}) > 1
+        ]
+
+    def read() -> list[list[Stored]]:
+        slot, version = (classifier.head.incarnation, "contradictions"), classifier.head.changes
+        groups = classifier.installation.objects.get(slot, version, find, lambda it: 200 * len(it) + 200)[
+            :count
+        ]
+        documents = {
+            each.number: each for each in Corpus(classifier).fetch(n for group in groups for n in group)
+        }
+        return [[documents[number] for number in group] for group in groups]
+
+    return classifier.reading(read)
+
+
+def worth_labelling(classifier: Classifier, count: int, *, wait: bool = True) -> list[Item]:
+    """Uncategorised documents, those first whose category would teach the most."""
+    from ..engine.teaching import teaching_order
+
+    def order(sorter: Sorter | None) -> list[Item]:
+        encoded = sorter is not None and sorter.model.encoder is not None
+        pool = classifier.reading(lambda: _pool(classifier, _ENCODED_POOL if encoded else _POOL))
+        encode = StoredVectors(classifier) if encoded else encoder_of(classifier.installation)
+        texts = [document.text for document in pool]
+        seed = classifier.head.categorised
+        chosen = [pool[row] for row in teaching_order(texts, sorter and sorter.model, encode, count, seed)]
+        if sorter is None:
+            return [Item(document, []) for document in chosen]
+        sorter.encode = encode
+        results = sorter.classify([Document(each.text, tokens=each.tokens) for each in chosen], _SUGGESTIONS)
+        return [Item(document, result.ranking) for document, result in zip(chosen, results, strict=True)]
+
+    head = classifier.head
+    if head.documents == head.categorised:
+        return []
+    if head.trainable:
+        with suppress(Unavailable):  # labelling goes on without a model
+            return with_model(classifier, lambda ref: order(Sorter(classifier, ref)), wait=wait)
+    return order(None)
+
+
+def _pool(classifier: Classifier, size: int) -> list[Stored]:
+    """A window on the uncategorised documents, in a scrambled order, that slides on as labels are given."""
+    corpus = Corpus(classifier)
+    numbers = corpus.numbers(lambda names: not names)
+    scrambled = numbers[np.argsort(numbers * _SCRAMBLE)]
+    return list(corpus.fetch(np.roll(scrambled, -10 * classifier.head.categorised)[:size]))
+
+
+def _unchanged(classifier: Classifier, ref: ModelRef, rows: Sequence[int]) -> dict[int, Stored]:
+    """By row of the model's study, the documents that still are as the model learnt them."""
+    then = load_study(classifier, ref).documents[list(rows)].tolist()
+    wanted = {number: (row, key) for row, (number, key) in zip(rows, then, strict=True)}
+    return {
+        wanted[each.number][0]: each
+        for each in classifier.reading(lambda: list(Corpus(classifier).fetch(wanted)))
+        if content_key(each.text_key, each.categories) == wanted[each.number][1]
+    }

@@ -1,0 +1,119 @@
+"""Staged uploads: files that wait in the store for a preview or a job. They are one object, end to end."""
+
+import io
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from typing import IO, NamedTuple
+
+import msgspec
+
+from ..errors import Conflict, Invalid, NotFound, TooLarge
+from ..ingest.sources import Source
+from ..records import limits
+from ..stores.protocol import UploadLink
+from .classifier import Classifier, is_id, new_id
+
+
+class StagedFile(NamedTuple):
+    name: str
+    size: int
+
+
+def stage(classifier: Classifier, sources: Sequence[Source]) -> str:
+    id = _announce(classifier, [StagedFile(source.name, source.size) for source in sources])
+    if len(sources) == 1:
+        with sources[0].open() as file:
+            classifier.store.put(_key(classifier, id, "bytes"), file)
+        return id
+    with tempfile.TemporaryFile() as joined:
+        for source in sources:
+            with source.open() as file:
+                shutil.copyfileobj(file, joined)
+        joined.seek(0)
+        classifier.store.put(_key(classifier, id, "bytes"), joined)
+    return id
+
+
+def invite(classifier: Classifier, files: Sequence[StagedFile]) -> tuple[str, UploadLink]:
+    """Let a client send these files, joined in order, straight to the store."""
+    id = _announce(classifier, files)
+    link = classifier.store.upload_link(_key(classifier, id, "bytes"), sum(file.size for file in files))
+    if link is None:
+        raise Conflict("This store takes no direct uploads. Send the file itself as the form field “file”.")
+    return id, link
+
+
+def staged_files(classifier: Classifier, id: str) -> list[StagedFile]:
+    try:
+        if is_id(id):
+            return msgspec.json.decode(
+                classifier.store.get(_key(classifier, id, "files")), type=list[StagedFile]
+            )
+    except NotFound:
+        pass
+    raise NotFound("There is no such upload. Uploads are kept for a week; send the file again.")
+
+
+@contextmanager
+def staged_sources(classifier: Classifier, id: str) -> Iterator[list[Source]]:
+    files = staged_files(classifier, id)
+    with tempfile.TemporaryFile() as joined:
+        try:
+            joined.writelines(classifier.store.stream(_key(classifier, id, "bytes")))
+        except NotFound:
+            raise Conflict(
+                "The upload has not arrived in the store. Send the file to its link first."
+            ) from None
+        if joined.tell() != sum(file.size for file in files):
+            raise Invalid("The upload does not have the size that was announced. Send the file again.")
+        sources, start = [], 0
+        for name, size in files:
+            sources.append(Source(name, size, partial(_open_slice, joined, start, size)))
+            start += size
+        yield sources
+
+
+class _Slice(io.RawIOBase):
+    """Part of a file as a file of its own, with its own position."""
+
+    def __init__(self, file: IO[bytes], start: int, size: int) -> None:
+        self._file, self._start, self._size, self._position = file, start, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = max(0, (0, self._position, self._size)[whence] + offset)
+        return self._position
+
+    def readinto(self, buffer: "memoryview") -> int:  # type: ignore[override]
+        self._file.seek(self._start + self._position)
+        data = self._file.read(max(0, min(len(buffer), self._size - self._position)))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+
+def _open_slice(file: IO[bytes], start: int, size: int) -> "nullcontext[IO[bytes]]":
+    return nullcontext(io.BufferedReader(_Slice(file, start, size), 1 << 18))
+
+
+def _announce(classifier: Classifier, files: Sequence[StagedFile]) -> str:
+    if sum(file.size for file in files) > limits.FILE_BYTES or len(files) > limits.ARCHIVE_FILES:
+        raise TooLarge(
+            f"An upload can be at most {limits.FILE_BYTES // limits.MB:,} MB, in at most "
+            f"{limits.ARCHIVE_FILES:,} files. Send it in parts."
+        )
+    id = new_id()
+    classifier.store.put(_key(classifier, id, "files"), msgspec.json.encode(files))
+    return id
+
+
+def _key(classifier: Classifier, id: str, part: str) -> str:
+    return classifier.key("tmp", f"uploads/{id}-{part}")
