@@ -1,7 +1,7 @@
 """`sortwell list`, `sortwell export` and `sortwell cleanup`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,7 +9,6 @@ from .options import with_installation
 from .terminal import percent, say, written
 
 if TYPE_CHECKING:
-    from ..service.exporting import Export
     from ..service.installation import Installation
 
 
@@ -22,9 +21,7 @@ def list_classifiers(installation: "Installation") -> None:
     for classifier in classifiers.list_classifiers(installation):
         head = classifier.head
         accuracy = percent(head.in_use.accuracy if head.in_use else None)
-        say(
-            f"{head.id}: {head.documents:,} documents, {len(head.categories):,} categories, accuracy {accuracy}"
-        )
+        say(f"{head.id}: {head.documents:,} documents, {len(head.categories):,} categories, {accuracy} right")
 
 
 @click.command()
@@ -41,7 +38,7 @@ def export(installation: "Installation", name: str, output: Path) -> None:
         raise click.UsageError(f"The name of the output must end in one of .{', .'.join(FORMATS)}.")
     classifier = open_classifier(installation, name)
     with written(output) as out:
-        export_as(classifier, out, cast("Export", format))
+        export_as(classifier, out, format)
 
 
 @click.command()

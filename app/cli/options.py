@@ -13,7 +13,6 @@ from .terminal import show_progress
 
 if TYPE_CHECKING:
     from ..ingest.sources import Source
-    from ..service.installation import Installation
 
 Command = Callable[..., None]
 

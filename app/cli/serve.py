@@ -10,7 +10,6 @@ from .options import config_option
 from .terminal import warn
 
 _THREADS = 16
-_FORM_BYTES = 64 * 1024 * 1024  # what a form adds to its files
 
 
 @click.command()
@@ -22,7 +21,7 @@ def serve(host: str | None, port: int | None, config_file: str | None) -> None:
     import waitress
 
     from ..config import load_config
-    from ..records.limits import FILE_BYTES
+    from ..records.limits import FILE_BYTES, FORM_BYTES
     from ..web.application import create_app
 
     config = load_config(config_file)
@@ -36,14 +35,14 @@ def serve(host: str | None, port: int | None, config_file: str | None) -> None:
             port=config.port,
             threads=_THREADS,
             ident="sortwell",
-            max_request_body_size=FILE_BYTES + _FORM_BYTES,
+            max_request_body_size=FILE_BYTES + FORM_BYTES,
             # The app must see that a request was forwarded, to refuse it when no password is set.
             clear_untrusted_proxy_headers=False,
             asyncore_use_poll=True,
         )
     except (OSError, ValueError) as error:
         raise Unavailable(
-            f"Sortwell cannot listen on {config.host}:{config.port} ({error}). Choose another --host or --port."
+            f"Sortwell cannot listen on {config.host}:{config.port} ({error}). Try another --port."
         ) from None
     everywhere = config.host in ("0.0.0.0", "::", "*")
     shown = "localhost" if everywhere else f"[{config.host}]" if ":" in config.host else config.host

@@ -54,7 +54,7 @@ def percent(share: float | None) -> str:
 
 def warn_of(problems: Sequence["Problem"], total: int) -> None:
     for problem in problems[:_LISTED]:
-        place = ", ".join(filter(None, [problem.file or "", problem.row and f"row {problem.row}" or ""]))
+        place = ", ".join(filter(None, [problem.file or "", (problem.row and f"row {problem.row}") or ""]))
         warn(f"{place[:1].upper()}{place[1:]}: {problem.reason}")
     if total > _LISTED:
         warn(f"… and {total - _LISTED:,} more.")
@@ -88,9 +88,8 @@ def print_report(report: "Report") -> None:
     say()
     say(f"{'category':<{width}}  documents  precision  recall")
     for each in largest:
-        say(
-            f"{each.id:<{width}}  {each.documents:>9,}  {percent(each.precision):>9}  {percent(each.recall):>6}"
-        )
+        precision, recall = percent(each.precision), percent(each.recall)
+        say(f"{each.id:<{width}}  {each.documents:>9,}  {precision:>9}  {recall:>6}")
     if len(report.categories) > _LISTED:
         say(f"… and {len(report.categories) - _LISTED:,} more, which --json lists.")
     for note in [*report.notes, *(advice.text for advice in report.advice if advice.category)]:

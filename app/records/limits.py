@@ -11,6 +11,7 @@ TEXT_CHARACTERS = 10_000_000
 CATEGORIES = 5_000
 NAME_CHARACTERS = 200  # of a category, a document's id or a classifier's name
 REQUEST_BYTES = 100 * MB  # of a JSON, XML or plain-text body
+FORM_BYTES = 64 * MB  # what a form may add to its files
 LISTED_PROBLEMS = 10_000
 
 HOUR = 3600

@@ -8,7 +8,7 @@ from ..errors import Invalid
 
 
 def explained(error: ValidationError, shape: object) -> Invalid:
-    """The failure to convert a value to this type, naming the field and, if it is a simple one, what it takes."""
+    """The failure to convert a value to this type, naming the field and what it takes."""
     kind, place = inspect.type_info(shape), re.search(r" - at `\$\.(\w+)(\[\d+\])?`$", str(error))
     if place and isinstance(kind, inspect.StructType):
         for field in kind.fields:

@@ -36,7 +36,7 @@ def check_document(document: Document) -> None:
 
 
 def add_document(classifier: Classifier, document: Document) -> tuple[Stored, bool]:
-    """Store one document. Also says whether it counts as created: a known text without an id is a correction."""
+    """Store one document. Also says whether it is new: a known text without an id is a correction."""
     check_document(document)
     [text_key] = document_keys([document])
     id = document.id or new_id()
@@ -161,7 +161,7 @@ def list_documents(
 
 
 def _search(corpus: Corpus, numbers: Numbers, search: str) -> Numbers:
-    """The documents that have the search as their id, or every word of it in their text, in any letter case."""
+    """The documents with this id, or with each of these words in their text in any letter case."""
     words = category_key(search).split()
 
     def matches(document: Stored) -> bool:

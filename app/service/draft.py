@@ -128,7 +128,7 @@ class Draft:
 def write(
     classifier: Classifier, edit: Callable[[Draft], T], finish: Callable[[Head], Head] | None = None
 ) -> T:
-    """Make and commit a draft; `finish` has the last word on the head. Both run again if another writer wins."""
+    """Commit a draft; `finish` has the last word on the head. Both run again if another writer wins."""
     results: list[T] = []
 
     def change(_: Head) -> Head:

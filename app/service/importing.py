@@ -21,7 +21,7 @@ from .exporting import Manifest
 from .head import Head, ImportRef
 from .intake import Intake, Merges
 from .leases import Lease
-from .readings import open_readings, merges_for
+from .readings import merges_for, open_readings
 from .segments import Stored
 from .uploads import staged_sources
 
@@ -79,7 +79,8 @@ def import_files(
         intake.summary.category_columns = readings[0].layout.category_columns
 
     def remember(head: Head) -> Head:
-        return replace(head, remembered=_columns(readings[0]) or head.remembered, merges=head.merges | given)
+        kept = {key: to for key, to in (head.merges | given).items() if to is None or category_key(to) != key}
+        return replace(head, remembered=_columns(readings[0]) or head.remembered, merges=kept)
 
     name = sources[0].name if len(sources) == 1 else f"{len(sources):,} files"
     id = lease.job.id if lease else new_id()
@@ -160,7 +161,7 @@ def _import(
 
 
 def _reserve_numbers(classifier: Classifier) -> int:
-    """An import numbers its documents before it commits, so it takes a range that no other writer will use."""
+    """An import numbers its documents before it commits, so it takes a range for itself."""
     first = 0
 
     def reserve(head: Head) -> Head:

@@ -30,7 +30,7 @@ class Installation:
         self.models = Cache(512 * MB)
         # Hands a job to the background. Without it, whoever needs a job's result runs the job.
         self.dispatch: Callable[[Ticket], None] | None = None
-        # Has this many parts of a batch sorted in parallel, then runs the job again. Without it they run in turn.
+        # Has so many parts of a batch sorted in parallel, and then the job run again.
         self.fan_out: Callable[[Ticket, int], None] | None = None
         # Hears how far the work that runs in this process has come, from 0 to 1.
         self.on_progress: Callable[[float], None] = lambda progress: None
@@ -48,6 +48,6 @@ class Installation:
             return self._stores[declared.store]
 
     def write_lock(self, name: str) -> threading.RLock:
-        """Spares the threads of one process from racing each other in the store. Safety does not rest on it."""
+        """Spares this process's threads from racing in the store. Safety does not rest on it."""
         with self._lock:
             return self._write_locks.setdefault(name, threading.RLock())

@@ -16,6 +16,7 @@ from .installation import Ticket
 
 QUEUE_SECONDS = 60.0  # for a runner to begin
 ATTEMPTS = 3
+TRAINING = "train"  # the id of a classifier's one training job
 
 # What a sorted file can come back as. "zip" is the documents themselves, in category folders.
 Output = Literal["json", "jsonl", "csv", "xlsx", "zip"]
@@ -117,7 +118,7 @@ def dispatch(classifier: Classifier, id: str, *, patient: bool = False) -> None:
 
 def poll(classifier: Classifier, id: str) -> Job:
     """A job's state. One whose runner has died is started again, a bounded number of times."""
-    record = load(classifier, id) if is_id(id) else None
+    record = load(classifier, id) if is_id(id) or id == TRAINING else None
     if record is None:
         raise NotFound("There is no such job. Jobs and their results are kept for a week.")
     if record.job.over or record.job.alive:

@@ -55,7 +55,7 @@ class Lease:
         self._classifier.installation.on_progress(self.progress)
 
     def confirm(self, **changes: Any) -> None:
-        """Renew the lease and save these fields of the job. A runner calls this before it commits anything."""
+        """Renew the lease and save these fields of the job. A runner calls this before it commits."""
         if not self._write(**changes):
             raise Conflict("Another runner has taken this job over.")
 

@@ -34,7 +34,7 @@ class Item(NamedTuple):
 
 
 def suspects(classifier: Classifier, count: int, *, wait: bool = True) -> list[Item]:
-    """Documents whose category is probably wrong, the most probable first, less those that a person has checked."""
+    """Documents whose category is probably wrong, likeliest first, less those that a person has checked."""
 
     def find(ref: ModelRef) -> list[Item]:
         found = load_study(classifier, ref).study.suspects()
@@ -96,7 +96,9 @@ def worth_labelling(classifier: Classifier, count: int, *, wait: bool = True) ->
         encode = StoredVectors(classifier) if encoded else encoder_of(classifier.installation)
         texts = [document.text for document in pool]
         seed = classifier.head.categorised
-        chosen = [pool[row] for row in teaching_order(texts, sorter and sorter.model, encode, count, seed)]
+        chosen = [
+            pool[row] for row in teaching_order(texts, sorter.model if sorter else None, encode, count, seed)
+        ]
         if sorter is None:
             return [Item(document, []) for document in chosen]
         sorter.encode = encode

@@ -17,7 +17,6 @@ from .leases import Lease
 T = TypeVar("T")
 State = Literal["needs_examples", "training", "ready", "pinned", "failed"]
 
-JOB = "train"
 _ALWAYS_QUICK_CHARACTERS = 400_000  # however slow a busy machine made the last training
 _UNMEASURED_QUICK_CHARACTERS = 8 * MB
 _WAIT_SECONDS = 25.0  # for another caller's training; longer than a dead runner's lease
@@ -54,7 +53,7 @@ def schedule(classifier: Classifier, *, throttled: bool = True, patient: bool = 
         return
     installation.objects.keep(slot, second, True, 100)
     with suppress(Unavailable):  # the next caller looks again
-        record = jobs.load(classifier, JOB)
+        record = jobs.load(classifier, jobs.TRAINING)
         if record and not record.job.over:
             if not record.job.alive:
                 jobs.revive(classifier, record)
@@ -68,18 +67,24 @@ def after_write(classifier: Classifier) -> None:
         schedule(classifier)
 
 
-def status(classifier: Classifier) -> tuple[State, jobs.Job | None]:
-    schedule(classifier, throttled=False)
+def status(classifier: Classifier, *, look: bool = True) -> tuple[State, jobs.Job | None]:
+    """To `look` is to ask after the job, and to start one if it is needed."""
     head = classifier.head
+    if look:
+        schedule(classifier, throttled=False, patient=not _is_quick(head))
     if not head.trainable:
         return "needs_examples", None
     if head.pinned is not None:
         return "pinned", None
     if head.trained:
         return "ready", None
-    record = jobs.load(classifier, JOB)
+    record = jobs.load(classifier, jobs.TRAINING) if look else None
     job = record.job if record and record.job.state != "done" else None
     return "failed" if job and job.state == "failed" else "training", job
+
+
+def can_answer_soon(head: Head) -> bool:
+    return head.trainable and (head.latest is not None or _is_quick(head))
 
 
 def require_examples(head: Head) -> None:
@@ -109,7 +114,7 @@ def _answering(classifier: Classifier, wait: bool) -> ModelRef:
 
 
 def _catch_up(classifier: Classifier, *, final: bool, here: bool, seconds: float) -> bool:
-    """Train here, or have it done, or wait for whoever is at it, until a model has the changes made so far."""
+    """Train here, have it done, or wait for whoever is at it, until a model has the changes so far."""
     background = classifier.installation.dispatch is not None
     needed, deadline, pause = classifier.head.changes, time.monotonic() + seconds, 0.005
     may_start, hastened = True, False
@@ -122,7 +127,7 @@ def _catch_up(classifier: Classifier, *, final: bool, here: bool, seconds: float
     while not caught_up(classifier.head):
         if background and time.monotonic() > deadline:
             return False
-        record = jobs.load(classifier, JOB)
+        record = jobs.load(classifier, jobs.TRAINING)
         job = record.job if record else None
         if caught_up(classifier.refresh()):
             break
@@ -141,14 +146,14 @@ def _catch_up(classifier: Classifier, *, final: bool, here: bool, seconds: float
             jobs.revive(classifier, record)
         elif not busy and not hastened:
             hastened = True
-            jobs.dispatch(classifier, JOB)  # it may be waiting for a burst to end
+            jobs.dispatch(classifier, jobs.TRAINING)  # it may be waiting for a burst to end
         else:
             time.sleep(pause := min(pause * 1.3, 0.25))
     return True
 
 
 def _job(head: Head) -> jobs.Job:
-    return jobs.Job(id=JOB, task=jobs.Train(head.changes))
+    return jobs.Job(id=jobs.TRAINING, task=jobs.Train(head.changes))
 
 
 def _failed_lately(job: jobs.Job, head: Head) -> bool:

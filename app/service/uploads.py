@@ -1,12 +1,10 @@
 """Staged uploads: files that wait in the store for a preview or a job. They are one object, end to end."""
 
-import io
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from functools import partial
-from typing import IO, NamedTuple
+from contextlib import contextmanager
+from typing import NamedTuple
 
 import msgspec
 
@@ -15,6 +13,7 @@ from ..ingest.sources import Source
 from ..records import limits
 from ..stores.protocol import UploadLink
 from .classifier import Classifier, is_id, new_id
+from .slices import slice_source
 
 
 class StagedFile(NamedTuple):
@@ -71,37 +70,9 @@ def staged_sources(classifier: Classifier, id: str) -> Iterator[list[Source]]:
             raise Invalid("The upload does not have the size that was announced. Send the file again.")
         sources, start = [], 0
         for name, size in files:
-            sources.append(Source(name, size, partial(_open_slice, joined, start, size)))
+            sources.append(slice_source(name, joined, start, size))
             start += size
         yield sources
-
-
-class _Slice(io.RawIOBase):
-    """Part of a file as a file of its own, with its own position."""
-
-    def __init__(self, file: IO[bytes], start: int, size: int) -> None:
-        self._file, self._start, self._size, self._position = file, start, size, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = max(0, (0, self._position, self._size)[whence] + offset)
-        return self._position
-
-    def readinto(self, buffer: "memoryview") -> int:  # type: ignore[override]
-        self._file.seek(self._start + self._position)
-        data = self._file.read(max(0, min(len(buffer), self._size - self._position)))
-        buffer[: len(data)] = data
-        self._position += len(data)
-        return len(data)
-
-
-def _open_slice(file: IO[bytes], start: int, size: int) -> "nullcontext[IO[bytes]]":
-    return nullcontext(io.BufferedReader(_Slice(file, start, size), 1 << 18))
 
 
 def _announce(classifier: Classifier, files: Sequence[StagedFile]) -> str:

@@ -34,7 +34,7 @@ def encoder_of(installation: Installation) -> Callable[[Sequence[str]], Vectors]
 
 
 class StoredVectors:
-    """Encodes through the store. `before_shard` hears which texts are left to encode, and may raise to stop."""
+    """Encodes through the store. `before_shard` hears which texts are left, and may raise to stop."""
 
     def __init__(
         self, classifier: Classifier, before_shard: Callable[[Sequence[str]], None] | None = None

@@ -1,0 +1,62 @@
+"""The app factory."""
+
+from pathlib import Path
+
+from flask import Flask
+from werkzeug.middleware.proxy_fix import ProxyFix
+from werkzeug.routing import PathConverter
+
+from ..config import Config, load_config
+from ..records import limits
+from ..service.cleanup import sweep_regularly
+from ..service.installation import Installation
+from ..service.runner import run_on_threads
+from . import presentation
+from .guard import guard
+from .headers import add_headers
+from .logs import start_logging
+from .problems import explain
+from .views import BLUEPRINTS
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+class _Id(PathConverter):
+    """Any id that a client percent-encodes by itself, with slashes or line breaks too."""
+
+    regex = r"[\s\S]+?"
+
+
+def create_app(config: Config | None = None) -> Flask:
+    """The app for a machine that stays on: jobs and the clean-up run on its threads."""
+    installation = Installation(config or load_config())
+    run_on_threads(installation)
+    sweep_regularly(installation)
+    return build_app(installation)
+
+
+def build_app(installation: Installation) -> Flask:
+    # A wheel has the templates inside the package, a checkout beside it.
+    root = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+    app = Flask("sortwell", root_path=str(root))
+    app.extensions["sortwell"] = installation
+    app.config.update(
+        MAX_CONTENT_LENGTH=limits.FILE_BYTES + limits.FORM_BYTES,
+        MAX_FORM_MEMORY_SIZE=limits.REQUEST_BYTES,
+        MAX_FORM_PARTS=limits.ARCHIVE_FILES + 10_000,
+        # Where requests and replies are limited in size: how many bytes may pass through the app,
+        # and a function that gives the origin of the bucket that takes the rest.
+        DIRECT_ABOVE=None,
+        BUCKET_ORIGIN=None,
+    )
+    app.url_map.converters["id"] = _Id
+    app.url_map.merge_slashes = False
+    app.wsgi_app = ProxyFix(app.wsgi_app, x_for=0, x_proto=1)  # type: ignore[method-assign]
+    start_logging(app, installation.config)
+    app.before_request(guard)
+    app.after_request(add_headers)
+    app.register_error_handler(Exception, explain)
+    presentation.install(app)
+    for blueprint in BLUEPRINTS:
+        app.register_blueprint(blueprint)
+    return app

@@ -1,0 +1,134 @@
+"""Deciding, before every view, who is calling and whether they may."""
+
+import ipaddress
+from contextlib import suppress
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from flask import Response, g, request
+
+from ..errors import Forbidden, NotFound, Unauthenticated
+from ..records.access import Level, allows
+from ..service.api_keys import KEY_PREFIX, scope_of
+from ..service.classifiers import open_classifier
+from ..service.passwords import check_password
+from ..service.sessions import is_session
+from .operations import current_operation, installation
+
+COOKIE = "sortwell"
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_FORWARDED = ("HTTP_FORWARDED", "HTTP_X_FORWARDED_FOR", "HTTP_X_FORWARDED_HOST", "HTTP_X_REAL_IP")
+_ABILITIES = {"classify": "classify", "teach": "classify and teach", "manage": "manage its one classifier"}
+
+
+def guard() -> Response | None:
+    """Sets `g.level` and, under a classifier's URL, `g.classifier`. An undeclared route needs the owner."""
+    g.level = "anyone"
+    if not installation().config.password:
+        _require_this_computer()
+    if request.method not in _SAFE_METHODS:
+        _refuse_other_sites()
+    if request.endpoint == "static" or request.method == "OPTIONS" or request.routing_exception:
+        return None
+    operation = current_operation()
+    needed = operation.access if operation else "owner"
+    if needed == "anyone":
+        return None
+    level = _level()
+    if not allows(level, needed):
+        raise Forbidden(f"This key can only {_ABILITIES[level]}. Ask the owner for one that can do more.")
+    g.level = level
+    if "classifier" not in g and (id := (request.view_args or {}).get("classifier")):
+        g.classifier = open_classifier(installation(), id)
+    return None
+
+
+def may(needed: Level) -> bool:
+    return allows(g.get("level", "anyone"), needed)
+
+
+def is_password(guess: str) -> bool:
+    return check_password(installation(), guess, request.remote_addr or "")
+
+
+def listed_origin() -> str | None:
+    origin: str = request.environ.get("HTTP_ORIGIN", "")
+    return origin if origin and origin.lower() in installation().config.origins else None
+
+
+def _level() -> Level:
+    password = installation().config.password
+    scheme, _, token = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+    token = (
+        token.strip().encode("latin-1", "replace").decode(errors="replace")
+        if scheme.lower() == "bearer"
+        else ""
+    )
+    if request.endpoint == "keys.share":
+        token = request.args.get("key", token)
+    if token.startswith(KEY_PREFIX) and not (
+        password and password.startswith(KEY_PREFIX) and is_password(token)
+    ):
+        return _key_level(token)
+    if not password:
+        return "owner"
+    if token:
+        if is_password(token):
+            return "owner"
+        raise Unauthenticated("The password is wrong.")
+    if COOKIE in request.cookies and is_session(installation(), request.cookies[COOKIE]):
+        return "owner"
+    raise Unauthenticated(
+        "Sign in, or send the password or a key as “Authorization: Bearer …”.", sign_in=True
+    )
+
+
+def _key_level(key: str) -> Level:
+    with suppress(NotFound):
+        classifier = open_classifier(installation(), key.split(".")[1])
+        if scope := scope_of(classifier.head, key):
+            if (request.view_args or {}).get("classifier", "").lower() != classifier.head.id.lower():
+                raise Forbidden(f"This key is only for the classifier “{classifier.head.id}”.")
+            g.classifier = classifier
+            return scope
+    raise Unauthenticated("This key or link is wrong, or has been revoked. Ask the owner for a new one.")
+
+
+def _require_this_computer() -> None:
+    environ = request.environ
+    # A name that merely resolves to this computer is how another site's page would reach it.
+    local = _is_local(environ.get("REMOTE_ADDR", "")) and _is_local_host(
+        environ.get("HTTP_HOST", "localhost")
+    )
+    if not local or any(name in environ for name in _FORWARDED):
+        raise Forbidden(
+            "Without a password, Sortwell answers only on the computer that runs it, at localhost. "
+            "To serve others, set SORTWELL_PASSWORD."
+        )
+
+
+def _refuse_other_sites() -> None:
+    site, origin = request.environ.get("HTTP_SEC_FETCH_SITE"), request.environ.get("HTTP_ORIGIN")
+    if site is not None:
+        ours = site in ("same-origin", "none")
+    else:
+        ours = origin is None or origin.lower().partition("://")[2] == request.host.lower()
+    if not ours and not listed_origin():
+        raise Forbidden("Another site's page may not send this. The owner can list it in SORTWELL_ORIGINS.")
+
+
+@lru_cache(maxsize=64)
+def _is_local(address: str) -> bool:
+    try:
+        return ipaddress.ip_address(address.removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return False
+
+
+@lru_cache(maxsize=64)
+def _is_local_host(host: str) -> bool:
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return False
+    return "@" not in host and (name == "localhost" or _is_local(name))

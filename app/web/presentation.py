@@ -1,0 +1,130 @@
+"""What templates use to put figures into plain words and evidence into text."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from flask import Flask, g
+
+from .. import __version__
+from ..records.reports import Report
+from ..records.results import Evidence
+from . import links
+from .guard import may
+from .operations import installation
+from .replies import classifier_out
+from .responder import from_htmx
+
+_CHARTED_CATEGORIES = 10
+_CONTEXT_CHARACTERS = 140
+_WHOLE_TEXT_CHARACTERS = 1500
+
+
+class Stretch(NamedTuple):
+    text: str
+    weight: float  # 0 for plain text
+
+
+def install(app: Flask) -> None:
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    for filter in (percent, likelihood, count, odds, size, when):
+        app.add_template_filter(filter)
+
+    @app.context_processor
+    def context() -> dict[str, Any]:
+        values: dict[str, Any] = {
+            "version": __version__,
+            "htmx": from_htmx(),
+            "may": may,
+            "here": links.here,
+            "has_password": bool(installation().config.password),
+            "highlighted": highlighted,
+            "confusion_chart": confusion_chart,
+        }
+        if "classifier" in g and may("classify"):
+            head = g.classifier.head
+            values |= {
+                "head": head,
+                "url": partial(links.path, head),
+                "summarise": partial(classifier_out, g.classifier),
+            }
+        return values
+
+
+def percent(share: float | None, digits: int = 0) -> str:
+    """Never rounds up to certainty."""
+    if share is None:
+        return "–"
+    return f"{min(share, 1 - 10 ** -(digits + 2)) if share < 1 else 1:.{digits}%}"
+
+
+def likelihood(share: float) -> str:
+    """No answer is certain, however its figure rounds."""
+    return "<1%" if share < 0.005 else percent(min(share, 0.99))
+
+
+def count(number: int, one: str = "", many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or (one and one + 's')}".strip()
+
+
+def odds(share: float) -> str:
+    """Such as “about 9 times in 10”, in the smallest round numbers that do not flatter."""
+    if share > 0.993:
+        return "nearly every time"
+    for whole, slack in ((10, 0.025), (20, 0.012), (100, 1.0)):
+        times = min(round(share * whole), whole - 1)
+        if abs(times / whole - share) <= slack and (times or whole == 100):
+            break
+    return f"about {count(times, 'time')} in {whole}"
+
+
+def size(bytes: int) -> str:
+    return f"{bytes / 1e6:.1f} MB" if bytes >= 1e6 else f"{max(bytes / 1e3, 1):.0f} kB"
+
+
+def when(seconds: float) -> str:
+    ago = time.time() - seconds
+    if ago < 60:
+        return "just now"
+    if ago < 3600:
+        return f"{count(int(ago / 60), 'minute')} ago"
+    return time.strftime("%d %b %Y, %H:%M UTC", time.gmtime(seconds)).lstrip("0")
+
+
+def highlighted(text: str, evidence: Sequence[Evidence]) -> list[Stretch]:
+    """The text cut at its evidence. Of a long one, only what stands near the evidence is kept."""
+
+    def plain(start: int, stop: int) -> Stretch:
+        if len(text) <= _WHOLE_TEXT_CHARACTERS or stop - start <= 2 * _CONTEXT_CHARACTERS:
+            return Stretch(text[start:stop], 0)
+        return Stretch(
+            f"{text[start : start + _CONTEXT_CHARACTERS]} … {text[stop - _CONTEXT_CHARACTERS : stop]}", 0
+        )
+
+    stretches, at = [], 0
+    for each in sorted(evidence, key=lambda each: each.start):
+        if each.start >= at:
+            stretches += [plain(at, each.start), Stretch(text[each.start : each.end], each.weight)]
+            at = each.end
+    return [*stretches, plain(at, len(text))]
+
+
+class Chart(NamedTuple):
+    names: list[str]
+    cells: dict[tuple[str, str], int]  # by actual and predicted category
+    most: int
+
+
+def confusion_chart(report: Report) -> Chart:
+    """The mistakes among all categories or, when there are many, among the most confused."""
+    names = [category.id for category in report.categories]
+    if len(names) > _CHARTED_CATEGORIES:
+        confused = dict.fromkeys(name for each in report.confusions for name in (each.actual, each.predicted))
+        names = list(confused)[:_CHARTED_CATEGORIES]
+    cells = {
+        (each.actual, each.predicted): each.documents
+        for each in report.confusions
+        if each.actual in names and each.predicted in names
+    }
+    return Chart(names, cells, max(cells.values(), default=0))

@@ -1,0 +1,200 @@
+"""What replies hold, and how the service's values become them."""
+
+from typing import Any, Literal
+
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import asdict, replace
+
+from ..records.access import Scope
+from ..records.documents import Tokens
+from ..records.results import Ranked
+from ..records.settings import Settings
+from ..service import training
+from ..service.classifier import Classifier
+from ..service.head import Head, ImportRef, KeyRef, ModelRef
+from ..service.segments import Stored
+from ..service.sorting import SortSummary
+from .links import href
+
+
+class Link(Struct, gc=False):
+    id: str
+    href: str
+
+
+class CategoryOut(Link):
+    documents: int
+
+
+class CategoryLikelihood(Link):
+    likelihood: float
+
+
+class DocumentOut(Link):
+    text: str
+    category: Link | None
+    categories: list[Link]
+    tokens: Tokens | UnsetType = UNSET
+
+
+class ModelOut(Struct):
+    number: int
+    created: float  # seconds since 1970
+    size: int
+    algorithm: str
+    documents: int
+    accuracy: float | None
+    in_use: bool
+    pinned: bool
+
+
+class ClassifierOut(Settings, frozen=True, kw_only=True):
+    id: str
+    href: str
+    documents: int
+    uncategorised: int
+    categories: int
+    read_only: list[str]  # the settings that the configuration file gives
+    state: training.State
+    progress: float | None
+    error: str | None
+    pending: int
+    model: ModelOut | None
+
+
+class Changed(Struct):
+    documents: int
+
+
+class Deleted(Struct):
+    deleted: str
+
+
+class ImportOut(Link):
+    name: str
+    created: float
+    added: int
+    undone: bool
+
+
+class SortOut(SortSummary, kw_only=True):
+    href: str  # the download
+
+
+class JobOut(Struct):
+    href: str
+    kind: Literal["train", "import", "sort"]
+    state: Literal["running", "done", "failed"]
+    progress: float
+    result: Any
+    error: str | None
+
+
+class UploadOut(Link):
+    """With `url`, post the files' bytes there: a form of `fields` and then `file`."""
+
+    url: str | None = None
+    fields: dict[str, str] = {}
+
+
+class ReviewItem(DocumentOut, kw_only=True):
+    suggestions: list[Ranked]
+
+
+class Contradiction(Struct):
+    text: str
+    documents: list[DocumentOut]
+
+
+class ReviewOut(Struct):
+    uncategorised: str
+    suspects: str
+    contradictions: str
+
+
+class KeyOut(Link):
+    name: str
+    scope: Scope
+    created: float
+    key: str | UnsetType = UNSET  # only when it is made
+    share_href: str | UnsetType = UNSET
+
+
+class UsageOut(Struct):
+    curl: str
+    python: str
+    javascript: str
+
+
+class TextOut(Struct):
+    text: str
+
+
+class Status(Struct):
+    status: str
+
+
+class ProblemOut(Struct):
+    """RFC 9457."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+
+
+def category_link(head: Head, name: str) -> Link:
+    return Link(name, href(head, "categories", name))
+
+
+def category_out(head: Head, name: str) -> CategoryOut:
+    return CategoryOut(name, href(head, "categories", name), head.categories.get(name, 0))
+
+
+def document_out(head: Head, document: Stored) -> DocumentOut:
+    links = [category_link(head, name) for name in document.categories]
+    return DocumentOut(
+        document.id, href(head, "documents", document.id), document.text, next(iter(links), None), links
+    )
+
+
+def model_out(head: Head, ref: ModelRef) -> ModelOut:
+    return ModelOut(
+        ref.number,
+        ref.created,
+        ref.size,
+        ref.algorithm,
+        ref.documents,
+        ref.accuracy,
+        in_use=ref == head.in_use,
+        pinned=ref.number == head.pinned,
+    )
+
+
+def classifier_out(classifier: Classifier, *, brief: bool = False) -> ClassifierOut:
+    """A brief one, for a list, reads nothing beyond the head."""
+    state, job = training.status(classifier, look=not brief)
+    head = classifier.head
+    model = head.in_use if head.trainable else None
+    return ClassifierOut(
+        **asdict(replace(head.settings, name=head.settings.name or head.id)),
+        id=head.id,
+        href=href(head),
+        documents=head.documents,
+        uncategorised=head.documents - head.categorised,
+        categories=len(head.categories),
+        read_only=list(head.declared),
+        state=state,
+        progress=job.progress if job else None,
+        error=job.error if job else None,
+        pending=head.changes - (model.changes if model else 0),
+        model=model_out(head, model) if model else None,
+    )
+
+
+def import_out(head: Head, ref: ImportRef) -> ImportOut:
+    return ImportOut(ref.id, href(head, "imports", ref.id), ref.name, ref.created, ref.added, ref.undone)
+
+
+def key_out(head: Head, key: KeyRef) -> KeyOut:
+    return KeyOut(key.id, href(head, "keys", key.id), key.name, key.scope, key.created)

@@ -1,0 +1,204 @@
+"""What requests may hold. These definitions validate them and also describe them in /openapi.json."""
+
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from ..errors import Invalid
+from ..records import limits
+from ..records.access import Scope
+from ..records.documents import Document
+from ..records.imports import ReadOptions
+from ..records.settings import Settings
+from ..service.classifiers import ID
+from ..service.exporting import Export
+from ..service.jobs import Output
+
+Count = Annotated[int, Meta(ge=1, le=1000)]
+Offset = Annotated[int, Meta(ge=0, le=1_000_000_000)]
+Top = Annotated[int, Meta(ge=0, le=1_000_000, description="How many categories to rank; 0 for all.")]
+Wait = Annotated[bool, Meta(description="Wait for a quick retraining, so that every change counts.")]
+ShortText = Annotated[str, Meta(max_length=limits.NAME_CHARACTERS)]
+
+
+class NewClassifier(Settings, frozen=True, kw_only=True):
+    id: (
+        Annotated[str, Meta(pattern=f"^{ID.pattern}$", description="Made from the name if left out.")] | None
+    ) = None
+    example: Annotated[bool, Meta(description="Start with a sample of support messages.")] = False
+
+
+class CategoryIn(Struct):
+    id: str | int
+
+
+Category = str | int | CategoryIn
+
+
+class DocumentIn(Struct):
+    """`text`, `html` and `tokens` add up. A document that has an `href` is one that Sortwell gave out."""
+
+    id: str | int | None = None
+    text: str | UnsetType = UNSET
+    html: str | None = None
+    tokens: (
+        dict[Annotated[str, Meta(min_length=1, max_length=1000)], Annotated[int, Meta(ge=1, le=10**9)]] | None
+    ) = None
+    category: Category | UnsetType | None = UNSET
+    categories: list[Category] | UnsetType | None = UNSET
+    href: str | None = None
+
+    @property
+    def has_content(self) -> bool:
+        return self.text is not UNSET or self.html is not None or self.tokens is not None
+
+    def names(self) -> tuple[str, ...] | None:
+        """The categories, or None if the document says nothing of them."""
+        if self.category is UNSET and self.categories is UNSET:
+            return None
+        listed = [_name(each) for each in self.categories or ()]
+        single = "" if self.category is UNSET or self.category is None else _name(self.category)
+        if single.strip() and listed and single not in listed:
+            raise Invalid("“category” and “categories” disagree. Send only one of them.")
+        return tuple(name for name in listed or [single] if name.strip())
+
+    def document(self) -> Document:
+        if not self.has_content:
+            raise Invalid('The document has no text. Send it as {"text": "…"}.')
+        text = self.text or ""
+        if self.html:
+            from ..ingest.html import html_text
+
+            text = "\n".join(filter(None, [text, html_text(self.html)]))
+        # The tokens that we give out were counted from the text, and must not count a second time.
+        tokens = None if self.href and text else self.tokens or None
+        return Document(text, self.names() or (), None if self.id is None else str(self.id), tokens)
+
+
+def _name(category: Category) -> str:
+    return str(category.id if isinstance(category, CategoryIn) else category)
+
+
+class Selection(Struct):
+    action: Literal["delete", "categorise"]
+    ids: Annotated[list[str], Meta(min_length=1, max_length=100_000)]
+    categories: list[str] = []
+
+
+class FileFields(Struct, kw_only=True):
+    """How to read a file. Whatever is left out is found from the file itself."""
+
+    upload: Annotated[str, Meta(description="A staged upload's id, in place of the file.")] | None = None
+    sheet: str | None = None
+    header: bool | None = None
+    text_column: list[str] = []
+    category_column: (
+        Annotated[list[str], Meta(description="One blank value says that there is none.")] | None
+    ) = None
+    id_column: str | None = None
+    multi_label: bool | None = None
+    category: Annotated[str, Meta(description="The category of everything in the files.")] | None = None
+    guess: Annotated[bool, Meta(description="Take the best guess where a file is ambiguous.")] = False
+
+    def options(self) -> ReadOptions:
+        return ReadOptions(
+            sheet=self.sheet,
+            header=self.header,
+            text_columns=tuple(self.text_column) or None,
+            category_columns=None if self.category_column is None else tuple(self.category_column),
+            id_column=self.id_column,
+            multi_label=self.multi_label,
+            category=self.category,
+        )
+
+
+class ImportFields(FileFields, kw_only=True):
+    merge: Annotated[list[str], Meta(description="Categories of the file to take as others.")] = []
+    into: Annotated[list[str], Meta(description="For each of `merge`, the category to take.")] = []
+    ignore: Annotated[list[str], Meta(description="Categories of the file to leave out.")] = []
+
+    def merges(self) -> dict[str, str | None]:
+        if len(self.merge) != len(self.into):
+            raise Invalid("Give one “into” for each “merge”.")
+        return {**dict(zip(self.merge, self.into, strict=True)), **dict.fromkeys(self.ignore)}
+
+
+class SortFields(FileFields, kw_only=True):
+    format: Output | None = None
+
+
+class PreviewQuery(FileFields, kw_only=True):
+    purpose: Literal["teach", "sort"] = "teach"
+
+
+class AnnouncedFile(Struct):
+    name: Annotated[str, Meta(min_length=1, max_length=4096)]
+    size: Annotated[int, Meta(ge=0)]
+
+
+class DirectUpload(Struct):
+    files: Annotated[list[AnnouncedFile], Meta(min_length=1)]
+
+
+class WaitQuery(Struct):
+    wait: Wait = True
+
+
+class ClassifyQuery(WaitQuery):
+    top: Top = 5
+    explain: Annotated[bool, Meta(description="Add the words that decided, and similar examples.")] = False
+    format: Annotated[Output, Meta(description="For a file: what to get back.")] | None = None
+
+
+class ReportQuery(WaitQuery):
+    target: Annotated[int, Meta(ge=0, le=100, description="On the page: the slider's position.")] | None = (
+        None
+    )
+
+
+class PageQuery(Struct):
+    offset: Offset = 0
+    limit: Count | None = None
+
+
+class DocumentsQuery(PageQuery):
+    q: Annotated[str, Meta(max_length=1000, description="Words that the text must hold, or an id.")] = ""
+    category: str | None = None
+    uncategorised: bool = False
+    order: Literal["oldest", "newest"] | None = None
+
+
+class ConfusionQuery(PageQuery, kw_only=True):
+    actual: str
+    predicted: str
+
+
+class ReviewQuery(WaitQuery):
+    limit: Count | None = None
+    skip: Annotated[list[str], Meta(max_length=200, description="Ids of documents to pass over.")] = []
+
+
+class ExportQuery(Struct):
+    format: Export = "jsonl"
+
+
+class Pin(Struct):
+    model: int
+
+
+class NewKey(Struct):
+    scope: Scope = "classify"
+    name: ShortText = ""
+
+
+class Login(Struct):
+    password: str
+    next: str = ""
+
+
+class NextQuery(Struct):
+    next: str = ""
+
+
+class ShareQuery(Struct):
+    key: str = ""

@@ -1,0 +1,20 @@
+"""The views, one blueprint a resource."""
+
+from . import categories, classifiers, classify, documents, files, jobs, keys, quality, review, session, site
+
+BLUEPRINTS = [
+    module.blueprint
+    for module in (
+        classifiers,
+        classify,
+        documents,
+        categories,
+        files,
+        jobs,
+        quality,
+        review,
+        keys,
+        session,
+        site,
+    )
+]

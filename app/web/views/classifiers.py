@@ -1,0 +1,130 @@
+"""Classifiers: listing, creating, configuring and deleting them."""
+
+from pathlib import PurePosixPath
+from typing import Any, get_args
+
+from flask import Blueprint, Response, request, url_for
+from msgspec import Struct
+
+from ...errors import Invalid
+from ...records.settings import Language, Settings
+from ...service import classifiers, training
+from ...service.classifier import Classifier
+from .. import inputs
+from ..links import href, path
+from ..operations import C, installation, route
+from ..paging import listed
+from ..replies import ClassifierOut, Deleted, classifier_out, model_out
+from ..requests import ImportFields, NewClassifier
+from ..responder import done, respond, wants_html
+
+blueprint = Blueprint("classifiers", __name__)
+
+_REPLY_ONLY = set(ClassifierOut.__struct_fields__) - set(Settings.__struct_fields__)
+_TYPED_LISTS = ("ngrams_words", "ngrams_chars", "stopwords")
+
+
+@route(blueprint, "GET", "/classifiers", access="owner", xml=True, replies={200: list[ClassifierOut]})
+def list_classifiers() -> Response:
+    """List the classifiers."""
+    found = [classifier_out(each, brief=True) for each in classifiers.list_classifiers(installation())]
+    return listed(respond(found, "home.html", xml="classifiers"), len(found))
+
+
+@route(
+    blueprint,
+    "POST",
+    "/classifiers",
+    access="owner",
+    xml=True,
+    body=NewClassifier,
+    form=ImportFields,
+    replies={201: ClassifierOut},
+)
+def create() -> Response:
+    """Create a classifier.
+
+    With a file, the classifier is named after it and takes its examples.
+    """
+    settings, sources = _settings(NewClassifier), inputs.files()
+    id = settings.pop("id", None)
+    example = inputs.converted(settings.pop("example", False), bool, strict=False)
+    if example:
+        from ...service.example import EXAMPLE_NAME, example_source
+
+        sources, settings = [example_source()], {"name": EXAMPLE_NAME, **settings}
+    elif sources and not id and not settings.get("name"):
+        settings["name"] = PurePosixPath(sources[0].parts[0].removesuffix(".gz")).stem[:100] or "Documents"
+    if id is not None:
+        classifier = classifiers.create_classifier(installation(), inputs.converted(id, str), settings)
+    elif isinstance(settings.get("name"), str) and settings["name"].strip():
+        classifier = classifiers.create_named(installation(), settings)
+    else:
+        raise Invalid("Give the classifier a name or an id.")
+
+    page = path(classifier.head)
+    if sources:
+        from ...service.importing import import_files
+        from .files import preview_page, stage_readable
+
+        fields = inputs.fields(ImportFields, request.form)
+        with classifiers.undone_on_failure(classifier):
+            if wants_html() and not example:
+                page = preview_page(classifier, stage_readable(classifier, sources, "teach"))
+            else:
+                import_files(classifier, sources, fields.options(), fields.merges(), previewed=fields.guess)
+    return done(
+        classifier_out(classifier, brief=True), "Created.", 201, location=href(classifier.head), go=page
+    )
+
+
+@route(blueprint, "GET", C, access="teach", xml=True, replies={200: ClassifierOut})
+def show(classifier: Classifier) -> Response:
+    """A classifier's settings, counts and the state of its model."""
+    summary = classifier_out(classifier)
+    return respond(summary, "try.html", summary=summary)
+
+
+@route(blueprint, "GET", f"{C}/settings", access="manage", replies={200: Settings})
+def settings(classifier: Classifier) -> Response:
+    """A classifier's settings alone."""
+    head = classifier.head
+    return respond(
+        head.settings,
+        "settings.html",
+        models=[model_out(head, ref) for ref in reversed(head.models)],
+        languages=[(name, name) for name in get_args(Language)],
+    )
+
+
+@route(blueprint, "PUT", C, access="manage", xml=True, body=Settings, replies={200: ClassifierOut})
+def configure(classifier: Classifier) -> Response:
+    """Change the settings that are given, and keep the others."""
+    given = _settings(Settings)
+    if str(given.get("id", classifier.head.id)).lower() != classifier.head.id.lower():
+        raise Invalid("A classifier's id cannot change. Change its “name”, or export it into a new one.")
+    classifiers.change_settings(classifier, {name: given[name] for name in given.keys() - _REPLY_ONLY})
+    training.after_write(classifier)
+    return done(classifier_out(classifier, brief=True), "Saved.")
+
+
+@route(blueprint, "DELETE", C, access="manage", xml=True, replies={200: Deleted})
+def delete(classifier: Classifier) -> Response:
+    """Delete a classifier with its documents, models and keys."""
+    id = classifier.head.id
+    classifiers.delete_classifier(classifier)
+    return done(Deleted(id), "Deleted.", go=url_for("site.home"))
+
+
+def _settings(shape: type[Struct]) -> dict[str, Any]:
+    """The fields that the body gives, unconverted, since only those are to change."""
+    if not inputs.is_form():
+        given: dict[str, Any] = inputs.converted(inputs.content(), dict[str, Any])
+        return given
+    # On a page, a blank field means “automatic”, and a list is typed into one field.
+    blank = {name: None for name in request.form if name in Settings.__struct_fields__}
+    given = blank | inputs.form_values(shape, request.form)
+    for name in given.keys() & _TYPED_LISTS:
+        typed = " ".join(given[name]).replace(",", " ").split()
+        given[name] = [] if typed == ["-"] else typed or None
+    return given

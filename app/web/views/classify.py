@@ -1,0 +1,104 @@
+"""Classifying texts, arrays and files."""
+
+from typing import IO, TYPE_CHECKING, Any, get_args
+
+from flask import Blueprint, Response, request
+
+from ...errors import TooLarge
+from ...records.results import Result
+from ...service import classifying, jobs, sorting
+from ...service.classifier import Classifier
+from .. import inputs
+from ..guard import may
+from ..operations import C, route
+from ..replies import JobOut, TextOut
+from ..requests import ClassifyQuery, DocumentIn, FileFields, SortFields
+from ..responder import CONTENT_TYPES, download, respond, wants_html
+from . import files
+from .jobs import download_result, started
+
+if TYPE_CHECKING:
+    from ...ingest.sources import Source
+
+blueprint = Blueprint("classify", __name__)
+
+_RANKED_IN_ONE_REPLY = 20_000_000
+_EXPLAINED_IN_ONE_REPLY = 1000
+
+
+@route(
+    blueprint,
+    "POST",
+    f"{C}/classify",
+    access="classify",
+    query=ClassifyQuery,
+    body=DocumentIn | list[DocumentIn],
+    form=SortFields,
+    text=True,
+    replies={200: (Result, list[Result]), 202: JobOut},
+)
+def classify(classifier: Classifier, query: ClassifyQuery) -> Response:
+    """Classify a document, an array of them, or every row of a file. Nothing is stored.
+
+    A file comes back as an array of results or, with `format`, as the same sheet with three more columns.
+    """
+    sources = inputs.files()
+    content = None if sources or inputs.is_form() else inputs.content()
+    if sources or files.names_upload(content):
+        return _sort_files(classifier, sources, content, query)
+    given = (
+        inputs.body(DocumentIn)
+        if content is None
+        else inputs.converted(content, DocumentIn | list[DocumentIn])
+    )
+    many = isinstance(given, list)
+    documents = [each.document() for each in given] if many else [given.document()]
+    if len(documents) * min(query.top or 10**6, len(classifier.head.categories)) > _RANKED_IN_ONE_REPLY:
+        raise TooLarge("The reply would be too large. Send fewer documents at once, or lower ?top=.")
+    if query.explain and len(documents) > _EXPLAINED_IN_ONE_REPLY:
+        raise TooLarge(f"At most {_EXPLAINED_IN_ONE_REPLY:,} documents can be explained at once.")
+    results = classifying.classify(
+        classifier, documents, top=query.top, wait=query.wait, explain=query.explain, examples=may("teach")
+    )
+    return respond(
+        results if many else results[0], "answer.html", answers=zip(documents, results, strict=True)
+    )
+
+
+@route(blueprint, "POST", f"{C}/text", access="classify", form=FileFields, replies={200: TextOut})
+def extract_text(classifier: Classifier) -> Response:
+    """The text of one document, such as a PDF, as it would be classified."""
+    from ...service.readings import single_text
+
+    with files.sources_for(classifier, inputs.files(), files.fields_of(FileFields, None)) as sources:
+        return respond(TextOut(single_text(classifier, sources)), "parts/extracted.html")
+
+
+def _sort_files(
+    classifier: Classifier, sources: list["Source"], content: Any, query: ClassifyQuery
+) -> Response:
+    from ...service.training import require_examples
+
+    fields = files.fields_of(SortFields, content)
+    format = fields.format or query.format or _accepted_format()
+    require_examples(classifier.head)
+    if files.is_small(sources) and not wants_html():
+        sorter = classifying.open_sorter(classifier, wait=query.wait)
+        if sorter.model.encoder is None or files.is_small(sources, encoded=True):
+            reading = sorting.open_unsorted(classifier, sources, fields.options(), format, guess=fields.guess)
+            batches = sorting.sort_batches(sorter, reading, format, query.top, people=may("teach"))
+
+            def write(out: IO[bytes]) -> str:
+                return sorting.write_sorted(out, format, reading, batches).filename
+
+            return download(write, format)
+    upload = files.staged(classifier, sources, fields)
+    task = jobs.Sort(upload, fields.options(), format, query.top, people=may("teach"), previewed=fields.guess)
+    return started(classifier, task, lambda job: download_result(classifier, job.id))
+
+
+def _accepted_format() -> jobs.Output:
+    formats: dict[str, jobs.Output] = {CONTENT_TYPES[format]: format for format in get_args(jobs.Output)}
+    return (
+        "csv" if wants_html() else formats[request.accept_mimetypes.best_match(formats) or "application/json"]
+    )

@@ -1,0 +1,201 @@
+"""A classifier's documents: one at a time, by page, by selection and in bulk."""
+
+from collections import Counter
+from difflib import get_close_matches
+from typing import Any
+
+from flask import Blueprint, Response, request
+from msgspec.structs import replace
+
+from ...errors import Invalid
+from ...records.documents import Document
+from ...records.imports import ImportSummary
+from ...service import documents, training
+from ...service.classifier import Classifier
+from ...service.segments import Stored
+from .. import inputs
+from ..links import path
+from ..operations import C, route
+from ..paging import paged
+from ..presentation import count
+from ..replies import Changed, Deleted, DocumentOut, JobOut, document_out, import_out
+from ..requests import DocumentIn, DocumentsQuery, ImportFields, Selection
+from ..responder import done, respond, wants_html
+from . import files
+
+blueprint = Blueprint("documents", __name__)
+
+DOCUMENTS = f"{C}/documents"
+DOCUMENT = f"{C}/documents/<id:document>"
+ADDING: dict[str, Any] = {
+    "access": "teach",
+    "xml": True,
+    "text": True,
+    "body": DocumentIn | list[DocumentIn],
+    "form": ImportFields,
+    "replies": {200: DocumentOut, 201: (DocumentOut, ImportSummary), 202: JobOut},
+}
+
+
+@route(
+    blueprint,
+    "GET",
+    DOCUMENTS,
+    access="teach",
+    xml=True,
+    query=DocumentsQuery,
+    replies={200: list[DocumentOut]},
+)
+def list_documents(classifier: Classifier, query: DocumentsQuery) -> Response:
+    """List, filter or search the documents. The Link header leads to the next page."""
+    imports = [import_out(classifier.head, ref) for ref in reversed(classifier.head.imports)]
+    return page_of(classifier, query, "examples.html", imports=imports)
+
+
+def page_of(classifier: Classifier, query: DocumentsQuery, template: str, **context: Any) -> Response:
+    def read(start: int, count: int) -> documents.Page:
+        return documents.list_documents(
+            classifier,
+            start=start,
+            count=count,
+            category=query.category,
+            uncategorised=query.uncategorised,
+            search=query.q,
+            newest_first=query.order == "newest" if query.order else wants_html(),
+        )
+
+    return paged(classifier.head, query, read, template, **context)
+
+
+@route(blueprint, "POST", DOCUMENTS, **ADDING)
+def add_documents(classifier: Classifier) -> Response:
+    """Add one document, an array of them, or files.
+
+    One document whose text is already stored is a correction (200). Arrays and files give an import summary.
+    """
+    return add(classifier, None)
+
+
+def add(classifier: Classifier, category: str | None) -> Response:
+    sources = inputs.files()
+    content = None if sources or inputs.is_form() else inputs.content()
+    if sources or files.names_upload(content):
+        return files.import_files(classifier, sources, content, category)
+    given = (
+        inputs.body(DocumentIn)
+        if content is None
+        else inputs.converted(content, DocumentIn | list[DocumentIn])
+    )
+    if isinstance(given, list):
+        from ...service.importing import import_documents
+
+        rows = [
+            _document(each, raw, category, lenient=True)
+            for each, raw in zip(given, content or [], strict=True)
+        ]
+        return files.imported(classifier, import_documents(classifier, rows))
+    document = _document(given, content or request.form, category)
+    stored, created = documents.add_document(classifier, document)
+    training.after_write(classifier)
+    out = _with_tokens(classifier, stored)
+    message = f"Learnt as {_names(stored)}." if stored.categories else "Added, with no category yet."
+    return done(out, message, 201 if created else 200, location=out.href)
+
+
+@route(blueprint, "DELETE", DOCUMENTS, access="manage", xml=True, replies={200: Deleted})
+def empty(classifier: Classifier) -> Response:
+    """Delete every document and category."""
+    inputs.refuse_filters()
+    documents.empty_classifier(classifier)
+    return done(Deleted("everything"), "Deleted every example.", go=path(classifier.head))
+
+
+@route(blueprint, "GET", DOCUMENT, access="teach", xml=True, replies={200: DocumentOut})
+def show_document(classifier: Classifier, document: str) -> Response:
+    """One document, with its tokens."""
+    return respond(_with_tokens(classifier, documents.get_document(classifier, document)), "document.html")
+
+
+@route(
+    blueprint,
+    "PUT",
+    DOCUMENT,
+    access="teach",
+    xml=True,
+    text=True,
+    body=DocumentIn,
+    replies={200: DocumentOut},
+)
+def change_document(classifier: Classifier, document: str) -> Response:
+    """Change a document's text, its categories or both."""
+    given: DocumentIn = inputs.body(DocumentIn)
+    names = given.names()
+    if not given.has_content and names is None:
+        raise Invalid("There is nothing to change. Send “text”, “category” or “categories”.")
+    if given.id is not None and str(given.id) != document:
+        raise Invalid("A document's id cannot change. Leave “id” out, or add the document anew.")
+    stored = documents.change_document(
+        classifier, document, given.document() if given.has_content else None, names
+    )
+    training.after_write(classifier)
+    return done(
+        _with_tokens(classifier, stored), f"Saved as {_names(stored)}." if stored.categories else "Saved."
+    )
+
+
+@route(blueprint, "DELETE", DOCUMENT, access="manage", xml=True, replies={200: Deleted})
+def delete_document(classifier: Classifier, document: str) -> Response:
+    """Delete one document."""
+    documents.delete_documents(classifier, [document])
+    training.after_write(classifier)
+    on_its_page = request.headers.get("HX-Current-URL", "").endswith(
+        path(classifier.head, "documents", document)
+    )
+    return done(Deleted(document), "Deleted.", go=path(classifier.head, "documents") if on_its_page else None)
+
+
+@route(blueprint, "POST", f"{C}/selection", access="manage", body=Selection, replies={200: Changed})
+def act_on_selection(classifier: Classifier) -> Response:
+    """Delete several documents, or give them all the same categories."""
+    if inputs.is_form() and "ids" not in request.form:
+        raise Invalid("Tick at least one example first.")
+    selection: Selection = inputs.body(Selection)
+    if selection.action == "delete":
+        changed, verb = documents.delete_documents(classifier, selection.ids), "Deleted"
+    elif selection.categories:
+        changed, verb = (
+            documents.recategorise_documents(classifier, selection.ids, selection.categories),
+            "Moved",
+        )
+    else:
+        raise Invalid("Name the category to move them to.")
+    training.after_write(classifier)
+    return done(Changed(changed), f"{verb} {count(changed, 'example')}.")
+
+
+def _document(given: DocumentIn, raw: Any, category: str | None, *, lenient: bool = False) -> Document:
+    """A row of an array that has no text is skipped later, with its number."""
+    document = given.document() if given.has_content or not lenient else Document("", given.names() or ())
+    if category is not None:
+        others = document.categories if given.categories else ()
+        return replace(document, categories=(category, *others))
+    # A misspelt field would otherwise store the document with no category, unnoticed.
+    if given.names() is None and (unknown := sorted(set(raw) - set(DocumentIn.__struct_fields__))):
+        meant = get_close_matches(unknown[0], ["text", "category", "categories"], 1) or ["category"]
+        raise Invalid(f"A document has no field “{unknown[0][:50]}”. Did you mean “{meant[0]}”?")
+    return document
+
+
+def _with_tokens(classifier: Classifier, document: Stored) -> DocumentOut:
+    out = document_out(classifier.head, document)
+    if not wants_html():
+        from ...engine.counting import count_tokens
+
+        out.tokens = dict(
+            Counter(count_tokens(document.text, classifier.head.settings)) + Counter(document.tokens)
+        )
+    return out
+
+
+def _names(document: Stored) -> str:
+    return " and ".join(f"“{name}”" for name in document.categories)

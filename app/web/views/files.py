@@ -1,0 +1,206 @@
+"""Files in and out: staged uploads and their previews, imports and their undoing, and exports."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import IO, TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+from flask import Blueprint, Response, request
+from msgspec.structs import replace
+
+from ...errors import Invalid
+from ...records.imports import ImportSummary, ReadOptions
+from ...records.limits import MB
+from ...service import jobs, readings, training
+from ...service.classifier import Classifier
+from ...service.exporting import export_as
+from .. import inputs
+from ..links import href, path
+from ..operations import FILE, C, route
+from ..paging import listed
+from ..replies import ImportOut, UploadOut, import_out
+from ..requests import DirectUpload, ExportQuery, FileFields, ImportFields, PreviewQuery
+from ..responder import done, download, respond
+from .jobs import started
+
+if TYPE_CHECKING:
+    from ...ingest.sources import Source
+
+F = TypeVar("F", bound=FileFields)
+
+blueprint = Blueprint("files", __name__)
+
+# Files up to this size are dealt with inside the request. Larger ones become a job.
+_SMALL_BYTES = 4 * MB
+_SMALL_ENCODED_BYTES = MB // 4
+_SMALL_FILES = 200
+
+
+@route(
+    blueprint,
+    "POST",
+    f"{C}/uploads",
+    access="classify",
+    body=DirectUpload,
+    form=PreviewQuery,
+    replies={201: UploadOut},
+)
+def upload(classifier: Classifier) -> Response:
+    """Stage files, to preview them and then to import or sort them by the upload's id.
+
+    With JSON that only announces the files, the reply says where in the bucket to send them.
+    """
+    from ...service import uploads
+
+    head = classifier.head
+    if not inputs.is_form() and not inputs.files():
+        announced: DirectUpload = inputs.body(DirectUpload)
+        id, link = uploads.invite(
+            classifier, [uploads.StagedFile(each.name, each.size) for each in announced.files]
+        )
+        out = UploadOut(id, href(head, "uploads", id), link.url, link.fields)
+        return done(out, "Ready.", 201, location=out.href)
+    fields = fields_of(PreviewQuery, None)
+    id = fields.upload or stage_readable(classifier, inputs.files(), fields.purpose)
+    out = UploadOut(id, href(head, "uploads", id))
+    return done(out, "Uploaded.", 201, location=out.href, go=preview_page(classifier, id, fields))
+
+
+@route(
+    blueprint,
+    "GET",
+    f"{C}/uploads/<upload>",
+    access="classify",
+    query=PreviewQuery,
+    replies={200: readings.Preview},
+)
+def preview(classifier: Classifier, upload: str, query: PreviewQuery) -> Response:
+    """How a staged upload would be read. Nothing is stored."""
+    from ...service.uploads import staged_sources
+
+    with staged_sources(classifier, upload) as sources:
+        found = readings.preview(classifier, sources, query.options(), query.purpose)
+    return respond(found, "preview.html", upload=upload, query=query)
+
+
+@route(blueprint, "GET", f"{C}/imports", access="teach", replies={200: list[ImportOut]})
+def list_imports(classifier: Classifier) -> Response:
+    """The recent imports, newest first."""
+    found = [import_out(classifier.head, ref) for ref in reversed(classifier.head.imports)]
+    return listed(respond(found, "imports.html"), len(found))
+
+
+@route(blueprint, "GET", f"{C}/imports/<id>", access="teach", replies={200: ImportSummary})
+def show_import(classifier: Classifier, id: str) -> Response:
+    """What an import did."""
+    from ...service.importing import find_import, import_summary
+
+    return respond(import_summary(classifier, id), "import.html", ref=find_import(classifier.head, id))
+
+
+@route(blueprint, "DELETE", f"{C}/imports/<id>", access="manage", replies={200: ImportOut})
+def undo_import(classifier: Classifier, id: str) -> Response:
+    """Undo an import as a whole."""
+    from ...service import importing
+
+    importing.undo_import(classifier, id)
+    training.after_write(classifier)
+    return done(
+        import_out(classifier.head, importing.find_import(classifier.head, id)), "The import is undone."
+    )
+
+
+@route(blueprint, "GET", f"{C}/export", access="teach", query=ExportQuery, replies={200: FILE})
+def export(classifier: Classifier, query: ExportQuery) -> Response:
+    """The documents as a sheet or, with format=sortwell, the whole classifier as one file."""
+
+    def write(out: IO[bytes]) -> str:
+        export_as(classifier, out, query.format)
+        return f"{classifier.head.id}.{query.format}"
+
+    return download(write, query.format)
+
+
+def import_files(
+    classifier: Classifier, sources: list["Source"], content: Any, category: str | None
+) -> Response:
+    from ...service import importing
+
+    fields = fields_of(ImportFields, content)
+    options = fields.options() if category is None else replace(fields.options(), category=category)
+    if is_small(sources):
+        summary = importing.import_files(
+            classifier, sources, options, fields.merges(), previewed=fields.guess
+        )
+        return imported(classifier, summary)
+    task = jobs.Import(staged(classifier, sources, fields), options, fields.merges(), fields.guess)
+    return started(
+        classifier, task, lambda job: imported(classifier, msgspec.convert(job.result, ImportSummary))
+    )
+
+
+def imported(classifier: Classifier, summary: ImportSummary) -> Response:
+    training.after_write(classifier)
+    head = classifier.head
+    return done(
+        summary,
+        "Added.",
+        201,
+        location=href(head, "imports", summary.id),
+        go=path(head, "imports", summary.id),
+    )
+
+
+def names_upload(content: Any) -> bool:
+    """Whether the request, a form if `content` is None, points to a staged upload."""
+    if content is not None:
+        return isinstance(content, dict) and "upload" in content
+    if not request.form.keys() & {"text", "html", "upload"}:
+        raise Invalid("There is no file and no text. Choose a file, or send it as the form field “file”.")
+    return bool(request.form.get("upload"))
+
+
+def fields_of(shape: type[F], content: Any) -> F:
+    if content is not None:
+        fields: F = inputs.converted(content, shape)
+        return fields
+    return inputs.fields(shape, request.values)
+
+
+def is_small(sources: Sequence["Source"], *, encoded: bool = False) -> bool:
+    most = _SMALL_ENCODED_BYTES if encoded else _SMALL_BYTES
+    return 0 < len(sources) <= _SMALL_FILES and sum(source.size for source in sources) <= most
+
+
+def staged(classifier: Classifier, sources: list["Source"], fields: FileFields) -> str:
+    from ...service import uploads
+
+    if sources:
+        return uploads.stage(classifier, sources)
+    uploads.staged_files(classifier, fields.upload or "")
+    return fields.upload or ""
+
+
+def sources_for(
+    classifier: Classifier, sources: list["Source"], fields: FileFields
+) -> AbstractContextManager[list["Source"]]:
+    from ...service.uploads import staged_sources
+
+    return (
+        staged_sources(classifier, fields.upload) if fields.upload and not sources else nullcontext(sources)
+    )
+
+
+def stage_readable(classifier: Classifier, sources: list["Source"], purpose: readings.Purpose) -> str:
+    """A file that cannot be read is refused here, beside the place where it was dropped."""
+    from ...service.uploads import stage
+
+    [reading, *others] = readings.open_readings(classifier, sources, ReadOptions(), purpose, guess=True)
+    if not others and len(sources) == 1:
+        next(reading.batches(), None)
+    return stage(classifier, sources)
+
+
+def preview_page(classifier: Classifier, id: str, fields: PreviewQuery | None = None) -> str:
+    given = {"purpose": fields.purpose, "category": fields.category} if fields else {}
+    return path(classifier.head, "uploads", id, **given)

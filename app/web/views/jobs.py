@@ -1,0 +1,94 @@
+"""Jobs: their progress, and what a finished one leaves to download."""
+
+from collections.abc import Callable
+from typing import IO
+
+import msgspec
+from flask import Blueprint, Response, current_app, redirect
+
+from ...records.imports import ImportSummary
+from ...service import jobs
+from ...service.classifier import Classifier
+from ..links import href, path
+from ..operations import FILE, C, route
+from ..replies import JobOut, SortOut
+from ..responder import CONTENT_TYPES, done, download, respond, see, wants_html
+
+blueprint = Blueprint("jobs", __name__)
+
+JOB = f"{C}/jobs/<job>"
+_SCRIPT_WAIT_SECONDS = 20.0
+_PAGE_WAIT_SECONDS = 1.0  # after which a progress bar is better than a still page
+
+
+def started(
+    classifier: Classifier, task: jobs.Import | jobs.Sort, finished: Callable[[jobs.Job], Response]
+) -> Response:
+    """Start a job. If it ends soon the caller gets its outcome, and otherwise its URL."""
+    html = wants_html()
+    job = jobs.wait_for(
+        classifier, jobs.submit(classifier, task), _PAGE_WAIT_SECONDS if html else _SCRIPT_WAIT_SECONDS
+    )
+    if job.state == "failed":
+        raise job.failure()
+    if job.state == "done" and not html:
+        classifier.refresh()
+        return finished(job)
+    out = job_out(classifier, job)
+    return done(out, "Started.", 202, location=out.href, go=path(classifier.head, "jobs", job.id))
+
+
+def job_out(classifier: Classifier, job: jobs.Job) -> JobOut:
+    from ...service.batches import progress_of
+
+    head, result = classifier.head, job.result
+    if isinstance(job.task, jobs.Sort) and job.state == "done":
+        result = msgspec.convert({**result, "href": href(head, "jobs", job.id, "result")}, SortOut)
+    return JobOut(
+        href(head, "jobs", job.id),
+        kind="sort"
+        if isinstance(job.task, jobs.Sort)
+        else "import"
+        if isinstance(job.task, jobs.Import)
+        else "train",
+        state="running" if job.state == "queued" else job.state,
+        progress=progress_of(classifier, job),
+        result=result,
+        error=job.error,
+    )
+
+
+@route(blueprint, "GET", JOB, access="classify", replies={200: JobOut})
+def show_job(classifier: Classifier, job: str) -> Response:
+    """A job's state, progress and result."""
+    out = job_out(classifier, jobs.poll(classifier, job))
+    if wants_html() and out.kind == "import" and out.state == "done":
+        return see(path(classifier.head, "imports", job))
+    return respond(out, "job.html", job=job)
+
+
+@route(blueprint, "GET", f"{JOB}/result", access="classify", replies={200: FILE, 303: None})
+def download_result(classifier: Classifier, job: str) -> Response:
+    """The sorted file. On AWS the reply is a redirect to the bucket."""
+    from ...service import batches
+
+    task, summary = batches.finished_sort(classifier, job)
+    store, key = classifier.store, batches.result_key(classifier, job)
+    direct = current_app.config["DIRECT_ABOVE"] is not None
+    if link := direct and store.download_link(key, summary.filename, CONTENT_TYPES[task.format]):
+        return current_app.make_response(redirect(link, 303))
+
+    def write(out: IO[bytes]) -> str:
+        out.writelines(store.stream(key))
+        return summary.filename
+
+    return download(write, task.format)
+
+
+@route(blueprint, "POST", f"{JOB}/review", access="teach", replies={201: ImportSummary})
+def send_to_review(classifier: Classifier, job: str) -> Response:
+    """Store a sorted file's unsure rows as uncategorised documents, for the review queue."""
+    from ...service.batches import send_unsure_to_review
+
+    summary = send_unsure_to_review(classifier, job)
+    return done(summary, "Sent.", 201, go=path(classifier.head, "review", "uncategorised"))

@@ -1,0 +1,95 @@
+// What the pages need beyond htmx: errors beside their cause, keys in the review queue, and small conveniences.
+"use strict";
+
+const on = (name, listener) => document.addEventListener(name, listener);
+
+/** The nearest place for an error, looking outwards from where it happened. */
+function problemSlot(source) {
+  for (let at = source; at && !at.matches("main"); at = at.parentElement) {
+    const slot = at.querySelector(":scope > .problem[role]");
+    if (slot) return slot;
+  }
+  return document.getElementById("toast");
+}
+
+function say(place, message, className = "") {
+  place.replaceChildren(Object.assign(document.createElement("p"), { textContent: message, className }));
+}
+
+on("htmx:beforeRequest", ({ target }) => {
+  const slot = problemSlot(target);
+  if (slot.id !== "toast") slot.replaceChildren();
+});
+
+on("htmx:responseError", ({ target, detail: { xhr } }) => {
+  if (xhr.getResponseHeader("HX-Redirect")) return;
+  const ours = xhr.getResponseHeader("Content-Type")?.startsWith("text/html");
+  const text = ours && new DOMParser().parseFromString(xhr.response, "text/html").body.textContent.trim();
+  say(problemSlot(target), text || (xhr.status === 413 ? "That is too large to send." : `The server answered ${xhr.status}.`));
+});
+
+on("htmx:sendError", ({ target }) => say(problemSlot(target), "Sortwell cannot be reached. Is it still running?"));
+
+// `data-then` says what becomes of a part once its request has succeeded.
+on("htmx:afterRequest", ({ target, detail }) => {
+  const part = detail.successful && detail.requestConfig.verb !== "get" && target.closest("[data-then]");
+  switch (part && part.dataset.then) {
+    case "clear": {
+      const field = part.querySelector("textarea, input:not([type])");
+      field.value = "";
+      field.focus();
+      break;
+    }
+    case "thank":
+      say(part, "Thank you. It has learnt from this.", "thanks");
+      break;
+    case "remove": {
+      const queue = part.parentElement;
+      const next = part.nextElementSibling;
+      if (next) part.remove();
+      else part.inert = true;
+      if (next) next.focus({ preventScroll: true });
+      else htmx.trigger(queue, "emptied");
+    }
+  }
+});
+
+let model = document.getElementById("status")?.dataset.model;
+
+on("htmx:afterSettle", () => {
+  const filled = document.querySelector("[data-filled]");
+  filled?.removeAttribute("data-filled");
+  filled?.dispatchEvent(new Event("input", { bubbles: true }));
+
+  const latest = document.getElementById("status")?.dataset.model;
+  if (latest !== model) {
+    model = latest;
+    htmx.trigger(document.body, "learnt");
+  }
+});
+
+on("keydown", (event) => {
+  const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
+  if (typing && event.key === "Escape") event.target.blur();
+  if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.key === "Enter" && event.target.matches("a, button, summary")) return;
+  const controls = document.querySelector(".queue article:not([inert])")?.querySelectorAll("[data-key]") ?? [];
+  const control = [...controls].find((each) => each.dataset.key.toLowerCase() === event.key.toLowerCase());
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("input:not([type])")) control.focus();
+  else control.click();
+});
+
+on("click", async ({ target }) => {
+  if (target.dataset.ticks) {
+    for (const box of target.form.querySelectorAll(`[name=${target.dataset.ticks}]`)) box.checked = target.checked;
+  } else if (target.checked && target.closest("[data-one-tick]")) {
+    for (const box of target.closest("[data-one-tick]").querySelectorAll("input")) box.checked = box === target;
+  } else if (target.dataset.copy) {
+    const source = document.querySelector(target.dataset.copy);
+    getSelection().selectAllChildren(source);
+    await navigator.clipboard?.writeText(source.textContent);
+    say(document.getElementById("toast"), navigator.clipboard ? "Copied." : "Selected: press Ctrl+C to copy.");
+  }
+});
