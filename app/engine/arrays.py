@@ -55,6 +55,10 @@ def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[
         return list(pool.map(work, items))
 
 
+def all_at_once(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
+    return in_parallel(lambda job: job(), jobs)
+
+
 def scrambled(keys: Keys) -> Keys:
     """A one-to-one mixing of bits, so that sums and prefixes of keys serve as hashes."""
     mixed = keys * _ODD
@@ -62,6 +66,11 @@ def scrambled(keys: Keys) -> Keys:
     mixed *= _ODD
     mixed ^= mixed >> np.uint64(29)
     return mixed
+
+
+def shuffled(count: int, seed: int) -> Ints:
+    """A permutation that is the same in every version of numpy."""
+    return scrambled(scrambled(np.arange(count, dtype=np.uint64)) + np.uint64(seed % 2**64)).argsort()
 
 
 def number_distinct(keys: Keys) -> tuple[Ints, Ints]:

@@ -3,7 +3,7 @@
 from ..records.settings import Settings
 from .algorithms import find_algorithm
 from .survey import settle_tokenizer, survey_texts
-from .tokens import LETTERS_MARK, OPENING_MARK
+from .tokens import MARKS
 from .vocabulary import learn_vocabulary
 
 
@@ -13,4 +13,4 @@ def count_tokens(text: str, settings: Settings) -> dict[str, int]:
     tokenizer = settle_tokenizer(find_algorithm(settings.algorithm).tokenizer(survey), settings, survey)
     vocabulary, counts, _ = learn_vocabulary(tokenizer, tokenizer.split([text]))
     tokens = zip(map(vocabulary.tokens.__getitem__, counts.columns), counts.values.tolist(), strict=True)
-    return {token: int(count) for token, count in tokens if token[0] not in (OPENING_MARK, LETTERS_MARK)}
+    return {token: int(count) for token, count in tokens if token[0] not in MARKS}

@@ -38,11 +38,9 @@ def _word_weights(found: Found, shares: Floats) -> Floats:
     for layer in found.layers:
         for step in range(min(layer.span, count)):
             weights[step:] += shares[layer.columns[: count - step]] / layer.span
-    if len(found.letter_columns):
-        owners = np.arange(len(found.words.distinct)).repeat(np.diff(found.letter_starts))
-        weights += np.bincount(owners, shares[found.letter_columns], len(found.words.distinct))[
-            found.words.numbers
-        ]
+    if found.letters and count:
+        by_letter = shares[found.letters.columns].sum(axis=1)
+        weights += np.add.reduceat(by_letter, found.letters.starts[:-1])[found.words.numbers]
     return weights
 
 

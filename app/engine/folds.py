@@ -2,18 +2,25 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from .algorithms import Corpus, HeldOut, Scorer
-from .arrays import Floats, Ints, Keys, number_distinct, ranges, scrambled
+from .arrays import Floats, Ints, Keys, all_at_once, in_parallel, number_distinct, ranges, scrambled
 from .rows import Rows
 from .words import Words
 
 FOLDS = 10
-MAX_HELD_OUT_SCORES = 12_000_000  # documents times categories, which bounds memory
+# What held-out testing may cost, in products of a token and a category.
+QUICK_WORK = 1.2e8
+THOROUGH_WORK = 3e9
 
-_ENOUGH_HELD_OUT = 3_000
+Fit = Callable[[Corpus], Scorer]
+
+_WORK_OF_ANY_FIT = 1.5e7
+_FEWEST_HELD_OUT = 1_200
+_MAX_HELD_OUT_SCORES = 12_000_000  # documents times categories, which bounds memory
 _FEW_DOCUMENTS = 2_000
 _CHANGED_WORDS = 3  # a near-copy may differ in this many of its rarest words,
 _WORDS_PER_CHANGE = 5  # but only in one word of so many
@@ -96,16 +103,19 @@ def _connect(rows: Ints, keys: Ints, count: int) -> Ints:
         firsts = reached[reached]
 
 
-def held_out_parts(corpus: Corpus, enough: int = _ENOUGH_HELD_OUT) -> list[Ints]:
-    """The rows to hold out in turn: a fifth at a time, until there are enough."""
-    room = MAX_HELD_OUT_SCORES // corpus.labels.width
-    parts: list[Ints] = []
-    for first in range(FOLDS // 2):
-        held = sum(map(len, parts))
-        rows = np.isin(corpus.folds, (first, first + FOLDS // 2)).nonzero()[0][: room - held]
-        if held < enough and 0 < len(rows) < len(corpus.folds):
-            parts.append(rows)
-    return parts
+def held_out_parts(corpus: Corpus, work: float = QUICK_WORK) -> list[Ints]:
+    """The rows to hold out in turn: every tenth if so much work allows, or else some of the fifths."""
+    fits = int(work // (len(corpus.counts.columns) * (corpus.labels.width + 20) + _WORK_OF_ANY_FIT))
+    count = FOLDS if fits >= FOLDS else FOLDS // 2
+    parts = [((corpus.folds >= 0) & (corpus.folds % count == first)).nonzero()[0] for first in range(count)]
+    parts = [rows for rows in parts if 0 < len(rows) < len(corpus.folds)]
+    room = _MAX_HELD_OUT_SCORES // corpus.labels.width
+    kept: list[Ints] = []
+    for rows in parts:
+        held = sum(map(len, kept))
+        if held < room and (len(kept) < fits or held < _FEWEST_HELD_OUT):
+            kept.append(rows[: room - held])
+    return kept
 
 
 def rows_outside(folds: Ints, held: Ints) -> Ints:
@@ -113,20 +123,29 @@ def rows_outside(folds: Ints, held: Ints) -> Ints:
     return np.isin(folds, folds[held], invert=True).nonzero()[0]
 
 
-def join_held_out(parts: list[Ints], scores: list[Floats], categories: int) -> HeldOut:
-    rows = np.concatenate([np.empty(0, np.intp), *parts])
-    return HeldOut(rows, np.concatenate([np.empty((0, categories), np.float32), *scores]))
+def cross_validate(fit: Fit, corpus: Corpus, parts: list[Ints]) -> HeldOut:
+    return _joined(corpus, parts, in_parallel(lambda rows: _held_out_scores(fit, corpus, rows), parts))
 
 
-def cross_validated(fit: Callable[[Corpus], Scorer]) -> Callable[[Corpus], tuple[Scorer, HeldOut]]:
-    """Learning without a shortcut: one fit for each held-out part, and one on everything."""
+def cross_validated(fit: Fit) -> Callable[[Corpus], tuple[Scorer, HeldOut]]:
+    """Learning by one fit on everything and, beside it, one for each held-out part."""
 
     def learn(corpus: Corpus) -> tuple[Scorer, HeldOut]:
         parts = held_out_parts(corpus)
-        scorers = (fit(corpus.take(rows_outside(corpus.folds, rows))) for rows in parts)
-        scores = [
-            scorer.scores(corpus.counts.take(rows)) for scorer, rows in zip(scorers, parts, strict=True)
+        jobs: list[Callable[[], object]] = [
+            partial(fit, corpus),
+            *(partial(_held_out_scores, fit, corpus, rows) for rows in parts),
         ]
-        return fit(corpus), join_held_out(parts, scores, corpus.labels.width)
+        scorer, *scores = all_at_once(jobs)
+        return scorer, _joined(corpus, parts, scores)
 
     return learn
+
+
+def _held_out_scores(fit: Fit, corpus: Corpus, rows: Ints) -> Floats:
+    return fit(corpus.take(rows_outside(corpus.folds, rows))).scores(corpus.counts.take(rows))
+
+
+def _joined(corpus: Corpus, parts: list[Ints], scores: list[Floats]) -> HeldOut:
+    rows = np.concatenate([np.empty(0, np.intp), *parts])
+    return HeldOut(rows, np.concatenate([np.empty((0, corpus.labels.width), np.float32), *scores]))

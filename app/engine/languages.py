@@ -8,7 +8,7 @@ _COMMON_WORDS = {
     "czech": "a se na je že v to s z do pro ale jsem jako není",
     "danish": "og at det er en til på af ikke jeg med har som hvad mig",
     "dutch": "de het een van en is dat niet ik op te voor met zijn mijn",
-    "english": "the of and to is in that it for you my with was this have what how i",
+    "english": "the a of and to is in that it for you my with was this have what how i",
     "finnish": "ja on ei että se oli ovat mutta kun myös tai niin kuin hän ole",
     "french": "de la le et les des est un une que pour pas je du dans",
     "german": "der die und das ist nicht ich zu den mit ein von eine auf für",

@@ -7,8 +7,9 @@ from .rows import Rows
 
 
 def rarities_of(counts: Rows) -> Floats:
-    """Each token's inverse document frequency."""
-    rarities: Floats = 1 + np.log((1 + counts.height) / (1 + counts.column_counts()))
+    """Each token's inverse document frequency, or 0 if no document has it, as for an unknown token."""
+    documents = counts.column_counts()
+    rarities: Floats = (1 + np.log((1 + counts.height) / (1 + documents))) * (documents > 0)
     return rarities.astype(np.float32)
 
 

@@ -12,6 +12,7 @@ from .arrays import Floats, batches, in_parallel
 from .calibration import Calibration
 from .examples import Encode, ReadyTokens
 from .explanation import explain_words
+from .meaning import Meaning
 from .packing import size_in_memory
 from .recognition import find_refusals
 from .verdicts import Answers, Opinions, Thresholds
@@ -37,7 +38,8 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     multi_label: bool
     vocabulary: Vocabulary
     scorer: Scorer
-    calibration: Calibration
+    calibration: Calibration  # of the scorer
+    meaning: Meaning | None
     thresholds: Thresholds
     target_precision: float
     targets: list[float]  # rising, with `target_precision` among them
@@ -47,7 +49,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     @property
     def encoder(self) -> str | None:
         """The checksum of the encoder that this model needs, if any."""
-        return None
+        return self.meaning.encoder if self.meaning else None
 
     @cached_property
     def nbytes(self) -> int:
@@ -76,10 +78,13 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     def _answer_batch(self, texts: Sequence[str], encode: Encode, ready: ReadyTokens, top: int) -> Answers:
         found = self.vocabulary.find(self.vocabulary.tokenizer.split(texts))
         counts = self.vocabulary.count(found, ready)
-        refusals = find_refusals(texts, ready, counts)
+        refusals = find_refusals(texts, ready, self.vocabulary, found, counts)
         chunks = batches(counts.lengths + len(self.categories), _CHUNK_WORK)
         scores = np.concatenate(in_parallel(lambda rows: self.scorer.scores(counts.part(rows)), chunks))
-        return self.thresholds.answer(form_opinions(self.scorer, self.calibration, scores), refusals, top)
+        opinions = form_opinions(self.scorer, self.calibration, scores)
+        if self.meaning:
+            opinions, refusals = self.meaning.reconsider(texts, scores, opinions, refusals, encode)
+        return self.thresholds.answer(opinions, refusals, top)
 
     def _results(self, answers: Answers) -> list[Result]:
         names, given = self.categories, answers.given

@@ -5,6 +5,7 @@ from msgspec import Struct, defstruct
 
 from ..errors import Damaged
 from .algorithms import find_algorithm
+from .encoder import CHECKSUM
 from .model import Model
 from .packing import pack, unpack
 
@@ -28,6 +29,8 @@ def load_model(data: bytes) -> Model:
         raise Damaged(
             "The stored model was made with another version of the stemmer. Train again to rebuild it."
         )
+    if label.encoder not in (None, CHECKSUM):
+        raise Damaged("The stored model was made with another sentence encoder. Train again to rebuild it.")
     scorer = find_algorithm(label.algorithm).scorer
     stored = defstruct("Model", [("scorer", scorer)], bases=(Model,), kw_only=True)
     model: Model = unpack(data, defstruct("ModelFile", [("model", stored)])).model  # type: ignore[attr-defined]

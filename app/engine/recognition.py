@@ -1,4 +1,4 @@
-"""Tells texts that a model can say something about from blanks, gibberish and scripts it has never seen."""
+"""Tells texts that a model knows something of from blanks, gibberish and scripts it has never seen."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,46 @@ import numpy as np
 from .arrays import Ints
 from .examples import ReadyTokens
 from .rows import Rows
+from .tokens import Found, Kind, Tokenizer
 from .verdicts import Refusal
+from .vocabulary import Vocabulary
+
+_FAMILIAR_SHARE = 0.45
+_WORDS_LOOKED_AT = 200
 
 
-def find_refusals(texts: Sequence[str], ready: ReadyTokens, counts: Rows) -> Ints:
-    refusals = np.where(counts.lengths > 0, 0, Refusal.UNRECOGNISED.value)
-    for row in refusals.nonzero()[0].tolist():
-        if not texts[row].strip() and not (ready and ready[row]):
+def find_refusals(
+    texts: Sequence[str], ready: ReadyTokens, vocabulary: Vocabulary, found: Found, counts: Rows
+) -> Ints:
+    """A `Refusal` for each text. One known word is enough; a known number or punctuation mark is not."""
+    refusals = np.zeros(len(texts), np.int8)
+    known_words = counts.with_values(
+        (vocabulary.kinds.take(counts.columns) == Kind.WORD.value).astype(np.float32)
+    ).sums()
+    for row in (known_words == 0).nonzero()[0].tolist():
+        if ready and ready[row]:
+            is_known = counts.starts[row + 1] > counts.starts[row]
+        elif not texts[row].strip():
             refusals[row] = Refusal.EMPTY
+            continue
+        else:
+            is_known = _familiar_share(vocabulary.tokenizer, found, row) >= _FAMILIAR_SHARE
+        refusals[row] = Refusal.NOT_REFUSED if is_known else Refusal.UNRECOGNISED
     return refusals
+
+
+def _familiar_share(tokenizer: Tokenizer, found: Found, row: int) -> float:
+    """How much of a text, by length, is covered by known signs, word runs or the longest letter runs."""
+    start, end = found.words.starts[row : row + 2].tolist()
+    familiar = total = 0.0
+    for position in range(start, min(end, start + _WORDS_LOOKED_AT)):
+        word = found.words.numbers[position]
+        length = len(found.words.distinct[word])
+        total += length
+        if any(layer.columns[position] >= 0 for layer in found.layers):
+            familiar += length
+        elif found.letters:
+            first, last = found.letters.starts[word : word + 2].tolist()
+            runs = last - first - tokenizer.letter_runs[-1] + 1
+            familiar += length * np.count_nonzero(found.letters.columns[first:last, -1] >= 0) / max(runs, 1)
+    return familiar / max(total, 1)

@@ -8,7 +8,7 @@ from ..records.reports import CategoryReport, Confusion, Coverage, Report
 from .arrays import Flags, Floats, Ints
 from .model import Model
 from .rows import Rows
-from .thresholds import is_true, wilson_bound
+from .thresholds import wilson_bound
 from .verdicts import Answers
 
 FEWEST_JUDGED = 10  # held-out documents that an accuracy needs
@@ -25,8 +25,8 @@ def write_report(
     `names` are the model's categories, then any others that the documents have.
     """
     judged, given = truth.height, answers.given
-    first_right = is_true(truth, np.arange(judged), answers.ranking[:, 0])
-    right = is_true(truth, given.owners, given.columns)
+    first_right = truth.has(np.arange(judged), answers.ranking[:, 0])
+    right = truth.has(given.owners, given.columns)
     sure = [answers.sure(thresholds) for thresholds in model.sure_from]
     coverage = [
         Coverage(target, _mean(flags) or 0.0, _mean(right[flags[given.owners]]))
@@ -68,7 +68,7 @@ def write_report(
 def find_mistakes(answers: Answers, truth: Rows) -> Ints:
     """(mistakes, 3) the document, a true category, and the wrong category that was ranked first."""
     first = answers.ranking[:, 0]
-    is_wrong = ~is_true(truth, np.arange(truth.height), first)
+    is_wrong = ~truth.has(np.arange(truth.height), first)
     owners = truth.owners
     return np.stack([owners, truth.columns, first[owners]], axis=1)[is_wrong[owners]]
 

@@ -76,8 +76,9 @@ class Rows(Struct, frozen=True):
         return Rows(starts - starts[0], self.columns[entries], self.values[entries], self.width)
 
     def take(self, rows: Ints) -> "Rows":
-        lengths = self.lengths[rows]
-        entries = ranges(self.starts[rows], lengths)
+        starts = self.starts[rows]
+        lengths = self.starts[rows + 1] - starts
+        entries = ranges(starts, lengths)
         return Rows(starts_of(lengths), self.columns[entries], self.values[entries], self.width)
 
     def keep_entries(self, wanted: Flags) -> "Rows":
@@ -91,6 +92,17 @@ class Rows(Struct, frozen=True):
         kept = self.keep_entries(wanted[self.columns])
         numbers = wanted.cumsum(dtype=np.int32) - 1
         return Rows(kept.starts, numbers[kept.columns], kept.values, int(wanted.sum()))
+
+    def transposed(self) -> "Rows":
+        """For a matrix of ones."""
+        return Rows.tally(self.columns, self.owners, self.width, self.height)
+
+    def has(self, rows: Ints, columns: Ints) -> Flags:
+        """Whether there is an entry at each (row, column)."""
+        entries = np.append(self.owners * self.width + self.columns, -1)
+        wanted = rows * self.width + columns
+        found: Flags = entries[entries[:-1].searchsorted(wanted)] == wanted
+        return found
 
     def column_counts(self) -> Ints:
         """How many rows have each column."""

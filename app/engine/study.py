@@ -8,9 +8,12 @@ from msgspec import Struct
 from .arrays import Floats, Ints, best_columns
 from .examples import Encode
 from .likeness import unit_tf_idf
+from .meaning import rounded
 from .model import Model
 from .packing import pack, size_in_memory, unpack
 from .rows import Rows
+
+_MEANING_SHARE = 0.7  # of a similarity, where there are vectors
 
 
 class Suspect(Struct, frozen=True, array_like=True):
@@ -28,6 +31,7 @@ class Study(Struct, frozen=True, kw_only=True):
     rows: Ints  # the row of each profile
     profiles: Rows  # (documents, the model's tokens)
     rarities: Floats  # (tokens,)
+    encoded: Ints | None  # the profile of each example whose vector the model keeps
 
     @property
     def nbytes(self) -> int:
@@ -51,6 +55,9 @@ class Study(Struct, frozen=True, kw_only=True):
         query = unit_tf_idf(counts, self.rarities).to_dense()[0]
         shared = self.profiles.keep_entries((query > 0)[self.profiles.columns])
         similarities = shared.with_values(shared.values * query[shared.columns]).sums()
+        if model.meaning and self.encoded is not None and text.strip():
+            by_meaning = model.meaning.reading.similarities(rounded(encode([text])))[0]
+            similarities[self.encoded] += _MEANING_SHARE * (by_meaning - similarities[self.encoded])
         best = best_columns(similarities[None], count)[0]
         return [
             (int(self.rows[at]), min(round(float(similarities[at]), 3), 1.0))

@@ -4,15 +4,18 @@ import numpy as np
 
 from .arrays import Ints
 from .rows import Rows
+from .tokens import Kind
 from .words import Words
 
 _LISTED = 10
 
 
-def telling_words(counts: Rows, labels: Rows, words: Words, word_columns: Ints) -> list[list[str]]:
+def telling_words(
+    counts: Rows, labels: Rows, words: Words, word_columns: Ints, kinds: Ints
+) -> list[list[str]]:
     """`word_columns` gives each distinct word's column in `counts`, or -1."""
     spellings = _commonest_spellings(words, word_columns, counts.width)
-    counts = counts.keep_entries(spellings[counts.columns] >= 0)
+    counts = counts.keep_entries(((spellings >= 0) & (kinds == Kind.WORD)).take(counts.columns))
     together = Rows.tally(
         *_pairs(counts, labels), labels.width, counts.width
     )  # (categories, tokens) documents

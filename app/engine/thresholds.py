@@ -7,10 +7,15 @@ from .rows import Rows
 from .verdicts import Answers, Opinions, Thresholds
 
 NEVER = 2.0  # a threshold that no likelihood reaches
+_ALWAYS = -1e30  # one that every fit reaches
+_FEWEST_EXAMPLES = 3  # of a category whose answers can be sure
 _COIN_FLIP = 0.6  # no lower likelihood is sure
 _SAFETY = 1.0  # standard errors by which held-out answers must beat the target
-_CLEARLY = 2.0  # standard errors by which a category must miss it to get a threshold of its own
-_REFUSED_SHARE = 0.012  # of documents that do have a category, so many may be told that they fit none
+_PROMISE = (
+    2.0  # the likelihoods of n sure answers must beat the target by this / sqrt(n) of the errors allowed
+)
+_RARE_BELOW = 30  # examples
+_REFUSED_SHARE = 0.007  # of documents that do have a category, so many may be told that they fit none
 
 
 def wilson_bound(right: Floats | Ints, total: Floats | Ints, errors: float) -> Floats:
@@ -20,33 +25,36 @@ def wilson_bound(right: Floats | Ints, total: Floats | Ints, errors: float) -> F
     return bound
 
 
-def is_true(truth: Rows, rows: Ints, categories: Ints) -> Flags:
-    """Whether each of these documents has the category beside it."""
-    return np.isin(rows * truth.width + categories, truth.owners * truth.width + truth.columns)
+def choose_thresholds(
+    held: Opinions, truth: Rows, sizes: Ints, multi_label: bool, by_meaning: bool
+) -> Thresholds:
+    give_from = _give_thresholds(held.likelihoods, truth, sizes) if multi_label else None
+    return Thresholds(_match_threshold(held, truth, by_meaning), give_from)
 
 
-def choose_thresholds(held: Opinions, truth: Rows, multi_label: bool) -> Thresholds:
-    return Thresholds(
-        _match_threshold(held.fit), _give_thresholds(held.likelihoods, truth) if multi_label else None
-    )
+def _match_threshold(held: Opinions, truth: Rows, by_meaning: bool) -> float:
+    """A fit that few documents with a category fall below."""
+    order = held.fit.argsort(kind="stable")[: max(int(truth.height * _REFUSED_SHARE) - 1, 0)]
+    if not by_meaning:
+        # A low score from words may only mean a close contest, so refuse no further than guessing fails.
+        right = truth.has(order, held.likelihoods[order].argmax(axis=1))
+        fails = (right.cumsum() < 0.5 * np.arange(1, len(order) + 1)) & (truth.width > 2)
+        order = order[fails]
+    return min(float(held.fit[order[-1]]), -_ALWAYS) if len(order) else _ALWAYS
 
 
-def _match_threshold(fits: Floats) -> float:
-    place = int(len(fits) * _REFUSED_SHARE) - 1
-    return float(np.sort(fits)[place]) if place >= 0 else -1e30
-
-
-def _give_thresholds(likelihoods: Floats, truth: Rows) -> Floats:
-    """The cut with the best F1 over all categories."""
+def _give_thresholds(likelihoods: Floats, truth: Rows, sizes: Ints) -> Floats:
+    """The cut with the best F1 over all categories, lowered for rare ones to give them a fair chance."""
     cuts = np.linspace(0.5, 0.1, 17)
     is_best = likelihoods == likelihoods.max(axis=1, keepdims=True)
     rows, categories = ((likelihoods >= cuts[-1]) | is_best).nonzero()
     given = np.where(is_best[rows, categories], 1, likelihoods[rows, categories]) >= cuts[:, None]
-    f1 = (given & is_true(truth, rows, categories)).sum(axis=1) / (given.sum(axis=1) + len(truth.columns) + 1)
-    return np.full(truth.width, cuts[f1.argmax()], np.float32)
+    f1 = (given & truth.has(rows, categories)).sum(axis=1) / (given.sum(axis=1) + len(truth.columns) + 1)
+    thresholds: Floats = cuts[f1.argmax()] * np.clip(sizes / _RARE_BELOW, 0.1, 1) ** 0.4
+    return thresholds.astype(np.float32)
 
 
-def sure_thresholds(held: Answers, truth: Rows, targets: list[float]) -> Floats:
+def sure_thresholds(held: Answers, truth: Rows, sizes: Ints, targets: list[float]) -> Floats:
     """(targets, categories) the likelihood from which an answer is right as often as each target asks."""
     given = held.given
     owners = given.owners
@@ -55,24 +63,30 @@ def sure_thresholds(held: Answers, truth: Rows, targets: list[float]) -> Floats:
     # One entry for each category given, from the surest document to the least sure.
     order = (-weakest[owners]).argsort(kind="stable")
     confidence, categories = weakest[owners[order]], given.columns[order]
-    right = is_true(truth, owners[order], categories)
+    right = truth.has(owners[order], categories)
 
+    # Among many categories some miss the target by chance, so more standard errors make a clear miss.
+    clearly = 0.6 + np.sqrt(2 * np.log(given.width))
     thresholds = np.empty((len(targets), given.width), np.float32)
     for row, target in zip(thresholds, targets, strict=True):
         row[:] = common = _lowest_confidence(confidence, right, target)
         sure = confidence >= common
         totals = np.bincount(categories[sure], minlength=given.width)
         hits = np.bincount(categories[sure & right], minlength=given.width)
-        for category in (wilson_bound(hits, totals, _CLEARLY) < target).nonzero()[0]:
+        for category in (wilson_bound(hits, totals, clearly) < target).nonzero()[0]:
+            # Its answers stay sure only as far as they surely make under twice the errors allowed.
             own = sure & (categories == category)
-            row[category] = _lowest_confidence(confidence[own], right[own], target)
-    thresholds[:, truth.column_counts() == 0] = NEVER
+            row[category] = max(common, _lowest_confidence(confidence[own], right[own], 2 * target - 1))
+    thresholds[:, sizes < _FEWEST_EXAMPLES] = NEVER
     return thresholds
 
 
 def _lowest_confidence(confidence: Floats, right: Flags, target: float) -> float:
     """Given answers by falling confidence, how far down they still meet the target."""
-    meets = wilson_bound(right.cumsum(), np.arange(1, len(right) + 1), -_SAFETY) >= target
+    totals = np.arange(1, len(right) + 1)
+    meets = wilson_bound(right.cumsum(), totals, -_SAFETY) >= target
+    # A small sample can be lucky, so the likelihoods must promise as much as it shows.
+    meets &= confidence.cumsum() / totals >= target + _PROMISE * (1 - target) / np.sqrt(totals)
     meets[:-1] &= confidence[1:] < confidence[:-1]  # a threshold cannot part equal confidences
     if not meets.any():
         return NEVER

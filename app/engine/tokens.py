@@ -1,8 +1,8 @@
 """The one tokenizer: from words to the stems, word runs and letter runs that algorithms learn from."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from itertools import chain
+from enum import IntEnum
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +15,24 @@ from .rows import Rows
 from .spelling import UNSPACED, Spelling, spelling_for
 from .words import Words, split_words
 
-# Gives each token's column, or -1 for one that has none.
-Lookup = Callable[[list[str]], Ints]
+
+class Kind(IntEnum):
+    WORD = 0
+    SIGN = 1  # a number, a symbol or a lone letter
+    EDGE = 2  # a word at the start or the end of its text
+    WORD_RUN = 3
+    LETTER_RUN = 4
+
+
+# Gives the column of each token of one kind, or -1 for a token that has none.
+Lookup = Callable[[list[str], Kind], Ints]
 
 # No word holds these marks, so they keep the kinds of token apart. A word run is known by its spaces.
-OPENING_MARK = "\x01"
-LETTERS_MARK = "\x02"
+MARKS = _OPENING, _CLOSING, _LETTERS = "\x01", "\x02", "\x03"
 
-_CHUNK_TOKENS = 400_000
+_SAME_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
+_CHUNK_TOKENS = 300_000
+_FEW_RUNS = 500
 
 
 class Tokenizer(Struct, frozen=True, kw_only=True):
@@ -35,8 +45,9 @@ class Tokenizer(Struct, frozen=True, kw_only=True):
     letter_runs: tuple[int, ...] = ()  # lengths of runs of letters inside a word
     keep_accents: bool = True
     keep_symbols: bool = False  # punctuation marks and emoji count as words
-    word_edges: bool = False  # letter runs show where the word starts and ends, and differ from short words
+    word_edges: bool = False  # letter runs show where a word starts and ends, and treat all digits alike
     opening: int = 0  # so many words at the start of a text, where its title is, also count as other tokens
+    closing: bool = False  # and so does the last word
 
     @property
     def spelling(self) -> Spelling:
@@ -63,14 +74,6 @@ class Tokenizer(Struct, frozen=True, kw_only=True):
         limit = self.max_length
         return [stem[:limit] for stem in stems]
 
-    def letters(self, word: str) -> list[str]:
-        word, mark = word[: self.max_length], ""
-        if self.word_edges:
-            word, mark = f" {word} ", LETTERS_MARK
-        return [
-            mark + word[at : at + size] for size in self.letter_runs for at in range(len(word) - size + 1)
-        ]
-
 
 @lru_cache(maxsize=32)
 def _ignored_words(tokenizer: Tokenizer) -> frozenset[str]:
@@ -84,74 +87,113 @@ class Layer(NamedTuple):
     span: int
 
 
+class Letters(NamedTuple):
+    """The letter runs of distinct words. Word i has the letters from `starts[i]` to `starts[i + 1]`."""
+
+    starts: Ints
+    columns: Ints  # (letters, run sizes) the column of the run that starts at each letter, or -1
+
+
 class Found(NamedTuple):
     """The tokens of some texts, by the positions of their words."""
 
     words: Words
     stem_columns: Ints  # for each distinct word
     layers: list[Layer]
-    letter_starts: Ints  # distinct word i has `letter_columns[letter_starts[i]:letter_starts[i + 1]]`
-    letter_columns: Ints
-
-    def letters_at(self, positions: slice) -> tuple[Ints, Ints]:
-        """How many letter runs each of these positions has, and all their columns."""
-        numbers = self.words.numbers[positions]
-        starts = self.letter_starts[numbers]
-        lengths = self.letter_starts[numbers + 1] - starts
-        return lengths, self.letter_columns[ranges(starts, lengths)]
+    letters: Letters | None
 
     def counts(self, width: int) -> Rows:
         """(texts, width) how often each text has each token."""
-        per_word = len(self.layers) + len(self.letter_columns) // max(len(self.words.distinct), 1)
-        chunks = batches(self.words.lengths * per_word, _CHUNK_TOKENS)
-        return Rows.stack(in_parallel(lambda texts: self._count(texts, width), chunks))
+        chunks = self.chunks()
+        return Rows.stack(in_parallel(lambda texts: self.tally(texts, width), chunks))
 
-    def _count(self, texts: slice, width: int) -> Rows:
+    def chunks(self, extra: int = 0) -> list[slice]:
+        """Slices of the texts that are small enough for the processor's cache, given `extra` work a text."""
+        per_word = 1 + (self.letters.columns.size // (len(self.words.distinct) + 1) if self.letters else 0)
+        return batches(self.words.lengths * per_word + extra, _CHUNK_TOKENS)
+
+    def tally(self, texts: slice, width: int) -> Rows:
         starts = self.words.starts[texts.start : texts.stop + 1]
         positions = slice(starts[0], starts[-1])
         owners = np.arange(len(starts) - 1, dtype=np.int32).repeat(starts[1:] - starts[:-1])
         rows, columns = [owners] * len(self.layers), [layer.columns[positions] for layer in self.layers]
-        if len(self.letter_columns):
-            lengths, letters = self.letters_at(positions)
-            rows.append(owners.repeat(lengths))
-            columns.append(letters)
+        if self.letters:
+            numbers = self.words.numbers[positions]
+            firsts = self.letters.starts.take(numbers)
+            lengths = self.letters.starts[1:].take(numbers) - firsts
+            rows.append(owners.repeat(lengths * self.letters.columns.shape[1]))
+            columns.append(self.letters.columns.take(ranges(firsts, lengths), axis=0).ravel())
         return Rows.tally(np.concatenate(rows), np.concatenate(columns), len(starts) - 1, width)
 
 
 def find_tokens(tokenizer: Tokenizer, words: Words, lookup: Lookup) -> Found:
     stems = tokenizer.stems(words.distinct)
-    stem_columns = lookup(stems)
+    stem_columns = lookup(stems, Kind.WORD)
     layers = [Layer(stem_columns.take(words.numbers), 1)]
     if tokenizer.opening:
-        layers.append(_opening_layer(tokenizer.opening, words, stems, lookup))
+        first = ranges(words.starts[:-1], np.minimum(words.lengths, tokenizer.opening))
+        layers.append(_edge_layer(_OPENING, first, words, stems, lookup))
+    if tokenizer.closing:
+        layers.append(_edge_layer(_CLOSING, words.starts[1:][words.lengths > 0] - 1, words, stems, lookup))
     layers += [_run_layer(size, tokenizer.max_length, words, lookup) for size in tokenizer.word_runs]
-    letters = [tokenizer.letters(word) for word in words.distinct] if tokenizer.letter_runs else []
-    letter_starts = starts_of([len(runs) for runs in letters])
-    return Found(words, stem_columns, layers, letter_starts, lookup(list(chain.from_iterable(letters))))
+    return Found(words, stem_columns, layers, _letter_runs(tokenizer, words.distinct, lookup))
 
 
-def _opening_layer(count: int, words: Words, stems: list[str], lookup: Lookup) -> Layer:
-    positions = ranges(words.starts[:-1], np.minimum(words.lengths, count))
+def _edge_layer(mark: str, positions: Ints, words: Words, stems: list[str], lookup: Lookup) -> Layer:
     numbers = words.numbers[positions]
     used = np.bincount(numbers).nonzero()[0]
     word_columns = np.empty(len(stems), np.int32)
-    word_columns[used] = lookup([stems[word] and OPENING_MARK + stems[word] for word in used.tolist()])
+    word_columns[used] = lookup([stems[word] and mark + stems[word] for word in used.tolist()], Kind.EDGE)
     columns = np.full(len(words.numbers), -1, np.int32)
     columns[positions] = word_columns[numbers]
     return Layer(columns, 1)
 
 
 def _run_layer(size: int, max_length: int, words: Words, lookup: Lookup) -> Layer:
-    positions = ranges(words.starts[:-1], np.maximum(words.lengths - size + 1, 0))
-    keys = words.numbers[positions].astype(np.uint64)
+    def name(firsts: Ints) -> list[str]:
+        members = [map(words.distinct.__getitem__, words.numbers[firsts + at].tolist()) for at in range(size)]
+        return [" ".join(run)[:max_length] for run in zip(*members, strict=True)]
+
+    return Layer(
+        _run_columns(words.numbers, words.starts, size, lambda at: lookup(name(at), Kind.WORD_RUN)), size
+    )
+
+
+def _letter_runs(tokenizer: Tokenizer, words: list[str], lookup: Lookup) -> Letters | None:
+    if not tokenizer.letter_runs:
+        return None
+    limit, (edge, mark) = tokenizer.max_length, (" ", _LETTERS) if tokenizer.word_edges else ("", "")
+    padded = [f"{edge}{word[:limit]}{edge}" for word in words]
+    joined, starts = "".join(padded), starts_of([len(word) for word in padded])
+    if tokenizer.word_edges:
+        joined = joined.encode().translate(_SAME_DIGITS).decode()
+    letters = np.frombuffer(joined.encode("utf-32-le"), np.int32)
+
+    def columns_of(size: int, firsts: Ints) -> Ints:
+        return lookup([mark + joined[at : at + size] for at in firsts.tolist()], Kind.LETTER_RUN)
+
+    columns = np.empty((len(letters), len(tokenizer.letter_runs)), np.int32)
+    for place, size in enumerate(tokenizer.letter_runs):
+        columns[:, place] = _run_columns(letters, starts, size, partial(columns_of, size))
+    return Letters(starts, columns)
+
+
+def _run_columns(units: Ints, starts: Ints, size: int, columns_of: Callable[[Ints], Ints]) -> Ints:
+    """For each position, the column of the run of `size` units from there, or -1 if it would cross a start.
+
+    `columns_of` looks up the runs at given positions. Among many, it is asked for each distinct run once.
+    """
+    positions = ranges(starts[:-1], np.maximum(starts[1:] - starts[:-1] - (size - 1), 0))
+    columns = np.full(len(units), -1, np.int32)
+    if len(positions) < _FEW_RUNS:
+        columns[positions] = columns_of(positions)
+        return columns
+    keys = units[positions].astype(np.uint64)
     for step in range(1, size):
-        keys = scrambled(keys) + words.numbers[positions + step].astype(np.uint64)
+        keys = scrambled(keys) + units[positions + step].astype(np.uint64)
     runs, places = number_distinct(keys)
-    firsts, spell = positions[places], words.distinct.__getitem__
-    members = [map(spell, words.numbers[firsts + step].tolist()) for step in range(size)]
-    columns = np.full(len(words.numbers), -1, np.int32)
-    columns[positions] = lookup([" ".join(run)[:max_length] for run in zip(*members, strict=True)])[runs]
-    return Layer(columns, size)
+    columns[positions] = columns_of(positions[places])[runs]
+    return columns
 
 
 def add_ready_tokens(counts: Rows, ready: ReadyTokens, lookup: Lookup) -> Rows:
@@ -160,7 +202,7 @@ def add_ready_tokens(counts: Rows, ready: ReadyTokens, lookup: Lookup) -> Rows:
         return counts
     given = [tokens or {} for tokens in ready]
     rows = np.arange(len(given)).repeat([len(tokens) for tokens in given])
-    columns = lookup([token for tokens in given for token in tokens])
+    columns = lookup([token for tokens in given for token in tokens], Kind.WORD)
     values = np.array([count for tokens in given for count in tokens.values()], np.float32)
     usable = (columns >= 0) & (values > 0)
     width = max(counts.width, int(columns.max()) + 1)

@@ -1,27 +1,33 @@
 """Trains a model, and with it makes the report and the study."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
-import xxhash
 
+from ..errors import Unavailable
 from ..records.reports import Report
 from ..records.settings import Settings
-from .algorithms import Corpus, find_algorithm
-from .calibration import calibrate
+from . import choice
+from .algorithms import Scorer, find_algorithm
+from .arrays import Ints
+from .calibration import Calibration, calibrate
 from .examples import Encode, Examples
-from .folds import assign_folds
-from .likeness import rarities_of, unit_tf_idf
+from .lesson import Lesson, prepare_lesson
+from .meaning import Meaning, rounded
 from .model import Background, Model, form_opinions
-from .reporting import FEWEST_JUDGED, find_mistakes, write_report
-from .study import Study, Suspect
-from .survey import settle_tokenizer, survey_texts
-from .telling import telling_words
-from .thresholds import choose_thresholds, is_true, sure_thresholds
-from .vocabulary import learn_vocabulary
+from .reporting import FEWEST_JUDGED, write_report
+from .semantic import Learnt, learn_meaning, rows_to_encode
+from .study import Study
+from .studying import make_study
+from .thresholds import choose_thresholds, sure_thresholds
+from .verdicts import Opinions
 
-_TARGETS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
+Progress = Callable[[float], None]
+
+_TARGETS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)  # of precision, for the report's coverage
+_TEXTS_PER_STEP = 2_000  # of encoding
 
 
 @dataclass(frozen=True)
@@ -33,67 +39,113 @@ class Trained:
 
 
 def train(
-    examples: Examples,
-    settings: Settings,
-    encode: Encode,
-    progress: Callable[[float], None] = lambda share: None,
+    examples: Examples, settings: Settings, encode: Encode, progress: Progress = lambda share: None
 ) -> Iterator[Trained]:
     """Yields each model as it is ready. Every example needs a category, and there must be two categories."""
-    hashes = [xxhash.xxh3_64_intdigest(text.encode(errors="replace")) for text in examples.texts]
-    order = np.array(
-        sorted(range(len(hashes)), key=lambda row: (hashes[row], sorted(examples.categories[row])))
-    )
-    examples = examples.take(order.tolist())
-    names = sorted({name for own in examples.categories for name in own})
-    labels = examples.labels(names)
-    multi_label = bool(labels.lengths.max() > 1) if settings.multi_label is None else settings.multi_label
     algorithm = find_algorithm(settings.algorithm)
-    survey = survey_texts(examples.texts)
-    tokenizer = settle_tokenizer(algorithm.tokenizer(survey), settings, survey)
-    words = tokenizer.split(examples.texts)
-    vocabulary, counts, word_columns = learn_vocabulary(tokenizer, words, examples.tokens)
-    telling = telling_words(counts, labels, words, word_columns)
-    corpus = Corpus(counts, labels, assign_folds(words, labels), vocabulary, multi_label, settings)
-    if algorithm.select:
-        wanted = algorithm.select(corpus)
-        corpus = corpus._replace(counts=counts.keep_columns(wanted), vocabulary=vocabulary.keep(wanted))
-    progress(0.3)
+    lesson = prepare_lesson(examples, settings, algorithm)
+    progress(0.1)
+    corpus = lesson.corpus
     scorer, held = algorithm.learn(corpus)
-    truth, sizes = labels.take(held.rows), labels.column_counts()
-    calibration = calibrate(held.scores, truth, sizes.astype(float), multi_label)
-    opinions = form_opinions(scorer, calibration, held.scores)
-    thresholds = choose_thresholds(opinions, truth, multi_label)
-    answers = thresholds.answer(opinions, np.zeros(len(held.rows), int), 1)
+    progress(0.2)
+    vectors = _Vectors(lesson, encode, progress)
+    if settings.algorithm == "semantic":
+        final = _conclude_semantic(lesson, scorer, vectors.learn(), choice.AS_SET)
+    else:
+        truth = corpus.labels.take(held.rows)
+        calibration = calibrate(held.scores, truth, corpus.labels.column_counts(), corpus.multi_label)
+        opinions = form_opinions(scorer, calibration, held.scores)
+        final = _conclude(lesson, scorer, calibration, None, held.rows, opinions, algorithm.description)
+    if settings.algorithm == "auto":
+        texts, report = lesson.examples.texts, final.report
+        if reason := choice.reason_not_to_try(texts, lesson.survey.language, report.accuracy, report.judged):
+            final = _explained(final, reason)
+        else:
+            yield replace(_explained(final, choice.STILL_TRYING), final=False)
+            final = _try_meaning(lesson, final, vectors)
+    progress(1.0)
+    yield final
+
+
+class _Vectors:
+    """Encodes a lesson's texts when they are first needed."""
+
+    def __init__(self, lesson: Lesson, encode: Encode, progress: Progress) -> None:
+        self._lesson, self._encode, self._progress = lesson, encode, progress
+        self._rows = rows_to_encode(lesson.corpus)
+        self._known: dict[int, Ints] = {}
+
+    def of(self, rows: Ints) -> Ints:
+        missing = [row for row in rows.tolist() if row not in self._known]
+        for start in range(0, len(missing), _TEXTS_PER_STEP):
+            step = missing[start : start + _TEXTS_PER_STEP]
+            vectors = self._encode([self._lesson.examples.texts[row] for row in step])
+            self._known.update(zip(step, rounded(vectors), strict=True))
+            self._progress(0.2 + 0.65 * min(len(self._known) / len(self._rows), 1))
+        return np.array([self._known[row] for row in rows.tolist()])
+
+    def learn(self) -> Learnt:
+        return learn_meaning(self._lesson.corpus, self._rows, self.of(self._rows), self._encode)
+
+
+def _try_meaning(lesson: Lesson, by_words: Trained, vectors: _Vectors) -> Trained:
+    corpus = lesson.corpus
+    sample = choice.probe_rows(lesson.examples.texts, corpus.labels)
+    try:
+        if sample is not None and not choice.is_promising(corpus, sample, vectors.of(sample)):
+            return _explained(by_words, choice.NO_GAIN)
+        learnt = vectors.learn()
+    except Unavailable as error:
+        return _explained(by_words, f"{choice.NO_ENCODER} {error.detail}")
+    if reason := choice.reason_to_keep(learnt, corpus.labels):
+        return _conclude_semantic(lesson, by_words.model.scorer, learnt, reason)
+    return _explained(by_words, choice.NO_GAIN)
+
+
+def _explained(trained: Trained, reason: str) -> Trained:
+    background = msgspec.structs.replace(trained.model.background, choice=reason)
+    model = msgspec.structs.replace(trained.model, background=background)
+    return replace(trained, model=model, report=msgspec.structs.replace(trained.report, choice=reason))
+
+
+def _conclude_semantic(lesson: Lesson, scorer: Scorer, learnt: Learnt, reason: str) -> Trained:
+    return _conclude(
+        lesson, scorer, learnt.word_calibration, learnt.meaning, learnt.rows, learnt.by_both, reason
+    )
+
+
+def _conclude(
+    lesson: Lesson,
+    scorer: Scorer,
+    calibration: Calibration,
+    meaning: Meaning | None,
+    held: Ints,
+    opinions: Opinions,
+    reason: str,
+) -> Trained:
+    """Sets the thresholds from the opinions of the held-out rows, and reports on those rows."""
+    corpus, settings = lesson.corpus, lesson.corpus.settings
+    truth, sizes = corpus.labels.take(held), corpus.labels.column_counts()
+    thresholds = choose_thresholds(opinions, truth, sizes, corpus.multi_label, by_meaning=meaning is not None)
+    answers = thresholds.answer(opinions, np.zeros(len(held), np.int8), 1)
     targets = sorted({*_TARGETS, settings.target_precision})
     model = Model(
-        algorithm=settings.algorithm if settings.algorithm in ("sortdc", "bar") else "linear",
-        categories=names,
-        multi_label=multi_label,
+        algorithm="semantic" if meaning else "linear" if settings.algorithm == "auto" else settings.algorithm,
+        categories=lesson.categories,
+        multi_label=corpus.multi_label,
         vocabulary=corpus.vocabulary,
         scorer=scorer,
         calibration=calibration,
+        meaning=meaning,
         thresholds=thresholds,
         target_precision=settings.target_precision,
         targets=targets,
-        sure_from=sure_thresholds(answers, truth, targets),
+        sure_from=sure_thresholds(answers, truth, sizes, targets),
         background=Background(
-            choice=algorithm.description, language=tokenizer.language, telling_words=telling
+            choice=reason, language=corpus.vocabulary.tokenizer.language, telling_words=lesson.telling_words
         ),
     )
-    report = write_report(model, answers, truth, names, sizes, labels.height, FEWEST_JUDGED)
-    mistakes = find_mistakes(answers, truth)
-    mistakes[:, 0] = order[held.rows[mistakes[:, 0]]]
-    first, likelihood = answers.ranking[:, 0], answers.likelihoods[:, 0]
-    doubted = (~is_true(truth, np.arange(truth.height), first) & (likelihood > 0.6)).nonzero()[0]
-    suspects = [Suspect(int(order[held.rows[at]]), names[first[at]], float(likelihood[at])) for at in doubted]
-    rarities = rarities_of(corpus.counts)
-    study = Study(
-        categories=names,
-        doubted=sorted(suspects, key=lambda suspect: -suspect.likelihood),
-        mistakes=mistakes,
-        rows=order,
-        profiles=unit_tf_idf(corpus.counts, rarities),
-        rarities=rarities,
+    report = write_report(
+        model, answers, truth, lesson.categories, sizes, corpus.labels.height, FEWEST_JUDGED
     )
-    progress(1.0)
-    yield Trained(model, report, study, True)
+    return Trained(model, report, make_study(lesson, model, held, opinions, answers), final=True)

@@ -1,9 +1,8 @@
 """The tokens that a model knows, each with its column."""
 
 from collections import defaultdict
-from enum import IntEnum
 from functools import cached_property
-from itertools import compress, count, repeat
+from itertools import compress, count, islice, repeat
 
 import numpy as np
 from msgspec import Struct
@@ -11,33 +10,21 @@ from msgspec import Struct
 from .arrays import Flags, Ints
 from .examples import ReadyTokens
 from .rows import Rows
-from .tokens import LETTERS_MARK, OPENING_MARK, Found, Tokenizer, add_ready_tokens, find_tokens
+from .spelling import UNSPACED
+from .tokens import Found, Kind, Tokenizer, add_ready_tokens, find_tokens
 from .words import Words
-
-
-class Kind(IntEnum):
-    WORD = 0
-    OPENING = 1
-    WORD_RUN = 2
-    LETTER_RUN = 3  # without the tokenizer's `word_edges`, letter runs pass for words
 
 
 class Vocabulary(Struct, frozen=True, dict=True):
     tokenizer: Tokenizer
     tokens: list[str]
+    kinds: Ints  # the `Kind` of each
 
     @cached_property
     def _columns(self) -> dict[str, int]:
         return dict(zip(self.tokens, count()))
 
-    @cached_property
-    def kinds(self) -> Ints:
-        """The `Kind` of each column."""
-        marked = {OPENING_MARK: Kind.OPENING.value, LETTERS_MARK: Kind.LETTER_RUN.value}
-        run, word = Kind.WORD_RUN.value, Kind.WORD.value
-        return np.array([marked.get(t[0]) or (run if " " in t else word) for t in self.tokens], np.uint8)
-
-    def lookup(self, tokens: list[str]) -> Ints:
+    def lookup(self, tokens: list[str], kind: Kind = Kind.WORD) -> Ints:
         return np.fromiter(map(self._columns.get, tokens, repeat(-1)), np.int32, len(tokens))
 
     def find(self, words: Words) -> Found:
@@ -48,7 +35,7 @@ class Vocabulary(Struct, frozen=True, dict=True):
         return add_ready_tokens(found.counts(len(self.tokens)), ready, self.lookup)
 
     def keep(self, wanted: Flags) -> "Vocabulary":
-        return Vocabulary(self.tokenizer, list(compress(self.tokens, wanted.tolist())))
+        return Vocabulary(self.tokenizer, list(compress(self.tokens, wanted.tolist())), self.kinds[wanted])
 
 
 def learn_vocabulary(
@@ -56,10 +43,20 @@ def learn_vocabulary(
 ) -> tuple[Vocabulary, Rows, Ints]:
     """Every token of these texts, the (texts, tokens) counts, and the column of each distinct word's stem."""
     columns: dict[str, int] = defaultdict(count().__next__, {"": -1})
+    kinds = bytearray()
 
-    def lookup(tokens: list[str]) -> Ints:
-        return np.fromiter(map(columns.__getitem__, tokens), np.int32, len(tokens))
+    def lookup(tokens: list[str], kind: Kind) -> Ints:
+        numbers = np.fromiter(map(columns.__getitem__, tokens), np.int32, len(tokens))
+        if kind == Kind.WORD:
+            kinds.extend(map(_is_sign, islice(columns, len(kinds) + 1, None)))
+        kinds.extend(bytes([kind]) * (len(columns) - 1 - len(kinds)))
+        return numbers
 
     found = find_tokens(tokenizer, words, lookup)
-    counts = add_ready_tokens(found.counts(len(columns) - 1), ready, lookup)
-    return Vocabulary(tokenizer, list(columns)[1:]), counts, found.stem_columns
+    counts = add_ready_tokens(found.counts(len(kinds)), ready, lookup)
+    return Vocabulary(tokenizer, list(columns)[1:], np.array(kinds, np.uint8)), counts, found.stem_columns
+
+
+def _is_sign(token: str) -> bool:
+    """As a number, this is the kind of a word's token."""
+    return not token[0].isalpha() or (len(token) == 1 and not UNSPACED.match(token))

@@ -1,69 +1,140 @@
 """A regularised linear model on TF-IDF of stems, word pairs and letter runs."""
 
-import numpy as np
+from typing import NamedTuple
 
-from ..arrays import Flags, Floats, sigmoid, softmax
+import numpy as np
+from msgspec.structs import replace
+
+from ..arrays import Flags, Floats
+from ..descent import Pace, descend
 from ..folds import cross_validated
+from ..likeness import rarities_of
 from ..rows import Rows
 from ..survey import Survey
-from ..tokens import Tokenizer
+from ..tokens import Kind, Tokenizer
 from . import Algorithm, Corpus, Scorer
+
+_LONG_TEXT = 400  # characters
+_TITLE_WORDS = 20
+_SMALL_CORPUS = 1_000_000  # characters
+_MAX_TOKENS = 300_000
+_MAX_WEIGHTS = 20_000_000  # tokens times categories,
+_FEWEST_TOKENS = 20_000  # though never fewer tokens than this
+_FEW_CATEGORIES = 30
+_MANY_DOCUMENTS = 3_000
+
+_EMPHASIS = {Kind.WORD: 1.0, Kind.SIGN: 1.0, Kind.EDGE: 1.0, Kind.WORD_RUN: 0.7, Kind.LETTER_RUN: 0.5}
+_UNSTEMMED_LETTER_RUN = 0.8  # without a stemmer, letter runs have its work to do as well
+
+
+class _Style(NamedTuple):
+    edge_length: float  # of the vector of a text's opening and closing words, beside 1 for the rest
+    sidedness: float  # the power of a token's one-sidedness in its importance
+    margin: float
+
+
+_SHORT = _Style(edge_length=0.25, sidedness=0.25, margin=6.0)
+_LONG = _Style(edge_length=0.4, sidedness=0.5, margin=9.0)
+_MULTI_LABEL_MARGIN = 4.0
+_RATE = 12.0
 
 
 class Linear(Scorer, frozen=True):
-    rarities: Floats  # (tokens,)
+    importance: Floats  # (tokens,)
+    at_edge: Flags  # (tokens,)
+    edge_length: float
     weights: Floats  # (tokens, categories)
+    bias: Floats  # (categories,)
 
     def scores(self, counts: Rows) -> Floats:
-        return _features(counts, self.rarities).times(self.weights)
+        scores = _features(counts, self.importance, self.at_edge, self.edge_length).times(self.weights)
+        scores += self.bias
+        return scores
 
     def contributions(self, counts: Rows, category: int) -> Floats:
-        terms: Floats = _features(counts, self.rarities).values * self.weights[counts.columns, category]
+        features = _features(counts, self.importance, self.at_edge, self.edge_length)
+        scores = self.scores(counts)
+        scores[0, category] = -np.inf
+        rivals = np.exp((scores[0] - scores.max()) / 2)
+        weights = self.weights[counts.columns].astype(np.float32)
+        terms: Floats = features.values * (weights[:, category] - weights @ (rivals / rivals.sum()))
         return terms
 
 
-def _features(counts: Rows, rarities: Floats) -> Rows:
-    values = (1 + np.log(counts.values)) * rarities[counts.columns]
-    norms = np.sqrt(counts.with_values(values * values).sums()).astype(np.float32)
-    return counts.with_values(values / norms.repeat(counts.lengths))
+def _features(counts: Rows, importance: Floats, at_edge: Flags, edge_length: float) -> Rows:
+    """Each row is two vectors of fixed lengths, so that a title counts the same however long its text is."""
+    columns = counts.columns.astype(np.intp)
+    values = np.sqrt(counts.values) * importance[columns]
+    vectors = np.arange(0, 2 * counts.height, 2).repeat(counts.lengths) + at_edge[columns]
+    scales = 1 / np.sqrt(np.bincount(vectors, values * values) + 1e-12)
+    scales[1::2] *= edge_length
+    values *= scales.astype(np.float32)[vectors]
+    return counts.with_values(values)
+
+
+def fit(corpus: Corpus) -> Linear:
+    style = _LONG if corpus.vocabulary.tokenizer.opening > 1 else _SHORT
+    importance, at_edge = _importance(corpus, style), corpus.vocabulary.kinds == Kind.EDGE
+    features = _features(corpus.counts, importance, at_edge, style.edge_length)
+    passes = 4 if features.height > _MANY_DOCUMENTS else 8
+    pace = Pace(passes, _RATE, _MULTI_LABEL_MARGIN if corpus.multi_label else style.margin)
+    weights, bias = descend(features, corpus.labels, corpus.multi_label, pace)
+    return Linear(importance, at_edge, style.edge_length, weights.astype(np.float16), bias)
+
+
+def _importance(corpus: Corpus, style: _Style) -> Floats:
+    emphasis = np.array([_EMPHASIS[kind] for kind in Kind], np.float32)
+    if not corpus.vocabulary.tokenizer.language:
+        emphasis[Kind.LETTER_RUN] = _UNSTEMMED_LETTER_RUN
+    importance = rarities_of(corpus.counts) * emphasis[corpus.vocabulary.kinds]
+    if corpus.labels.width <= _FEW_CATEGORIES:
+        importance *= _one_sidedness(corpus) ** style.sidedness
+    return importance
+
+
+def _one_sidedness(corpus: Corpus) -> Floats:
+    """For each token, from near 0 if all categories use it alike to about 1 if only one does."""
+    counts, labels = corpus.counts, corpus.labels
+    sizes = np.maximum(labels.column_counts(), 1)
+    balanced = labels.to_dense() * (sizes.mean() / sizes).astype(np.float32)
+    shares = counts.with_values(np.ones_like(counts.values)).to_scipy().T @ balanced  # (tokens, categories)
+    shares += 1 / labels.width
+    totals = np.einsum("ij->i", shares)
+    entropy = np.log(totals) - np.einsum("ij,ij->i", shares, np.log(shares)) / totals
+    sidedness: Floats = 1.05 - entropy / np.float32(np.log(labels.width))
+    return sidedness
 
 
 def _tokenizer(survey: Survey) -> Tokenizer:
-    if survey.mean_characters > 500:
-        return Tokenizer(language=survey.language, opening=25, word_runs=(2,) if survey.unspaced else ())
-    return Tokenizer(language=survey.language, word_runs=(2,), letter_runs=(3, 4), word_edges=True)
+    """Short texts need every clue. In many long ones, pairs and letter runs cost much and add little."""
+    common = Tokenizer(language=survey.language, word_edges=True)
+    if survey.mean_characters > _LONG_TEXT:
+        is_small = survey.documents * survey.mean_characters < _SMALL_CORPUS
+        if survey.unspaced:
+            return replace(common, opening=_TITLE_WORDS, word_runs=(2,))
+        return replace(common, opening=_TITLE_WORDS, letter_runs=(4,) if is_small else ())
+    short = replace(common, opening=1, closing=True, keep_symbols=True)
+    if survey.unspaced:
+        return replace(short, word_runs=(2, 3))
+    if not survey.language:
+        return replace(short, word_runs=(2,), letter_runs=(1, 2, 3, 4))
+    return replace(short, word_runs=(2,), letter_runs=(3,) if survey.documents > _MANY_DOCUMENTS else (3, 4))
 
 
 def _select(corpus: Corpus) -> Flags:
-    return corpus.counts.column_counts() >= (2 if corpus.counts.height > 2000 else 1)
-
-
-def _fit(corpus: Corpus) -> Linear:
-    count = corpus.counts.height
-    rarities = (1 + np.log((1 + count) / (1 + corpus.counts.column_counts()))).astype(np.float32)
-    features = _features(corpus.counts, rarities)
-    weights = np.zeros((features.width, corpus.labels.width), np.float32)
-    history = np.full(features.width, 1e-2, np.float32)
-    size = min(256, count // 8 + 1)
-    for _ in range(5):
-        for start in range(0, count, size):
-            rows = slice(start, min(start + size, count))
-            used, batch = features.part(rows).compacted()
-            matrix = batch.to_scipy()
-            scores = matrix @ weights[used]
-            errors = (sigmoid(scores - 4) if corpus.multi_label else softmax(scores)) - corpus.labels.part(
-                rows
-            ).to_dense()
-            gradient = matrix.T @ errors
-            history[used] += (gradient * gradient).sum(axis=1)
-            weights[used] -= gradient * (2 / np.sqrt(history[used]))[:, None]
-    return Linear(rarities, weights.astype(np.float16))
+    """The commonest tokens that fit into a model of bounded size; single words first among equals."""
+    room = int(np.clip(_MAX_WEIGHTS // corpus.labels.width, _FEWEST_TOKENS, _MAX_TOKENS))
+    wanted = np.ones(corpus.counts.width, bool)
+    if len(wanted) > room:
+        merit = corpus.counts.column_counts() + 1.5 * (corpus.vocabulary.kinds == Kind.WORD)
+        wanted[(-merit).argsort(kind="stable")[room:]] = False
+    return wanted
 
 
 ALGORITHM = Algorithm(
-    description="It learns from the words of your examples and from their parts.",
+    description="It learns from the words of your examples and from parts of words.",
     tokenizer=_tokenizer,
     scorer=Linear,
-    learn=cross_validated(_fit),
+    learn=cross_validated(fit),
     select=_select,
 )
