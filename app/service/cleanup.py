@@ -21,6 +21,7 @@ from .installation import Installation
 
 log = logging.getLogger("sortwell")
 
+REPLIES = "replies/"  # those too large to pass through Lambda, each behind a short-lived link
 _OBJECT = re.compile(r"(data|tmp)/([a-z0-9_-]+)/([0-9a-f]{16})/([a-z]+/.+)")
 _SWEPT = "cleanup/swept"
 _CONDEMNED = "cleanup/condemned"
@@ -97,6 +98,7 @@ def _sweep_store(installation: Installation, store: Store, now: float) -> None:
 
     rubbish = [entry.key for area in ("data/", "tmp/") for entry in store.list(area) if is_rubbish(entry)]
     _delete_after_grace(store, rubbish, now)
+    store.delete([entry.key for entry in store.list(REPLIES) if now - entry.modified > GRACE_SECONDS])
     store.forget(now - OLD_VERSION_SECONDS)
 
 

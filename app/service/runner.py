@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from ..errors import NotFound, SortwellError
 from . import jobs
@@ -44,6 +45,14 @@ def run_job(installation: Installation, ticket: Ticket, deadline: float | None =
     except SortwellError as error:
         # The job's record has the message, which may quote a person's text.
         log.warning("Job %s of %s stopped: %s", ticket.job, ticket.classifier, type(error).__name__)
+
+
+def run_part(installation: Installation, ticket: Ticket, part: int) -> None:
+    """Sort one part of a job that has been split."""
+    from .batches import sort_part
+
+    with suppress(NotFound):  # the classifier has been deleted
+        sort_part(open_ticket(installation, ticket), ticket.job, part)
 
 
 def run_on_threads(installation: Installation) -> None:

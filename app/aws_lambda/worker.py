@@ -1,0 +1,79 @@
+"""The worker's tasks: how they are sent, and how they are carried out."""
+
+import logging
+import time
+import traceback
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ..errors import SortwellError
+from ..service import cleanup, runner
+from ..service.installation import Installation, Ticket
+from .clients import Client
+
+log = logging.getLogger("sortwell")
+
+# Work hands itself on after this share of the invocation, which leaves time for the step that it is in.
+_WORKING_SHARE = 0.5
+
+
+class Run(Struct, tag_field="task", tag="run"):
+    ticket: Ticket
+
+
+class SortPart(Struct, tag_field="task", tag="sort-part"):
+    ticket: Ticket
+    part: int
+
+
+class Sweep(Struct, tag_field="task", tag="sweep"):
+    pass
+
+
+class TaskFailed(Exception):
+    """Lambda logs an exception's message, which may quote a document. This one names only the kind."""
+
+
+def connect(installation: Installation, worker: str, state_machine: str | None) -> None:
+    functions, machines = Client("lambda"), Client("stepfunctions")
+
+    def dispatch(ticket: Ticket) -> None:
+        task = msgspec.json.encode(Run(ticket))
+        functions.call("invoke", FunctionName=worker, InvocationType="Event", Payload=task)
+
+    def fan_out(ticket: Ticket, parts: int) -> None:
+        given = msgspec.json.encode({"ticket": ticket, "parts": list(range(parts))}).decode()
+        try:
+            # Under the job's name, a call that is sent twice starts one execution.
+            machines.call("start_execution", stateMachineArn=state_machine, name=ticket.job, input=given)
+        except SortwellError as error:
+            log.warning("The parts are sorted in turn: %s", error)
+            dispatch(ticket)
+
+    installation.dispatch = dispatch
+    installation.fan_out = fan_out if state_machine else None
+
+
+def perform(installation: Installation, event: dict[str, Any], context: Any) -> dict[str, Any]:
+    try:
+        task = msgspec.convert(event, Run | SortPart | Sweep)
+    except msgspec.ValidationError:
+        log.warning("An event that is neither a request nor a task was ignored.")
+        return {}
+    started = time.monotonic()
+    try:
+        match task:
+            case Run():
+                seconds = _WORKING_SHARE * context.get_remaining_time_in_millis() / 1000
+                runner.run_job(installation, task.ticket, started + seconds)
+            case SortPart():
+                runner.run_part(installation, task.ticket, task.part)
+            case Sweep():
+                cleanup.sweep(installation)
+    except Exception as error:
+        log.error("%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+        raise TaskFailed(type(error).__name__) from None
+    log.info({"task": event["task"], "ms": round(1000 * (time.monotonic() - started), 1)})
+    return {}
