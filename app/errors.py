@@ -1,5 +1,9 @@
 """The kinds of failure that Sortwell explains. Each message names the cause and the remedy."""
 
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class SortwellError(Exception):
     """`facts` are what a script needs to act on the failure, such as the columns to choose from."""
@@ -48,3 +52,13 @@ class Unavailable(SortwellError):
 
 class Damaged(SortwellError):
     """Stored bytes are not what was written."""
+
+
+@contextmanager
+def disk_space_explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise Unavailable("The disk for temporary files is full. Free some space and try again.") from error

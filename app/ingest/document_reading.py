@@ -1,8 +1,9 @@
 """Loose documents as one table: a row for each file, with its subfolder as its category."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..errors import SortwellError, TooLarge, Unreadable
 from ..records.documents import Document
@@ -24,6 +25,11 @@ class LooseFile:
     error: SortwellError | None = None  # why it is already known to be unreadable
 
 
+class Extracted(NamedTuple):
+    text: str
+    fault: str | None = None
+
+
 class DocumentReading(Reading):
     def __init__(
         self, name: str, files: list[LooseFile], options: ReadOptions, purpose: Purpose, alone: bool
@@ -31,6 +37,7 @@ class DocumentReading(Reading):
         """A file that came `alone` is read at once, so that its fault is an error, not a skipped row."""
         self.name, self._files, self._purpose = name, files, purpose
         self._only_text = _text_of(files[0]) if alone else None
+        self.texts: Callable[[], Iterator[Extracted]] | None = None  # for a caller who has kept them
         if options.category is not None or options.category_columns == ():
             self._categories = [(options.category or "").strip()] * len(files)
         else:
@@ -47,22 +54,31 @@ class DocumentReading(Reading):
             doubts={},
         )
 
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def extract(self, start: int = 0) -> Iterator[Extracted]:
+        """The text of each file from this one on. It is the slow part of reading."""
+        for file in self._files[start:]:
+            try:
+                yield Extracted(self._only_text or _text_of(file))
+            except (Unreadable, TooLarge) as error:
+                yield Extracted("", error.detail)
+
     def batches(self) -> Iterator[Batch]:
-        done = 0
+        done, texts = 0, self.texts() if self.texts else self.extract()
         while done < len(self._files):
-            batch, done = self._batch(done)
+            batch, done = self._batch(done, texts)
             yield batch
 
-    def _batch(self, done: int) -> tuple[Batch, int]:
+    def _batch(self, done: int, texts: Iterator[Extracted]) -> tuple[Batch, int]:
         documents, rows, problems, cells, sources, length = [], [], [], [], [], 0
         for file in self._files[done : done + _FILES_A_BATCH]:
             category = self._categories[done] if self._purpose == "teach" else ""
             done += 1
-            try:
-                document = Document(self._only_text or _text_of(file), (category,) if category else ())
-                fault = fault_of(document)
-            except (Unreadable, TooLarge) as error:
-                fault = error.detail
+            text, fault = next(texts)
+            document = Document(text, (category,) if category else ())
+            fault = fault or fault_of(document)
             if fault and self._purpose == "teach":
                 problems.append(Problem(done, fault, file.source.name))
                 continue

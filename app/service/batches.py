@@ -31,9 +31,12 @@ _SPLIT_SHARE, _SORT_SHARE = 0.1, 0.75  # of the progress
 
 
 def run_sort(classifier: Classifier, task: jobs.Sort, lease: Lease) -> SortSummary:
+    from .extraction import extract_ahead
+
     id, fan_out = lease.job.id, classifier.installation.fan_out
     with staged_sources(classifier, task.upload) as sources:
         reading = open_unsorted(classifier, sources, task.options, task.format, guess=task.previewed)
+        extract_ahead(classifier, [reading], lease, _SPLIT_SHARE)
         if task.parts is None:
             sorter = open_sorter(classifier)
             parts = 0
@@ -48,10 +51,10 @@ def run_sort(classifier: Classifier, task: jobs.Sort, lease: Lease) -> SortSumma
                 raise Suspend(lambda ticket: fan_out(ticket, parts), _FAN_OUT_SECONDS)
 
         assert task.parts is not None
-        done = _sorted_parts(classifier, id)
-        for part in sorted(set(range(task.parts)) - done):
-            _sort_part(classifier, id, task, part)
-            lease.advance(_SPLIT_SHARE + _SORT_SHARE * (part + 1) / task.parts)
+        # From the end, and looking again each time: others may still be at work from the beginning.
+        while left := set(range(task.parts)) - _sorted_parts(classifier, id):
+            _sort_part(classifier, id, task, max(left))
+            lease.advance(_SPLIT_SHARE + _SORT_SHARE * (1 - (len(left) - 1) / task.parts))
             if lease.out_of_time:
                 raise Suspend
 

@@ -134,4 +134,4 @@ def _tidy(classifier: Classifier, now: float) -> None:
 
     classifier.update(expire)
     compact(classifier)
-    training.schedule(classifier)  # a model holds words of the documents that it was learnt from
+    training.start(classifier)  # a model holds words of the documents that it was learnt from

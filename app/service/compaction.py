@@ -53,10 +53,13 @@ def compact(classifier: Classifier) -> None:
             merged = _merge(classifier, refs[:at], run, superseded)
             refs[at : at + len(run)] = merged
             _replace_run(classifier, run, merged)
+            if classifier.head.segments[: at + len(merged)] != tuple(refs[: at + len(merged)]):
+                return  # what may be dropped from later segments depends on the earlier ones
     if any(classifier.store.list(classifier.key("data", FOLDER))):
         classifier.refresh()
         StoredVectors(classifier).prune({each.text_key for each in Corpus(classifier).documents()})
-    classifier.update(lambda head: replace(head, compacted=_digest(refs)))
+    if classifier.head.trained or not classifier.head.trainable:  # or a training may yet add old vectors
+        classifier.update(lambda head: replace(head, compacted=_digest(refs)))
 
 
 def _runs(refs: tuple[SegmentRef, ...]) -> list[list[SegmentRef]]:

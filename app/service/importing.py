@@ -9,7 +9,7 @@ import msgspec
 from msgspec import UNSET, Struct
 from msgspec.structs import asdict, replace
 
-from ..errors import Conflict, Invalid, NotFound, Unreadable
+from ..errors import Conflict, Invalid, NotFound, SortwellError, Unreadable
 from ..records import limits
 from ..records.documents import Document, category_key
 from ..records.imports import ImportSummary, ReadOptions
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _REMEMBERED_IMPORTS = 20
 _ATTEMPTS = 10
+_EXTRACTION_SHARE = 0.9  # of the progress
 
 
 class _Receipt(Struct):
@@ -65,6 +66,10 @@ def import_files(
 ) -> ImportSummary:
     readings = open_readings(classifier, sources, options, "teach", guess=previewed)
     given = {category_key(name): target for name, target in (merges or {}).items()}
+    if lease:
+        from .extraction import extract_ahead
+
+        extract_ahead(classifier, readings, lease, _EXTRACTION_SHARE)
     advance = lease.advance if lease else classifier.installation.on_progress
 
     def feed(intake: Intake) -> None:
@@ -88,14 +93,21 @@ def import_files(
 
 
 def run_import(classifier: Classifier, task: jobs.Import, lease: Lease) -> ImportSummary:
-    with suppress(NotFound):
-        return import_summary(classifier, lease.job.id)  # an earlier runner died after its commit
-    with staged_sources(classifier, task.upload) as sources:
-        summary = import_files(
-            classifier, sources, task.options, task.merges, previewed=task.previewed, lease=lease
-        )
+    def committed() -> bool:
+        """By a runner that died or stalled just then, or by this one if the store's reply was lost."""
+        return any(ref.id == lease.job.id for ref in classifier.refresh().imports)
+
+    try:
+        if not committed():
+            with staged_sources(classifier, task.upload) as sources:
+                import_files(
+                    classifier, sources, task.options, task.merges, previewed=task.previewed, lease=lease
+                )
+    except SortwellError:
+        if not committed():
+            raise
     training.schedule(classifier, throttled=False, patient=False)
-    return summary
+    return import_summary(classifier, lease.job.id)
 
 
 def import_summary(classifier: Classifier, id: str) -> ImportSummary:

@@ -53,7 +53,7 @@ class Job(Struct, frozen=True, kw_only=True):
     expires: float = 0
     attempts: int = 0
     progress: float = 0
-    checkpoint: Any = None  # what the work needs to go on where it stopped
+    checkpoints: tuple[int, ...] = (0,)  # how many files had been read at each
     result: Any = None
     error: str | None = None
     error_kind: str | None = None
@@ -89,9 +89,13 @@ def save(classifier: Classifier, job: Job, over: Record | None) -> Record | None
     key, data = classifier.key("tmp", f"jobs/{job.id}"), msgspec.json.encode(job)
     try:
         return Record(job, classifier.store.swap(key, data, over.stored.version if over else None))
-    except Changed:
+    except (Changed, Unavailable) as error:
         present = load(classifier, job.id)
-        return present if present and present.stored.data == data else None
+        if present and present.stored.data == data:  # only the reply was lost
+            return present
+        if isinstance(error, Unavailable):
+            raise
+        return None
 
 
 def enqueue(classifier: Classifier, job: Job, over: Record | None = None, *, patient: bool = False) -> None:
@@ -128,12 +132,21 @@ def poll(classifier: Classifier, id: str) -> Job:
 
 
 def revive(classifier: Classifier, record: Record) -> None:
+    if job := next_attempt(classifier, record):
+        enqueue(classifier, job, record)
+
+
+def next_attempt(classifier: Classifier, record: Record) -> Job | None:
+    """The job of a dead runner, to be run again. If it has been tried enough, it fails instead."""
     job = replace(record.job, attempts=record.job.attempts + 1)
     if job.attempts < ATTEMPTS:
-        enqueue(classifier, job, record)
-    else:
-        error = f"The work was interrupted {ATTEMPTS} times, perhaps for lack of memory. Nothing was lost."
-        save(classifier, replace(job, state="failed", error=error, expires=time.time()), record)
+        return job
+    error = (
+        f"The work was interrupted {ATTEMPTS} times, perhaps for lack of memory or time. "
+        "Nothing was lost. Try again with less at once."
+    )
+    save(classifier, replace(job, state="failed", error=error, expires=time.time()), record)
+    return None
 
 
 def wait_for(classifier: Classifier, id: str, seconds: float) -> Job:

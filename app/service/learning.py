@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from itertools import count
 from typing import TYPE_CHECKING
 
 from . import models
@@ -39,12 +40,15 @@ def learn(classifier: Classifier, lease: Lease, *, hurried: bool = False) -> Non
         while unpublished:
             models.publish(classifier, unpublished.pop(), documents, head, seconds, lease.confirm)
 
+    shards = count()
+
     def before_shard(left: Sequence[str]) -> None:
+        advanced = next(shards) > 0  # a runner that handed on without advancing would do so for ever
         characters = sum(min(len(text), _ENCODED_CHARACTERS_A_TEXT) + 30 for text in left)
         ready = encoders.encoder_ready(classifier.installation.config.encoder)
         if characters > QUICK_SECONDS * _ENCODED_CHARACTERS_A_SECOND or not ready:
             publish()  # the quick model answers meanwhile
-            if (hurried and classifier.head.latest) or lease.out_of_time:
+            if (hurried and classifier.head.latest) or (advanced and lease.out_of_time):
                 raise Suspend
             lease.advance(0.95 * (1 - len(left) / len(documents)))
 

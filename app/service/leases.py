@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ..errors import Conflict, SortwellError, Unavailable
+from ..errors import Conflict, SortwellError, Unavailable, disk_space_explained
 from .classifier import Classifier, new_id
 from .installation import Ticket
 from .jobs import ATTEMPTS, QUEUE_SECONDS, Job, Record, dispatch, load, save
@@ -62,7 +62,8 @@ class Lease:
     def run(self, work: Callable[[], object]) -> None:
         """Do the work and record how it ended. Its errors are raised again."""
         try:
-            result = self._while_renewing(work)
+            with disk_space_explained():
+                result = self._while_renewing(work)
         except Suspend as suspend:
             if self._write(state="queued", attempts=0, expires=time.time() + suspend.within):
                 self._hand_on(suspend)
@@ -71,10 +72,11 @@ class Lease:
                 self._fail(error.detail, type(error).__name__)
             raise
         except Exception:
-            self._fail("Sortwell met a fault of its own. The server's log has the details.", None)
+            with suppress(Unavailable):
+                self._fail("Sortwell met a fault of its own. The server's log has the details.", None)
             raise
         else:
-            self._write(state="done", progress=1.0, checkpoint=None, result=msgspec.to_builtins(result))
+            self._write(state="done", progress=1.0, result=msgspec.to_builtins(result))
 
     def _hand_on(self, suspend: Suspend) -> None:
         head = self._classifier.head

@@ -37,7 +37,9 @@ def run_job(installation: Installation, ticket: Ticket, deadline: float | None =
         record = jobs.load(classifier, ticket.job)
         if record is None or record.job.over or (record.job.state == "running" and record.job.alive):
             return
-        if lease := Lease.claim(classifier, record.job, record, deadline):
+        # Lambda sends a ticket again when its runner has died.
+        job = jobs.next_attempt(classifier, record) if record.job.state == "running" else record.job
+        if job and (lease := Lease.claim(classifier, job, record, deadline)):
             lease.run(_work(classifier, lease))
             if isinstance(lease.job.task, jobs.Train) and lease.job.state == "done":
                 classifier.refresh()

@@ -52,6 +52,14 @@ def schedule(classifier: Classifier, *, throttled: bool = True, patient: bool = 
     if throttled and installation.objects.peek(slot, second):
         return
     installation.objects.keep(slot, second, True, 100)
+    start(classifier, patient=patient)
+
+
+def start(classifier: Classifier, *, patient: bool = False) -> None:
+    """Start the job if the model lacks changes. Where there is no background, it runs here and now."""
+    head = classifier.head
+    if head.trained or not head.trainable:
+        return
     with suppress(Unavailable):  # the next caller looks again
         record = jobs.load(classifier, jobs.TRAINING)
         if record and not record.job.over:
@@ -70,8 +78,9 @@ def after_write(classifier: Classifier) -> None:
 def status(classifier: Classifier, *, look: bool = True) -> tuple[State, jobs.Job | None]:
     """To `look` is to ask after the job, and to start one if it is needed."""
     head = classifier.head
-    if look:
-        schedule(classifier, throttled=False, patient=not _is_quick(head))
+    if look and head.trainable and not head.trained:
+        start(classifier, patient=classifier.installation.dispatch is not None and not _is_quick(head))
+        head = classifier.refresh()
     if not head.trainable:
         return "needs_examples", None
     if head.pinned is not None:

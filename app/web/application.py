@@ -7,6 +7,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import PathConverter
 
 from ..config import Config, load_config
+from ..errors import disk_space_explained
 from ..records import limits
 from ..service.cleanup import sweep_regularly
 from ..service.installation import Installation
@@ -25,6 +26,7 @@ class _Id(PathConverter):
     """Any id that a client percent-encodes by itself, with slashes or line breaks too."""
 
     regex = r"[\s\S]+?"
+    part_isolating = False
 
 
 def create_app(config: Config | None = None) -> Flask:
@@ -52,6 +54,7 @@ def build_app(installation: Installation) -> Flask:
     app.url_map.converters["id"] = _Id
     app.url_map.merge_slashes = False
     app.wsgi_app = ProxyFix(app.wsgi_app, x_for=0, x_proto=1)  # type: ignore[method-assign]
+    app.dispatch_request = disk_space_explained()(app.dispatch_request)  # type: ignore[method-assign]
     start_logging(app, installation.config)
     app.before_request(guard)
     app.after_request(add_headers)
