@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from itertools import chain, groupby, islice, pairwise
 from typing import IO, Any
 from urllib.parse import quote
@@ -137,7 +138,7 @@ class S3Store:
 
     def upload_link(self, key: str, max_bytes: int) -> UploadLink:
         with self._explained():
-            form = self._client.generate_presigned_post(
+            form = self._signer.generate_presigned_post(
                 **self._at(key), Conditions=[["content-length-range", 0, max_bytes]], ExpiresIn=_LINK_SECONDS
             )
         return UploadLink(form["url"], form["fields"])
@@ -147,7 +148,7 @@ class S3Store:
         disposition = f"attachment; filename=\"{plain_name}\"; filename*=UTF-8''{quote(filename, safe='')}"
         headers = {"ResponseContentDisposition": disposition, "ResponseContentType": content_type}
         with self._explained():
-            link: str = self._client.generate_presigned_url(
+            link: str = self._signer.generate_presigned_url(
                 "get_object", self._at(key) | headers, _LINK_SECONDS
             )
         return link
@@ -158,6 +159,17 @@ class S3Store:
             if self._made_client is None:
                 self._made_client = boto3.Session().client("s3", config=_CONFIG)
             return self._made_client
+
+    @cached_property
+    def _signer(self) -> Any:
+        """Left alone, boto3 signs for AWS's global address, whose redirect to the region stops a browser."""
+        if not self._on_aws:
+            return self._client
+        return boto3.Session().client("s3", config=_CONFIG.merge(Config(s3={"addressing_style": "virtual"})))
+
+    @property
+    def _on_aws(self) -> bool:
+        return bool(self._client.meta.endpoint_url.endswith(".amazonaws.com"))
 
     def _at(self, key: str) -> dict[str, str]:
         return {"Bucket": self._bucket, "Key": self._prefix + checked(key)}
@@ -176,7 +188,7 @@ class S3Store:
 
     def _may_have(self, key: str, version: str) -> bool:
         """AWS checks the version itself. MinIO does not on a delete or a missing key, so there look first."""
-        if self._client.meta.endpoint_url.endswith(".amazonaws.com"):
+        if self._on_aws:
             return True
         try:
             return self.get_versioned(key, Versioned(b"", version)).version == version
