@@ -1,11 +1,12 @@
 # Each target sets up what it needs in .venv. Only Python 3.11 or later and make are required.
 PYTHON ?= python3
+LAMBDA_PYTHON ?= python3.13
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command "make pins"
 
-.PHONY: run test lint format pins
+.PHONY: run test lint format pins package deploy
 
 run: .venv/runtime-installed
 	$(BIN)/sortwell serve $(ARGS)
@@ -22,6 +23,13 @@ lint: .venv/dev-installed
 format: .venv/dev-installed
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+
+# Needs Python 3.13 as well, which is Lambda's: as python3.13, or named by LAMBDA_PYTHON.
+package: .venv/runtime-installed
+	$(BIN)/python -m infra.package --python $(LAMBDA_PYTHON)
+
+deploy: package
+	$(BIN)/python -m infra.deploy $(ARGS)
 
 # Needs uv. Keeps the versions already pinned, unless ARGS=--upgrade.
 pins:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .function import Function
 
+ENCODER_FOLDER = "encoder"  # in the zip, beside this package's parent
+
 
 def handler(event: dict[str, Any], context: Any = None) -> dict[str, Any]:
     return _function()(event, context)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -12,7 +13,7 @@ from ..config import Config, load_config
 from ..errors import SortwellError, Unavailable
 from ..service.installation import Installation
 from ..web.application import build_app
-from . import worker
+from . import ENCODER_FOLDER, worker
 from .gateway import Gateway
 from .password import Password
 from .replies import fit_replies
@@ -22,11 +23,14 @@ VARIABLES = {
     "SORTWELL_WORKER": "The function that runs jobs. Without it they run inside the request.",
     "SORTWELL_STATE_MACHINE": "The state machine that sorts the parts of a large file in parallel.",
 }
+_PACKAGED_ENCODER = Path(__file__).parents[2] / ENCODER_FOLDER
 
 
 class Function:
     def __init__(self, environ: Mapping[str, str]) -> None:
         config = replace(load_config(environ=environ), log_file=None, log_requests=True)
+        if not config.encoder and _PACKAGED_ENCODER.is_dir():
+            config = replace(config, encoder=str(_PACKAGED_ENCODER))
         self.installation = Installation(config)
         self._forgetful = _forgets(config, environ)
         self._password = Password(config.password, environ.get("SORTWELL_PASSWORD_PARAMETER"))

@@ -1,0 +1,1 @@
+"""Building Sortwell for AWS Lambda, and deploying it."""

@@ -1,0 +1,131 @@
+"""Builds the zip for Lambda from published wheels, so that no Docker or compiler is needed."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from app.aws_lambda import ENCODER_FOLDER
+from app.errors import SortwellError
+from app.records.limits import MB
+from app.service.encoders import copy_encoder
+
+ROOT = Path(__file__).parents[1]
+ZIP = ROOT / "build" / "sortwell-lambda.zip"
+PYTHON = "3.13"
+MOST_BYTES = 240 * MB  # unzipped; Lambda takes 250
+
+_PLATFORMS = [*(f"manylinux_2_{glibc}_x86_64" for glibc in range(28, 16, -1)), "manylinux2014_x86_64"]
+_UNUSED_PACKAGES = {
+    *("huggingface-hub", "anyio", "fsspec", "h11", "hf-xet", "httpcore2", "httpx2", "idna", "tqdm"),
+    "truststore",  # these download the encoder, which the zip holds
+    *("flatbuffers", "protobuf"),  # for onnxruntime's tools
+    "waitress",
+}
+_UNUSED_PATHS = (
+    "bin",
+    "**/tests",
+    "**/*.pyi",
+    "boto3/data/*",
+    "numpy/_core/include",
+    "numpy/f2py",
+    "onnxruntime/capi/libonnxruntime.so.*",
+    "onnxruntime/quantization",
+    "onnxruntime/tools",
+    "onnxruntime/transformers",
+    "scipy.libs",
+)
+# In each of these folders, the only subfolders that are used.
+_USED_SUBFOLDERS = {
+    "botocore/data": {"lambda", "s3", "ssm", "stepfunctions"},
+    "scipy": {"_lib", "sparse"},
+    "scipy/sparse": set(),
+}
+
+
+@click.command()
+@click.option("--output", type=click.Path(path_type=Path), default=ZIP, help="Where to write the zip.")
+@click.option("--python", default=f"python{PYTHON}", help=f"A Python {PYTHON}, to compile the code with.")
+def package(output: Path, python: str) -> None:
+    """Build the zip for AWS Lambda."""
+    _check_version(python)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        _install_dependencies(folder)
+        for path in list(_unused(folder)):
+            if path.is_dir():
+                shutil.rmtree(path)
+            path.unlink(missing_ok=True)
+        _add_sortwell(folder)
+        # Lambda's folder is read-only, so without these every cold start would compile the code again.
+        compileall = [python, "-m", "compileall", "-q", "-j0", "--invalidation-mode=unchecked-hash"]
+        _run([*compileall, "-s", scratch, "-p", "/var/task", scratch])
+        size = write_zip(folder, output)
+    click.echo(f"{output}: {output.stat().st_size / MB:.0f} MiB, {size / MB:.0f} MiB unzipped")
+
+
+def write_zip(folder: Path, output: Path) -> int:
+    """Returns the unzipped size. No zip is left if that is too large."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    size = sum(path.stat().st_size for path in files)
+    output.unlink(missing_ok=True)
+    if size > MOST_BYTES:
+        raise click.ClickException(
+            f"The package is {size / MB:.0f} MiB unzipped, and may be {MOST_BYTES // MB}. "
+            "Leave more out of it, in infra/package.py."
+        )
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as zip:
+        for path in files:
+            path.chmod(0o644)  # Lambda reads them as another user
+            zip.write(path, path.relative_to(folder))
+    return size
+
+
+def _check_version(python: str) -> None:
+    found = shutil.which(python) and subprocess.run([python, "--version"], capture_output=True, text=True)
+    if not found or not found.stdout.startswith(f"Python {PYTHON}."):
+        raise click.ClickException(
+            f"Lambda runs Python {PYTHON}, and only that version can compile for it. "
+            "Install it, or name it: make package LAMBDA_PYTHON=/path/to/python3.13"
+        )
+
+
+def _install_dependencies(folder: Path) -> None:
+    pins = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if "==" in line]
+    used = [pin for pin in pins if pin.partition("==")[0] not in _UNUSED_PACKAGES]
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    target = [f"--target={folder}", f"--python-version={PYTHON}", *(f"--platform={p}" for p in _PLATFORMS)]
+    _run([*pip, *target, "--only-binary=:all:", "--no-deps", "--no-compile", *used])
+
+
+def _unused(folder: Path) -> Iterator[Path]:
+    for pattern in _UNUSED_PATHS:
+        yield from folder.glob(pattern)
+    for parent, used in _USED_SUBFOLDERS.items():
+        yield from (path for path in (folder / parent).iterdir() if path.is_dir() and path.name not in used)
+
+
+def _add_sortwell(folder: Path) -> None:
+    for source, target in {"app": "app", "templates": "app/templates", "static": "app/static"}.items():
+        shutil.copytree(ROOT / source, folder / target, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+    shutil.copy(ROOT / "LICENSE", folder)
+    try:
+        copy_encoder(folder / ENCODER_FOLDER, os.environ.get("SORTWELL_ENCODER"))
+    except SortwellError as error:
+        raise click.ClickException(error.detail) from None
+
+
+def _run(command: list[str]) -> None:
+    if subprocess.run(command).returncode:
+        raise click.ClickException(f"{command[2]} failed, so no package was built.")
+
+
+if __name__ == "__main__":
+    package()
