@@ -124,7 +124,7 @@ def preview(
                 result.complete = False
                 break
             for row in range(min(len(batch.documents), _PREVIEW_ROWS - len(shown.first_rows))):
-                shown.first_rows.append([_shortened(cell_text(cell)) for cell in batch.cells[row]])
+                shown.first_rows.append([_shown(cell) for cell in batch.cells[row]])
             result.rows += len(batch.documents) + len(batch.problems)
             result.skipped += len(batch.problems)
             result.problems += batch.problems[: _PREVIEW_PROBLEMS - len(result.problems)]
@@ -134,7 +134,8 @@ def preview(
     return result
 
 
-def _shortened(text: str) -> str:
+def _shown(cell: object) -> str:
+    text = ", ".join(map(cell_text, cell)) if isinstance(cell, list) else cell_text(cell)
     return text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"
 
 

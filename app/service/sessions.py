@@ -1,5 +1,6 @@
 """Sessions: signed tokens that every instance accepts, until sign-out, expiry or a new password."""
 
+import hashlib
 import hmac
 import secrets
 import time
@@ -55,7 +56,9 @@ def _session_id(installation: Installation, token: str) -> str | None:
 
 def _signer(installation: Installation) -> TimestampSigner:
     salt, password = _sessions(installation).salt, installation.config.password or ""
-    return TimestampSigner(hmac.digest(salt.encode(), password.encode(), "sha256"), digest_method="sha256")
+    return TimestampSigner(
+        hmac.digest(salt.encode(), password.encode(), "sha256"), digest_method=hashlib.sha256
+    )
 
 
 def _sessions(installation: Installation) -> _Sessions:

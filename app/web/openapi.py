@@ -10,6 +10,7 @@ import msgspec
 
 from .. import __version__
 from ..service.classifiers import ID
+from . import views  # noqa: F401 - importing the views fills the route table
 from .operations import FILE, OPERATIONS, Operation
 from .replies import ProblemOut
 from .responder import CONTENT_TYPES

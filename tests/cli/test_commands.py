@@ -1,0 +1,103 @@
+import csv
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from app.cli import main
+from tests.support.serving import EXAMPLE
+
+
+@pytest.fixture
+def run(folder_url, tmp_path, monkeypatch):
+    monkeypatch.setenv("SORTWELL_STORE", folder_url)
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0, input=None):
+        result = CliRunner().invoke(main, list(map(str, arguments)), input=input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def trained(run):
+    return json.loads(run("train", "help", EXAMPLE, "--algorithm", "linear", "--json").stdout)
+
+
+def test_train_and_evaluate(run, trained):
+    assert (trained["import"]["added"], trained["report"]["algorithm"]) == (100, "linear")
+    assert json.loads(run("evaluate", "help", "--json").stdout) == trained["report"]
+    assert "Right on 100.0% of 100" in run("evaluate", "help", EXAMPLE).stdout
+    assert "already known 100" in run("train", "HELP", EXAMPLE).stdout
+    assert run("list").stdout.startswith("help: 100 documents, 5 categories")
+
+
+def test_classify_a_text_and_standard_input(run, trained):
+    assert (
+        "Account"
+        in run("classify", "help", "--text", "reset my password", "--explain").stdout.splitlines()[0]
+    )
+    lines = run(
+        "classify", "help", "-", "--json", input="reset my password\nwhere is my parcel\n"
+    ).stdout.splitlines()
+    assert [json.loads(line)["categories"] for line in lines] == [["Account"], ["Delivery"]]
+
+
+def test_classify_a_sheet_into_another(run, trained, tmp_path):
+    (tmp_path / "in.csv").write_text(
+        "who,subject,body\nAl,Help,reset my password\nBo,Late,where is my parcel\n"
+    )
+    run("classify", "help", "in.csv", "--text-column", "subject", "--text-column", "body", "-o", "out.csv")
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["who"], row["category"]) for row in rows] == [("Al", "Account"), ("Bo", "Delivery")]
+    assert "would replace" in run("classify", "help", "in.csv", "-o", "in.csv", status=2).stderr
+    assert "cannot be written" in run("classify", "help", "in.csv", "-o", "no/out.csv", status=1).stderr
+
+
+def test_folders_in_and_folders_out(run, tmp_path):
+    for name, text in [
+        ("cats/a.txt", "the cat purrs"),
+        ("dogs/b.txt", "the dog barks"),
+        (".hidden/c.txt", "no"),
+    ]:
+        (tmp_path / "pets" / name).parent.mkdir(parents=True)
+        (tmp_path / "pets" / name).write_text(text)
+    run("train", "pets", "pets", "--algorithm", "linear")
+    for _ in range(2):
+        run("classify", "pets", "pets", "--copy-to", "sorted")
+    copies = sorted(path.relative_to(tmp_path / "sorted").as_posix() for path in tmp_path.glob("sorted/*/*"))
+    assert copies == ["cats/a (2).txt", "cats/a.txt", "dogs/b (2).txt", "dogs/b.txt"]
+    assert (tmp_path / "pets/cats/a.txt").exists()
+
+
+def test_an_export_rebuilds_to_the_same_answers(run, trained):
+    run("export", "help", "help.sortwell")
+    run("train", "copy", "help.sortwell")
+    run("cleanup")
+    first, second = (
+        run("classify", name, "--text", "late invoice", "--json").stdout for name in ("help", "copy")
+    )
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["train", "new", "absent.csv"], "absent.csv cannot be opened"),
+        (["train", "new", EXAMPLE, "--text-column", "nope"], "no column “nope”"),
+        (["train", "new", EXAMPLE, "--algorithm", "magic"], "one of auto, linear"),
+        (["train", "new", EXAMPLE, "--set", "colour=red"], "no setting “colour”"),
+        (["train", "a b", EXAMPLE], "cannot be an id"),
+        (["classify", "new", "--text", "hi"], "no classifier “new”"),
+    ],
+)
+def test_a_mistake_names_its_cause_and_leaves_nothing(run, arguments, cause):
+    assert cause in run(*arguments, status=1).stderr
+    assert run("list").stdout == ""
+
+
+def test_names_cannot_steer_the_terminal(run):
+    rows = '{"text": "red alert", "category": "\\u001b[31mred"}\n{"text": "all calm", "category": "calm"}\n'
+    assert "\\x1b[31mred" in run("train", "t", "-", "--algorithm", "linear", input=rows).stdout

@@ -1,0 +1,68 @@
+"""How training uses the encoder, and what happens without it."""
+
+import pytest
+
+from app.config import Config
+from app.engine.encoder import Encoder
+from app.errors import Unavailable
+from app.ingest.sources import path_sources
+from app.records.documents import Document
+from app.records.imports import ReadOptions
+from app.service import documents, encoders, learning, runner
+from app.service.classifiers import change_settings, open_classifier
+from app.service.classifying import classify, final_report
+from app.service.importing import import_files
+from app.service.installation import Installation
+from tests.support.missing import missing
+from tests.support.serving import EXAMPLE
+
+QUESTION = [Document("the thing I bought never came")]
+
+
+@pytest.fixture
+def encoded(classifier, monkeypatch):
+    """Every text that reaches the real encoder, once the classifier has the sample and is set to `auto`."""
+    try:
+        encoders.load_encoder(None)
+    except Unavailable as error:
+        missing(error.detail)
+    import_files(classifier, path_sources([EXAMPLE]), ReadOptions())
+    change_settings(classifier, {"algorithm": "auto"})
+    texts, encode = [], Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda self, given: texts.extend(given) or encode(self, given))
+    return texts
+
+
+def reopened(classifier, **config):
+    return open_classifier(Installation(Config(store=classifier.installation.config.store, **config)), "c")
+
+
+def test_no_document_is_encoded_twice(classifier, encoded):
+    assert final_report(classifier).algorithm == "semantic"
+    assert len(encoded) == 100
+    for number in range(15):  # enough small shards to be joined
+        fresh = reopened(classifier)
+        documents.add_document(fresh, Document(f"Parcel number {number} is late", ("Delivery",)))
+        final_report(fresh)
+    assert len(encoded) == len(set(encoded)) == 115
+
+
+def test_the_quick_model_answers_while_the_better_one_trains(classifier, encoded, monkeypatch):
+    monkeypatch.setattr(learning, "_ENCODED_CHARACTERS_A_SECOND", 1)
+    tickets = []
+    classifier.installation.dispatch = tickets.append
+    [quick] = classify(classifier, QUESTION)
+    assert (quick.pending, classifier.head.latest.algorithm, encoded) == (0, "linear", [])
+    runner.run_job(classifier.installation, tickets[0])
+    assert [model.algorithm for model in classifier.refresh().models] == ["semantic"]
+
+
+def test_without_the_encoder_auto_says_so_and_a_semantic_model_does_not_answer(classifier, encoded, tmp_path):
+    final_report(classifier)
+    offline = reopened(classifier, encoder=str(tmp_path))
+    with pytest.raises(Unavailable, match="SORTWELL_ENCODER"):
+        classify(offline, QUESTION)
+    documents.add_document(offline, Document("Something new is late", ("Delivery",)))
+    report = final_report(offline)
+    assert report.algorithm == "linear"
+    assert "encoder" in report.choice
