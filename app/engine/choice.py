@@ -7,13 +7,14 @@ import numpy as np
 from .algorithms import Corpus
 from .arrays import Floats, Ints
 from .calibration import blend_scores, blend_weights
+from .folds import spread_sample
 from .meaning import is_latin
 from .rows import Rows
-from .semantic import Learnt, run_trial, spread_sample
+from .semantic import Learnt, run_trial
 from .verdicts import Opinions
 
 WORDS_ALONE = "It learns from words alone"
-NO_ENCODER = f"{WORDS_ALONE}, because the sentence encoder is not available."
+NO_ENCODER = f"{WORDS_ALONE}, because the encoder that reads meaning is not available."
 NO_GAIN = f"{WORDS_ALONE}: adding the meaning of sentences did not do clearly better on held-out examples."
 STILL_TRYING = f"{WORDS_ALONE} for now, while Sortwell tries whether the meaning of sentences helps."
 AS_SET = "It learns from both the words and the meaning of your examples, as its settings ask."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from ..records.documents import tidy
@@ -17,7 +18,7 @@ FILES = {
 DIMENSIONS = 384
 MAX_PIECES = 128  # of a text, from its start
 # Names all that a vector depends on.
-CHECKSUM = f"{FILES[NETWORK][:16]}-{FILES[WORD_PIECES][:8]}-{MAX_PIECES}"
+CHECKSUM = xxhash.xxh3_64_hexdigest(f"{FILES} {MAX_PIECES}".encode())
 
 _MAX_CHARACTERS = 16 * MAX_PIECES
 

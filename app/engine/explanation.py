@@ -1,30 +1,51 @@
-"""Traces a score back to the words of the text that gave rise to it."""
+"""Traces an answer back to the words of the text that gave rise to it."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from ..records.results import Evidence
 from .algorithms import Scorer
-from .arrays import Floats
-from .calibration import Calibration
+from .arrays import Floats, Ints
+from .rows import Rows
 from .tokens import Found
-from .vocabulary import Vocabulary
+
+# Gives the odds, as logarithms, of the category in question for each of some texts.
+Probe = Callable[[list[str]], Floats]
 
 _WORDS_FOR = 12
 _WORDS_AGAINST = 6
 _OCCURRENCES = 5  # of one word
 _NEGLIGIBLE = 0.02  # of the strongest word's weight
+_PROBED_WORDS = 40  # distinct ones; each costs a run of the encoder
 
 
-def explain_words(
-    text: str, category: int, vocabulary: Vocabulary, scorer: Scorer, calibration: Calibration
-) -> list[Evidence]:
-    found = vocabulary.find(vocabulary.tokenizer.split([text]))
-    counts = vocabulary.count(found)
+def token_weights(found: Found, counts: Rows, scorer: Scorer, category: int) -> Floats:
+    """For each word of one text, what its tokens add to the category's score."""
     # What one occurrence of each token adds. The last place, for column -1, stays zero.
     shares = np.zeros(counts.width + 1)
-    shares[counts.columns] = scorer.contributions(counts, category) / counts.values * calibration.sharpness
-    weights = _word_weights(found, shares)
-    starts, ends = vocabulary.tokenizer.spelling.spans(text)
+    shares[counts.columns] = scorer.contributions(counts, category) / counts.values
+    return _word_weights(found, shares)
+
+
+def can_probe(found: Found) -> bool:
+    return 1 < len(found.words.distinct) <= _PROBED_WORDS and len(found.words.numbers) <= 4 * _PROBED_WORDS
+
+
+def probed_weights(text: str, found: Found, spans: tuple[Ints, Ints], probe: Probe) -> Floats:
+    """For each word of a short text, how far the odds fall when it is left out wherever it stands."""
+    numbers, (starts, ends) = found.words.numbers, spans
+    variants = [text]
+    for word in range(len(found.words.distinct)):
+        kept = zip([0, *ends[numbers == word]], [*starts[numbers == word], len(text)], strict=True)
+        variants.append("".join(text[start:end] for start, end in kept))
+    odds = probe(variants)
+    weights: Floats = ((odds[0] - odds[1:]) / np.bincount(numbers))[numbers]
+    return weights
+
+
+def list_evidence(text: str, found: Found, spans: tuple[Ints, Ints], weights: Floats) -> list[Evidence]:
+    starts, ends = spans
     return [
         Evidence(text[starts[at] : ends[at]], int(starts[at]), int(ends[at]), float(f"{weights[at]:.4g}"))
         for at in _strongest(found, weights)

@@ -103,6 +103,14 @@ def _connect(rows: Ints, keys: Ints, count: int) -> Ints:
         firsts = reached[reached]
 
 
+def spread_sample(labels: Rows, count: int) -> Ints:
+    """Up to `count` rows, the first few of every category. Rows are in hash order, so it is stable."""
+    members = labels.transposed()
+    places = np.full(labels.height, labels.height)
+    np.minimum.at(places, members.columns, np.arange(len(members.columns)) - members.starts[members.owners])
+    return np.sort(places.argsort(kind="stable")[:count])
+
+
 def held_out_parts(corpus: Corpus, work: float = QUICK_WORK) -> list[Ints]:
     """The rows to hold out in turn: every tenth if so much work allows, or else some of the fifths."""
     fits = int(work // (len(corpus.counts.columns) * (corpus.labels.width + 20) + _WORK_OF_ANY_FIT))

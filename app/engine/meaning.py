@@ -81,6 +81,11 @@ class Meaning(Struct, frozen=True, kw_only=True):
     def is_open(self, by_words: Opinions) -> Flags:
         return clarity(by_words.likelihoods) < self.settled_from
 
+    def scores(self, word_scores: Floats, vectors: Ints) -> tuple[Floats, Floats]:
+        """The blended scores, and how near each vector is to the nearest examples."""
+        linear, nearness = self.reading.opinions(vectors)
+        return blend_scores(self.blend, (word_scores, linear, nearness)), nearness.max(axis=1)
+
     def join(self, by_words: Opinions, rows: Ints, scores: Floats) -> Opinions:
         """The words' opinions, with those of the open `rows` replaced by their blended scores'."""
         likelihoods, fit = by_words.likelihoods.copy(), np.full(len(by_words.fit), np.inf, np.float32)
@@ -98,13 +103,12 @@ class Meaning(Struct, frozen=True, kw_only=True):
         vectors = rounded(encode([texts[row] for row in rows.tolist()]))
         if not len(rows):
             return by_words._replace(fit=np.full(len(texts), np.inf)), refusals
-        linear, nearness = self.reading.opinions(vectors)
+        blended, nearest = self.scores(word_scores[rows], vectors)
         needed = np.maximum(unrounded(vectors) @ self.nonsense + _ABOVE_NONSENSE, _RECOGNISED_FROM)
         refusals = refusals.copy()
-        for row in rows[(nearness.max(axis=1) >= needed) & (refusals[rows] > 0)].tolist():
+        for row in rows[(nearest >= needed) & (refusals[rows] > 0)].tolist():
             if is_latin(texts[row]):
                 refusals[row] = Refusal.NOT_REFUSED
-        blended = blend_scores(self.blend, (word_scores[rows], linear, nearness))
         return self.join(by_words, rows, blended), refusals
 
 

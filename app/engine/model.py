@@ -1,18 +1,18 @@
 """A trained classifier: texts in, results out."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from msgspec import Struct
 
 from ..records.results import Evidence, Ranked, Reason, Result
 from .algorithms import Scorer
-from .arrays import Floats, batches, in_parallel
+from .arrays import Floats, Ints, batches, in_parallel
 from .calibration import Calibration
 from .examples import Encode, ReadyTokens
-from .explanation import explain_words
-from .meaning import Meaning
+from .explanation import can_probe, list_evidence, probed_weights, token_weights
+from .meaning import Meaning, rounded
 from .packing import size_in_memory
 from .recognition import find_refusals
 from .verdicts import Answers, Opinions, Thresholds
@@ -20,7 +20,6 @@ from .vocabulary import Vocabulary
 
 _BATCH_CHARACTERS = 24_000_000
 _BATCH_SCORES = 8_000_000
-_CHUNK_WORK = 300_000  # tokens and scores
 _REASONS: tuple[Reason | None, ...] = (None, "empty", "unrecognised", "no_match")  # by `Refusal`
 
 
@@ -64,9 +63,21 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
 
     def explain(self, text: str, category: str, encode: Encode) -> list[Evidence]:
         """The words that speak most for and against this category, strongest support first."""
-        return explain_words(
-            text, self.categories.index(category), self.vocabulary, self.scorer, self.calibration
-        )
+        number, tokenizer = self.categories.index(category), self.vocabulary.tokenizer
+        found, spans = self.vocabulary.find(tokenizer.split([text])), tokenizer.spelling.spans(text)
+        if self.meaning and can_probe(found):
+            weights = probed_weights(text, found, spans, partial(self._odds, self.meaning, number, encode))
+        else:
+            counts = self.vocabulary.count(found)
+            weights = token_weights(found, counts, self.scorer, number) * self.calibration.sharpness
+        return list_evidence(text, found, spans, weights)
+
+    def _odds(self, meaning: Meaning, category: int, encode: Encode, texts: list[str]) -> Floats:
+        word_scores, _ = self._read(texts, None)
+        scores, _ = meaning.scores(word_scores, rounded(encode(texts)))
+        likelihoods = meaning.calibration.apply(scores.astype(np.float64))[:, category].clip(1e-15, 1 - 1e-15)
+        odds: Floats = np.log(likelihoods / (1 - likelihoods))
+        return odds
 
     def answer(self, texts: Sequence[str], encode: Encode, ready: ReadyTokens, top: int) -> Iterator[Answers]:
         """The answers as arrays, a batch of bounded size at a time."""
@@ -76,15 +87,25 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
             yield self._answer_batch(texts[rows], encode, ready[rows] if ready else None, top)
 
     def _answer_batch(self, texts: Sequence[str], encode: Encode, ready: ReadyTokens, top: int) -> Answers:
-        found = self.vocabulary.find(self.vocabulary.tokenizer.split(texts))
-        counts = self.vocabulary.count(found, ready)
-        refusals = find_refusals(texts, ready, self.vocabulary, found, counts)
-        chunks = batches(counts.lengths + len(self.categories), _CHUNK_WORK)
-        scores = np.concatenate(in_parallel(lambda rows: self.scorer.scores(counts.part(rows)), chunks))
+        scores, refusals = self._read(texts, ready)
         opinions = form_opinions(self.scorer, self.calibration, scores)
         if self.meaning:
             opinions, refusals = self.meaning.reconsider(texts, scores, opinions, refusals, encode)
         return self.thresholds.answer(opinions, refusals, top)
+
+    def _read(self, texts: Sequence[str], ready: ReadyTokens) -> tuple[Floats, Ints]:
+        """The scorer's scores, and which texts are empty or unrecognised."""
+        found = self.vocabulary.find(self.vocabulary.tokenizer.split(texts))
+
+        def score(rows: slice) -> tuple[Floats, Ints]:
+            part, given = found.part(rows), ready[rows] if ready else None
+            counts = self.vocabulary.count(part, given)
+            return self.scorer.scores(counts), find_refusals(
+                texts[rows], given, self.vocabulary, part, counts
+            )
+
+        scores, refusals = zip(*in_parallel(score, found.chunks()), strict=True)
+        return np.concatenate(scores), np.concatenate(refusals)
 
     def _results(self, answers: Answers) -> list[Result]:
         names, given = self.categories, answers.given

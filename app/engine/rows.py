@@ -1,17 +1,18 @@
 """A sparse matrix that needs no scipy until it is large: importing scipy would double a cold start."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec import Struct
 
-from .arrays import Flags, Floats, Ints, ranges, starts_of
+from .arrays import Flags, Floats, Ints, batches, ranges, starts_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _SMALL_PRODUCT = 400_000
+_CHUNK_ENTRIES = 200_000
 
 
 class Rows(Struct, frozen=True):
@@ -27,10 +28,9 @@ class Rows(Struct, frozen=True):
         """How often each (row, column) pair occurs. Pairs with a negative column are left out."""
         bits = width.bit_length()
         kind: type[np.integer[Any]] = np.int32 if (height + 1) << bits < 2**31 else np.int64
-        # A column of -1 has every bit set, so its pair sorts before all the others.
         pairs = (rows.astype(kind, copy=False) << bits) | columns
+        pairs = pairs.compress(columns >= 0)
         pairs.sort()
-        pairs = pairs[pairs.searchsorted(kind(0)) :]
         is_edge = np.ones(len(pairs) + 1, bool)
         np.not_equal(pairs[1:], pairs[:-1], out=is_edge[1:-1])
         edges = is_edge.nonzero()[0]
@@ -81,6 +81,11 @@ class Rows(Struct, frozen=True):
         entries = ranges(starts, lengths)
         return Rows(starts_of(lengths), self.columns[entries], self.values[entries], self.width)
 
+    def revalued(self, values_of: Callable[["Rows"], Floats]) -> "Rows":
+        """With new values, worked out some rows at a time so that temporary arrays stay small."""
+        parts = [values_of(self.part(rows)) for rows in batches(self.lengths, _CHUNK_ENTRIES)]
+        return self.with_values(np.concatenate(parts))
+
     def keep_entries(self, wanted: Flags) -> "Rows":
         entries = wanted.nonzero()[0]
         return Rows(
@@ -112,7 +117,7 @@ class Rows(Struct, frozen=True):
         """The total of each row."""
         return self._add_up(self.values)
 
-    def times(self, weights: Floats) -> Floats:
+    def times(self, weights: Floats | Ints) -> Floats:
         """(height, k) product with (width, k) weights.
 
         Sums are taken in double precision and then rounded, so that both routes give the same result.

@@ -11,7 +11,7 @@ from .calibration import Calibration, blend_scores, blend_weights, calibrate
 from .descent import Pace, descend
 from .encoder import CHECKSUM
 from .examples import Encode
-from .folds import THOROUGH_WORK, cross_validate, held_out_parts, rows_outside
+from .folds import THOROUGH_WORK, cross_validate, held_out_parts, rows_outside, spread_sample
 from .meaning import Meaning, Reading, clarity, unrounded
 from .rows import Rows
 from .verdicts import Opinions
@@ -51,14 +51,6 @@ class Learnt(NamedTuple):
     rows: Ints  # held out
     by_words: Opinions
     by_both: Opinions
-
-
-def spread_sample(labels: Rows, count: int) -> Ints:
-    """Up to `count` rows, the first few of every category. Rows are in hash order, so it is stable."""
-    members = labels.transposed()
-    places = np.full(labels.height, labels.height)
-    np.minimum.at(places, members.columns, np.arange(len(members.columns)) - members.starts[members.owners])
-    return np.sort(places.argsort(kind="stable")[:count])
 
 
 def rows_to_encode(corpus: Corpus) -> Ints:

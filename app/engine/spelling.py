@@ -18,6 +18,8 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 # Soft hyphens, joiners, variation selectors, direction marks, and the stretching and vowel marks of Arabic.
 _UNSEEN = re.compile("[\u00ad\u0640\u064b-\u0652\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff]")
 _SAME = {"İ": "i", "’": "'", "‘": "'"}
+_ASCII = bytes(range(128))
+_FEW_OTHERS = 1_000  # bytes
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
 
 
@@ -27,7 +29,10 @@ class Spelling(dict[int, str]):
     def __init__(self, keep_accents: bool, keep_symbols: bool) -> None:
         self.keep_accents = keep_accents
         self.keep_symbols = keep_symbols
-        self._ascii = None if keep_symbols else "".join(self[code] for code in range(128)).encode() * 2
+        # A table for bytes, which is far quicker, but cannot put spaces round a symbol.
+        self._ascii = (
+            None if keep_symbols else _ASCII.decode().translate(self).encode() + bytes(range(128, 256))
+        )
 
     def __missing__(self, code: int) -> str:
         self[code] = spelt = self._spell(_SAME.get(chr(code), chr(code)))
@@ -52,7 +57,14 @@ class Spelling(dict[int, str]):
         """The text's words in lower case and UTF-8, with nothing but spaces between them."""
         if self._ascii and text.isascii():
             return text.encode().translate(self._ascii)
-        return unicodedata.normalize("NFKC", text).translate(self).encode()
+        text = unicodedata.normalize("NFKC", text)
+        data = text.encode(errors="replace") if self._ascii else b""
+        if not 0 < len(data) - len(text) < min(len(text) // 20, _FEW_OTHERS):
+            return text.translate(self).encode()
+        # A few curly quotes or accents should not put a long text on the slow path above.
+        for other in set(data.translate(None, _ASCII).decode()):
+            data = data.replace(other.encode(), self[ord(other)].encode())
+        return data.translate(self._ascii)
 
     def spans(self, text: str) -> tuple[Ints, Ints]:
         """Where in the text each word of `spaced` starts and ends."""

@@ -3,17 +3,23 @@
 import numpy as np
 
 from .arrays import Ints
+from .folds import spread_sample
 from .rows import Rows
 from .tokens import Kind
 from .words import Words
 
 _LISTED = 10
+_ENOUGH_DOCUMENTS = 20_000
+_LEAST_MERIT = 0.01
 
 
 def telling_words(
     counts: Rows, labels: Rows, words: Words, word_columns: Ints, kinds: Ints
 ) -> list[list[str]]:
     """`word_columns` gives each distinct word's column in `counts`, or -1."""
+    if labels.height > _ENOUGH_DOCUMENTS:
+        sample = spread_sample(labels, _ENOUGH_DOCUMENTS)
+        counts, labels = counts.take(sample), labels.take(sample)
     spellings = _commonest_spellings(words, word_columns, counts.width)
     counts = counts.keep_entries(((spellings >= 0) & (kinds == Kind.WORD)).take(counts.columns))
     together = Rows.tally(
@@ -25,7 +31,7 @@ def telling_words(
     outside = (counts.column_counts()[together.columns] - together.values + 0.5) / (labels.height - sizes + 1)
     # The word's term in the divergence of the category from all other documents.
     merit = together.with_values(inside * np.log(inside / outside))
-    telling = merit.keep_entries(merit.values > 0.01)
+    telling = merit.keep_entries(merit.values > _LEAST_MERIT)
     listed = []
     for category in range(labels.width):
         own = telling.part(slice(category, category + 1))

@@ -9,7 +9,7 @@ import numpy as np
 import snowballstemmer
 from msgspec import Struct
 
-from .arrays import Ints, batches, in_parallel, number_distinct, ranges, scrambled, starts_of
+from .arrays import Ints, batches, number_distinct, ranges, scrambled, starts_of
 from .examples import ReadyTokens
 from .rows import Rows
 from .spelling import UNSPACED, Spelling, spelling_for
@@ -102,28 +102,29 @@ class Found(NamedTuple):
     layers: list[Layer]
     letters: Letters | None
 
-    def counts(self, width: int) -> Rows:
-        """(texts, width) how often each text has each token."""
-        chunks = self.chunks()
-        return Rows.stack(in_parallel(lambda texts: self.tally(texts, width), chunks))
-
-    def chunks(self, extra: int = 0) -> list[slice]:
-        """Slices of the texts that are small enough for the processor's cache, given `extra` work a text."""
+    def chunks(self) -> list[slice]:
+        """Slices of the texts that are small enough for the processor's cache."""
         per_word = 1 + (self.letters.columns.size // (len(self.words.distinct) + 1) if self.letters else 0)
-        return batches(self.words.lengths * per_word + extra, _CHUNK_TOKENS)
+        return batches(self.words.lengths * per_word, _CHUNK_TOKENS)
 
-    def tally(self, texts: slice, width: int) -> Rows:
+    def part(self, texts: slice) -> "Found":
         starts = self.words.starts[texts.start : texts.stop + 1]
         positions = slice(starts[0], starts[-1])
-        owners = np.arange(len(starts) - 1, dtype=np.int32).repeat(starts[1:] - starts[:-1])
-        rows, columns = [owners] * len(self.layers), [layer.columns[positions] for layer in self.layers]
+        words = Words(self.words.numbers[positions], starts - starts[0], self.words.distinct)
+        layers = [Layer(layer.columns[positions], layer.span) for layer in self.layers]
+        return Found(words, self.stem_columns, layers, self.letters)
+
+    def tally(self, width: int) -> Rows:
+        """(texts, width) how often each text has each token."""
+        words = self.words
+        owners = np.arange(len(words.starts) - 1, dtype=np.int32).repeat(words.lengths)
+        rows, columns = [owners] * len(self.layers), [layer.columns for layer in self.layers]
         if self.letters:
-            numbers = self.words.numbers[positions]
-            firsts = self.letters.starts.take(numbers)
-            lengths = self.letters.starts[1:].take(numbers) - firsts
+            firsts = self.letters.starts.take(words.numbers)
+            lengths = self.letters.starts[1:].take(words.numbers) - firsts
             rows.append(owners.repeat(lengths * self.letters.columns.shape[1]))
             columns.append(self.letters.columns.take(ranges(firsts, lengths), axis=0).ravel())
-        return Rows.tally(np.concatenate(rows), np.concatenate(columns), len(starts) - 1, width)
+        return Rows.tally(np.concatenate(rows), np.concatenate(columns), len(words.starts) - 1, width)
 
 
 def find_tokens(tokenizer: Tokenizer, words: Words, lookup: Lookup) -> Found:

@@ -7,7 +7,7 @@ from itertools import compress, count, islice, repeat
 import numpy as np
 from msgspec import Struct
 
-from .arrays import Flags, Ints
+from .arrays import Flags, Ints, in_parallel
 from .examples import ReadyTokens
 from .rows import Rows
 from .spelling import UNSPACED
@@ -32,7 +32,7 @@ class Vocabulary(Struct, frozen=True, dict=True):
 
     def count(self, found: Found, ready: ReadyTokens = None) -> Rows:
         """(texts, tokens) how often each text has each known token."""
-        return add_ready_tokens(found.counts(len(self.tokens)), ready, self.lookup)
+        return add_ready_tokens(found.tally(len(self.tokens)), ready, self.lookup)
 
     def keep(self, wanted: Flags) -> "Vocabulary":
         return Vocabulary(self.tokenizer, list(compress(self.tokens, wanted.tolist())), self.kinds[wanted])
@@ -53,7 +53,8 @@ def learn_vocabulary(
         return numbers
 
     found = find_tokens(tokenizer, words, lookup)
-    counts = add_ready_tokens(found.counts(len(kinds)), ready, lookup)
+    chunks = in_parallel(lambda texts: found.part(texts).tally(len(kinds)), found.chunks())
+    counts = add_ready_tokens(Rows.stack(chunks), ready, lookup)
     return Vocabulary(tokenizer, list(columns)[1:], np.array(kinds, np.uint8)), counts, found.stem_columns
 
 

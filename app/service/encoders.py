@@ -3,8 +3,12 @@
 import hashlib
 import os
 import threading
+import time
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 
 from ..engine.encoder import CHECKSUM, FILES, NETWORK, WORD_PIECES, Encoder
 from ..errors import Unavailable
@@ -12,8 +16,17 @@ from ..errors import Unavailable
 __all__ = ["CHECKSUM", "copy_encoder", "encoder_ready", "load_encoder"]
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+
+_ANSWER_SECONDS = 5
+_RETRY_SECONDS = 60  # so that an offline machine does not wait at every training
+_NOT_DOWNLOADED = (
+    "The sentence encoder could not be downloaded. Connect to the internet once, "
+    f"or set SORTWELL_ENCODER to a folder with the files of {REPOSITORY}."
+)
 
 _loading = threading.Lock()
+_retry_times: dict[str, float] = {}
 
 
 def load_encoder(folder: str | None) -> Encoder:
@@ -58,20 +71,25 @@ def _local_path(folder: str | None, name: str) -> Path | None:
     if folder:
         path = Path(folder, name)
         return path if path.is_file() else None
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # the client reads it when it is imported
-    from huggingface_hub import try_to_load_from_cache
-
-    cached = try_to_load_from_cache(REPOSITORY, name)
+    hub = _hub()
+    cached = hub.try_to_load_from_cache(REPOSITORY, name, revision=REVISION) if hub else None
     return Path(cached) if isinstance(cached, str) else None
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
+    hub = _hub()
+    if hub is None or time.monotonic() < _retry_times.get(name, 0):
+        raise Unavailable(_NOT_DOWNLOADED)
     try:
-        return Path(hf_hub_download(REPOSITORY, name))
+        # The download would try for minutes to reach the hub, so ask once first.
+        hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, name, revision=REVISION), timeout=_ANSWER_SECONDS)
+        return Path(hub.hf_hub_download(REPOSITORY, name, revision=REVISION))
     except Exception as error:  # the hub's client, its HTTP library and the disk each have their own kinds
-        raise Unavailable(
-            "The sentence encoder could not be downloaded. Connect to the internet once, "
-            f"or set SORTWELL_ENCODER to a folder with the files of {REPOSITORY}."
-        ) from error
+        _retry_times[name] = time.monotonic() + _RETRY_SECONDS
+        raise Unavailable(_NOT_DOWNLOADED) from error
+
+
+def _hub() -> ModuleType | None:
+    """The hub's client, which the Lambda package leaves out."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # it is read on import
+    return import_module("huggingface_hub") if find_spec("huggingface_hub") else None

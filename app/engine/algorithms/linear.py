@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Ints
 from ..descent import Pace, descend
 from ..folds import cross_validated
 from ..likeness import rarities_of
@@ -37,17 +37,21 @@ _SHORT = _Style(edge_length=0.25, sidedness=0.25, margin=6.0)
 _LONG = _Style(edge_length=0.4, sidedness=0.5, margin=9.0)
 _MULTI_LABEL_MARGIN = 4.0
 _RATE = 12.0
+_PASSES = ((40_000, 3), (_MANY_DOCUMENTS, 4), (-1, 8))  # above so many documents
+_STEPS = 32_000  # in the largest weight, so that each takes two bytes
 
 
 class Linear(Scorer, frozen=True):
     importance: Floats  # (tokens,)
     at_edge: Flags  # (tokens,)
     edge_length: float
-    weights: Floats  # (tokens, categories)
+    weights: Ints  # (tokens, categories), in whole steps
+    step: float
     bias: Floats  # (categories,)
 
     def scores(self, counts: Rows) -> Floats:
         scores = _features(counts, self.importance, self.at_edge, self.edge_length).times(self.weights)
+        scores *= self.step
         scores += self.bias
         return scores
 
@@ -55,8 +59,9 @@ class Linear(Scorer, frozen=True):
         features = _features(counts, self.importance, self.at_edge, self.edge_length)
         scores = self.scores(counts)
         scores[0, category] = -np.inf
+        # The nearest rivals count most, since it is they that would win without these words.
         rivals = np.exp((scores[0] - scores.max()) / 2)
-        weights = self.weights[counts.columns].astype(np.float32)
+        weights = self.weights[counts.columns] * np.float32(self.step)
         terms: Floats = features.values * (weights[:, category] - weights @ (rivals / rivals.sum()))
         return terms
 
@@ -75,11 +80,15 @@ def _features(counts: Rows, importance: Floats, at_edge: Flags, edge_length: flo
 def fit(corpus: Corpus) -> Linear:
     style = _LONG if corpus.vocabulary.tokenizer.opening > 1 else _SHORT
     importance, at_edge = _importance(corpus, style), corpus.vocabulary.kinds == Kind.EDGE
-    features = _features(corpus.counts, importance, at_edge, style.edge_length)
-    passes = 4 if features.height > _MANY_DOCUMENTS else 8
+    features = corpus.counts.revalued(
+        lambda part: _features(part, importance, at_edge, style.edge_length).values
+    )
+    passes = next(passes for documents, passes in _PASSES if features.height > documents)
     pace = Pace(passes, _RATE, _MULTI_LABEL_MARGIN if corpus.multi_label else style.margin)
     weights, bias = descend(features, corpus.labels, corpus.multi_label, pace)
-    return Linear(importance, at_edge, style.edge_length, weights.astype(np.float16), bias)
+    step = float(max(weights.max(initial=1), -weights.min(initial=0))) / _STEPS
+    weights /= step
+    return Linear(importance, at_edge, style.edge_length, weights.astype(np.int16), step, bias)
 
 
 def _importance(corpus: Corpus, style: _Style) -> Floats:
