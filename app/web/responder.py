@@ -8,9 +8,10 @@ from typing import IO, Any, Literal
 from urllib.parse import urlsplit
 
 import msgspec
-from flask import Response, redirect, render_template, request, send_file
+from flask import Response, render_template, request, send_file
 from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_accept_header
+from werkzeug.urls import iri_to_uri
 
 from .operations import current_operation
 
@@ -86,12 +87,9 @@ def done(
 def see(url: str, status: int = 200) -> Response:
     """Send a browser to another page of this site."""
     url = url if url.startswith("/") and url[1:2] not in ("/", "\\") and url.isprintable() else "/"
-    response = Response.force_type(redirect(url, 303))
     if from_htmx():
-        response.status_code = status
-        response.headers["HX-Redirect"] = response.headers["Location"]
-    assert isinstance(response, Response)
-    return response
+        return Response(status=status, headers={"HX-Redirect": iri_to_uri(url)})
+    return Response(status=303, headers={"Location": url})
 
 
 def download(write: Callable[[IO[bytes]], str], format: str) -> Response:

@@ -58,7 +58,7 @@ def open_page(browser):
 
 
 @pytest.fixture
-def page(open_page, site):
+def page(site, open_page):  # in this order, so that the page closes before its server
     return open_page(site)
 
 

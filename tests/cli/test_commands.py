@@ -87,7 +87,7 @@ def test_an_export_rebuilds_to_the_same_answers(run, trained):
     [
         (["train", "new", "absent.csv"], "absent.csv cannot be opened"),
         (["train", "new", EXAMPLE, "--text-column", "nope"], "no column “nope”"),
-        (["train", "new", EXAMPLE, "--algorithm", "magic"], "one of auto, linear"),
+        (["train", "new", EXAMPLE, "--algorithm", "magic"], "one of auto, bar, linear"),
         (["train", "new", EXAMPLE, "--set", "colour=red"], "no setting “colour”"),
         (["train", "a b", EXAMPLE], "cannot be an id"),
         (["classify", "new", "--text", "hi"], "no classifier “new”"),

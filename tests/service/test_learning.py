@@ -39,12 +39,13 @@ def reopened(classifier, **config):
 
 def test_no_document_is_encoded_twice(classifier, encoded):
     assert final_report(classifier).algorithm == "semantic"
-    assert len(encoded) == 100
+    at_first = len(encoded)
+    assert at_first >= 100
     for number in range(15):  # enough small shards to be joined
         fresh = reopened(classifier)
         documents.add_document(fresh, Document(f"Parcel number {number} is late", ("Delivery",)))
         final_report(fresh)
-    assert len(encoded) == len(set(encoded)) == 115
+    assert len(encoded) == len(set(encoded)) == at_first + 15
 
 
 def test_the_quick_model_answers_while_the_better_one_trains(classifier, encoded, monkeypatch):

@@ -9,7 +9,12 @@ from app.service import batches
 from app.web.views import files
 from tests.support.calls import all_documents, upload
 
-SHEET = "ref;message;category\n1;the kitten purrs;old\n2;;blank\n3;=my puppy barks;x\n4;the dog barks at the postman;\n"
+SHEET = """ref;message;category
+1;the kitten purrs;old
+2;;blank
+3;=my puppy barks;x
+4;the dog barks at the postman;
+"""
 
 
 @pytest.fixture(params=["in the request", "as a job"])

@@ -5,7 +5,10 @@ import pytest
 from app.web.views import files
 from tests.support.calls import all_documents, counts, ranking, upload
 
-TICKETS = "text,label\nbuy pills now,Spam\nsee you at six,ham\ncheap pills here,spam \n,ham\nwin money, SPAM\nsee you at six,ham\n"
+TICKETS = (
+    "text,label\nbuy pills now,Spam\nsee you at six,ham\ncheap pills here,spam \n"
+    ",ham\nwin money, SPAM\nsee you at six,ham\n"
+)
 
 
 @pytest.mark.parametrize("small", [10**6, 0], ids=["in the request", "as a job"])
