@@ -32,11 +32,11 @@ class File(Protocol):
 def write_folders_zip(out: IO[bytes], files: Iterable[tuple[File, Result]]) -> list[str]:
     """Returns the names of the files that could not be opened, and so are not in the ZIP."""
     taken: set[str] = set()
-    numbers: dict[str, Iterator[PurePosixPath]] = {}
+    numbers: dict[PurePosixPath, Iterator[PurePosixPath]] = {}
     with zipfile.ZipFile(out, "w") as archive:
 
         def create(wanted: PurePosixPath) -> IO[bytes]:
-            paths = numbers.setdefault(_key(str(wanted)), _numbered(wanted))
+            paths = numbers.setdefault(wanted, _numbered(wanted))
             path = next(str(path) for path in paths if _key(str(path)) not in taken)
             taken.add(_key(path))
             entry = zipfile.ZipInfo(path, time.localtime()[:6])

@@ -40,8 +40,10 @@ class Archive:
         if len(self._entries) > limits.ARCHIVE_FILES:
             raise TooLarge(f"{self.name} holds more than {limits.ARCHIVE_FILES:,} files. Add it in parts.")
         # zipfile gives no more of a member than its stated size.
-        if sum(entry.file_size for entry in self._entries) > limits.UNPACKED_BYTES:
+        unpacked = sum(entry.file_size for entry in self._entries)
+        if unpacked > limits.UNPACKED_BYTES:
             raise unpacks_too_far(self.name)
+        source.charge(unpacked)
 
     def __contains__(self, name: str) -> bool:
         return name in self._zip.NameToInfo

@@ -22,6 +22,10 @@ LINE_LENGTH = 7 * limits.TEXT_CHARACTERS
 _UNPACKING_ERRORS: tuple[Any, ...] = (EOFError, zlib.error, isal_zlib.error, igzip.BadGzipFile, BadZipFile)
 
 
+class AllTooLarge(TooLarge):
+    """The upload as a whole is past a limit, so skipping one file would not help."""
+
+
 class Block(NamedTuple, Generic[AnyStr]):
     data: AnyStr
     progress: float
@@ -41,6 +45,7 @@ def byte_blocks(source: Source) -> Iterator[Block[bytes]]:
             total += len(data)
             if total > limits.UNPACKED_BYTES:
                 raise unpacks_too_far(source.name)
+            source.charge(total)
             if len(data) < wanted:
                 yield Block(data, 1.0, True)
                 return

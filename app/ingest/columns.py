@@ -80,7 +80,7 @@ def is_settled(choice: Choice, columns: list[Profile]) -> bool:
 def _may_be_text(column: Profile) -> bool:
     role, rank = column.meaning
     if (role, rank) == ("text", 3):
-        return not column.is_number or not column.values
+        return True
     if not column.values or column.is_code or column.is_flag:
         return False
     if role == "text":
@@ -94,7 +94,8 @@ def _text_order(column: Profile) -> tuple[int, bool, float]:
     rank = column.meaning.rank if column.meaning.role == "text" else 0
     if rank < 3 and len(column.values) < len(column.cells) / 4:
         rank = 0
-    return rank, column.repetition < 0.9 or column.words > 6, column.length
+    varied = column.repetition < 0.9 or len(column.counts) > len(column.values) / 4
+    return rank, varied, column.length
 
 
 def _is_prose(column: Profile) -> bool:
@@ -116,7 +117,7 @@ def _category_rank(column: Profile, candidates: int) -> float | None:
         if not rows:
             return _UNNAMED + 0.5  # waiting to be filled in, so it goes before any guess
         if rows >= _FEW_ROWS and column.repetition < 0.2 and (column.is_code or column.words > 6):
-            return None
+            return _ASIDE if rank > _NAMED else None
         return rank if len(column.counts) > 1 or candidates == 1 else _NAMED - 0.5
     if role == "detail" or not rows or column.is_date_or_address:
         return None

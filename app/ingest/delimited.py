@@ -13,6 +13,7 @@ from ..records.imports import EXPORT_ID_COLUMN, ReadOptions
 from .blocks import lines_of, text_blocks, whole_lines
 from .grids import grid_table, rejoined
 from .names import is_known
+from .profiles import is_code
 from .sources import Source
 from .tables import Chunk, Table
 
@@ -24,7 +25,7 @@ _SNIFFED_CHARACTERS = 60_000
 # Past the limit on a text, so that an overlong one is still one cell, and is reported as such.
 _CELL_CHARACTERS = 2 * limits.TEXT_CHARACTERS
 # Excel's note of the separator, or the fence around a table copied from a chat. Neither is a row.
-_OPENING = re.compile(r'\A(?:"?sep=(.)"?[,;\t]*|```\w*)(?:\r\n?|\n)', re.IGNORECASE)
+_OPENING = re.compile(r'\A(?:"?sep=([,;|\t])"?[,;\t]*|```\w*)(?:\r\n?|\n)', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,28 +53,28 @@ def delimited_table(source: Source, dialect: Dialect, options: ReadOptions) -> T
     return grid_table(source.name, format, partial(_chunks, source, dialect), options, separator)
 
 
-def find_dialect(start: str) -> Dialect:
-    opening = _OPENING.match(start)
+def find_dialect(start: str, *, labelled: bool) -> Dialect:
+    """`labelled` says that categories are expected, so that a comma on every line is no accident."""
     sample = _sample(start)
     if sample.startswith(f"{EXPORT_ID_COLUMN},"):
         return Dialect(",")
 
     import clevercsv
 
-    stated = opening and opening[1] and opening[1] in _SEPARATORS and opening[1]
-    present = [stated] if stated else [mark for mark in _SEPARATORS if mark in sample]
+    opening = _OPENING.match(start)
+    present = [opening[1]] if opening and opening[1] else [mark for mark in _SEPARATORS if mark in sample]
     found = clevercsv.Sniffer().sniff(sample, delimiters=present) if present else None
     # The sniffer has no answer where several separators fit equally well. The rarest in prose goes first.
     separator = (found.delimiter or ",") if found else next(iter(present), ",")
-    quote: str | None = found.quotechar if found and found.quotechar in ("'", '"') else '"'
-    # A sample in which no cell is quoted says nothing against quotes further down.
-    if found and not found.quotechar and re.search(f'(?:^|{re.escape(separator)})"', sample, re.MULTILINE):
+    quote: str | None = "'" if found and found.quotechar == "'" else '"'
+    # Tabs need no quoting, so many programs use none. A sample without quotes cannot show that.
+    if found and not found.quotechar and separator == "\t" and re.search('(?:^|\t)"', sample, re.MULTILINE):
         quote = None
-    escape = "\\" if found and found.escapechar == "\\" and quote else None
-    lines = [line for line in lines_of(sample)[:20] if separator in line]
-    tight = re.compile(re.escape(separator) + r"[^ \r\n]")
-    spaced = separator != "\t" and bool(lines) and not tight.search(lines[0]) and f'{separator} "' in sample
-    return Dialect(separator, quote, escape, spaced)
+    # Reading backslashes as escapes drops them, so it is done only where they do escape quotes.
+    escaped = found and found.escapechar == "\\" and re.search(r'\\"[^",;|\t\r\n]', sample)
+    return Dialect(
+        separator, quote, "\\" if escaped and quote else None, _is_spaced(sample, separator, labelled)
+    )
 
 
 def may_be_table(start: str) -> bool:
@@ -84,27 +85,39 @@ def may_be_table(start: str) -> bool:
     )
 
 
-def is_table(start: str, dialect: Dialect, *, spaced: bool) -> bool:
-    """Whether nearly all lines have the same number of cells. Only if `spaced` may ", " part two cells."""
-    rows = [row for row in _parse(lines_of(_sample(start)), dialect, last=True)[0] if "".join(row).strip()]
+def is_table(start: str, dialect: Dialect, *, expected: bool) -> bool:
+    """Whether the lines are plainly rows. Less will do where a table is `expected`."""
+    rows = _parse(lines_of(_sample(start)), dialect, last=True)[0]
+    rows = [row if dialect.separator == "\t" else rejoined(row, dialect.separator) for row in rows]
+    rows = [row for row in rows if "".join(row).strip()]
     if not rows:
         return False
-    if (
-        len(rows[0]) > 1
-        and all(len(cell) < 40 for cell in rows[0])
-        and sum(map(is_known, filter(None, (cell.strip() for cell in rows[0])))) > 1
-    ):
-        return True
-    if not spaced and dialect.separator != "\t":
-        rows = [rejoined(row, dialect.separator) for row in rows]
     width, count = Counter(map(len, rows)).most_common(1)[0]
-    if dialect.separator == "\t":  # rows pasted from a spreadsheet may lack their last cells
-        count = sum(len(row) > 1 and bool(row[0].strip() or len(row) > 2) for row in rows)
-    return width > 1 and count >= 0.7 * len(rows) and (len(rows) > 1 or spaced)
+    if any(len(row) >= width and sum(is_known(cell.strip()) for cell in row) > 1 for row in rows[:5]):
+        return width > 1 or len(rows[0]) > 1
+    if dialect.separator == "\t":  # a row may lack its last cells, but a tab that only indents makes no table
+        count = sum(bool(row[0].strip() or (len(row) > 2 and row[1])) and len(row) > 1 for row in rows)
+    if width < 2 or count < (0.6 if expected else 0.9) * len(rows):
+        return False
+    columns = zip(*(row for row in rows if len(row) == width), strict=True)
+    orderly = any(all(map(is_code, cells)) or 1 < len(set(cells)) < len(cells) for cells in columns)
+    return expected or (len(rows) > 1 and len(rows[0]) > 1 and (orderly or dialect.separator == "\t"))
+
+
+def _is_spaced(sample: str, separator: str, labelled: bool) -> bool:
+    """Whether ", " parts cells, as in a table typed by hand, and not the clauses of a sentence."""
+    lines = [line.rstrip() for line in lines_of(sample)[:50] if line.strip()]
+    parted = [line for line in lines if f"{separator} " in line]
+    if separator == "\t" or len(parted) <= 0.6 * len(lines):
+        return False
+    if sum(bool(re.search(f"{re.escape(separator)}[^ ]", line)) for line in lines) > len(lines) / 2:
+        return False
+    named = any(is_known(cell.strip()) for cell in parted[0].split(separator))
+    return labelled or named or any(f'{separator} "' in line for line in parted)
 
 
 def _sample(start: str) -> str:
-    sample = _OPENING.sub("", start)
+    sample = _OPENING.sub("", start).replace("\0", "")  # the sniffer refuses NUL
     if len(sample) <= _SNIFFED_CHARACTERS:
         return sample
     return "".join(lines_of(sample[:_SNIFFED_CHARACTERS])[:-1]) or sample[:_SNIFFED_CHARACTERS]

@@ -9,7 +9,7 @@ from ..errors import SortwellError, TooLarge, Unreadable
 from ..records.documents import Document
 from ..records.imports import DOCUMENTS_FORMAT, Layout, Problem, ReadOptions
 from .batches import Batch, Purpose, Reading, fault_of
-from .blocks import BLOCK_BYTES
+from .blocks import BLOCK_BYTES, AllTooLarge
 from .sources import Source
 from .text import plain_text
 
@@ -62,6 +62,8 @@ class DocumentReading(Reading):
         for file in self._files[start:]:
             try:
                 yield Extracted(self._only_text or _text_of(file))
+            except AllTooLarge:
+                raise
             except (Unreadable, TooLarge) as error:
                 yield Extracted("", error.detail)
 

@@ -64,19 +64,18 @@ def text_table(source: Source, options: ReadOptions, purpose: Purpose, *, alone:
 
     start = next(text_blocks(source)).data
     if source.suffix in _JSON_SUFFIXES or is_json(start):
-        return json_table(source, utf8=False)
+        return json_table(source, options, utf8=False)
     if is_fasttext(start):
         return fasttext_table(source)
+    labelled = purpose == "teach" and options.category is None
     if source.suffix in _TABLE_SUFFIXES:
-        return delimited_table(source, find_dialect(start), options)
+        return delimited_table(source, find_dialect(start, labelled=labelled), options)
 
     typed = alone and not source.suffix  # pasted, or piped in
-    columns_named = alone and bool(options.text_columns or options.category_columns)
-    if typed or columns_named or may_be_table(start):
-        dialect = find_dialect(start)
-        if is_table(
-            start, dialect, spaced=columns_named or (typed and purpose == "teach" and not options.category)
-        ):
+    expected = (typed and labelled) or (alone and bool(options.text_columns or options.category_columns))
+    if typed or expected or may_be_table(start):
+        dialect = find_dialect(start, labelled=expected)
+        if is_table(start, dialect, expected=expected):
             return delimited_table(source, dialect, options)
     return lines_table(source, start, options) if typed else None
 

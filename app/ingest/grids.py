@@ -17,15 +17,22 @@ def grid_table(
     start = first_chunks(chunks())
     numbered = (pair for chunk in start for pair in zip(chunk.numbers, chunk.rows, strict=True))
     top = dict(islice(((number, row) for number, row in numbered if _extent(row)), _ROWS_LOOKED_AT))
-    first, header = find_header(top, options)
-    body = [row for number, row in top.items() if number >= first]
-    width = _width(header, body, separator, ragged=format in ("csv", "tsv", "text"))
+    delimited = format in ("csv", "tsv")
+    lengths = Counter(map(len, top.values()))
+    regular = max(lengths.values(), default=0) >= max(5, 0.9 * len(top))
+    tidied = top
+    if delimited and separator != "\t" and not regular:
+        tidied = {number: rejoined(row, separator) for number, row in top.items()}
+    first, has_header = find_header(tidied, options)
+    header = top[first - 1] if has_header else None
+    body = [row for number, row in tidied.items() if number >= first]
+    width = _width(header, body) if delimited else max(lengths, default=1)
     names = _fitted(header or [], width, separator)[:width]
 
     def framed(chunk: Chunk) -> Chunk:
         above = max(0, first - chunk.numbers[0]) if chunk.numbers else 0
         rows = [row if len(row) == width else _fitted(row, width, separator) for row in chunk.rows[above:]]
-        return Chunk(chunk.numbers[above:], rows, chunk.progress, chunk.last)
+        return Chunk(chunk.numbers[above:], rows, chunk.progress, chunk.last, chunk.faults)
 
     return Table(
         format,
@@ -49,19 +56,15 @@ def rejoined(row: Row, separator: str) -> list[str]:
     return cells
 
 
-def _width(header: Row | None, body: list[Row], separator: str, *, ragged: bool) -> int:
+def _width(header: Row | None, body: list[Row]) -> int:
     """Columns with neither a name nor content do not count. Nor do the cells of a few overlong lines."""
-    filled = max(map(_extent, [header or [""], *body]))
-    if not ragged:
-        return max(1, filled)
-    lengths = Counter(len(rejoined(row, separator)) for row in body)
-    usual = lengths.most_common(1)[0][0] if body else 1
+    filled = max(map(_extent, [header or [], *body]))
+    lengths = Counter(map(len, body))
+    usual = [length for length, _ in lengths.most_common(1)]
     if header:
-        return min(filled, max(len(header), usual))
-    if usual == 1 and body:  # no header tells a space after each separator from a comma in a sentence
-        usual = min(map(len, body))
+        return min(filled, max([len(header), *usual]))
     common = [length for length, count in lengths.items() if count >= len(body) / 4]
-    return max(1, min(filled, max([usual, *common])))
+    return max(1, min(filled, max([1, *usual, *common])))
 
 
 def _fitted(row: Row, width: int, separator: str) -> Row:

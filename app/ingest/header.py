@@ -5,6 +5,7 @@ from statistics import median
 
 from ..records.documents import category_key
 from ..records.imports import EXPORT_ID_COLUMN, ReadOptions, cell_text
+from .categories import FLAGS
 from .names import is_known, meaning
 from .profiles import is_code, word_count
 from .tables import Row
@@ -15,10 +16,10 @@ _ROWS_COMPARED = 100
 _CLEAR = 2.0  # the evidence needed to pass over rows above a header
 
 
-def find_header(top: dict[int, Row], options: ReadOptions) -> tuple[int, Row | None]:
-    """The number of the first row of data, and the header. `top` holds the first rows that are not blank."""
+def find_header(top: dict[int, Row], options: ReadOptions) -> tuple[int, bool]:
+    """The number of the first row of data, and whether a header is above it. `top` has no blank rows."""
     if not top:
-        return 1, None
+        return 1, False
     numbers = list(top)
     rows = [[cell_text(cell).strip() for cell in row[:_COLUMNS_LOOKED_AT]] for row in top.values()]
     filled = [sum(map(bool, row)) for row in rows]
@@ -39,8 +40,8 @@ def find_header(top: dict[int, Row], options: ReadOptions) -> tuple[int, Row | N
     if best == 0 and lone_title and not any(map(is_known, rows[0])):
         return find_header({number: top[number] for number in numbers[1:]}, options)
     if best_evidence > 0 if options.header is None else options.header:
-        return numbers[best] + 1, top[numbers[best]]
-    return numbers[0], None
+        return numbers[best] + 1, True
+    return numbers[0], False
 
 
 def _evidence(row: list[str], below: list[list[str]], asked: set[str]) -> float:
@@ -59,28 +60,26 @@ def _evidence(row: list[str], below: list[list[str]], asked: set[str]) -> float:
 
 def _cell_evidence(cell: str, values: list[str]) -> float:
     counts = Counter(value.casefold() for value in values)
-    repeats = counts[cell.casefold()]
+    repeats, known, words = counts[cell.casefold()], is_known(cell), word_count(cell)
     # Files that were joined end to end repeat their header now and then.
-    if repeats and not (is_known(cell) and repeats < len(values) / 5 and len(values) > 4):
+    if repeats and not (known and repeats < len(values) / 5):
         return -3
-    if is_known(cell):
-        return 3
-    if is_code(cell) and not (len(cell) <= 3 and cell[0].isalpha() and not any(map(is_code, values[:5]))):
-        return -2
-    words = word_count(cell)
-    evidence = 1.0 if words <= 3 and meaning(cell).role != "unknown" else 0.0
-    if not values:
-        return evidence - (words > 3)
     some = values[:_ROWS_COMPARED]
-    if sum(map(is_code, some)) >= 0.9 * len(some):
-        return evidence + 2
+    codes = sum(map(is_code, some))
+    if is_code(cell) and not known and (codes or not cell[0].isalpha()):
+        return -2
+    by_name = 2 if known else int(words <= 3 and meaning(cell).role != "unknown")
+    if not values:
+        return by_name - (words > 3)
+    if codes >= 0.9 * len(some) or (counts.keys() <= FLAGS.keys() and cell.casefold() not in FLAGS):
+        return by_name + 2
     # How sure it is that one more value would be one that was seen already.
     settled = 1 - sum(count == 1 for count in counts.values()) / len(values)
     usual_words = median(map(word_count, some))
     if settled > 0.5 and usual_words <= 4:
-        return evidence + 1.5 * settled * min(1, len(values) / 4)
+        return by_name + 1.5 * settled * min(1, len(values) / 4)
     if words > 3 or cell.endswith((".", "!")):
-        return -0.5 if cell.endswith(("?", ":")) else -2  # a survey names its columns by its questions
-    if words <= 2 and usual_words > 3 and sum(word_count(value) <= words for value in some) <= len(some) / 20:
-        return evidence + 1
-    return evidence - 0.5
+        asks = cell.endswith(("?", ":")) and sum(value.endswith("?") for value in some) < len(some) / 5
+        return -0.5 if asks else -2.5  # a survey names its columns by its questions
+    as_short = sum(word_count(value) <= words for value in some)
+    return by_name + (1 if words <= 2 and usual_words > 3 and as_short <= len(some) / 20 else -0.5)

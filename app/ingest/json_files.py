@@ -11,6 +11,7 @@ import msgspec
 
 from ..errors import Unreadable
 from ..records import limits
+from ..records.imports import ReadOptions
 from .blocks import Block, byte_blocks, text_blocks, unpacks_too_far, whole_lines
 from .json_records import GAP, Records, Unparsed, records_table
 from .names import meaning
@@ -21,23 +22,28 @@ _DECODER = msgspec.json.Decoder()
 _PARSE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 _START = re.compile(r'\s*(?:(?://|```)[^\n]*\n\s*)*(?:\{\s*["}]|\[\s*(?:[{\[\]]|"[^\n]*",|"[^\n]*"\s*\]))')
 _RECORDS_A_CHUNK = 5000
+_TEXT_KEYS = ("text", "html", "body", "content")  # an object with one of these is a record, not a wrapper
 
 
 def is_json(start: str) -> bool:
     return bool(_START.match(start[:20_000]))
 
 
-def json_table(source: Source, *, utf8: bool) -> Table:
+def json_table(source: Source, options: ReadOptions, *, utf8: bool) -> Table:
     """JSON is UTF-8 by definition, so it goes to the parser as bytes. Windows tools write UTF-16 too."""
     blocks = partial(_utf8_blocks if utf8 else _transcoded_blocks, source)
     if _has_a_record_a_line(source, next(blocks())):
-        return records_table(source.name, "jsonl", lambda: _line_records(whole_lines(blocks(), source.name)))
+        return records_table(
+            source.name, "jsonl", options, lambda: _line_records(whole_lines(blocks(), source.name))
+        )
     data = bytearray()
     for block in blocks():
         data += block.data
         if len(data) > limits.FILE_BYTES:
             raise unpacks_too_far(source.name, limits.FILE_BYTES)
-    return records_table(source.name, "json", partial(_listed_records, _records_in(data, source.name)))
+    return records_table(
+        source.name, "json", options, partial(_listed_records, _records_in(data, source.name))
+    )
 
 
 def _utf8_blocks(source: Source) -> Iterator[Block[bytes]]:
@@ -50,18 +56,13 @@ def _transcoded_blocks(source: Source) -> Iterator[Block[bytes]]:
 
 
 def _has_a_record_a_line(source: Source, first: Block[bytes]) -> bool:
-    lines = [line for line in map(bytes.strip, first.data[:100_000].splitlines()[:20]) if not _is_gap(line)]
-    if lines and lines[0] in (b"[", b"{"):
+    lines = [line for line in map(bytes.strip, first.data.splitlines()[:20]) if not _is_gap(line)]
+    if not lines or lines[0].startswith(b'{"sortwell":'):
+        return True
+    if len(lines) == 1 and first.last:
         return False
-    if len(lines) > 1:
-        return (any(_is_record(line) for line in lines[:2]) and lines[0][:2] != b"[{") or (
-            source.suffix in (".jsonl", ".ndjson") and not lines[0].startswith(b"[")
-        )
-    return source.suffix in (".jsonl", ".ndjson") and not first.data.lstrip().startswith(b"[")
-
-
-def _is_record(line: bytes) -> bool:
-    return isinstance(_line_record(line), dict | list) and not line.endswith(b",")
+    said_so = source.suffix in (".jsonl", ".ndjson") and lines[0] != b"{" and not lines[0].startswith(b"[")
+    return said_so or isinstance(_line_record(lines[0]), dict | list)
 
 
 def _is_gap(line: bytes) -> bool:
@@ -127,7 +128,7 @@ def _unwrapped(value: Any) -> list[Any]:
     """The records in the shapes that APIs, pandas and people give them."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
-    if isinstance(value.get("text"), str) or not value:
+    if not value or any(isinstance(item, str) and key in _TEXT_KEYS for key, item in value.items()):
         return [value]
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         names = list(map(str, value["columns"]))

@@ -1,11 +1,13 @@
 """Lays JSON records out as a table, with a column for each key, nested ones too."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
+from ..records.imports import ReadOptions
 from .categories import NAME_KEYS
-from .tables import Chunk, Row, Table, distinct_names
+from .grids import grid_table
+from .tables import Chunk, Row, Table, distinct_names, first_chunks
 
 Path = tuple[str, ...]
 
@@ -24,30 +26,33 @@ GAP = Unparsed("", "The line is empty.")
 
 class Records(NamedTuple):
     first: int  # the number of the first
-    records: list[Any]
+    rows: list[Any]
     progress: float
     last: bool
 
+    @property
+    def numbers(self) -> range:
+        return range(self.first, self.first + len(self.rows))
 
-def records_table(name: str, format: str, stream: Callable[[], Iterator[Records]]) -> Table:
-    start = []
-    for records in islice(stream(), 4):
-        start.append(records)
-        if sum(len(part.records) for part in start) >= 50:
-            break
-    manifest = _manifest(start[0].records)
+    def faults(self) -> dict[int, str]:
+        return {n: item.reason for n, item in enumerate(self.rows, self.first) if type(item) is Unparsed}
+
+
+def records_table(
+    name: str, format: str, options: ReadOptions, stream: Callable[[], Iterator[Records]]
+) -> Table:
+    start = first_chunks(stream())
+    manifest = _manifest(start[0].rows)
 
     def without_manifest(records: Records) -> Records:
         is_first = manifest is not None and records.first == 1
-        return records._replace(first=2, records=records.records[1:]) if is_first else records
+        return records._replace(first=2, rows=records.rows[1:]) if is_first else records
 
-    values = [record for part in map(without_manifest, start) for record in part.records]
-    keyed = any(type(record) is dict for record in values) or not any(
-        type(record) is list for record in values
-    )
+    values = [record for part in map(without_manifest, start) for record in part.rows]
+    kinds = set(map(type, values))
+    if list in kinds and dict not in kinds:
+        return grid_table(name, format, lambda: map(_grid_chunk, stream()), options, ",")
     paths = _paths([_as_object(record) for record in values]) or [("text",)]
-    if manifest is not None:  # the fields that an export has only where a document needs them
-        paths += [(key,) for key in ("id", "text", "tokens") if (key,) not in paths]
     columns = distinct_names([".".join(path) for path in paths], name)
 
     def chunk(records: Records) -> Chunk:
@@ -58,10 +63,14 @@ def records_table(name: str, format: str, stream: Callable[[], Iterator[Records]
         columns,
         lambda: map(chunk, stream()),
         list(map(chunk, start)),
-        named=keyed,
         paths={column: list(path) for column, path in zip(columns, paths, strict=True) if path != (column,)},
         manifest=manifest,
     )
+
+
+def _grid_chunk(records: Records) -> Chunk:
+    rows = [item if type(item) is list else [*_as_object(item).values()] for item in records.rows]
+    return Chunk(records.numbers, rows, records.progress, records.last, records.faults())
 
 
 class _RecordRows(Sequence[Row]):
@@ -93,15 +102,15 @@ class _RecordChunk(Chunk):
     rows: _RecordRows
 
     def __init__(self, records: Records, paths: list[Path]) -> None:
-        self._records = objects = records.records
+        self._records = objects = records.rows
         faults = {}
         if set(map(type, objects)) != {dict}:
-            faults = {
-                n: item.reason for n, item in enumerate(objects, records.first) if type(item) is Unparsed
-            }
+            faults = records.faults()
             objects = [_as_object(item) or _unparsed_object(item) for item in objects]
-        numbers = range(records.first, records.first + len(objects))
-        super().__init__(numbers, _RecordRows(objects, paths), records.progress, records.last, faults)
+        super().__init__(records.numbers, _RecordRows(objects, paths), records.progress, records.last, faults)
+
+    def tokens(self) -> list[Any]:
+        return list(map(dict.get, self.rows.objects, repeat("tokens")))
 
     def column(self, index: int) -> list[Any]:
         path = self.rows.paths[index]
@@ -123,13 +132,12 @@ def _manifest(records: list[Any]) -> dict[str, Any] | None:
 def _as_object(record: Any) -> dict[str, Any]:
     if isinstance(record, dict):
         return record
-    if isinstance(record, list):
-        return {f"Column {number}": cell for number, cell in enumerate(record, 1)}
     return {"text": record} if isinstance(record, str) else {}
 
 
 def _unparsed_object(record: Any) -> dict[str, Any]:
-    return {"unreadable": record.line} if isinstance(record, Unparsed) and record.line else {}
+    content = record.line if isinstance(record, Unparsed) else record
+    return {"unreadable": content} if content else {}
 
 
 def _paths(objects: list[dict[str, Any]], above: Path = ()) -> list[Path]:

@@ -120,9 +120,12 @@ def _asked(file: str, columns: list[Profile], names: Sequence[str] | None) -> li
 
 
 def _spill(table: Table, columns: list[Profile], text: Profile) -> list[Profile]:
+    """A nameless column that is mostly filled, or that repeats itself, may hold categories instead."""
     after = columns[text.index + 1 :] if table.header else []
-    is_spill = all(not column.named and len(column.values) < len(column.cells) / 2 for column in after)
-    return after if is_spill else []
+    if not after or any(column.named or len(column.values) >= len(column.cells) / 2 for column in after):
+        return []
+    continues = any(isinstance(cell, str) and cell.startswith(" ") for cell in after[0].cells)
+    return after if continues or after[0].repetition < 0.5 else []
 
 
 def _guess_categories(table: Table, columns: list[Profile], taken: list[Profile]) -> Choice:

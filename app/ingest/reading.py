@@ -1,13 +1,13 @@
 """The one way in: files as people have them become readings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..errors import Invalid, TooLarge, Unreadable
 from ..records import limits
 from ..records.imports import ReadOptions
 from .batches import Batch, Purpose, Reading
-from .blocks import unpacks_too_far
+from .blocks import AllTooLarge, unpacks_too_far
 from .document_reading import DocumentReading, LooseFile
 from .formats import WORKBOOKS, format_of, text_table
 from .json_files import json_table
@@ -49,10 +49,6 @@ def read(
     return readings
 
 
-class _PastAllLimits(TooLarge):
-    """The upload as a whole is too large, so skipping one file would not help."""
-
-
 @dataclass
 class _Intake:
     options: ReadOptions
@@ -66,7 +62,7 @@ class _Intake:
     def take_or_list(self, source: Source, depth: int = 0) -> None:
         try:
             self.take(source, alone=False, depth=depth)
-        except _PastAllLimits:
+        except AllTooLarge:
             raise
         except (Unreadable, TooLarge) as error:
             self.files.append(LooseFile(source, "", error.with_traceback(None)))
@@ -81,7 +77,7 @@ class _Intake:
 
             self.tables.append(workbook_reading(source, format, self.options, self.purpose, self.remembered))
         elif format == "json":
-            table = json_table(source, utf8=True)
+            table = json_table(source, self.options, utf8=True)
             self.tables.append(TableReading(source.name, table, self.options, self.purpose, self.remembered))
         elif format == "text" and (found := text_table(source, self.options, self.purpose, alone=alone)):
             self.tables.append(TableReading(source.name, found, self.options, self.purpose, self.remembered))
@@ -93,13 +89,27 @@ class _Intake:
 
         if depth >= _ARCHIVE_DEPTH:
             raise TooLarge(f"{source.name} lies inside {depth} other archives. Unpack it first.")
-        members = Archive(source).members("".join(f"{folder}/" for folder in source.parts[:-1]))
+        # The members are charged one by one.
+        members = Archive(replace(source, charge=lambda _: None)).members(
+            "".join(f"{folder}/" for folder in source.parts[:-1])
+        )
         self.unpacked_files += len(members)
-        self.unpacked_bytes += sum(member.size for member in members)
-        if self.unpacked_bytes > limits.UNPACKED_BYTES:
-            raise _PastAllLimits(unpacks_too_far(f"With the other archives, {source.name}").detail)
         if self.unpacked_files > limits.ARCHIVE_FILES:
-            raise _PastAllLimits(
+            raise AllTooLarge(
                 f"The archives hold more than {limits.ARCHIVE_FILES:,} files. Add them in parts."
             )
-        return (member for member in members if not member.hidden)
+        return (self._metered(member, source.name) for member in members if not member.hidden)
+
+    def _metered(self, member: Source, archive: str) -> Source:
+        """All that the archives unpack to counts towards one limit, however it is packed inside them."""
+        charged = 0
+
+        def charge(total: int) -> None:
+            nonlocal charged
+            self.unpacked_bytes += max(0, total - charged)
+            charged = max(charged, total)
+            if self.unpacked_bytes > limits.UNPACKED_BYTES:
+                raise AllTooLarge(unpacks_too_far(archive).detail)
+
+        charge(member.size)
+        return replace(member, charge=charge)

@@ -21,6 +21,8 @@ class Source:
     name: str
     size: int
     open: Callable[[], AbstractContextManager[IO[bytes]]]
+    # Is told how many bytes the file has unpacked to so far, for files that share one allowance.
+    charge: Callable[[int], None] = lambda _: None
 
     @property
     def parts(self) -> list[str]:

@@ -31,8 +31,7 @@ class TableReading(Reading):
         self._table, self._purpose = table, purpose
         self._plan = plan = plan_table(name, table, options, purpose, remembered)
         self._given = listed_names([options.category if purpose == "teach" else None])
-        rows = list(zip(*(column.cells for column in plan.categories), strict=True))
-        sampled = self._categories([column.cells for column in plan.categories], len(rows))
+        sampled = self._categories([column.cells for column in plan.categories], count=0)
         self.layout = Layout(
             format=table.format,
             sheets=[],
@@ -64,10 +63,8 @@ class TableReading(Reading):
         if plan.id:
             for document, cell in zip(documents, chunk.column(plan.id.index), strict=True):
                 document.id = cell_text(cell).strip() or None
-        if self._table.separator is None and "tokens" in self._table.columns:
-            for document, cell in zip(
-                documents, chunk.column(self._table.columns.index("tokens")), strict=True
-            ):
+        if any(tokens := chunk.tokens()):
+            for document, cell in zip(documents, tokens, strict=True):
                 document.tokens = _tokens(cell)
 
         batch = Batch(documents, list(chunk.numbers), [], chunk.rows, chunk.progress)

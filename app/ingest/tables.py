@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from ..errors import TooLarge
 from ..records import limits
@@ -30,6 +30,10 @@ class Chunk:
 
     def column(self, index: int) -> list[Any]:
         return [row[index] for row in self.rows]
+
+    def tokens(self) -> list[Any]:
+        """Each row's `tokens`, which only JSON records can have."""
+        return []
 
     def is_gap(self, position: int) -> bool:
         """Whether this is an empty line rather than a row."""
@@ -75,7 +79,15 @@ class Table:
         return [row for row in rows if len(row) == width] or [row[:width] for row in rows]
 
 
-def first_chunks(chunks: Iterator[Chunk]) -> list[Chunk]:
+class _HasRows(Protocol):
+    @property
+    def rows(self) -> Sequence[Any]: ...
+
+
+_Part = TypeVar("_Part", bound=_HasRows)
+
+
+def first_chunks(chunks: Iterator[_Part]) -> list[_Part]:
     """Enough of a table to find its layout from."""
     start = []
     for chunk in islice(chunks, _SAMPLE_CHUNKS):

@@ -1,0 +1,82 @@
+"""Sorted sheets."""
+
+import csv
+import io
+import json
+from datetime import datetime
+
+import openpyxl
+
+from app.export.results import write_results
+from app.export.sheets import write_sheet
+from app.records.results import Ranked, Result
+from tests.ingest.support import as_xlsx, as_zip, load
+
+SURE = Result("sure", ["billing"], None, [Ranked("billing", 0.987654), Ranked("bug", 0.01)])
+NONE = Result("none", [], "empty", [])
+THEIRS = Result("sure", ["a", "b"], None, [], source="person")
+
+
+def sorted_file(name, data, format, results):
+    read, out = load(name, data, purpose="sort"), io.BytesIO()
+    write_results(out, format, read.layout, zip(read.cells, results, strict=True))
+    return out.getvalue()
+
+
+def csv_rows(data):
+    assert data.startswith(b"\xef\xbb\xbf")
+    return list(csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+
+
+def test_the_rows_come_back_in_order_with_three_more_columns():
+    data = "id,text\n007,hello there\n-2,\n3,bye now\n"
+    assert csv_rows(sorted_file("a.csv", data, "csv", [SURE, NONE, THEIRS])) == [
+        ["id", "text", "category", "likelihood", "verdict"],
+        ["007", "hello there", "billing", "0.9877", "sure"],
+        ["-2", "", "", "", "none"],
+        ["3", "bye now", "a | b", "", "yours"],
+    ]
+
+
+def test_added_columns_never_overwrite():
+    header, row = csv_rows(sorted_file("a.csv", "text,Category,sortwell_verdict\nhi,mine,x\n", "csv", [SURE]))
+    assert dict(zip(header, row, strict=True)) == {
+        "text": "hi",
+        "Category": "mine",
+        "sortwell_verdict": "x",
+        "sortwell_category_2": "billing",
+        "sortwell_likelihood_2": "0.9877",
+        "sortwell_verdict_2": "sure",
+    }
+
+
+def test_json_records_keep_their_shape():
+    record = {"n": 1, "ticket": {"body": "hello there", "seen": [True]}}
+    out = sorted_file("a.jsonl", json.dumps(record), "jsonl", [SURE])
+    assert json.loads(out) == record | {"category": "billing", "likelihood": 0.9877, "verdict": "sure"}
+
+
+def test_a_workbook_keeps_its_numbers_and_dates():
+    row = ["007", 5, 2.5, True, datetime(2024, 1, 2, 3, 4), "hello there"]
+    data = as_xlsx(Data=[["id", "n", "price", "paid", "date", "text"], row])
+    sheet = openpyxl.load_workbook(io.BytesIO(sorted_file("a.xlsx", data, "xlsx", [SURE]))).active
+    assert [cell.value for cell in sheet[2]] == [*row, "billing", 0.9877, "sure"]
+
+
+def test_documents_give_a_row_a_file_without_the_whole_text():
+    data = as_zip({"a.txt": "word " * 1000, "b.pdf": "broken"})
+    header, good, bad = csv_rows(sorted_file("a.zip", data, "csv", [SURE, NONE]))
+    assert header == ["file", "beginning", "problem", "category", "likelihood", "verdict"]
+    assert (good[0], len(good[1]), good[3]) == ("a.txt", 201, "billing")
+    assert "b.pdf is damaged" in bad[2]
+
+
+def test_no_cell_becomes_a_formula():
+    cells = ["=SUM(A1)", "+A1", "-1+1", "@x", "\t=1", " =1", "{=1}"]
+    out = io.BytesIO()
+    write_sheet(out, "csv", cells, [cells])
+    assert csv_rows(out.getvalue()) == [[f"'{cell}" for cell in cells[:-1]] + ["{=1}"]] * 2
+    out = io.BytesIO()
+    write_sheet(out, "xlsx", cells, [cells])
+    for row in openpyxl.load_workbook(out).active:
+        assert [(cell.value, cell.data_type) for cell in row] == [(cell, "s") for cell in cells]

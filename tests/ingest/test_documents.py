@@ -1,0 +1,156 @@
+"""Loose documents, folders and archives."""
+
+import gzip
+from email.message import EmailMessage
+
+import pytest
+
+from app.errors import Invalid, TooLarge, Unreadable
+from app.ingest.html import html_text
+from app.ingest.reading import read
+from app.ingest.sources import bytes_source, path_sources
+from app.records import limits
+from tests.ingest.support import PAIRS, as_csv, as_docx, as_pdf, as_xlsx, as_zip, load, whole
+
+
+def as_mail():
+    message = EmailMessage()
+    message["Subject"] = "Späte Rechnung"
+    message.set_content("<p>Bitte <b>zahl</b>en</p>", subtype="html", charset="latin-1")
+    message.add_attachment(b"\0\1", maintype="application", subtype="pdf", filename="a.pdf")
+    return bytes(message)
+
+
+WORD = (
+    "<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>La</w:t></w:r><w:r><w:t>te</w:t><w:tab/></w:r>"
+    "<w:del><w:r><w:delText>gone</w:delText></w:r></w:del></w:p><w:p><w:r><w:t>bill</w:t></w:r></w:p>"
+)
+FILES = {
+    "a.txt": ("Späte Rechnung".encode("utf-16"), "Späte Rechnung"),
+    "a.txt.gz": (gzip.compress(b"Late bill"), "Late bill"),
+    "a.md": (b"# Late\n\na|b\n-|-\n", "# Late\n\na|b\n-|-\n"),
+    "a.HTML": ('<meta charset="windows-1251"><p>Счёт</p>'.encode("cp1251"), "Счёт"),
+    "a.eml": (as_mail(), "Späte Rechnung\n\nBitte zahlen"),
+    "a.pdf": (as_pdf("Late bill"), "Late bill"),
+    "protected against changes.pdf": (as_pdf("Late bill", password=""), "Late bill"),
+    "a.docx": (as_docx(WORD), "Late\t\nbill"),
+}
+UNREADABLE = {
+    "scan.pdf": (as_pdf(""), "has no text"),
+    "secret.pdf": (as_pdf("Late bill", password="x"), "is encrypted"),
+    "cut.pdf": (as_pdf("Late bill")[:200], "damaged"),
+    "cut.xlsx": (as_xlsx(Data=PAIRS)[:900], "damaged"),
+    "cut.csv.gz": (gzip.compress(as_csv(PAIRS).encode())[:-20], "damaged"),
+    "entities.docx": (as_docx("&a;", '<!DOCTYPE d [<!ENTITY a "b">]>'), "damaged"),
+    "photo.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a kind of file"),
+    "nothing.csv": (b"", "is empty"),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_each_kind_gives_its_text(name):
+    data, text = FILES[name]
+    assert load(name, data, category="billing").pairs == [(text, "billing")]
+
+
+@pytest.mark.parametrize("name", UNREADABLE)
+def test_an_unreadable_file_is_named_with_its_cause(name):
+    data, cause = UNREADABLE[name]
+    with pytest.raises(Unreadable, match=f"{name} .*{cause}"):
+        load(name, data)
+
+
+def test_among_many_files_the_others_still_go_in():
+    files = {f"a/{name}": data for name, (data, _) in UNREADABLE.items()} | {"b/good.txt": b"Late bill"}
+    result = load("all.zip", as_zip(files))
+    assert result.pairs == [("Late bill", "b")]
+    assert [problem.file for problem in result.problems] == list(files)[:-1]
+    assert load("all.zip", as_zip(files), purpose="sort").texts == [""] * len(UNREADABLE) + ["Late bill"]
+
+
+@pytest.mark.parametrize(
+    ("paths", "categories"),
+    [
+        ("a/1.txt b/2.txt", "a b"),
+        ("top/a/1.txt top/b/2023/2.txt top/3.txt", "a b -"),
+        ("top/1.txt top/2.txt", "- -"),
+        ("top/a/1.txt top/a/2.txt", "a a"),
+        ("README.txt top/a/1.txt top/b/2.txt", "- a b"),
+        ("top/train/a/1.txt top/test/b/2.txt", "a b"),
+        ("top\\a\\1 top\\b\\2", "a b"),
+    ],
+)
+def test_the_subfolder_is_the_category(paths, categories):
+    files = dict.fromkeys(paths.split(), b"some text")
+    expected = [() if name == "-" else (name,) for name in categories.split()]
+    assert load("all.zip", as_zip(files)).categories == expected
+    (dropped,) = read([bytes_source(name, data) for name, data in files.items()])
+    assert whole(dropped).categories == expected
+
+
+def test_a_folder_on_disk(tmp_path):
+    for name in ("a/1.txt", "b/2.txt", "b/.DS_Store", ".git/config", "__MACOSX/a/._1.txt", "a/~$lock.docx"):
+        (tmp_path / "top" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "top" / name).write_text(name)
+    (reading,) = read(path_sources([tmp_path / "top"]))
+    assert whole(reading).cells == [["top/a/1.txt", "a/1.txt", "a"], ["top/b/2.txt", "b/2.txt", "b"]]
+    with pytest.raises(Unreadable, match="missing"):
+        path_sources([tmp_path / "missing"])
+    with pytest.raises(Invalid, match="no file"):
+        read([])
+
+
+def test_tables_in_an_archive_are_readings_of_their_own():
+    inner = as_zip({"b.xlsx": as_xlsx(Data=PAIRS)})
+    data = as_zip({"a.csv": as_csv(PAIRS), "inner.zip": inner, "__MACOSX/._a.csv": b"\0", "x/c.txt": "hello"})
+    first, second, loose = read([bytes_source("all.zip", data)])
+    assert (first.name, second.name) == ("a.csv", "b.xlsx")
+    assert whole(first).pairs == whole(second).pairs == PAIRS
+    with next(loose.batches()).files[0].open() as file:
+        assert file.read() == b"hello"
+
+
+def test_names_in_an_archive_that_states_no_encoding():
+    data = as_zip({"Pr##fung/1.txt": "one", "b/2.txt": "two"}).replace(b"##", "ü".encode())
+    assert list(load("mac.zip", data).counts) == ["Prüfung", "b"]
+
+
+def test_html_text():
+    html = "<style>p{}</style><h1>A&nbsp;<i>ti</i>tle</h1><![if x]><script>1<2</script>one<br>two\n &lt;3"
+    assert html_text(html) == "A title\none\ntwo <3"
+
+
+@pytest.mark.parametrize(
+    ("limit", "name", "data"),
+    [
+        ("FILE_BYTES", "a.csv", b"text\n" * 300),
+        ("UNPACKED_BYTES", "a.csv.gz", gzip.compress(b"text\n" * 300)),
+        ("UNPACKED_BYTES", "a.zip", as_zip({"a.txt": "x" * 2000})),
+        ("UNPACKED_BYTES", "a.zip", as_zip({f"{i}.zip": as_zip({"a.txt": "x" * 400}) for i in range(3)})),
+        ("UNPACKED_BYTES", "a.zip", as_zip({f"{i}.txt.gz": gzip.compress(b"x" * 900) for i in range(3)})),
+        ("UNPACKED_BYTES", "a.xlsx", as_xlsx(Data=PAIRS)),
+        ("UNPACKED_BYTES", "a.docx", as_docx(WORD * 20)),
+        ("ARCHIVE_FILES", "a.zip", as_zip({f"{i}.txt": "x" for i in range(1001)})),
+        ("ROWS", "a.jsonl", b'{"text": "a"}\n' * 1001),
+        ("COLUMNS", "a.csv", b"a," * 1001 + b"b"),
+        ("TEXT_CHARACTERS", "a.txt", b"x" * 1001),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_limits(monkeypatch, limit, name, data):
+    monkeypatch.setattr(limits, limit, 1000)
+    with pytest.raises(TooLarge):
+        load(name, data)
+
+
+def test_an_overlong_text_is_one_skipped_row(monkeypatch):
+    monkeypatch.setattr(limits, "TEXT_CHARACTERS", 1000)
+    result = load("a.csv", as_csv([("text", "label"), ("x " * 501, "bug"), *PAIRS]))
+    assert (result.pairs, list(result.skipped)) == (PAIRS, [2])
+
+
+def test_archives_nest_only_so_deep():
+    data = as_zip({"a.txt": "hello"})
+    for _ in range(3):
+        data = as_zip({"inner.zip": data})
+    assert "inside 3 other archives" in load("a.zip", data).problems[0].reason
