@@ -23,7 +23,10 @@ def choose_text(columns: list[Profile]) -> Choice:
     usable = [column for column in columns if _may_be_text(column)]
     if not usable:
         filled = [column for column in columns if column.values and column.meaning.role != "category"]
-        return Choice([max(filled or columns, key=lambda column: column.length)] if columns else [])
+        longest = max(filled or columns, key=lambda column: column.length)
+        # Dates or numbers are seldom what someone wants sorted: more likely, the text is missing.
+        doubtful = len(columns) > 1 and (longest.is_number or longest.is_date_or_address or not filled)
+        return Choice([longest], tuple(columns) if doubtful and any(c.values for c in columns) else ())
     titles = [column for column in usable if column.meaning.role == "title" and not _is_label_like(column)]
     bodies = sorted((column for column in usable if column not in titles), key=_text_order, reverse=True)
     if not bodies or (titles and bodies[0].meaning.role != "text" and not _is_prose(bodies[0])):

@@ -26,6 +26,9 @@ _SNIFFED_CHARACTERS = 60_000
 _CELL_CHARACTERS = 2 * limits.TEXT_CHARACTERS
 # Excel's note of the separator, or the fence around a table copied from a chat. Neither is a row.
 _OPENING = re.compile(r'\A(?:"?sep=([,;|\t])"?[,;\t]*|```\w*)(?:\r\n?|\n)', re.IGNORECASE)
+_OPEN_QUOTE = r'(?<![^\r\n,;|\t])"(?:[^"]++|"")*+'
+_QUOTED = re.compile(_OPEN_QUOTE + r'"(?![^\r\n,;|\t])')
+_QUOTED_OR_CUT = re.compile(_OPEN_QUOTE + r'(?:"(?![^\r\n,;|\t])|\Z)')
 
 
 @dataclass(frozen=True)
@@ -61,8 +64,7 @@ def find_dialect(start: str, *, labelled: bool) -> Dialect:
 
     import clevercsv
 
-    opening = _OPENING.match(start)
-    present = [opening[1]] if opening and opening[1] else [mark for mark in _SEPARATORS if mark in sample]
+    present = _possible_separators(start, sample)
     found = clevercsv.Sniffer().sniff(sample, delimiters=present) if present else None
     # The sniffer has no answer where several separators fit equally well. The rarest in prose goes first.
     separator = (found.delimiter or ",") if found else next(iter(present), ",")
@@ -104,6 +106,15 @@ def is_table(start: str, dialect: Dialect, *, expected: bool) -> bool:
     return expected or (len(rows) > 1 and len(rows[0]) > 1 and (orderly or dialect.separator == "\t"))
 
 
+def _possible_separators(start: str, sample: str) -> list[str]:
+    """A file may state its separator, in a `sep=` line or by putting it between familiar column names."""
+    if (opening := _OPENING.match(start)) and opening[1]:
+        return [opening[1]]
+    first = next(iter(lines_of(sample[:2000])), "")
+    stated = [mark for mark in _SEPARATORS if sum(is_known(cell.strip()) for cell in first.split(mark)) > 1]
+    return stated or [mark for mark in _SEPARATORS if mark in sample]
+
+
 def _is_spaced(sample: str, separator: str, labelled: bool) -> bool:
     """Whether ", " parts cells, as in a table typed by hand, and not the clauses of a sentence."""
     lines = [line.rstrip() for line in lines_of(sample)[:50] if line.strip()]
@@ -118,6 +129,9 @@ def _is_spaced(sample: str, separator: str, labelled: bool) -> bool:
 
 def _sample(start: str) -> str:
     sample = _OPENING.sub("", start).replace("\0", "")  # the sniffer refuses NUL
+    # The many lines of a quoted letter would outnumber the rows, and so hide their shape.
+    quoted = _QUOTED_OR_CUT if len(sample) > _SNIFFED_CHARACTERS else _QUOTED
+    sample = quoted.sub(lambda cell: '"some ""quoted"" lines"' if "\n" in cell[0] else cell[0], sample)
     if len(sample) <= _SNIFFED_CHARACTERS:
         return sample
     return "".join(lines_of(sample[:_SNIFFED_CHARACTERS])[:-1]) or sample[:_SNIFFED_CHARACTERS]

@@ -7,7 +7,7 @@ from ..errors import TooLarge, Unreadable
 from ..records import limits
 from ..records.imports import ReadOptions
 from .batches import Purpose
-from .blocks import damaged, head, text_blocks, unknown_kind
+from .blocks import damaged, head, text_blocks, unknown_kind, whole_bytes
 from .json_files import is_json, json_table
 from .sources import Source
 from .tables import Table
@@ -36,13 +36,13 @@ def format_of(source: Source) -> str:
         return _zip_format(source)
     if start.startswith(b"%PDF-") or (source.suffix == ".pdf" and b"%PDF-" in start):
         return "pdf"
-    if start.startswith(_OLE) and source.suffix == ".docx":
+    if start.startswith(_OLE) and source.suffix in (".docx", ".xlsx") and _is_encrypted(source):
         raise Unreadable(f"{source.name} is protected by a password. Save a copy without one.")
     if start.startswith(b"{\\rtf") or (
-        start.startswith(_OLE) and source.suffix in (".doc", ".msg", ".ppt", ".db")
+        start.startswith(_OLE) and source.suffix in (".doc", ".docx", ".msg", ".ppt", ".db")
     ):
         raise unknown_kind(source.name)
-    if start.startswith(_OLE):  # an encrypted XLSX is wrapped in this older container too
+    if start.startswith(_OLE):
         return "xls"
     if source.suffix in _BINARY_SUFFIXES:
         raise damaged(source.name)
@@ -78,6 +78,11 @@ def text_table(source: Source, options: ReadOptions, purpose: Purpose, *, alone:
         if is_table(start, dialect, expected=expected):
             return delimited_table(source, dialect, options)
     return lines_table(source, start, options) if typed else None
+
+
+def _is_encrypted(source: Source) -> bool:
+    """Office wraps an encrypted file in its older container, under this name."""
+    return "EncryptedPackage".encode("utf-16-le") in whole_bytes(source)
 
 
 def _zip_format(source: Source) -> str:

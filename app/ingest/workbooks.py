@@ -9,7 +9,6 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from ..errors import Invalid, TooLarge, Unreadable
-from ..records import limits
 from ..records.documents import category_key
 from ..records.imports import ReadOptions
 from .archives import Archive
@@ -123,11 +122,15 @@ def _check_size(archive: Archive) -> None:
                 data, tail = tail + block.data, block.data[-32:]
                 width = max([width, *map(_column_number, set(_WIDE_CELL.findall(data)))])
                 height = max([height, *map(int, set(_ROW_NUMBER.findall(data)))])
-        if width * height > SHEET_CELLS or height > limits.ROWS:
-            raise TooLarge(
-                f"{archive.name} has a sheet that spans more than {SHEET_CELLS:,} cells. "
-                "Delete the rows and columns that you do not need, or save it as CSV."
-            )
+        if width * height > SHEET_CELLS:
+            raise _too_many_cells(archive.name)
+
+
+def _too_many_cells(name: str) -> TooLarge:
+    return TooLarge(
+        f"{name} has a sheet that spans more than {SHEET_CELLS:,} cells. "
+        "Delete the rows and columns that you do not need, or save it as CSV."
+    )
 
 
 def _column_number(letters: bytes) -> int:

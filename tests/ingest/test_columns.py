@@ -148,6 +148,7 @@ def test_columns_are_found_without_a_doubt(spec, text, categories, count):
             ["status", "priority"],
         ),
         ("long,topic,priority", "category_columns", ["Column 2", "Column 3"]),
+        ("id:id,category:topic,date:date", "text_columns", ["id", "date"]),
         ("premise:long,hypothesis:long,label:topic", "text_columns", ["premise", "hypothesis"]),
     ],
 )

@@ -164,3 +164,10 @@ def test_fasttext_lines():
     )
     assert result.pairs == [("first text", "a", "b"), ("second text", "b"), ("no label",), ("third", "2")]
     assert (result.rows, result.layout.multi_label) == ([1, 3, 4, 5], True)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("lines", [40, 4000])
+def test_letters_of_many_lines_do_not_hide_the_separator(separator, lines):
+    rows = [(f'{text}\n> she wrote "no"\n\n' * lines, name) for text, name in PAIRS]
+    assert load("a.csv", as_csv(rows, delimiter=separator)).pairs == rows

@@ -84,3 +84,11 @@ def test_a_far_cell_is_refused_before_it_fills_the_memory():
     data = as_xlsx(lambda book: book["Data"].cell(1_000_000, 16_000, "x"), Data=ROWS)
     with pytest.raises(TooLarge, match="spans more than"):
         load("a.xlsx", data)
+
+
+def test_an_ods_cell_repeated_without_end_is_refused():
+    cell = ods_cell("x", 'table:number-columns-repeated="16000"')
+    with pytest.raises(Unreadable, match=r"a\.ods"):
+        load(
+            "a.ods", as_ods(f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>')
+        )
