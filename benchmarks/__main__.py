@@ -1,0 +1,73 @@
+"""The benchmark command."""
+
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from .bench import Bench
+from .machine import describe_machine
+from .sections import accuracy, features, load, speed, trust
+from .stores import isolate
+
+SECTIONS: dict[str, Callable[[Bench], None]] = {
+    "accuracy": accuracy.report,
+    "trust": trust.report,
+    "speed": speed.report,
+    "features": features.report,
+    "load": load.report,
+}
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path))
+@click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)))
+@click.option(
+    "--set",
+    "sets",
+    multiple=True,
+    type=click.Choice([*accuracy.TARGETS, *accuracy.OTHER_SETS]),
+    help="Use only this data set. Repeat for several.",
+)
+@click.option("--repeats", type=click.IntRange(1, 7), default=3, show_default=True, help="Of each quick job.")
+@click.option("--load-seconds", type=click.IntRange(1, 3600), default=300, show_default=True)
+@click.option("--quick", is_flag=True, help="Shrink every input, to see that the benchmark itself works.")
+def main(
+    data: Path, sections: tuple[str, ...], sets: tuple[str, ...], repeats: int, load_seconds: int, quick: bool
+) -> None:
+    """Measure Sortwell beside its peers, and print Markdown tables: all sections, or those named.
+
+    DATA holds a folder for each set, with train.jsonl.gz and test.jsonl.gz, whose lines are
+    {"id", "text", "labels"}. Sets that it lacks are left out. It needs Linux, MinIO, and the
+    packages of the `dev` and `benchmarks` extras.
+    """
+    isolate()
+    print(
+        describe_machine() + (" **The inputs are shrunk, so these figures mean nothing.**" if quick else "")
+    )
+    with ExitStack() as cleanup:
+        scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        bench = Bench(data, scratch, cleanup, sets, repeats, load_seconds, quick)
+        failed = [name for name in sections or SECTIONS if not _completes(name, bench)]
+    if failed:
+        raise click.ClickException(f"These sections did not finish: {', '.join(failed)}.")
+
+
+def _completes(section: str, bench: Bench) -> bool:
+    start = time.monotonic()
+    try:
+        SECTIONS[section](bench)
+    except Exception:  # one section's fault must not cost a long run the others
+        traceback.print_exc()
+        return False
+    print(f"({section} took {time.monotonic() - start:.0f} s)", file=sys.stderr)
+    return True
+
+
+if __name__ == "__main__":
+    main()

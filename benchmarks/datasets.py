@@ -1,0 +1,86 @@
+"""The labelled sets of a data folder, and small ones cut from its spreadsheets."""
+
+import csv
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from python_calamine import CalamineWorkbook
+
+from .jsonl import Row, read_rows
+
+Labelled = Iterator[tuple[str, list[str]]]
+
+_TEST_SHARE = 0.4
+
+
+class Split(NamedTuple):
+    train: list[Row]
+    test: list[Row]
+
+
+def _turkish_reviews(path: Path) -> Labelled:
+    with path.open(encoding="utf-16", newline="") as lines:
+        yield from ((row["Görüş"], [row["Durum"]]) for row in csv.DictReader(lines))
+
+
+def _arabic_tweets(path: Path) -> Labelled:
+    _, *rows = CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
+    yield from ((str(text), [str(label)]) for _, text, label in rows)
+
+
+def _forum_posts(path: Path) -> Labelled:
+    with path.open(encoding="utf-8", errors="replace", newline="") as lines:
+        yield from ((text, [label]) for _, label, text in csv.reader(lines, delimiter=";"))
+
+
+def _emotions(path: Path) -> Labelled:
+    with path.open(encoding="utf-8", newline="") as lines:
+        for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
+            yield row["Tweet"], [name for name, cell in row.items() if cell == "1"]
+
+
+_CUT_FROM: dict[str, tuple[str, Callable[[Path], Labelled]]] = {
+    "turkish-reviews": ("magaza_yorumlari.csv", _turkish_reviews),
+    "arabic-tweets": ("AJGT.xlsx", _arabic_tweets),
+    "forum-sentiment": ("test1326itemPOLARITY.csv", _forum_posts),
+    "emotions": ("2018-E-c-En-dev.txt", _emotions),
+}
+
+
+def source_of(folder: Path, name: str) -> Path:
+    whole = name.partition("@")[0]
+    return folder / "files" / _CUT_FROM[whole][0] if whole in _CUT_FROM else folder / whole
+
+
+def load_split(folder: Path, name: str) -> Split:
+    """`NAME@10` is the first ten training rows of each label, with all the test rows."""
+    whole, _, each = name.partition("@")
+    source = source_of(folder, name)
+    if whole in _CUT_FROM:
+        train, test = _cut(_CUT_FROM[whole][1](source))
+    else:
+        train, test = (read_rows(source / f"{part}.jsonl.gz") for part in Split._fields)
+    return Split(_first_of_each_label(train, int(each)) if each else train, test)
+
+
+def _cut(labelled: Labelled) -> Split:
+    distinct = {text.strip(): labels for text, labels in labelled if text.strip() and labels}
+    rows = [
+        {"id": str(id), "text": text, "labels": labels} for id, (text, labels) in enumerate(distinct.items())
+    ]
+    random.Random(0).shuffle(rows)
+    tested = int(len(rows) * _TEST_SHARE)
+    return Split(rows[tested:], rows[:tested])
+
+
+def _first_of_each_label(rows: list[Row], count: int) -> list[Row]:
+    seen: Counter[str] = Counter()
+    kept = []
+    for row in rows:
+        seen.update(row["labels"])
+        if seen[row["labels"][0]] <= count:
+            kept.append(row)
+    return kept

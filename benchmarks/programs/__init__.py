@@ -1,0 +1,1 @@
+"""Small programs that start, time or watch the one being measured."""

@@ -1,0 +1,12 @@
+"""always_encode ARGUMENT...: the `sortwell` command, with no document settled by its words alone."""
+
+from unittest.mock import patch
+
+import numpy as np
+
+from app.cli import main
+from app.engine.meaning import Meaning
+
+if __name__ == "__main__":
+    with patch.object(Meaning, "is_open", lambda _, opinions: np.ones(len(opinions.likelihoods), bool)):
+        main()

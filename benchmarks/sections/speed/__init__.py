@@ -1,0 +1,19 @@
+"""Speed, as ratios between figures of the same run."""
+
+from ...bench import Bench
+from ...tables import print_head, print_heading
+from . import commands, encoding, growth, serving
+
+
+def report(bench: Bench) -> None:
+    print_heading(
+        "Speed",
+        f"With `linear` unless stated. Each figure is the median of up to {bench.repeats} runs, with the "
+        "peak memory; a job of more than a few seconds runs once. In training and classifying, both sides "
+        "start Python, read the same JSONL, and store the model or write the results; Sortwell also stores "
+        "the documents and makes its report. S3 is MinIO on the same machine, and Lambda handlers run "
+        "outside AWS.",
+    )
+    print_head("Job", "Sortwell", "Compared with", "Its figure", "Result", "Target", "Met")
+    for part in (commands, serving, encoding, growth):
+        part.report(bench)

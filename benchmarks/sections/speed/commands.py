@@ -1,0 +1,76 @@
+"""Whole processes that train and classify, and reading a large CSV file."""
+
+import csv
+from collections.abc import Callable
+from functools import partial
+
+from app.ingest.reading import read
+from app.ingest.sources import path_sources
+
+from ...bench import CHAR_SVM, FASTTEXT, PEERS, WORD_SVM, Bench
+from ...formats import as_csv
+from ...generated import Shape, generate
+from ...processes import Cost, Failed, timed
+from ...tables import duration, met, print_row
+from .ratios import print_faster
+
+# For each set: the peers, of which the fastest counts, and the ratio to reach.
+Targets = dict[str, list[tuple[tuple[str, ...], float]]]
+
+_TRAINING: Targets = {
+    "20news": [(tuple(PEERS), 2), ((CHAR_SVM,), 3)],
+    "reuters": [((FASTTEXT,), 2), ((CHAR_SVM,), 3)],
+    "banking77": [((FASTTEXT,), 2), ((CHAR_SVM,), 3)],
+    "langid": [((CHAR_SVM,), 3)],
+}
+# On long texts the word+char SVM does the word SVM's work and minutes more, so it cannot be the fastest.
+_CLASSIFYING: Targets = {
+    "20news": [((FASTTEXT, WORD_SVM), 2)],
+    "reuters": [((FASTTEXT, WORD_SVM), 2)],
+    "banking77": [((CHAR_SVM,), 3)],
+    "langid": [((CHAR_SVM,), 3)],
+}
+_COPIES = 10
+_CSV_ROWS = 100_000
+
+
+def report(bench: Bench) -> None:
+    for name in bench.among(_TRAINING):
+        _compare(f"Train on `{name}`", partial(bench.training_cost, name), _TRAINING[name])
+    for name in bench.among(_CLASSIFYING):
+        copies = bench.write(bench.dataset(name).rows.test * _COPIES)
+        job = f"Classify {_COPIES} copies of `{name}`'s test file"
+        _compare(job, partial(bench.classifying_cost, name, copies), _CLASSIFYING[name])
+    _compare_reading(bench)
+
+
+def _compare(job: str, cost_of: Callable[[str], Cost], targets: list[tuple[tuple[str, ...], float]]) -> None:
+    ours = cost_of("linear")
+    for peers, least in targets:
+        theirs, peer = min((cost_of(peer), peer) for peer in peers)
+        print_faster(job, ours, f"{peer}, the fastest peer" if len(peers) > 1 else peer, theirs, least)
+
+
+def _compare_reading(bench: Bench) -> None:
+    rows, file = bench.size(_CSV_ROWS), bench.fresh_path(".csv")
+    file.write_bytes(as_csv(generate(Shape(documents=rows))))
+
+    def by_sortwell() -> None:
+        [reading] = read(path_sources([file]))
+        if sum(len(batch.documents) for batch in reading.batches()) != rows:
+            raise Failed(f"Rows of {file} were lost.")
+
+    def by_csv_module() -> None:
+        with file.open(encoding="utf-8", newline="") as lines:
+            sum(1 for _ in csv.reader(lines))
+
+    ours, theirs = (bench.median(partial(timed, reader)).seconds for reader in (by_sortwell, by_csv_module))
+    print_row(
+        f"Read {rows:,} rows of CSV, in process",
+        duration(ours),
+        "The `csv` module",
+        duration(theirs),
+        f"{ours / theirs:.2f}× the time",
+        "≤ 2× + 0.5 s",
+        met(ours <= 2 * theirs + 0.5),
+    )
