@@ -51,6 +51,7 @@ def with_read_options(*, categories: bool) -> Callable[[Command], Command]:
         click.option("--id-column", metavar="C", help="A column whose ids the documents take."),
         click.option("--sheet", help="The sheet of a workbook."),
         click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
+        click.option("--lines", is_flag=True, help="A text file holds one text a line."),
     ]
     if categories:
         declared += [

@@ -18,7 +18,7 @@ _THREADS = 16
 @config_option
 def serve(host: str | None, port: int | None, config_file: str | None) -> None:
     """Serve the pages and the API."""
-    import waitress
+    from waitress.server import create_server
 
     from ..config import load_config
     from ..records.limits import FILE_BYTES, FORM_BYTES
@@ -29,7 +29,7 @@ def serve(host: str | None, port: int | None, config_file: str | None) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
     app = create_app(config)
     try:
-        server = waitress.create_server(
+        server = create_server(
             app,
             host=config.host,
             port=config.port,

@@ -15,7 +15,7 @@ from .text import plain_text
 
 _FILES_A_BATCH = 200
 # Folders that part a data set, and hold the categories' folders.
-_SPLITS = frozenset({"train", "training", "test", "testing", "dev", "val", "valid", "validation"})
+SPLITS = frozenset({"train", "training", "test", "testing", "dev", "val", "valid", "validation"})
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class DocumentReading(Reading):
         if options.category is not None or options.category_columns == ():
             self._categories = [(options.category or "").strip()] * len(files)
         else:
-            self._categories = _folder_categories([file.source.parts[:-1] for file in files])
+            self._categories = folder_categories([file.source.parts[:-1] for file in files])
         self.layout = Layout(
             format=DOCUMENTS_FORMAT,
             sheets=[],
@@ -120,13 +120,13 @@ def _text_of(file: LooseFile) -> str:
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
-def _folder_categories(folders: list[list[str]]) -> list[str]:
+def folder_categories(folders: list[list[str]]) -> list[str]:
     """The first folder in which the paths differ. A top folder that holds every file is no category."""
     depth = 0
     while True:
         names = {path[depth].casefold() for path in folders if len(path) > depth}
         goes_deeper = any(len(path) > depth + 1 for path in folders)
-        if not goes_deeper or not (len(names) == 1 or names <= _SPLITS):
+        if not goes_deeper or not (len(names) == 1 or names <= SPLITS):
             break
         depth += 1
     if depth == 0 and len(names) == 1 and all(folders):

@@ -57,12 +57,18 @@ def format_of(source: Source) -> str:
     return "json" if is_json(start.decode("latin-1")) and source.suffix not in _TABLE_SUFFIXES else "text"
 
 
-def text_table(source: Source, options: ReadOptions, purpose: Purpose, *, alone: bool) -> Table | None:
-    """The table in a text file, or None if the file is one document."""
+def text_table(
+    source: Source, options: ReadOptions, purpose: Purpose, *, alone: bool, filed: bool
+) -> Table | None:
+    """The table in a text file, or None if it is one document, as one `filed` under a category usually is."""
     from .delimited import delimited_table, find_dialect, is_table, may_be_table
     from .lines import fasttext_table, is_fasttext, lines_table
 
+    if filed and not options.lines and source.suffix not in _TABLE_SUFFIXES | _JSON_SUFFIXES:
+        return None
     start = next(text_blocks(source)).data
+    if options.lines:
+        return lines_table(source, start, options)
     if source.suffix in _JSON_SUFFIXES or is_json(start):
         return json_table(source, options, utf8=False)
     if is_fasttext(start):

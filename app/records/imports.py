@@ -17,6 +17,7 @@ class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     sheet: str | None = None
     header: bool | None = None
+    lines: bool = False  # a text file holds one text a line, and is not one document
     text_columns: tuple[str, ...] | None = None
     category_columns: tuple[str, ...] | None = None  # empty: the rows have no categories
     id_column: str | None = None  # a file's ids are used only when asked for

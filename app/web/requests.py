@@ -91,6 +91,7 @@ class FileFields(Struct, kw_only=True):
     upload: Annotated[str, Meta(description="A staged upload's id, in place of the file.")] | None = None
     sheet: str | None = None
     header: bool | None = None
+    lines: Annotated[bool, Meta(description="A text file holds one text a line.")] = False
     text_column: list[str] = []
     category_column: (
         Annotated[list[str], Meta(description="One blank value says that there is none.")] | None
@@ -104,6 +105,7 @@ class FileFields(Struct, kw_only=True):
         return ReadOptions(
             sheet=self.sheet,
             header=self.header,
+            lines=self.lines,
             text_columns=tuple(self.text_column) or None,
             category_columns=None if self.category_column is None else tuple(self.category_column),
             id_column=self.id_column,

@@ -87,6 +87,14 @@ def test_a_classifier_is_built_from_unlabelled_text_by_keyboard(page):
     assert len(labelled) == 15
 
 
+def test_a_text_file_can_be_one_text_a_line(page, example):
+    pile = {"name": "pile.txt", "mimeType": "text/plain", "buffer": b"Where is my card?\nMy PIN is blocked\n"}
+    page.get_by_label("Choose files").set_input_files(pile)
+    page.get_by_label("One text on each line").check()
+    page.get_by_role("button", name="Add 2 rows").click()
+    expect(page.locator("#status")).to_contain_text("2 to label")
+
+
 def test_a_wrong_label_and_a_contradiction_are_mended_with_one_key_each(page, example):
     rows = [{"text": "I forgot the password of my account and cannot log in", "category": "Delivery"}]
     page.request.post(f"{example}/documents", data=rows)

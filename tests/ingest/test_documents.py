@@ -10,6 +10,7 @@ from app.ingest.html import html_text
 from app.ingest.reading import read
 from app.ingest.sources import bytes_source, path_sources
 from app.records import limits
+from app.records.imports import ReadOptions
 from tests.ingest.support import PAIRS, as_csv, as_docx, as_pdf, as_xlsx, as_zip, load, whole
 
 
@@ -155,3 +156,30 @@ def test_archives_nest_only_so_deep():
     for _ in range(3):
         data = as_zip({"inner.zip": data})
     assert "inside 3 other archives" in load("a.zip", data).problems[0].reason
+
+
+def test_whatever_lies_in_a_categorys_folder_gets_that_category():
+    files = {
+        "mail/billing/1.txt": "item\tprice\npen\t3\nink\t4\npad\t5\n",
+        "mail/billing/2.txt": '{"error": "declined"}',
+        "mail/bug/list.csv": "text\nit crashes at once\nit freezes later\n",
+        "mail/bug/own.csv": "text,label\nwhere is my parcel,delivery\nthank you all,praise\n",
+    }
+    readings = read([bytes_source(name, text.encode()) for name, text in files.items()])
+    found = [each for reading in readings for batch in reading.batches() for each in batch.documents]
+    assert [each.categories[0] for each in found] == [
+        "bug",
+        "bug",
+        "delivery",
+        "praise",
+        "billing",
+        "billing",
+    ]
+    assert found[-2].text == files["mail/billing/1.txt"]
+
+
+def test_a_text_file_is_one_document_unless_it_is_said_to_hold_lines():
+    source = bytes_source("pile.txt", b"Where is my card?\nHello, my PIN is blocked\n")
+    for lines, count in ((False, 1), (True, 2)):
+        [reading] = read([source], ReadOptions(lines=lines))
+        assert len(next(reading.batches()).documents) == count
