@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 T = TypeVar("T")
 
@@ -22,6 +23,7 @@ class Cache:
         self._bytes = 0
         self._slots: OrderedDict[Hashable, _Kept] = OrderedDict()
         self._lock = threading.Lock()
+        self._named_locks: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
 
     def peek(self, slot: Hashable, version: Hashable = None) -> Any:
         with self._lock:
@@ -41,8 +43,15 @@ class Cache:
                 self._bytes -= self._slots.popitem(last=False)[1].size
 
     def get(self, slot: Hashable, version: Hashable, load: Callable[[], T], size: Callable[[T], int]) -> T:
+        """Threads that miss the same slot together load it once."""
         value: T | None = self.peek(slot, version)
         if value is None:
-            value = load()
-            self.keep(slot, version, value, size(value))
+            with self.lock_for(slot):
+                if (value := self.peek(slot, version)) is None:
+                    value = load()
+                    self.keep(slot, version, value, size(value))
         return value
+
+    def lock_for(self, name: Hashable) -> threading.RLock:
+        with self._lock:
+            return self._named_locks.setdefault(name, threading.RLock())

@@ -72,7 +72,8 @@ class Classifier:
 
     def update(self, change: Callable[[Head], Head]) -> None:
         """Apply `change` exactly once. It is called again whenever another writer gets in first."""
-        with self.installation.write_lock(self.head.incarnation):
+        # The lock spares this process's threads from racing in the store. Safety does not rest on it.
+        with self.installation.objects.lock_for(("write", self.head.incarnation)):
             deadline = time.monotonic() + _PATIENCE_SECONDS
             for attempt in count():
                 started = time.monotonic()

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from typing import NamedTuple
-from weakref import WeakValueDictionary
 
 from ..config import Config, Declared
 from ..records.limits import MB
@@ -35,7 +34,6 @@ class Installation:
         # Hears how far the work that runs in this process has come, from 0 to 1.
         self.on_progress: Callable[[float], None] = lambda progress: None
         self._stores = {config.store: self.store}
-        self._write_locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
         self._lock = threading.Lock()
 
     def store_for(self, id: str) -> Store:
@@ -46,8 +44,3 @@ class Installation:
             if declared.store not in self._stores:
                 self._stores[declared.store] = open_store(declared.store)
             return self._stores[declared.store]
-
-    def write_lock(self, name: str) -> threading.RLock:
-        """Spares this process's threads from racing in the store. Safety does not rest on it."""
-        with self._lock:
-            return self._write_locks.setdefault(name, threading.RLock())

@@ -17,6 +17,7 @@ from .installation import Ticket
 QUEUE_SECONDS = 60.0  # for a runner to begin
 ATTEMPTS = 3
 TRAINING = "train"  # the id of a classifier's one training job
+INTERIM = "interim"  # the lease for a quick model while that job is encoding
 
 # What a sorted file can come back as. "zip" is the documents themselves, in category folders.
 Output = Literal["json", "jsonl", "csv", "xlsx", "zip"]
@@ -24,6 +25,7 @@ Output = Literal["json", "jsonl", "csv", "xlsx", "zip"]
 
 class Train(Struct, frozen=True, tag="train"):
     changes: int
+    encoding: bool = False  # it has met more texts to encode than an answer can wait for
 
 
 class Import(Struct, frozen=True, tag="import"):

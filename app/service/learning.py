@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
-from . import models
+from . import jobs, models
 from .classifier import Classifier
 from .leases import Lease, Suspend
 
@@ -48,6 +48,7 @@ def learn(classifier: Classifier, lease: Lease, *, hurried: bool = False) -> Non
         ready = encoders.encoder_ready(classifier.installation.config.encoder)
         if characters > QUICK_SECONDS * _ENCODED_CHARACTERS_A_SECOND or not ready:
             publish()  # the quick model answers meanwhile
+            lease.confirm(task=jobs.Train(head.changes, encoding=True))
             if (hurried and classifier.head.latest) or (advanced and lease.out_of_time):
                 raise Suspend
             lease.advance(0.95 * (1 - len(left) / len(documents)))
@@ -63,6 +64,8 @@ def learn(classifier: Classifier, lease: Lease, *, hurried: bool = False) -> Non
 
     for trained in training.train(examples, head.settings, encode, lease.advance):
         unpublished[:] = [trained]
+        if lease.job.id == jobs.INTERIM:
+            break
         if not trained.final and not head.latest and time.monotonic() - started > QUICK_SECONDS:
             publish()
     publish()

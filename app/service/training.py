@@ -114,7 +114,7 @@ def _answering(classifier: Classifier, wait: bool) -> ModelRef:
             raise Unavailable("The first model is still being trained. Try again in a moment.")
     elif head.pinned is None and not head.trained:
         alone = classifier.installation.dispatch is None
-        if wait and (alone or (head.latest.final and _is_quick(head))):
+        if wait and (alone or _is_quick(head)):
             _catch_up(classifier, final=alone, here=True, seconds=_WAIT_SECONDS)
         schedule(classifier)
     ref = classifier.head.in_use
@@ -137,6 +137,10 @@ def _catch_up(classifier: Classifier, *, final: bool, here: bool, seconds: float
         if background and time.monotonic() > deadline:
             return False
         record = jobs.load(classifier, jobs.TRAINING)
+        if here and not final and classifier.head.latest and record and _is_encoding(record.job):
+            if classifier.head.settings.algorithm != "auto":
+                return False
+            return _catch_up_meanwhile(classifier, caught_up, deadline)
         job = record.job if record else None
         if caught_up(classifier.refresh()):
             break
@@ -161,13 +165,32 @@ def _catch_up(classifier: Classifier, *, final: bool, here: bool, seconds: float
     return True
 
 
-def _job(head: Head) -> jobs.Job:
-    return jobs.Job(id=jobs.TRAINING, task=jobs.Train(head.changes))
+def _catch_up_meanwhile(classifier: Classifier, caught_up: Callable[[Head], bool], deadline: float) -> bool:
+    """While the better model is a long time in training, bring the quick one up to date."""
+    while not caught_up(classifier.refresh()):
+        record = jobs.load(classifier, jobs.INTERIM)
+        free = record is None or not (record.job.state == "running" and record.job.alive)
+        if free and (lease := Lease.claim(classifier, _job(classifier.head, jobs.INTERIM), record)):
+            lease.run(partial(learn, classifier, lease))
+        elif time.monotonic() > deadline:
+            return False
+        else:
+            time.sleep(0.05)
+    return True
+
+
+def _job(head: Head, id: str = jobs.TRAINING) -> jobs.Job:
+    return jobs.Job(id=id, task=jobs.Train(head.changes))
+
+
+def _is_encoding(job: jobs.Job) -> bool:
+    return job.alive and isinstance(job.task, jobs.Train) and job.task.encoding
 
 
 def _failed_lately(job: jobs.Job, head: Head) -> bool:
     recent = time.time() - job.expires < _RETRY_SECONDS
-    return job.state == "failed" and job.task == jobs.Train(head.changes) and recent
+    unchanged = isinstance(job.task, jobs.Train) and job.task.changes == head.changes
+    return job.state == "failed" and unchanged and recent
 
 
 def _is_quick(head: Head) -> bool:

@@ -54,6 +54,9 @@ def test_the_quick_model_answers_while_the_better_one_trains(classifier, encoded
     classifier.installation.dispatch = tickets.append
     [quick] = classify(classifier, QUESTION)
     assert (quick.pending, classifier.head.latest.algorithm, encoded) == (0, "linear", [])
+    documents.add_document(classifier, Document("Thanks for the lovely flowers", ("Praise",)))
+    [meanwhile] = classify(classifier, [Document("lovely flowers, thanks")])
+    assert (meanwhile.categories, meanwhile.pending, encoded) == (["Praise"], 0, [])
     runner.run_job(classifier.installation, tickets[0])
     assert [model.algorithm for model in classifier.refresh().models] == ["semantic"]
 
