@@ -10,7 +10,7 @@ from .vocabulary import learn_vocabulary
 def count_tokens(text: str, settings: Settings) -> dict[str, int]:
     """Whatever the settings leave to the algorithm is chosen from this text alone."""
     survey = survey_texts([text])
-    tokenizer = settle_tokenizer(find_algorithm(settings.algorithm).tokenizer(survey), settings, survey)
+    tokenizer = settle_tokenizer(find_algorithm(settings.algorithm).tokenizer, settings, survey)
     vocabulary, counts, _ = learn_vocabulary(tokenizer, tokenizer.split([text]))
     tokens = zip(map(vocabulary.tokens.__getitem__, counts.columns), counts.values.tolist(), strict=True)
     return {token: int(count) for token, count in tokens if token[0] not in MARKS}

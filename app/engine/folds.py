@@ -1,13 +1,13 @@
 """Splits documents for held-out testing, so that no text stands on both sides of a split."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from .algorithms import Corpus, HeldOut, Scorer
-from .arrays import Floats, Ints, Keys, all_at_once, in_parallel, number_distinct, ranges, scrambled
+from .arrays import Floats, Ints, all_at_once, in_parallel
+from .near_copies import group_near_copies
 from .rows import Rows
 from .words import Words
 
@@ -22,10 +22,6 @@ _WORK_OF_ANY_FIT = 1.5e7
 _FEWEST_HELD_OUT = 1_200
 _MAX_HELD_OUT_SCORES = 12_000_000  # documents times categories, which bounds memory
 _FEW_DOCUMENTS = 2_000
-_CHANGED_WORDS = 3  # a near-copy may differ in this many of its rarest words,
-_WORDS_PER_CHANGE = 5  # but only in one word of so many
-_LONGEST_COMPARED = 60  # words at each end of a text
-_HAS_DIGIT = re.compile(r"\d").search
 
 
 def assign_folds(words: Words, labels: Rows) -> Ints:
@@ -45,62 +41,6 @@ def assign_folds(words: Words, labels: Rows) -> Ints:
     category_groups = Rows.tally(labels.columns, groups[labels.owners], labels.width, len(leaders)).lengths
     is_alone = np.maximum.reduceat(category_groups[labels.columns], labels.starts[:-1]) < 2
     return np.where(np.isin(groups, groups[is_alone]), -1, folds)
-
-
-def group_near_copies(words: Words, categories: Ints) -> Ints:
-    """For each text, the first text of its group.
-
-    Texts with the same words form a group. So do texts of one category that are the same but for
-    their numbers and their few rarest words, which is where names are.
-    """
-    count = len(categories)
-    hashes = scrambled(np.arange(1, len(words.distinct) + 1, dtype=np.uint64))
-    bags = _word_bags(words)
-    links = [(np.arange(count), _add_keys(hashes[bags.columns], bags))]
-
-    is_plain = np.array([word.isalpha() or not _HAS_DIGIT(word) for word in words.distinct], bool)
-    bags = bags.keep_entries(is_plain[bags.columns])
-    keys = _add_keys(hashes[bags.columns], bags) + scrambled(~categories.astype(np.uint64))
-    by_rarity = bags.column_counts().argsort(kind="stable")
-    ranked = Rows.tally(bags.owners, by_rarity.argsort()[bags.columns], count, bags.width)
-    rows = bags.lengths.nonzero()[0]
-    keys = keys[rows]
-    links.append((rows, keys))
-    for dropped in range(_CHANGED_WORDS):
-        is_long = bags.lengths[rows] >= (dropped + 1) * _WORDS_PER_CHANGE
-        rows = rows[is_long]
-        keys = keys[is_long] - hashes[by_rarity[ranked.columns[ranked.starts[rows] + dropped]]]
-        links.append((rows, keys))
-    rows, keys = map(np.concatenate, zip(*links, strict=True))
-    return _connect(rows, number_distinct(keys)[0], count)
-
-
-def _word_bags(words: Words) -> Rows:
-    """(texts, distinct words), of the words near either end of each text."""
-    lengths = np.minimum(words.lengths, _LONGEST_COMPARED)
-    ends = [ranges(words.starts[:-1], lengths), ranges(words.starts[1:] - lengths, lengths)]
-    owners = np.arange(len(lengths)).repeat(lengths)
-    return Rows.tally(
-        np.tile(owners, 2), words.numbers[np.concatenate(ends)], len(lengths), len(words.distinct)
-    )
-
-
-def _add_keys(keys: Keys, rows: Rows) -> Keys:
-    totals = np.concatenate([np.zeros(1, np.uint64), keys.cumsum()])
-    return np.diff(totals[rows.starts])
-
-
-def _connect(rows: Ints, keys: Ints, count: int) -> Ints:
-    """For each of `count` rows, the lowest row that it reaches through shared keys."""
-    firsts = np.arange(count)
-    while True:
-        lowest = np.full(len(keys), count)
-        np.minimum.at(lowest, keys, firsts[rows])
-        reached = firsts.copy()
-        np.minimum.at(reached, rows, lowest[keys])
-        if (reached == firsts).all():
-            return firsts
-        firsts = reached[reached]
 
 
 def spread_sample(labels: Rows, count: int) -> Ints:

@@ -32,7 +32,7 @@ def prepare_lesson(examples: Examples, settings: Settings, algorithm: Algorithm)
     multi_label = bool(labels.lengths.max() > 1) if settings.multi_label is None else settings.multi_label
 
     survey = survey_texts(examples.texts)
-    tokenizer = settle_tokenizer(algorithm.tokenizer(survey), settings, survey)
+    tokenizer = settle_tokenizer(algorithm.tokenizer, settings, survey)
     words = tokenizer.split(examples.texts)
     vocabulary, counts, stem_columns = learn_vocabulary(tokenizer, words, examples.tokens)
     telling = telling_words(counts, labels, words, stem_columns, vocabulary.kinds)

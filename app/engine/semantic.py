@@ -6,7 +6,7 @@ import numpy as np
 
 from .algorithms import Corpus
 from .algorithms.linear import fit
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, in_parallel
 from .calibration import Calibration, blend_scores, blend_weights, calibrate
 from .descent import Pace, descend
 from .encoder import CHECKSUM
@@ -19,6 +19,8 @@ from .verdicts import Opinions
 _MAX_EXAMPLES = 30_000  # that are encoded and kept in the model
 _PACE = Pace(passes=10, rate=14.0, margin=6.0)
 _UNTESTED_BLEND = [0.3, 0.4, 3.0]
+# New texts are less like the examples than held-out ones are, so the nearest examples tell less about them.
+_TILT = (1.0, 1.5, 0.7)
 _GIBBERISH = (
     "qzxv",
     "wkjhgf plmnb",
@@ -64,6 +66,7 @@ def learn_meaning(corpus: Corpus, encoded: Ints, vectors: Ints, encode: Encode) 
     blend = (
         blend_weights(trial.opinions, truth, sizes, corpus.multi_label) if truth.height else _UNTESTED_BLEND
     )
+    blend = [weight * tilt for weight, tilt in zip(blend, _TILT, strict=True)]
     blended = blend_scores(blend, trial.opinions)
     word_calibration = calibrate(trial.words, truth, sizes, corpus.multi_label)
     by_words = Opinions(word_calibration.apply(trial.words), trial.words.max(axis=1))
@@ -87,14 +90,14 @@ def run_trial(corpus: Corpus, encoded: Ints, vectors: Ints) -> Trial:
     parts = [np.intersect1d(part, encoded) for part in held_out_parts(corpus, THOROUGH_WORK)]
     parts = [part for part in parts if 0 < len(part) < len(encoded)]
     words = cross_validate(fit, corpus, parts)
-    linear, nearness = [words.scores[:0]], [words.scores[:0]]
-    for part in parts:
+
+    def read(part: Ints) -> tuple[Floats, Floats]:
         held = encoded.searchsorted(part)
         taught = rows_outside(corpus.folds[encoded], held)
         reading = _fit_reading(vectors[taught], corpus.labels.take(encoded[taught]), corpus.multi_label)
-        opinions = reading.opinions(vectors[held])
-        linear.append(opinions[0])
-        nearness.append(opinions[1])
+        return reading.opinions(vectors[held])
+
+    linear, nearness = zip((words.scores[:0], words.scores[:0]), *in_parallel(read, parts), strict=True)
     return Trial(words.rows, words.scores, np.concatenate(linear), np.concatenate(nearness))
 
 

@@ -1,6 +1,6 @@
 """Looks over the documents, and settles the tokenizer from what it sees and what the user has set."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,8 +35,11 @@ def survey_texts(texts: Sequence[str]) -> Survey:
     )
 
 
-def settle_tokenizer(defaults: Tokenizer, settings: Settings, survey: Survey) -> Tokenizer:
+def settle_tokenizer(
+    defaults_for: Callable[[Survey], Tokenizer], settings: Settings, survey: Survey
+) -> Tokenizer:
     """An algorithm's defaults, overridden by every setting that is not null."""
+    defaults = defaults_for(survey._replace(language=settings.lang or survey.language))
     stemming = defaults.language is not None if settings.stemming is None else settings.stemming
     chosen: dict[str, Any] = {
         "min_length": settings.words_min_length,

@@ -9,11 +9,9 @@ from .verdicts import Answers, Opinions, Thresholds
 NEVER = 2.0  # a threshold that no likelihood reaches
 _ALWAYS = -1e30  # one that every fit reaches
 _FEWEST_EXAMPLES = 3  # of a category whose answers can be sure
-_COIN_FLIP = 0.6  # no lower likelihood is sure
+_COIN_FLIP = 0.5  # no lower likelihood is sure
 _SAFETY = 1.0  # standard errors by which held-out answers must beat the target
-_PROMISE = (
-    2.0  # the likelihoods of n sure answers must beat the target by this / sqrt(n) of the errors allowed
-)
+_SMALL_SAMPLE = 400  # with so many held-out documents, likelihoods may promise only half the errors allowed
 _RARE_BELOW = 30  # examples
 _REFUSED_SHARE = 0.007  # of documents that do have a category, so many may be told that they fit none
 
@@ -62,6 +60,7 @@ def sure_thresholds(held: Answers, truth: Rows, sizes: Ints, targets: list[float
     np.minimum.at(weakest, owners, given.values)
     # One entry for each category given, from the surest document to the least sure.
     order = (-weakest[owners]).argsort(kind="stable")
+    order = order[~held.torn[owners[order]]]
     confidence, categories = weakest[owners[order]], given.columns[order]
     right = truth.has(owners[order], categories)
 
@@ -69,27 +68,28 @@ def sure_thresholds(held: Answers, truth: Rows, sizes: Ints, targets: list[float
     clearly = 0.6 + np.sqrt(2 * np.log(given.width))
     thresholds = np.empty((len(targets), given.width), np.float32)
     for row, target in zip(thresholds, targets, strict=True):
-        row[:] = common = _lowest_confidence(confidence, right, target)
+        row[:] = common = _lowest_confidence(confidence, right, target, truth.height)
         sure = confidence >= common
         totals = np.bincount(categories[sure], minlength=given.width)
         hits = np.bincount(categories[sure & right], minlength=given.width)
         for category in (wilson_bound(hits, totals, clearly) < target).nonzero()[0]:
             # Its answers stay sure only as far as they surely make under twice the errors allowed.
             own = sure & (categories == category)
-            row[category] = max(common, _lowest_confidence(confidence[own], right[own], 2 * target - 1))
+            row[category] = max(
+                common, _lowest_confidence(confidence[own], right[own], 2 * target - 1, truth.height)
+            )
     thresholds[:, sizes < _FEWEST_EXAMPLES] = NEVER
     return thresholds
 
 
-def _lowest_confidence(confidence: Floats, right: Flags, target: float) -> float:
+def _lowest_confidence(confidence: Floats, right: Flags, target: float, judged: int) -> float:
     """Given answers by falling confidence, how far down they still meet the target."""
     totals = np.arange(1, len(right) + 1)
     meets = wilson_bound(right.cumsum(), totals, -_SAFETY) >= target
-    # A small sample can be lucky, so the likelihoods must promise as much as it shows.
-    meets &= confidence.cumsum() / totals >= target + _PROMISE * (1 - target) / np.sqrt(totals)
+    if len(right) and meets[-1]:
+        # Even the least sure answers pass, so a likelihood as high as the target speaks for itself.
+        return max(min(float(confidence[-1]), target), _COIN_FLIP)
+    # Among many cuts some pass by luck, so the likelihoods must promise as much, and more in a small sample.
+    meets &= (1 - confidence).cumsum() / totals <= (1 - target) * judged / (judged + _SMALL_SAMPLE)
     meets[:-1] &= confidence[1:] < confidence[:-1]  # a threshold cannot part equal confidences
-    if not meets.any():
-        return NEVER
-    lowest = float(confidence[meets][-1])
-    # Where even the least sure answers were right, a likelihood as high as the target speaks for itself.
-    return max(min(lowest, target) if meets[-1] else lowest, _COIN_FLIP)
+    return max(float(confidence[meets][-1]), _COIN_FLIP) if meets.any() else NEVER

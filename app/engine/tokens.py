@@ -108,11 +108,9 @@ class Found(NamedTuple):
         return batches(self.words.lengths * per_word, _CHUNK_TOKENS)
 
     def part(self, texts: slice) -> "Found":
-        starts = self.words.starts[texts.start : texts.stop + 1]
-        positions = slice(starts[0], starts[-1])
-        words = Words(self.words.numbers[positions], starts - starts[0], self.words.distinct)
+        positions = slice(self.words.starts[texts.start], self.words.starts[texts.stop])
         layers = [Layer(layer.columns[positions], layer.span) for layer in self.layers]
-        return Found(words, self.stem_columns, layers, self.letters)
+        return Found(self.words.part(texts), self.stem_columns, layers, self.letters)
 
     def tally(self, width: int) -> Rows:
         """(texts, width) how often each text has each token."""

@@ -10,6 +10,8 @@ from msgspec import Struct
 from .arrays import Flags, Floats, Ints, best_columns
 from .rows import Rows
 
+_CLEAR_LEAD = 0.2
+
 
 class Refusal(IntEnum):
     """Why a document gets no category."""
@@ -34,18 +36,23 @@ class Answers(NamedTuple):
     likelihoods: Floats  # (documents, top)
     given: Rows  # (documents, categories) calibrated likelihoods of the categories given
     refusals: Ints  # (documents,)
+    torn: Flags  # (documents,) near a coin flip, and so never sure
 
     @classmethod
     def join(cls, parts: Sequence["Answers"]) -> "Answers":
-        rankings, likelihoods, given, refusals = zip(*parts, strict=True)
+        rankings, likelihoods, given, refusals, torn = zip(*parts, strict=True)
         return cls(
-            np.concatenate(rankings), np.concatenate(likelihoods), Rows.stack(given), np.concatenate(refusals)
+            np.concatenate(rankings),
+            np.concatenate(likelihoods),
+            Rows.stack(given),
+            np.concatenate(refusals),
+            np.concatenate(torn),
         )
 
     def sure(self, sure_from: Floats) -> Flags:
         """Whether every category given reaches its threshold."""
         doubtful = self.given.with_values((self.given.values < sure_from[self.given.columns]).astype(float))
-        sure: Flags = (doubtful.sums() == 0) & (self.refusals == 0)
+        sure: Flags = (doubtful.sums() == 0) & (self.refusals == 0) & ~self.torn
         return sure
 
 
@@ -75,4 +82,15 @@ class Thresholds(Struct, frozen=True):
         width = given.shape[1]
         starts = entries.searchsorted(np.arange(0, given.size + 1, width))
         chosen = Rows(starts, entries % width, likelihoods.ravel()[entries], width)
-        return Answers(ranking, shown[documents[:, None], ranking], chosen, refusals)
+        return Answers(
+            ranking, shown[documents[:, None], ranking], chosen, refusals, self._torn(likelihoods, given)
+        )
+
+    def _torn(self, likelihoods: Floats, given: Flags) -> Flags:
+        """Whether the alternative is almost as likely: another category or, with several, leaving one out."""
+        if self.give_from is None:
+            close = likelihoods > likelihoods.max(axis=1, keepdims=True) - _CLEAR_LEAD
+            torn: Flags = close.sum(axis=1) > 1
+        else:
+            torn = (given & (likelihoods < (1 + _CLEAR_LEAD) / 2)).sum(axis=1) > 0
+        return torn

@@ -24,6 +24,10 @@ class Words(NamedTuple):
     def lengths(self) -> Ints:
         return self.starts[1:] - self.starts[:-1]
 
+    def part(self, texts: slice) -> "Words":
+        starts = self.starts[texts.start : texts.stop + 1]
+        return Words(self.numbers[starts[0] : starts[-1]], starts - starts[0], self.distinct)
+
 
 def split_words(texts: Sequence[str], spelling: Spelling) -> Words:
     sizes = np.fromiter(map(len, texts), np.int64, len(texts))

@@ -24,7 +24,7 @@ _FEW_CATEGORIES = 30
 _MANY_DOCUMENTS = 3_000
 
 _EMPHASIS = {Kind.WORD: 1.0, Kind.SIGN: 1.0, Kind.EDGE: 1.0, Kind.WORD_RUN: 0.7, Kind.LETTER_RUN: 0.5}
-_UNSTEMMED_LETTER_RUN = 0.8  # without a stemmer, letter runs have its work to do as well
+_UNSTEMMED_LETTER_RUN = 1.0  # without a stemmer, letter runs have its work to do as well
 
 
 class _Style(NamedTuple):

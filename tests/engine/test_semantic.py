@@ -1,0 +1,121 @@
+"""The semantic model, and how `auto` chooses."""
+
+import numpy as np
+import pytest
+
+from app.engine.evaluation import evaluate
+from app.engine.model_file import dump_model
+from app.engine.training import train
+from app.errors import Unavailable
+from app.records.settings import Settings
+from tests.engine.corpora import (
+    TOPICS,
+    answer,
+    examples_of,
+    learn,
+    overlapping,
+    read_set,
+    support_messages,
+    topics,
+)  # fmt: skip
+
+
+def unavailable(texts):
+    raise Unavailable("There is no encoder here.")
+
+
+def recorded(encode, seen):
+    def record(texts):
+        seen.extend(texts)
+        return encode(texts)
+
+    return record
+
+
+def meaningless(texts):
+    vectors = np.random.default_rng(len(texts)).normal(size=(len(texts), 384)).astype(np.float32)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "category"), [("reimbursement", "billing"), ("postman", "shipping"), ("computer glitch", "bug")]
+)
+def test_unseen_words_are_known_by_their_meaning(semantic, encode, text, category):
+    assert answer(semantic, text, encode).categories == [category]
+
+
+def test_auto_gives_the_quick_model_before_it_encodes(encode):
+    seen = []
+    models = train(support_messages(), Settings(), recorded(encode, seen))
+    quick = next(models)
+    assert (quick.model.algorithm, quick.final, seen) == ("linear", False, [])
+    [final] = models
+    assert (final.model.algorithm, final.final) == ("semantic", True)
+    assert final.report.accuracy > quick.report.accuracy
+    assert "meaning" in final.report.choice
+    assert len(seen) == len(set(seen))
+
+
+def test_auto_keeps_the_words_where_the_encoder_adds_nothing():
+    examples = overlapping(dict.fromkeys(TOPICS, 100))
+    trained = learn(examples, meaningless, "auto")
+    assert (trained.model.algorithm, trained.model.encoder) == ("linear", None)
+    assert trained.report.accuracy == learn(examples).report.accuracy
+
+
+def test_auto_finds_that_out_from_a_sample_of_a_large_set():
+    seen = []
+    examples = overlapping(dict.fromkeys(TOPICS, 5000))
+    assert learn(examples, recorded(meaningless, seen), "auto").model.algorithm == "linear"
+    assert 0 < len(seen) < len(examples.texts) / 3
+
+
+def test_auto_does_not_try_the_encoder_on_another_script():
+    texts = {
+        "a": [f"счёт оплата {word}" for word in ["один", "два", "три", "пять", "шесть"]],
+        "b": ["сбой", "ошибка", "глюк"],
+    }
+    [trained] = train(examples_of(texts), Settings(), None)
+    assert trained.final
+    assert "only English" in trained.report.choice
+
+
+def test_without_the_encoder_auto_says_so_and_semantic_fails(semantic):
+    trained = learn(support_messages(), unavailable, "auto")
+    assert (trained.model.algorithm, trained.final) == ("linear", True)
+    assert "There is no encoder here." in trained.report.choice
+    with pytest.raises(Unavailable):
+        learn(support_messages(), unavailable, "semantic")
+    with pytest.raises(Unavailable):
+        answer(semantic, "I want a refund", unavailable)
+
+
+def test_training_is_repeatable(semantic, encode):
+    backwards = support_messages().take(range(35, -1, -1))
+    assert dump_model(learn(backwards, encode, "semantic").model) == dump_model(semantic.model)
+
+
+def test_one_example_a_category_is_enough(encode):
+    trained = learn(
+        examples_of({"money": ["I want a refund"], "bug": ["The app crashes"]}), encode, "semantic"
+    )
+    assert answer(trained, "give my money back", encode).categories == ["money"]
+
+
+def test_the_words_settle_clear_cases_alone(encode):
+    seen = []
+    model = learn(topics(200), encode, "semantic").model
+    test = topics(50, seed=1)
+    assert evaluate(model, test, recorded(encode, seen)).accuracy == 1
+    assert len(seen) < len(test.texts) / 2
+
+
+def test_ten_examples_a_category_and_texts_that_fit_none(data_folder, encode):
+    examples, test = (read_set(data_folder / "clinc" / f"{part}.jsonl.gz") for part in ("train", "test"))
+    rows = {}
+    for row, names in enumerate(examples.categories):
+        rows.setdefault(names, []).append(row)
+    trained = learn(examples.take([row for own in rows.values() for row in own[:10]]), encode, "auto")
+    tested = evaluate(trained.model, test.take(range(0, len(test.texts), 5)), encode)
+    assert tested.accuracy > 0.88
+    assert tested.none_share < 0.02 < 0.25 < tested.out_of_scope_none / tested.out_of_scope
