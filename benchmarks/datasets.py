@@ -27,7 +27,8 @@ def _turkish_reviews(path: Path) -> Labelled:
 
 
 def _arabic_tweets(path: Path) -> Labelled:
-    _, *rows = CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
+    sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
+    _, *rows = sheet.to_python()
     yield from ((str(text), [str(label)]) for _, text, label in rows)
 
 

@@ -25,9 +25,9 @@ class Api:
         self.client.request("DELETE", f"/classifiers/{id}")
 
     def count(self, id: str) -> int:
-        return int(
-            self.client.request("GET", f"/classifiers/{id}/documents?limit=1").headers["x-total-count"]
-        )
+        """From the list, because asking after the classifier itself would start its training."""
+        [found] = (each for each in self.client.request("GET", "/classifiers").json() if each["id"] == id)
+        return int(found["documents"])
 
     def import_file(self, id: str, file: Path) -> None:
         self._finish(self._post(id, "documents", self._upload(id, file)))
@@ -87,9 +87,8 @@ class Page(Api):
     """The requests that the pages send, up to the last reply. No browser draws them."""
 
     def import_file(self, id: str, file: Path) -> None:
-        reply = self._post(id, "documents", self._preview(id, file, "teach"))
-        self._finish(reply)
-        self._open(reply.headers["hx-redirect"])
+        """Ends before the summary page, which starts a training that would slow the next job."""
+        self._finish(self._post(id, "documents", self._preview(id, file, "teach")))
 
     def sort_file(self, id: str, file: Path) -> None:
         self._download(self._post(id, "classify", self._preview(id, file, "sort")))

@@ -27,8 +27,9 @@ CASES = {
     "Russian": Shape(language="Russian"),
     "Chinese": Shape(language="Chinese"),
 }
+_LARGEST_BATCH = 20_000
 _FILES_IN_A_ZIP = 500
-_ALGORITHM_DOCUMENTS = 500
+_HARDER = Shape(documents=500, words=20, categories=25)  # so that `auto` has reason to try the encoder
 
 
 def report(bench: Bench) -> None:
@@ -37,10 +38,10 @@ def report(bench: Bench) -> None:
         "A cell is the time, then the process's peak memory in MB. The base case is "
         f"{BASE.documents:,} generated English texts of {BASE.words} words in {BASE.categories} categories, "
         "with `linear`, in a folder; 700 categories have ten documents each. The batch is as large as the "
-        "training file, and the search finds nothing, so it reads everything. The Lambda handler always "
-        "runs on S3 (MinIO), outside AWS and with no worker function. A server or handler does a row's "
-        "jobs in turn, so its memory includes what earlier ones left. The command starts a process for "
-        "each cell, and always imports and trains in one.",
+        f"training file, up to {_LARGEST_BATCH:,} rows. The search finds nothing, so it reads everything. "
+        "The Lambda handler always runs on S3 (MinIO), outside AWS and with no worker function. A server "
+        "or handler does its jobs in turn, so its memory includes what earlier ones left. The command "
+        "starts a process for each cell, and always imports and trains in one.",
     )
     print_head("Case", "Through", *FEATURES)
     for title, shape in CASES.items():
@@ -52,7 +53,7 @@ def report(bench: Bench) -> None:
 
 def make_material(bench: Bench, shape: Shape) -> Material:
     shape = shape._replace(documents=bench.size(shape.documents), words=bench.size(shape.words))
-    unseen = generate(shape, seed=1)
+    unseen = generate(shape._replace(documents=min(shape.documents, _LARGEST_BATCH)), seed=1)
     return Material(
         examples=_save(bench, ".csv", as_csv(generate(shape))),
         documents=shape.documents,
@@ -82,9 +83,9 @@ def _print_formats(bench: Bench) -> None:
 
 
 def _print_algorithms(bench: Bench) -> None:
-    material = make_material(bench, Shape(documents=_ALGORITHM_DOCUMENTS))
+    material = make_material(bench, _HARDER)
     jobs = {f"`{algorithm}`": partial(_train, material, algorithm) for algorithm in get_args(Algorithm)}
-    _print_jobs(bench, f"Train on {material.documents} documents", jobs)
+    _print_jobs(bench, f"Train on {material.documents} documents in {_HARDER.categories} categories", jobs)
 
 
 def _import(file: Path, documents: int, user: User) -> Cost:
