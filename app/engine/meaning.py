@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from .arrays import Flags, Floats, Ints, batches
+from .arrays import Flags, Floats, Ints, batches, in_parallel
 from .calibration import Calibration, blend_scores
 from .examples import Encode
 from .rows import Rows
@@ -16,7 +16,7 @@ from .verdicts import Opinions, Refusal
 # summing, so that a result does not depend on its batch.
 _STEPS = 400
 _FOCUS = 35  # how far the nearest examples outweigh the next nearest
-_CHUNK_SIMILARITIES = 4_000_000
+_CHUNK_SIMILARITIES = 2_000_000
 _RECOGNISED_FROM = 0.3  # similarity to an example,
 _ABOVE_NONSENSE = 0.1  # if it exceeds the similarity to nonsense by this
 _LATIN_SHARE = 0.8
@@ -58,7 +58,7 @@ class Reading(Struct, frozen=True, dict=True):
         """(vectors, categories) linear scores, and a soft maximum of the similarities to each category."""
         linear = (unrounded(vectors).astype(np.float64) @ self.weights + self.bias).astype(np.float32)
         chunks = batches(np.full(len(vectors), len(self.members.columns)), _CHUNK_SIMILARITIES)
-        return linear, np.concatenate([self._nearness(vectors[rows]) for rows in chunks])
+        return linear, np.concatenate(in_parallel(lambda rows: self._nearness(vectors[rows]), chunks))
 
     def _nearness(self, vectors: Ints) -> Floats:
         votes = self.similarities(vectors).take(self.members.columns, axis=1)
@@ -77,6 +77,7 @@ class Meaning(Struct, frozen=True, kw_only=True):
     blend: list[float]  # weights of the words' scores and of the reading's two opinions
     calibration: Calibration
     settled_from: float  # a text that the words make this clear is not encoded
+    familiar_from: float  # a text further than this from its nearest examples is strange
 
     def is_open(self, by_words: Opinions) -> Flags:
         return clarity(by_words.likelihoods) < self.settled_from
@@ -86,12 +87,14 @@ class Meaning(Struct, frozen=True, kw_only=True):
         linear, nearness = self.reading.opinions(vectors)
         return blend_scores(self.blend, (word_scores, linear, nearness)), nearness.max(axis=1)
 
-    def join(self, by_words: Opinions, rows: Ints, scores: Floats) -> Opinions:
+    def join(self, by_words: Opinions, rows: Ints, scores: Floats, nearest: Floats) -> Opinions:
         """The words' opinions, with those of the open `rows` replaced by their blended scores'."""
         likelihoods, fit = by_words.likelihoods.copy(), np.full(len(by_words.fit), np.inf, np.float32)
         likelihoods[rows] = self.calibration.apply(scores)
         fit[rows] = scores.max(axis=1)
-        return Opinions(likelihoods, fit)
+        strange = np.zeros(len(fit), bool)
+        strange[rows] = nearest < self.familiar_from
+        return Opinions(likelihoods, fit, strange=strange)
 
     def reconsider(
         self, texts: Sequence[str], word_scores: Floats, by_words: Opinions, refusals: Ints, encode: Encode
@@ -109,7 +112,7 @@ class Meaning(Struct, frozen=True, kw_only=True):
         for row in rows[(nearest >= needed) & (refusals[rows] > 0)].tolist():
             if is_latin(texts[row]):
                 refusals[row] = Refusal.NOT_REFUSED
-        return self.join(by_words, rows, blended), refusals
+        return self.join(by_words, rows, blended, nearest), refusals
 
 
 def clarity(likelihoods: Floats) -> Floats:

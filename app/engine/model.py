@@ -52,7 +52,8 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
 
     @cached_property
     def nbytes(self) -> int:
-        return size_in_memory(self)
+        unpacked_vectors = 4 * self.meaning.reading.examples.size if self.meaning else 0
+        return size_in_memory(self) + unpacked_vectors
 
     def classify(
         self, texts: Sequence[str], encode: Encode, *, tokens: ReadyTokens = None, top: int = 5
@@ -73,6 +74,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         return list_evidence(text, found, spans, weights)
 
     def _odds(self, meaning: Meaning, category: int, encode: Encode, texts: list[str]) -> Floats:
+        """The logarithm of the category's odds for each text, with none settled by its words alone."""
         word_scores, _ = self._read(texts, None)
         scores, _ = meaning.scores(word_scores, rounded(encode(texts)))
         likelihoods = meaning.calibration.apply(scores.astype(np.float64))[:, category].clip(1e-15, 1 - 1e-15)
@@ -100,9 +102,8 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         def score(rows: slice) -> tuple[Floats, Ints]:
             part, given = found.part(rows), ready[rows] if ready else None
             counts = self.vocabulary.count(part, given)
-            return self.scorer.scores(counts), find_refusals(
-                texts[rows], given, self.vocabulary, part, counts
-            )
+            refusals = find_refusals(texts[rows], given, self.vocabulary, part, counts)
+            return self.scorer.scores(counts), refusals
 
         scores, refusals = zip(*in_parallel(score, found.chunks()), strict=True)
         return np.concatenate(scores), np.concatenate(refusals)

@@ -13,7 +13,7 @@ from ..errors import Damaged
 Packed = TypeVar("Packed")
 
 # Raise it whenever stored objects would be read, or texts tokenised, differently. They are then rebuilt.
-VERSION = 5
+VERSION = 6
 
 _MAGIC = b"sortwell"
 _HEADER = struct.Struct("<8sQII")  # magic, checksum of all that follows it, version, bytes of JSON

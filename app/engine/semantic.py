@@ -30,7 +30,8 @@ _GIBBERISH = (
     "oqiwue bzmxnc lkaj hgtr",
 )
 _AFFORDABLE_LOSS = 0.0008  # of accuracy, from letting the words settle clear cases
-_MOST_SETTLED = 0.65
+_MOST_SETTLED = 0.72
+_ONE_STRANGE_IN = 500  # held-out documents
 _LEAST_CLARITY = -0.2
 
 
@@ -71,17 +72,19 @@ def learn_meaning(corpus: Corpus, encoded: Ints, vectors: Ints, encode: Encode) 
     word_calibration = calibrate(trial.words, truth, sizes, corpus.multi_label)
     by_words = Opinions(word_calibration.apply(trial.words), trial.words.max(axis=1))
     calibration = calibrate(blended, truth, sizes, corpus.multi_label)
+    nearest = trial.nearness.max(axis=1)
     nonsense = encode(_GIBBERISH).mean(axis=0, dtype=np.float64)
     meaning = Meaning(
         encoder=CHECKSUM,
         reading=_fit_reading(vectors, corpus.labels.take(encoded), corpus.multi_label),
         nonsense=nonsense / np.linalg.norm(nonsense),
         blend=blend,
+        familiar_from=float(np.sort(nearest)[len(nearest) // _ONE_STRANGE_IN]) if truth.height else 0.0,
         calibration=calibration,
         settled_from=_settling_threshold(by_words.likelihoods, calibration.apply(blended)),
     )
     rows = meaning.is_open(by_words).nonzero()[0]
-    by_both = meaning.join(by_words, rows, blended[rows])
+    by_both = meaning.join(by_words, rows, blended[rows], nearest[rows])
     return Learnt(meaning, word_calibration, trial.rows, by_words, by_both)
 
 

@@ -13,6 +13,7 @@ _COIN_FLIP = 0.5  # no lower likelihood is sure
 _SAFETY = 1.0  # standard errors by which held-out answers must beat the target
 _SMALL_SAMPLE = 400  # with so many held-out documents, likelihoods may promise only half the errors allowed
 _RARE_BELOW = 30  # examples
+_TAIL, _SHORTEST_TAIL = 5, 8  # the lowest fifth of the fits, if that is so many
 _REFUSED_SHARE = 0.007  # of documents that do have a category, so many may be told that they fit none
 
 
@@ -32,13 +33,18 @@ def choose_thresholds(
 
 def _match_threshold(held: Opinions, truth: Rows, by_meaning: bool) -> float:
     """A fit that few documents with a category fall below."""
-    order = held.fit.argsort(kind="stable")[: max(int(truth.height * _REFUSED_SHARE) - 1, 0)]
+    order = held.fit.argsort(kind="stable")[: int(np.isfinite(held.fit).sum()) // _TAIL]
+    expected = truth.height * _REFUSED_SHARE
+    refused = order[: max(int(expected) - 1, 0)]
     if not by_meaning:
         # A low score from words may only mean a close contest, so refuse no further than guessing fails.
-        right = truth.has(order, held.likelihoods[order].argmax(axis=1))
-        fails = (right.cumsum() < 0.5 * np.arange(1, len(order) + 1)) & (truth.width > 2)
-        order = order[fails]
-    return min(float(held.fit[order[-1]]), -_ALWAYS) if len(order) else _ALWAYS
+        right = truth.has(refused, held.likelihoods[refused].argmax(axis=1))
+        refused = refused[(right.cumsum() < 0.5 * np.arange(1, len(refused) + 1)) & (truth.width > 2)]
+    elif not len(refused) and len(order) >= _SHORTEST_TAIL:
+        # Too few documents reach that far down, so follow the tail of their fits as an exponential one.
+        tail = held.fit[order]
+        return float(min(tail[0], tail[-1] - (tail[-1] - tail[:-1]).mean() * np.log(len(tail) / expected)))
+    return float(held.fit[refused[-1]]) if len(refused) else _ALWAYS
 
 
 def _give_thresholds(likelihoods: Floats, truth: Rows, sizes: Ints) -> Floats:
@@ -73,10 +79,11 @@ def sure_thresholds(held: Answers, truth: Rows, sizes: Ints, targets: list[float
         totals = np.bincount(categories[sure], minlength=given.width)
         hits = np.bincount(categories[sure & right], minlength=given.width)
         for category in (wilson_bound(hits, totals, clearly) < target).nonzero()[0]:
-            # Its answers stay sure only as far as they surely make under twice the errors allowed.
+            # Its threshold rises until the miss is no longer clear, and never means twice the errors allowed.
+            slack = min(clearly * np.sqrt(target * (1 - target) / totals[category]), 1 - target)
             own = sure & (categories == category)
             row[category] = max(
-                common, _lowest_confidence(confidence[own], right[own], 2 * target - 1, truth.height)
+                common, _lowest_confidence(confidence[own], right[own], target - slack, truth.height)
             )
     thresholds[:, sizes < _FEWEST_EXAMPLES] = NEVER
     return thresholds

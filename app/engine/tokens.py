@@ -149,13 +149,11 @@ def _edge_layer(mark: str, positions: Ints, words: Words, stems: list[str], look
 
 
 def _run_layer(size: int, max_length: int, words: Words, lookup: Lookup) -> Layer:
-    def name(firsts: Ints) -> list[str]:
+    def columns_of(firsts: Ints) -> Ints:
         members = [map(words.distinct.__getitem__, words.numbers[firsts + at].tolist()) for at in range(size)]
-        return [" ".join(run)[:max_length] for run in zip(*members, strict=True)]
+        return lookup([" ".join(run)[:max_length] for run in zip(*members, strict=True)], Kind.WORD_RUN)
 
-    return Layer(
-        _run_columns(words.numbers, words.starts, size, lambda at: lookup(name(at), Kind.WORD_RUN)), size
-    )
+    return Layer(_run_columns(words.numbers, words.starts, size, columns_of), size)
 
 
 def _letter_runs(tokenizer: Tokenizer, words: list[str], lookup: Lookup) -> Letters | None:

@@ -29,6 +29,9 @@ class Opinions(NamedTuple):
     fit: Floats  # (documents,) how well each fits any category at all
     shown: Floats | None = None  # the algorithm's own likelihoods
     accepted: Flags | None = None  # the algorithm's own choice of categories
+    strange: Flags | None = (
+        None  # (documents,) so unlike the examples that held-out results say nothing of it
+    )
 
 
 class Answers(NamedTuple):
@@ -36,7 +39,7 @@ class Answers(NamedTuple):
     likelihoods: Floats  # (documents, top)
     given: Rows  # (documents, categories) calibrated likelihoods of the categories given
     refusals: Ints  # (documents,)
-    torn: Flags  # (documents,) near a coin flip, and so never sure
+    torn: Flags  # (documents,) near a coin flip, or strange, and so never sure
 
     @classmethod
     def join(cls, parts: Sequence["Answers"]) -> "Answers":
@@ -82,9 +85,10 @@ class Thresholds(Struct, frozen=True):
         width = given.shape[1]
         starts = entries.searchsorted(np.arange(0, given.size + 1, width))
         chosen = Rows(starts, entries % width, likelihoods.ravel()[entries], width)
-        return Answers(
-            ranking, shown[documents[:, None], ranking], chosen, refusals, self._torn(likelihoods, given)
-        )
+        torn = self._torn(likelihoods, given)
+        if opinions.strange is not None:
+            torn |= opinions.strange
+        return Answers(ranking, shown[documents[:, None], ranking], chosen, refusals, torn)
 
     def _torn(self, likelihoods: Floats, given: Flags) -> Flags:
         """Whether the alternative is almost as likely: another category or, with several, leaving one out."""

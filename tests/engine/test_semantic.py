@@ -119,3 +119,13 @@ def test_ten_examples_a_category_and_texts_that_fit_none(data_folder, encode):
     tested = evaluate(trained.model, test.take(range(0, len(test.texts), 5)), encode)
     assert tested.accuracy > 0.88
     assert tested.none_share < 0.02 < 0.25 < tested.out_of_scope_none / tested.out_of_scope
+
+
+def test_a_text_unlike_every_example_is_never_sure(encode):
+    trained = learn(topics(30), encode, "semantic")
+    assert answer(trained, topics(1, seed=1).texts[0], encode).verdict == "sure"
+    strange = answer(
+        trained, "Medieval monks kept every wool tax receipt, invoice and overdue bill in Latin", encode
+    )
+    assert strange.ranking[0].likelihood > 0.95
+    assert strange.verdict == "unsure"

@@ -16,7 +16,7 @@ from . import Algorithm, Corpus, Scorer
 
 _LONG_TEXT = 400  # characters
 _TITLE_WORDS = 20
-_SMALL_CORPUS = 1_000_000  # characters
+_SMALL_CORPUS, _LARGE_CORPUS, _HUGE_CORPUS = 1e6, 1e7, 4e7  # characters
 _MAX_TOKENS = 300_000
 _MAX_WEIGHTS = 20_000_000  # tokens times categories,
 _FEWEST_TOKENS = 20_000  # though never fewer tokens than this
@@ -115,19 +115,27 @@ def _one_sidedness(corpus: Corpus) -> Floats:
 
 
 def _tokenizer(survey: Survey) -> Tokenizer:
-    """Short texts need every clue. In many long ones, pairs and letter runs cost much and add little."""
+    """Short texts need every clue. In long ones, and in very many, runs cost much and add little."""
+    size = survey.documents * survey.mean_characters
+    word_runs: tuple[int, ...] = (2,) if size < _HUGE_CORPUS else ()
+    letter_runs: tuple[int, ...] = ()
     common = Tokenizer(language=survey.language, word_edges=True)
     if survey.mean_characters > _LONG_TEXT:
-        is_small = survey.documents * survey.mean_characters < _SMALL_CORPUS
         if survey.unspaced:
-            return replace(common, opening=_TITLE_WORDS, word_runs=(2,))
-        return replace(common, opening=_TITLE_WORDS, letter_runs=(4,) if is_small else ())
-    short = replace(common, opening=1, closing=True, keep_symbols=True)
-    if survey.unspaced:
-        return replace(short, word_runs=(2, 3))
-    if not survey.language:
-        return replace(short, word_runs=(2,), letter_runs=(1, 2, 3, 4))
-    return replace(short, word_runs=(2,), letter_runs=(3,) if survey.documents > _MANY_DOCUMENTS else (3, 4))
+            return replace(common, opening=_TITLE_WORDS, word_runs=word_runs)
+        return replace(common, opening=_TITLE_WORDS, letter_runs=(4,) if size < _SMALL_CORPUS else ())
+
+    if size > _LARGE_CORPUS:
+        letter_runs = () if survey.language or survey.unspaced else (3,)
+    elif survey.unspaced:
+        word_runs = (2, 3)
+    elif survey.language:
+        letter_runs = (3,) if survey.documents > _MANY_DOCUMENTS else (3, 4)
+    else:
+        letter_runs = (1, 2, 3, 4)
+    return replace(
+        common, opening=1, closing=True, keep_symbols=True, word_runs=word_runs, letter_runs=letter_runs
+    )
 
 
 def _select(corpus: Corpus) -> Flags:
