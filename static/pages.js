@@ -42,16 +42,28 @@ on("htmx:afterRequest", ({ target, detail }) => {
     }
     case "thank":
       say(part, "Thank you. It has learnt from this.", "thanks");
+      document.getElementById("text")?.focus({ preventScroll: true });
       break;
     case "remove": {
       const queue = part.parentElement;
-      const next = part.nextElementSibling;
+      // A typed category may be new, and the other cards of this round would not offer it.
+      const next = !target.querySelector("input[list]")?.value && part.nextElementSibling;
       if (next) part.remove();
       else part.inert = true;
       if (next) next.focus({ preventScroll: true });
       else htmx.trigger(queue, "emptied");
     }
   }
+});
+
+// The second half of a double click would answer the next card, unread.
+document.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".queue button") && event.preventDefault(), true);
+
+// A form that sends only what was edited cannot undo what someone else has changed meanwhile.
+on("input", ({ target }) => target.closest("[data-only-edited]") && (target.dataset.edited = "true"));
+on("htmx:configRequest", ({ target, detail }) => {
+  if (!target.matches("[data-only-edited]")) return;
+  for (const field of target.querySelectorAll("[name]:not([data-edited])")) detail.formData.delete(field.name);
 });
 
 let model = document.getElementById("status")?.dataset.model;
@@ -86,6 +98,8 @@ on("click", async ({ target }) => {
     for (const box of target.form.querySelectorAll(`[name=${target.dataset.ticks}]`)) box.checked = target.checked;
   } else if (target.checked && target.closest("[data-one-tick]")) {
     for (const box of target.closest("[data-one-tick]").querySelectorAll("input")) box.checked = box === target;
+    // The person's choice takes the place of the guess.
+    for (const box of target.form.querySelectorAll(`[name=${target.name}][data-guessed]`)) box.checked = false;
   } else if (target.dataset.copy) {
     const source = document.querySelector(target.dataset.copy);
     getSelection().selectAllChildren(source);

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 import requests
@@ -59,3 +60,14 @@ def test_an_installed_copy(origin, folder_url, tmp_path):
         folder_url, [target / "bin" / "sortwell", "serve"], cwd=tmp_path, PYTHONPATH=str(target)
     ) as address:
         do_the_main_job(address)
+
+
+def test_the_server_trains_a_large_classifier_in_the_background(folder_url):
+    rows = [{"text": f"{word} {n} " * 20, "category": word} for n in range(600) for word in ("apple", "pear")]
+    with serving(folder_url) as address:
+        href = requests.post(f"{address}/classifiers", json={"id": "c", "algorithm": "linear"}).json()["href"]
+        requests.post(f"{href}/documents", json=rows).raise_for_status()
+        deadline = time.monotonic() + 60
+        while requests.get(href).json()["state"] == "training" and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert requests.get(href).json()["model"]["documents"] == len(rows)

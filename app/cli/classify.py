@@ -59,6 +59,12 @@ def classify(
         raise click.UsageError(f"The name of the output must end in one of {', '.join(_SUFFIXES)}.")
     if output and any(file != "-" and Path(file).resolve() == output.resolve() for file in files):
         raise click.UsageError("The output would replace the file that is being sorted. Choose another name.")
+    if copy_to and any(copy_to.resolve().is_relative_to(Path(file).resolve()) for file in files):
+        raise click.UsageError(
+            "The copies would land among the files being sorted. Choose a folder outside them."
+        )
+    if explain and (text is None or output):
+        raise click.UsageError("--explain goes with --text, and prints its answer.")
     classifier = open_classifier(installation, name)
     if text is None:
         _sort_files(classifier, sources_of(files or ["-"]), options, output, copy_to, top, as_json)

@@ -27,7 +27,7 @@ def serve(host: str | None, port: int | None, config_file: str | None) -> None:
     config = load_config(config_file)
     config = replace(config, host=host or config.host, port=config.port if port is None else port)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
-    app = create_app(config)
+    app = create_app(config, processes=True)
     try:
         server = create_server(
             app,

@@ -78,7 +78,7 @@ def print_report(report: "Report") -> None:
         say("There are too few examples to tell how often it is right.")
     else:
         low, high = map(percent, report.accuracy_interval)
-        say(f"Right on {percent(report.accuracy)} of {report.judged:,} unseen documents ({low} to {high}).")
+        say(f"Right on {percent(report.accuracy)} of {report.judged:,} test documents ({low} to {high}).")
     if report.multi_label:
         say(f"F1: {percent(report.micro_f1)} micro, {percent(report.macro_f1)} macro.")
     if report.sure_share:

@@ -19,6 +19,8 @@ SEPARATORS = "|;,\n，、；"
 # The keys under which a JSON object gives a category's name. SortDC's is `id`.
 NAME_KEYS = ("name", "label", "title", "value", "id")
 _LIST_CHARACTERS = 20_000
+# A blank, and what a spreadsheet shows where the formula that looks up the category has failed.
+_NO_NAMES = frozenset({"", "#N/A", "#NV", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!"})
 
 
 class Splitting(NamedTuple):
@@ -84,4 +86,4 @@ def _name(item: Any) -> str:
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(str.strip, names))))
+    return tuple(dict.fromkeys(name for name in map(str.strip, names) if name not in _NO_NAMES))

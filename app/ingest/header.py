@@ -13,6 +13,7 @@ from .tables import Row
 _PREAMBLE_ROWS = 12
 _COLUMNS_LOOKED_AT = 40
 _ROWS_COMPARED = 100
+_MANY_VALUES = 30
 _CLEAR = 2.0  # the evidence needed to pass over rows above a header
 
 
@@ -76,6 +77,8 @@ def _cell_evidence(cell: str, values: list[str]) -> float:
     # How sure it is that one more value would be one that was seen already.
     settled = 1 - sum(count == 1 for count in counts.values()) / len(values)
     usual_words = median(map(word_count, some))
+    if settled == 1 and usual_words <= 4 and len(values) >= max(_MANY_VALUES, 5 * len(counts)):
+        return by_name + 3  # outweighs a long question as the name of the text
     if settled > 0.5 and usual_words <= 4:
         return by_name + 1.5 * settled * min(1, len(values) / 4)
     if words > 3 or cell.endswith((".", "!")):

@@ -48,7 +48,7 @@ def plan_table(
     if table.named and not exported:
         text = text or _found([c for c in columns if c not in (categories or [])], remembered.text_columns)
         if categories is None:
-            categories = _found([c for c in columns if c not in (text or [])], remembered.category_columns)
+            categories = _as_last_time([c for c in columns if c not in (text or [])], remembered)
             if categories and multi_label is None and categories[0].splitting.unclear:
                 multi_label = remembered.multi_label
 
@@ -78,6 +78,16 @@ def plan_table(
     return Plan(
         text, spill, categories, flags, splitting.separators, ids[0] if ids else None, exported, doubts
     )
+
+
+def _as_last_time(columns: list[Profile], remembered: ReadOptions) -> list[Profile] | None:
+    """The remembered category columns, unless they are empty. A new 0/1 column joins remembered ones."""
+    found = _found(columns, remembered.category_columns)
+    if not found or not any(column.values for column in found):
+        return None
+    if len(found) > 1 and all(column.is_flag or not column.values for column in found):
+        return [c for c in columns if c in found or (c.is_flag and c.name not in remembered.other_columns)]
+    return found
 
 
 def _profiles(table: Table, sample: Sample) -> list[Profile]:

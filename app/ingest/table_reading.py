@@ -42,6 +42,7 @@ class TableReading(Reading):
             category_columns=[column.name for column in plan.categories],
             multi_label=bool(options.multi_label) or any(len(names) > 1 for names in sampled),
             doubts=plan.doubts,
+            separator=table.separator or None,
             paths=table.paths,
         )
 

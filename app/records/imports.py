@@ -23,6 +23,7 @@ class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id_column: str | None = None  # a file's ids are used only when asked for
     multi_label: bool | None = None  # whether a cell such as "a, b" holds several categories
     category: str | None = None  # the category of every row
+    other_columns: tuple[str, ...] = ()  # of a remembered file: those that held neither text nor categories
 
 
 class Layout(Struct, kw_only=True):
@@ -39,6 +40,7 @@ class Layout(Struct, kw_only=True):
     # What only a person can settle, by the name of the option that settles it.
     # The fields above hold the best guess.
     doubts: dict[str, str]
+    separator: str | None = None  # of a CSV file
     paths: dict[str, list[str]] = {}  # the keys that lead to each column of nested JSON
 
 

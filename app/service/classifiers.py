@@ -119,9 +119,14 @@ def merged_settings(settings: Settings, changes: Mapping[str, Any]) -> Settings:
         allowed = ", ".join(Settings.__struct_fields__)
         raise Invalid(f"There is no setting “{unknown[0]}”. The settings are: {allowed}.")
     try:
-        return msgspec.convert({**asdict(settings), **changes}, Settings, strict=False)
+        merged = msgspec.convert({**asdict(settings), **changes}, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise explained(error, Settings) from None
+    if not (merged.words or merged.ngrams_words or merged.ngrams_chars):
+        raise Invalid(
+            "With “words” off there is nothing to learn from. Set “ngrams_chars” or “ngrams_words” too."
+        )
+    return merged
 
 
 def _open(installation: Installation, id: str) -> Classifier:

@@ -14,7 +14,7 @@ from .corpus import Corpus
 from .documents import check_length
 from .fingerprints import document_keys
 from .head import ModelRef
-from .models import ModelLost, discard, load_model, load_report, load_study
+from .models import ModelLost, discard, load_model, load_report, load_study, stamped
 from .training import train_now, with_model
 from .vectors import encoder_of
 
@@ -44,6 +44,28 @@ class Sorter:
             if document.id is not None:
                 result.id = document.id
         return results
+
+    def follow_renames(self, results: Sequence[Result]) -> None:
+        """An older model must not answer with a category that has been renamed, merged or deleted since."""
+        head = self.classifier.head
+        if self.ref.changes == head.changes or all(name in head.categories for name in self.model.categories):
+            return
+        spellings = {category_key(name): name for name in head.categories}
+        now = {
+            name: spellings.get(category_key(name)) or head.merges.get(category_key(name))
+            for name in self.model.categories
+        }
+        for result in results:
+            likelihoods: dict[str, float] = {}
+            for ranked in result.ranking:
+                if name := now[ranked.id]:
+                    likelihoods[name] = min(likelihoods.get(name, 0) + ranked.likelihood, 1)
+            result.ranking = sorted(
+                map(Ranked, likelihoods, likelihoods.values()), key=lambda it: -it.likelihood
+            )
+            result.categories = list(dict.fromkeys(filter(None, map(now.get, result.categories))))
+            if result.verdict != "none" and not result.categories:
+                result.verdict, result.reason = "none", "no_match"
 
     def explain(self, text: str, result: Result, *, examples: bool) -> None:
         answer = result.categories[0] if result.categories else None
@@ -86,6 +108,7 @@ def classify(
         results = sorter.classify(documents, top)
         for document, result in zip(documents, results, strict=True) if explain else ():
             sorter.explain(document.text, result, examples=examples)
+        sorter.follow_renames(results)
         return results
 
     return with_model(classifier, answer, wait=wait)
@@ -140,8 +163,13 @@ def evaluate(classifier: Classifier, tests: Sequence[Document], skipped: Sequenc
         raise Invalid("No test document has a category to compare with. Name the column that holds it.")
     tokens = [test.tokens for test in tests] if any(test.tokens for test in tests) else None
     examples = Examples([test.text for test in tests], [spelled(test.categories) for test in tests], tokens)
-    report = evaluation.evaluate(sorter.model, examples, sorter.encode)
-    report.model, report.pending = sorter.ref.number, classifier.head.changes - sorter.ref.changes
+    report = stamped(evaluation.evaluate(sorter.model, examples, sorter.encode), classifier.head, sorter.ref)
+    keys = document_keys(tests)
+    learnt = {each.text_key for each in Corpus(classifier).with_keys(keys) if each.categories}
+    if seen := sum(key in learnt for key in keys):
+        report.notes.append(
+            f"{seen:,} of the test texts are also among the examples, which flatters the figures."
+        )
     if skipped:
         first = skipped[0]
         report.notes.append(f"Rows left out: {len(skipped):,}. The first is row {first.row}: {first.reason}")

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ..errors import Invalid, NotFound, TooLarge
 from ..records import limits
-from ..records.documents import Document, category_key
+from ..records.documents import Document, category_key, tidy
 from .categories import find_category
 from .classifier import Classifier, new_id
 from .corpus import Corpus
@@ -77,7 +77,12 @@ def change_document(
         old = new = _existing(draft.corpus, [id])[0]
         if content is not None:
             check_document(content)
-            new = replace(new, text=content.text, tokens=content.tokens, text_key=document_keys([content])[0])
+            # Saving a text as it was does not lose the ready-made tokens that came with it.
+            given = replace(
+                content,
+                tokens=content.tokens or (old.tokens if tidy(content.text) == tidy(old.text) else None),
+            )
+            new = replace(new, text=given.text, tokens=given.tokens, text_key=document_keys([given])[0])
         if categories is not None:
             new = replace(new, categories=draft.categories(categories), checked=True)
         draft.put(old, new)

@@ -20,6 +20,8 @@ from .segments import Stored, write_segment
 
 T = TypeVar("T")
 
+_INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+
 
 class Draft:
     def __init__(self, classifier: Classifier) -> None:
@@ -35,6 +37,7 @@ class Draft:
         self._per_set: Counter[tuple[str, ...]] = Counter()  # documents gained by each set of categories
         self._characters = 0
         self._changes = 0
+        self._removes_text = False
         self._last_number = 0
 
     @cached_property
@@ -91,6 +94,8 @@ class Draft:
             self._pending_bytes += size
             self._last_number = max(self._last_number, new.number)
         self._changes += _lesson(old) != _lesson(new)
+        if old is not None and old.categories and (new is None or new.text_key != old.text_key):
+            self._removes_text = True
         if self._pending_bytes > SEGMENT_BYTES:
             self.flush()
 
@@ -122,6 +127,7 @@ class Draft:
             with_several=head.with_several + sum(n for names, n in self._per_set.items() if len(names) > 1),
             characters=head.characters + self._characters,
             changes=head.changes + self._changes,
+            last_removal=head.changes + self._changes if self._removes_text else head.last_removal,
         )
 
 
@@ -142,7 +148,7 @@ def write(
 
 
 def check_name(name: str, what: str) -> None:
-    if not name.strip():
+    if not name.strip().strip(_INVISIBLE).strip():
         raise Invalid(f"The {what} is blank. Give it a name.")
     if len(name) > limits.NAME_CHARACTERS:
         raise Invalid(

@@ -78,6 +78,7 @@ class Head(Struct, frozen=True, kw_only=True):
     merges: dict[str, str | None] = {}  # from a file's category, by its key, to ours or to nothing
 
     changes: int = 0  # only those that a model would notice
+    last_removal: int = 0  # a model of fewer changes knows words of a text that has been deleted
     oldest_usable: int = 0  # a model of fewer changes was learnt from documents that have been emptied out
     models: tuple[ModelRef, ...] = ()  # oldest first
     last_model: int = 0

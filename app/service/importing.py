@@ -1,47 +1,35 @@
-"""Imports: many documents at once, all or nothing, and undone as a whole."""
+"""Imports: many documents at once, all or nothing."""
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from msgspec import UNSET, Struct
+from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
-from ..errors import Conflict, Invalid, NotFound, SortwellError, Unreadable
+from ..errors import Conflict, Invalid, SortwellError, Unreadable
 from ..records import limits
 from ..records.documents import Document, category_key
 from ..records.imports import ImportSummary, ReadOptions
 from . import jobs, training
 from .classifier import Classifier, new_id
 from .classifiers import merged_settings, with_settings
-from .draft import Draft, write
+from .draft import Draft
 from .exporting import Manifest
-from .head import Head, ImportRef
+from .head import Head
 from .intake import Intake, Merges
 from .leases import Lease
 from .readings import merges_for, open_readings
-from .segments import Stored
+from .receipts import KEPT_IMPORTS, Receipt, import_summary, memory_of, store_receipt
 from .uploads import staged_sources
 
 if TYPE_CHECKING:
     from ..ingest.reading import Reading
     from ..ingest.sources import Source
 
-_REMEMBERED_IMPORTS = 20
 _ATTEMPTS = 10
 _EXTRACTION_SHARE = 0.9  # of the progress
-
-
-class _Receipt(Struct):
-    """What an import did: its documents have the numbers from `first` up to `stop`."""
-
-    summary: ImportSummary
-    first: int
-    stop: int
-    replaced: list[Stored]
-    new_categories: list[str]
 
 
 class _Overtaken(Exception):
@@ -110,42 +98,6 @@ def run_import(classifier: Classifier, task: jobs.Import, lease: Lease) -> Impor
     return import_summary(classifier, lease.job.id)
 
 
-def import_summary(classifier: Classifier, id: str) -> ImportSummary:
-    return _receipt(classifier, find_import(classifier.head, id)).summary
-
-
-def find_import(head: Head, id: str) -> ImportRef:
-    for ref in head.imports:
-        if ref.id == id:
-            return ref
-    raise NotFound(f"There is no such import. The last {_REMEMBERED_IMPORTS} are kept, for a week.")
-
-
-def undo_import(classifier: Classifier, id: str) -> None:
-    """Delete the documents that an import added, and put back those that it changed."""
-    receipt = _receipt(classifier, find_import(classifier.head, id))
-    earlier = {document.number: document for document in receipt.replaced}
-
-    def edit(draft: Draft) -> None:
-        if find_import(draft.head, id).undone:
-            raise Conflict("This import has been undone already.")
-        for document in draft.corpus.fetch([*range(receipt.first, receipt.stop), *earlier]):
-            if old := earlier.get(document.number):
-                names = (draft.category(name, despite_lock=True) for name in old.categories)
-                old = replace(old, categories=tuple(names))
-            draft.put(document, old)
-
-    def finish(head: Head) -> Head:
-        made = set(receipt.new_categories)
-        return replace(
-            head,
-            categories={name: count for name, count in head.categories.items() if count or name not in made},
-            imports=tuple(replace(ref, undone=True) if ref.id == id else ref for ref in head.imports),
-        )
-
-    write(classifier, edit, finish)
-
-
 def _import(
     classifier: Classifier,
     id: str,
@@ -188,11 +140,17 @@ def _reserve_numbers(classifier: Classifier) -> int:
 def _commit(intake: Intake, name: str, finish: Callable[[Head], Head]) -> None:
     draft, summary = intake.draft, intake.summary
     classifier = draft.classifier
-    key = classifier.key("data", f"imports/{new_id()}")
-    replaced = list(intake.replaced.values())
-    receipt = _Receipt(summary, intake.first_number, intake.next_number, replaced, draft.new_categories)
-    classifier.store.put(key, msgspec.msgpack.encode(receipt))
-    ref = ImportRef(id=summary.id, key=key, name=name[-100:], created=time.time(), added=summary.added)
+    receipt = Receipt(
+        summary=summary,
+        first=intake.first_number,
+        stop=intake.next_number,
+        replaced=list(intake.replaced.values()),
+        met=intake.met(),
+        new_categories=draft.new_categories,
+        before=memory_of(draft.head),
+        after=memory_of(finish(draft.head)),
+    )
+    ref = store_receipt(classifier, receipt, name)
     contested = False
 
     def change(head: Head) -> Head:
@@ -206,7 +164,7 @@ def _commit(intake: Intake, name: str, finish: Callable[[Head], Head]) -> None:
         contested = True
         if intake.adopted:
             head = with_settings(head, draft.head.settings)
-        return finish(replace(draft.applied_to(head), imports=(*head.imports, ref)[-_REMEMBERED_IMPORTS:]))
+        return finish(replace(draft.applied_to(head), imports=(*head.imports, ref)[-KEPT_IMPORTS:]))
 
     classifier.update(change)
 
@@ -238,8 +196,7 @@ def _columns(reading: "Reading") -> ReadOptions | None:
         text_columns=tuple(layout.text_columns),
         category_columns=tuple(layout.category_columns),
         multi_label=layout.multi_label,
+        other_columns=tuple(
+            sorted({*layout.columns} - {*layout.text_columns, *layout.category_columns})[:200]
+        ),
     )
-
-
-def _receipt(classifier: Classifier, ref: ImportRef) -> _Receipt:
-    return msgspec.msgpack.decode(classifier.store.get(ref.key), type=_Receipt)

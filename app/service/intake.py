@@ -38,6 +38,8 @@ class Intake:
         self._ids: dict[str, int] = {}
         self._uncategorised: dict[int, int] = {}  # by text key
         self._fetched: dict[int, Stored] = {}  # for the present batch
+        self._contradicting = 0
+        self._ignored: set[str] = set()
         self._asked: list[Numbers] = []
         self._seen: set[tuple[int, int]] = set()
 
@@ -75,6 +77,7 @@ class Intake:
                 else:
                     id = f"{self.summary.id[:12]}-{self.next_number - self.first_number + 1}"
                     self._add(id, document, names, text, content)
+                    self._contradicting += text in self._keys or text in found
                 self._keys.update((text, content))
         self._per_set.update(categories)
         self.summary.rows += len(taken)
@@ -85,9 +88,18 @@ class Intake:
         for names, rows in self._per_set.items():
             counts.update(dict.fromkeys(names, rows))
         self.summary.categories = dict(counts.most_common())
+        if self._ignored:
+            self.summary.notes.append(f"Left out, as you asked: {', '.join(sorted(self._ignored)[:20])}.")
+        if self._contradicting:
+            self.summary.notes.append(
+                f"Texts that now stand under two categories: {self._contradicting:,}. Review lists them."
+            )
         self.summary.uncategorised = self._per_set[()]
         self.summary.problems.sort(key=lambda problem: (problem.file or "", problem.row))
         return self.summary
+
+    def met(self) -> bytes:
+        return as_array({number for _, number in self._seen}).tobytes()
 
     def still_holds(self, head: Head) -> bool:
         """Whether the decisions stand, given what others have written since the draft began."""
@@ -107,6 +119,7 @@ class Intake:
     def _spell(self, typed: tuple[str, ...]) -> tuple[str, ...]:
         merged = {name: self._merges.get(category_key(name), name) for name in typed}
         kept = {name: target for name, target in merged.items() if target is not None}
+        self._ignored.update(merged.keys() - kept.keys())
         if typed and not kept:
             raise Invalid(f"The category “{typed[0]}” is ignored.")
         names = self._spelled[typed] = self.draft.categories(list(kept.values()))

@@ -48,6 +48,7 @@ def learn(classifier: Classifier, lease: Lease, *, hurried: bool = False) -> Non
         ready = encoders.encoder_ready(classifier.installation.config.encoder)
         if characters > QUICK_SECONDS * _ENCODED_CHARACTERS_A_SECOND or not ready:
             publish()  # the quick model answers meanwhile
+            classifier.refresh()  # which ends the work if the classifier has been deleted
             lease.confirm(task=jobs.Train(head.changes, encoding=True))
             if (hurried and classifier.head.latest) or (advanced and lease.out_of_time):
                 raise Suspend

@@ -105,7 +105,14 @@ def load_report(classifier: Classifier, ref: ModelRef) -> Report:
         lambda: _decoded(classifier, ref, "report", msgspec.json.Decoder(Report).decode),
         lambda report: 1000 * len(report.categories) + 200 * len(report.confusions),
     )
-    return replace(report, model=ref.number, pending=classifier.head.changes - ref.changes)
+    return stamped(report, classifier.head, ref)
+
+
+def stamped(report: Report, head: Head, ref: ModelRef) -> Report:
+    """The report with its model's number and arrears, and without words that may be from deleted text."""
+    if ref.changes < head.last_removal:
+        report = replace(report, categories=[replace(each, telling_words=[]) for each in report.categories])
+    return replace(report, model=ref.number, pending=head.changes - ref.changes)
 
 
 def load_study(classifier: Classifier, ref: ModelRef) -> StoredStudy:

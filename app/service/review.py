@@ -42,7 +42,9 @@ def suspects(classifier: Classifier, count: int, *, wait: bool = True) -> list[I
         items = (
             Item(documents[suspect.row], [Ranked(suspect.suggested, suspect.likelihood)])
             for suspect in found
-            if suspect.row in documents and not documents[suspect.row].checked
+            if suspect.row in documents
+            and not documents[suspect.row].checked
+            and suspect.suggested in classifier.head.categories
         )
         return list(islice(items, count))
 
@@ -103,6 +105,7 @@ def worth_labelling(classifier: Classifier, count: int, *, wait: bool = True) ->
             return [Item(document, []) for document in chosen]
         sorter.encode = encode
         results = sorter.classify([Document(each.text, tokens=each.tokens) for each in chosen], _SUGGESTIONS)
+        sorter.follow_renames(results)
         return [Item(document, result.ranking) for document, result in zip(chosen, results, strict=True)]
 
     head = classifier.head

@@ -1,7 +1,6 @@
 """Running the job that a ticket names, on whichever thread, process or function received the ticket."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -33,7 +32,7 @@ def run_job(installation: Installation, ticket: Ticket, deadline: float | None =
     try:
         classifier = open_ticket(installation, ticket)
         if ticket.patient:
-            _await_quiet(classifier)
+            await_quiet(classifier)
         record = jobs.load(classifier, ticket.job)
         if record is None or record.job.over or (record.job.state == "running" and record.job.alive):
             return
@@ -57,15 +56,6 @@ def run_part(installation: Installation, ticket: Ticket, part: int) -> None:
         sort_part(open_ticket(installation, ticket), ticket.job, part)
 
 
-def run_on_threads(installation: Installation) -> None:
-    def dispatch(ticket: Ticket) -> None:
-        threading.Thread(
-            target=run_job, args=(installation, ticket), name="sortwell-job", daemon=True
-        ).start()
-
-    installation.dispatch = dispatch
-
-
 def _work(classifier: Classifier, lease: Lease) -> Callable[[], object]:
     from . import batches, importing
 
@@ -78,7 +68,7 @@ def _work(classifier: Classifier, lease: Lease) -> Callable[[], object]:
             return lambda: batches.run_sort(classifier, task, lease)
 
 
-def _await_quiet(classifier: Classifier) -> None:
+def await_quiet(classifier: Classifier) -> None:
     end = time.time() + _LONGEST_PATIENCE
     while (pause := min(classifier.refresh().updated + _QUIET_SECONDS, end) - time.time()) > 0:
         time.sleep(pause)

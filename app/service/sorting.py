@@ -60,6 +60,7 @@ def sort_documents(
     if format != "json":  # a sheet needs the likelihood of each category given, and no other
         top = 20 if sorter.model.multi_label or sorter.model.algorithm == "bar" else 1
     results = sorter.classify(documents, top)
+    sorter.follow_renames(results)
     if people:
         defer_to_people(sorter.classifier, documents, results)
     return results

@@ -92,10 +92,6 @@ def status(classifier: Classifier, *, look: bool = True) -> tuple[State, jobs.Jo
     return "failed" if job and job.state == "failed" else "training", job
 
 
-def can_answer_soon(head: Head) -> bool:
-    return head.trainable and (head.latest is not None or _is_quick(head))
-
-
 def require_examples(head: Head) -> None:
     if not head.trainable:
         only = next((name for name, count in head.categories.items() if count), None)

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import msgspec
@@ -21,8 +21,13 @@ class StagedFile(NamedTuple):
     size: int
 
 
-def stage(classifier: Classifier, sources: Sequence[Source]) -> str:
-    id = _announce(classifier, [StagedFile(source.name, source.size) for source in sources])
+class Upload(NamedTuple):
+    files: list[StagedFile]
+    private: bool  # it may hold examples, so a caller who can only classify must not read it
+
+
+def stage(classifier: Classifier, sources: Sequence[Source], *, private: bool = True) -> str:
+    id = _announce(classifier, [StagedFile(source.name, source.size) for source in sources], private)
     if len(sources) == 1:
         with sources[0].open() as file:
             classifier.store.put(_key(classifier, id, "bytes"), file)
@@ -36,29 +41,27 @@ def stage(classifier: Classifier, sources: Sequence[Source]) -> str:
     return id
 
 
-def invite(classifier: Classifier, files: Sequence[StagedFile]) -> tuple[str, UploadLink]:
+def invite(classifier: Classifier, files: list[StagedFile], *, private: bool) -> tuple[str, UploadLink]:
     """Let a client send these files, joined in order, straight to the store."""
-    id = _announce(classifier, files)
+    id = _announce(classifier, files, private)
     link = classifier.store.upload_link(_key(classifier, id, "bytes"), sum(file.size for file in files))
     if link is None:
         raise Conflict("This store takes no direct uploads. Send the file itself as the form field “file”.")
     return id, link
 
 
-def staged_files(classifier: Classifier, id: str) -> list[StagedFile]:
-    try:
+def find_upload(classifier: Classifier, id: str, *, private: bool = True) -> Upload:
+    with suppress(NotFound):
         if is_id(id):
-            return msgspec.json.decode(
-                classifier.store.get(_key(classifier, id, "files")), type=list[StagedFile]
-            )
-    except NotFound:
-        pass
+            upload = msgspec.json.decode(classifier.store.get(_key(classifier, id, "files")), type=Upload)
+            if private or not upload.private:
+                return upload
     raise NotFound("There is no such upload. Uploads are kept for a week; send the file again.")
 
 
 @contextmanager
-def staged_sources(classifier: Classifier, id: str) -> Iterator[list[Source]]:
-    files = staged_files(classifier, id)
+def staged_sources(classifier: Classifier, id: str, *, private: bool = True) -> Iterator[list[Source]]:
+    files = find_upload(classifier, id, private=private).files
     with tempfile.TemporaryFile() as joined:
         try:
             joined.writelines(classifier.store.stream(_key(classifier, id, "bytes")))
@@ -75,14 +78,14 @@ def staged_sources(classifier: Classifier, id: str) -> Iterator[list[Source]]:
         yield sources
 
 
-def _announce(classifier: Classifier, files: Sequence[StagedFile]) -> str:
+def _announce(classifier: Classifier, files: list[StagedFile], private: bool) -> str:
     if sum(file.size for file in files) > limits.FILE_BYTES or len(files) > limits.ARCHIVE_FILES:
         raise TooLarge(
             f"An upload can be at most {limits.FILE_BYTES // limits.MB:,} MB, in at most "
             f"{limits.ARCHIVE_FILES:,} files. Send it in parts."
         )
     id = new_id()
-    classifier.store.put(_key(classifier, id, "files"), msgspec.json.encode(files))
+    classifier.store.put(_key(classifier, id, "files"), msgspec.json.encode(Upload(files, private)))
     return id
 
 

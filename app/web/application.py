@@ -9,9 +9,9 @@ from werkzeug.routing import PathConverter
 from ..config import Config, load_config
 from ..errors import disk_space_explained
 from ..records import limits
+from ..service.background import run_on_threads, run_trainings_apart
 from ..service.cleanup import sweep_regularly
 from ..service.installation import Installation
-from ..service.runner import run_on_threads
 from . import presentation
 from .guard import guard
 from .headers import add_headers
@@ -29,10 +29,10 @@ class _Id(PathConverter):
     part_isolating = False
 
 
-def create_app(config: Config | None = None) -> Flask:
-    """The app for a machine that stays on: jobs and the clean-up run on its threads."""
+def create_app(config: Config | None = None, *, processes: bool = False) -> Flask:
+    """The app for a machine that stays on: jobs and the clean-up run on its threads or `processes`."""
     installation = Installation(config or load_config())
-    run_on_threads(installation)
+    (run_trainings_apart if processes else run_on_threads)(installation)
     sweep_regularly(installation)
     return build_app(installation)
 
@@ -52,7 +52,7 @@ def build_app(installation: Installation) -> Flask:
         BUCKET_ORIGIN=None,
     )
     app.url_map.converters["id"] = _Id
-    app.url_map.merge_slashes = False
+    app.url_map.merge_slashes = app.url_map.strict_slashes = False
     app.wsgi_app = ProxyFix(app.wsgi_app, x_for=0, x_proto=1)  # type: ignore[method-assign]
     app.dispatch_request = disk_space_explained()(app.dispatch_request)  # type: ignore[method-assign]
     start_logging(app, installation.config)

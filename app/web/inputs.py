@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 S = TypeVar("S", bound=Struct)
 
 FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
+_MISSPELT = 0.85  # how like a known field an unknown one must be, to be refused and not passed over
 # A body of one of these types is a file, and this is its name.
 _FILE_BODIES = {
     "text/csv": "body.csv",
@@ -89,6 +91,9 @@ def fields(shape: type[S], given: "MultiDict[str, str]") -> S:
 
 def form_values(shape: type[Struct], given: "MultiDict[str, str]") -> dict[str, Any]:
     """Only a text may be given as blank. Of a repeated field, a list takes all values and others the last."""
+    for name in given.keys() - _kinds(shape).keys():
+        if meant := get_close_matches(name, _kinds(shape), 1, _MISSPELT):
+            raise Invalid(f"There is no field “{name}”. Did you mean “{meant[0]}”?")
     values: dict[str, Any] = {}
     for name, kind in _kinds(shape).items() if given else ():
         if texts := given.getlist(name):
@@ -121,7 +126,7 @@ def files() -> list["Source"]:
 
 
 def refuse_filters() -> None:
-    """A DELETE on a collection empties it, so one that seems to mean less must not go through."""
+    """For a DELETE that removes many documents: one that seems to mean less must not go through."""
     if request.args or has_body():
         raise Invalid(
             "A DELETE here removes everything, so it takes no filter and no body. To delete some documents, "

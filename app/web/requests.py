@@ -39,7 +39,7 @@ class DocumentIn(Struct):
     """`text`, `html` and `tokens` add up. A document that has an `href` is one that Sortwell gave out."""
 
     id: str | int | None = None
-    text: str | UnsetType = UNSET
+    text: str | UnsetType | None = UNSET
     html: str | None = None
     tokens: (
         dict[Annotated[str, Meta(min_length=1, max_length=1000)], Annotated[int, Meta(ge=1, le=10**9)]] | None

@@ -34,8 +34,7 @@ def test_a_dropped_file_names_a_classifier_and_the_preview_can_be_corrected(page
     page.evaluate(DROP, ["#new-from-file", [["Our mail.csv", "note,alpha,beta\n" + rows]]])
     expect(page.get_by_role("heading", level=1)).to_have_text("Our mail")
     expect(page.locator(".notice")).to_contain_text("could be in")
-    page.get_by_label("alpha holds the category").uncheck()
-    expect(page.get_by_label("Add xray as")).to_be_hidden()
+    expect(page.get_by_label("alpha holds the category")).to_be_checked()
     page.get_by_label("beta holds the category").check()
     expect(page.get_by_role("heading", name="30 rows, 3 categories")).to_be_visible()
     page.reload()
@@ -59,6 +58,13 @@ def test_a_folder_becomes_categories_and_a_bad_file_is_named_where_it_was_droppe
     page.get_by_role("button", name="Add 2 rows").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("pets")
     expect(answer_to(page, "a barking dog")).to_have_text("dogs")
+
+
+def test_cancelling_the_first_preview_leaves_no_classifier(page):
+    page.goto("/")
+    page.get_by_label("Choose files").set_input_files(EXAMPLE)
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("Sort text into your own categories")).to_be_visible()
 
 
 def test_typed_examples_are_enough(page):

@@ -111,6 +111,18 @@ def test_a_wrong_label_and_a_contradiction_are_mended_with_one_key_each(page, ex
     expect(page.get_by_text("No text stands under two categories")).to_be_visible()
 
 
+def test_a_double_click_labels_one_text(page, example):
+    page.request.post(f"{example}/documents", data=[{"text": f"My parcel {n} is late"} for n in range(5)])
+    page.goto(f"{example}/review")
+    page.locator(".queue [data-key='1']").first.hover()
+    for clicks in (1, 2):
+        page.mouse.down(click_count=clicks)
+        page.mouse.up(click_count=clicks)
+        expect(page.locator("#status")).to_contain_text("4 to label")
+    page.wait_for_load_state("networkidle")
+    assert page.request.get(example).json()["uncategorised"] == 4
+
+
 def test_several_categories_are_ticked(page, example):
     page.request.put(example, data={"multi_label": True})
     page.request.post(f"{example}/documents", data={"id": "both", "text": "Refund the late parcel"})
@@ -147,6 +159,7 @@ def test_quality_leads_to_mistakes_and_sets_the_trade(page, example):
 
 def test_settings_keep_what_was_typed_and_a_model_is_pinned(page, example):
     page.get_by_role("link", name="Settings").click()
+    page.request.put(example, data={"name": "Changed elsewhere"})
     page.get_by_label("The list of categories").select_option("true")
     page.get_by_text("Advanced").click()
     page.get_by_label("Algorithm").select_option("linear")
@@ -157,6 +170,7 @@ def test_settings_keep_what_was_typed_and_a_model_is_pinned(page, example):
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#history li")).to_have_count(2)
     saved = page.request.get(example).json()
+    assert saved["name"] == "Changed elsewhere"
     assert [saved[name] for name in ("locked", "algorithm", "ngrams_chars", "stemming")] == [
         True,
         "linear",

@@ -254,3 +254,13 @@ def test_nested_json_and_category_objects():
     result = load("a.jsonl", as_jsonl(records))
     assert result.layout.text_columns == ["ticket.subject", "ticket.body"]
     assert result.pairs[1] == ("Case The app c\n\nThe app crashes when I open it", "bug")
+
+
+def test_a_long_question_is_a_header_and_a_failed_formula_is_no_category():
+    rows = [[f"Can you tell me where order {n} is?", "ab"[n % 2]] for n in range(40)]
+    rows[5][1] = rows[6][1] = "#N/A"
+    result = load(
+        "survey.csv", as_csv([["Please tell us in your own words what went wrong", "Sorted into"], *rows])
+    )
+    assert len(result.documents) == 40
+    assert {document.categories for document in result.documents} == {("a",), ("b",), ()}

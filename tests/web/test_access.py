@@ -174,3 +174,22 @@ def test_a_classifying_key_learns_nothing_of_the_examples(locked, accept):
             locked, "/classifiers/c/classify", "text\nthe cat purrs on the sofa\n", headers=key
         ).json[0]
     )
+
+
+def test_a_classifying_key_cannot_read_the_owners_uploads_or_jobs(locked):
+    key, sheet = key_for(locked, "classify"), "text,label\nprivate words,cats\n"
+    for maker, expected in ((OWNER, (404, 404, 403, 403)), (key, (200, 200, 200, 200))):
+        staged = upload(locked, "/classifiers/c/uploads", sheet, headers=maker).json
+        form = {"upload": staged["id"]}
+        job = locked.post(
+            "/classifiers/c/classify", data=form, headers=maker | {"Accept": "text/html"}
+        ).location
+        while locked.get(job, headers=OWNER).json["state"] == "running":
+            pass
+        replies = (
+            locked.get(staged["href"], headers=key),
+            locked.post("/classifiers/c/classify", data=form, headers=key),
+            locked.get(job, headers=key),
+            locked.get(f"{job}/result", headers=key),
+        )
+        assert tuple(reply.status_code for reply in replies) == expected

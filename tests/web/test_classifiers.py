@@ -41,6 +41,7 @@ def test_ids_are_made_from_names(client):
         ({"id": "a", "algorithm": "magic"}, "linear"),
         ({"id": "a", "target_precision": 2}, "at most 0.999"),
         ({"id": "a", "stopwords_file": "/etc/passwd"}, "no setting “stopwords_file”"),
+        ({"id": "a", "words": False}, "nothing to learn"),
         ([], "object"),
     ],
 )
@@ -93,6 +94,19 @@ def test_a_pinned_model_answers_until_it_is_unpinned(client, pets):
     client.delete(f"{pets}/pin")
     assert ranking(client, pets, "the goldfish swims")[0]["id"] == "fish"
     assert client.put(f"{pets}/pin", json={"model": 99}).status_code == 404
+
+
+def test_a_pinned_model_follows_renames_and_shows_no_deleted_words(client, pets):
+    secret = [{"text": f"secretson swims {n}", "category": "fish"} for n in range(6)]
+    client.post(f"{pets}/documents", json=secret)
+    trained = client.post(f"{pets}/train")
+    assert "secretson" in trained.text
+    client.put(f"{pets}/pin", json={"model": trained.json["model"]})
+    client.put(f"{pets}/categories/cats", json={"id": "felines"})
+    client.delete(f"{pets}/categories/fish")
+    assert [each["id"] for each in ranking(client, pets, "the kitten purrs")] == ["felines", "dogs"]
+    assert client.post(f"{pets}/classify", json={"text": "secretson swims"}).json["verdict"] == "none"
+    assert "secretson" not in client.get(f"{pets}/report").text
 
 
 def test_one_category_a_document_cannot_be_set_over_documents_with_several(client, pets):

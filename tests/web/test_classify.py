@@ -122,4 +122,8 @@ def test_a_test_file_is_judged_and_not_stored(client, pets):
     report = upload(client, f"{pets}/evaluate", tests).json
     assert (report["documents"], report["accuracy"]) == (3, pytest.approx(2 / 3, abs=0.001))
     assert "row 5" in report["notes"][-1]
+    again = client.post(
+        f"{pets}/evaluate", json=[{"text": "the cat purrs on the sofa", "category": "cats"}]
+    ).json
+    assert "also among the examples" in again["notes"][-1]
     assert len(all_documents(client, pets)) == 8

@@ -62,6 +62,27 @@ def test_adding_and_deleting_a_document_leaves_the_likelihoods_as_they_were(clie
     assert ranking(client, pets, "a barking cat") == before
 
 
+def test_a_fetched_document_can_be_edited_and_put_back(client, empty):
+    href = client.post(
+        f"{empty}/documents", json={"text": "goal", "tokens": {"goal": 2}, "category": "a"}
+    ).location
+    for edit, expected in [
+        ({"category": {"id": "b"}}, ["b"]),
+        ({"categories": ["c", "d"]}, ["c", "d"]),
+        ({}, ["c", "d"]),
+    ]:
+        saved = client.put(href, json=client.get(href).json | edit).json
+        assert ([each["id"] for each in saved["categories"]], saved["tokens"]["goal"]) == (expected, 3)
+    assert "“label”" in client.put(href, json={"text": "goal", "label": "e"}).json["detail"]
+
+
+def test_deleting_a_category_or_the_classifier_takes_no_filter(client, pets):
+    assert client.delete(f"{pets}/categories/cats?q=sofa").status_code == 400
+    assert client.delete(f"{pets}?dry_run=1").status_code == 400
+    assert "“category”" in client.get(f"{pets}/documents?categroy=cats").json["detail"]
+    assert counts(client, pets) == {"cats": 4, "dogs": 4}
+
+
 @pytest.mark.parametrize("name", ODD_NAMES)
 def test_any_name_comes_back_exactly_and_its_links_work(client, pets, name):
     added = client.post(

@@ -79,6 +79,29 @@ def test_undo_removes_what_was_added_and_restores_what_was_changed(client, pets)
     assert counts(client, pets) == {"cats": 4, "dogs": 4}
 
 
+def test_undo_forgets_the_columns_and_merges_of_that_import(client, empty):
+    sheet = "text,label,who\nfirst text,a,Al\nsecond text,b,Bo\nthird text,c,Al\n"
+    for wrong in ({"category_column": "who"}, {"merge": "a", "into": "b", "ignore": "c"}):
+        client.delete(upload(client, f"{empty}/documents", sheet, **wrong).location)
+    assert upload(client, f"{empty}/documents", sheet).json["categories"] == {"a": 1, "b": 1, "c": 1}
+
+
+def test_undo_never_takes_a_later_imports_work(client, empty):
+    first = upload(client, f"{empty}/documents", "text\nhello there you\ngoodbye for now\n").location
+    second = upload(client, f"{empty}/documents", "text,label\nhello there you,a\n", "labels.csv").location
+    assert "labels.csv" in client.delete(first).json["detail"]
+    assert [client.delete(each).status_code for each in (second, first)] == [200, 200]
+    assert all_documents(client, empty) == []
+
+
+def test_remembered_columns_give_way_to_a_file_that_has_more(client, empty):
+    upload(client, f"{empty}/documents", "text,A,B,C\none text,1,0,0\ntwo texts,0,1,1\n")
+    assert "D" in upload(client, f"{empty}/documents", "text,A,B,C,D\nmore text,1,0,0,1\n").json["categories"]
+    upload(client, f"{empty}/documents", "text,category\nthe fourth,A\n")
+    sheet = "text,category,sortwell_category\nthe fifth,,A\nthe sixth,,B\n"
+    assert upload(client, f"{empty}/documents", sheet).json["categories"] == {"A": 1, "B": 1}
+
+
 def test_an_ambiguous_file_names_its_candidates_and_the_choice_is_remembered(client, empty):
     def sheet(week):
         rows = (

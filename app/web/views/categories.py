@@ -8,6 +8,7 @@ from ...service import categories, training
 from ...service.classifier import Classifier
 from ...service.classifying import classify
 from .. import inputs
+from ..guard import may
 from ..links import href, path
 from ..operations import C, route
 from ..paging import listed
@@ -45,7 +46,12 @@ def list_categories(classifier: Classifier, query: WaitQuery) -> Response:
         )
     head = classifier.head
     found = [category_out(head, name) for name in sorted(head.categories, key=str.casefold)]
-    return listed(respond(found, "categories.html", xml="categories"), len(found))
+    reply = (
+        respond(found, "categories.html", xml="categories")
+        if may("teach")
+        else encoded(found, xml="categories")
+    )
+    return listed(reply, len(found))
 
 
 def _likelihoods(classifier: Classifier, query: WaitQuery) -> Response:
@@ -91,6 +97,7 @@ def rename_category(classifier: Classifier, category: str) -> Response:
 @route(blueprint, "DELETE", CATEGORY, access="manage", xml=True, replies={200: Deleted})
 def delete_category(classifier: Classifier, category: str) -> Response:
     """Delete a category with its documents. Those that have other categories only lose this one."""
+    inputs.refuse_filters()
     categories.delete_category(classifier, category)
     training.after_write(classifier)
     return done(Deleted(category), "Deleted.", go=path(classifier.head, "categories"))
@@ -120,7 +127,6 @@ def add_to_category(classifier: Classifier, category: str) -> Response:
 @route(blueprint, "DELETE", f"{CATEGORY}/documents", access="manage", xml=True, replies={200: Deleted})
 def delete_its_documents(classifier: Classifier, category: str) -> Response:
     """Delete a category's documents and, as in SortDC, the category."""
-    inputs.refuse_filters()
     return delete_category(classifier, category)
 
 

@@ -65,12 +65,12 @@ def create() -> Response:
     page = path(classifier.head)
     if sources:
         from ...service.importing import import_files
-        from .files import preview_page, stage_readable
+        from .files import stage_readable
 
         fields = inputs.fields(ImportFields, request.form)
         with classifiers.undone_on_failure(classifier):
             if wants_html() and not example:
-                page = preview_page(classifier, stage_readable(classifier, sources, "teach"))
+                page = path(classifier.head, "uploads", stage_readable(classifier, sources, "teach"), first=1)
             else:
                 import_files(classifier, sources, fields.options(), fields.merges(), previewed=fields.guess)
     return done(
@@ -111,6 +111,7 @@ def configure(classifier: Classifier) -> Response:
 @route(blueprint, "DELETE", C, access="manage", xml=True, replies={200: Deleted})
 def delete(classifier: Classifier) -> Response:
     """Delete a classifier with its documents, models and keys."""
+    inputs.refuse_filters()
     id = classifier.head.id
     classifiers.delete_classifier(classifier)
     return done(Deleted(id), "Deleted.", go=url_for("site.home"))

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from flask import Blueprint, Response, request
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from ...errors import Invalid
@@ -129,6 +130,15 @@ def show_document(classifier: Classifier, document: str) -> Response:
 def change_document(classifier: Classifier, document: str) -> Response:
     """Change a document's text, its categories or both."""
     given: DocumentIn = inputs.body(DocumentIn)
+    if given.category is not UNSET and given.categories:
+        # A document that was fetched has both fields. The one that was edited counts.
+        stored_names = documents.get_document(classifier, document).categories
+        single = replace(given, categories=UNSET)
+        if single.names() == stored_names[:1]:
+            given = replace(given, category=UNSET)
+        elif replace(given, category=UNSET).names() == stored_names:
+            given = single
+    _refuse_misspelling(given, request.form if inputs.is_form() else inputs.content())
     names = given.names()
     if not given.has_content and names is None:
         raise Invalid("There is nothing to change. Send “text”, “category” or “categories”.")
@@ -179,11 +189,15 @@ def _document(given: DocumentIn, raw: Any, category: str | None, *, lenient: boo
     if category is not None:
         others = document.categories if given.categories else ()
         return replace(document, categories=(category, *others))
-    # A misspelt field would otherwise store the document with no category, unnoticed.
+    _refuse_misspelling(given, raw)
+    return document
+
+
+def _refuse_misspelling(given: DocumentIn, raw: Any) -> None:
+    """A misspelt field would otherwise leave the document without its category, unnoticed."""
     if given.names() is None and (unknown := sorted(set(raw) - set(DocumentIn.__struct_fields__))):
         meant = get_close_matches(unknown[0], ["text", "category", "categories"], 1) or ["category"]
         raise Invalid(f"A document has no field “{unknown[0][:50]}”. Did you mean “{meant[0]}”?")
-    return document
 
 
 def _with_tokens(classifier: Classifier, document: Stored) -> DocumentOut:

@@ -15,6 +15,7 @@ from ...service import jobs, readings, training
 from ...service.classifier import Classifier
 from ...service.exporting import export_as
 from .. import inputs
+from ..guard import may
 from ..links import href, path
 from ..operations import FILE, C, route
 from ..paging import listed
@@ -56,14 +57,17 @@ def upload(classifier: Classifier) -> Response:
     if not inputs.is_form() and not inputs.files():
         announced: DirectUpload = inputs.body(DirectUpload)
         id, link = uploads.invite(
-            classifier, [uploads.StagedFile(each.name, each.size) for each in announced.files]
+            classifier,
+            [uploads.StagedFile(each.name, each.size) for each in announced.files],
+            private=may("teach"),
         )
         out = UploadOut(id, href(head, "uploads", id), link.url, link.fields)
         return done(out, "Ready.", 201, location=out.href)
     fields = fields_of(PreviewQuery, None)
     id = fields.upload or stage_readable(classifier, inputs.files(), fields.purpose)
     out = UploadOut(id, href(head, "uploads", id))
-    return done(out, "Uploaded.", 201, location=out.href, go=preview_page(classifier, id, fields))
+    page = path(head, "uploads", id, purpose=fields.purpose, category=fields.category)
+    return done(out, "Uploaded.", 201, location=out.href, go=page)
 
 
 @route(
@@ -78,7 +82,7 @@ def preview(classifier: Classifier, upload: str, query: PreviewQuery) -> Respons
     """How a staged upload would be read. Nothing is stored."""
     from ...service.uploads import staged_sources
 
-    with staged_sources(classifier, upload) as sources:
+    with staged_sources(classifier, upload, private=may("teach")) as sources:
         found = readings.preview(classifier, sources, query.options(), query.purpose)
     return respond(found, "preview.html", upload=upload, query=query)
 
@@ -93,7 +97,7 @@ def list_imports(classifier: Classifier) -> Response:
 @route(blueprint, "GET", f"{C}/imports/<id>", access="teach", replies={200: ImportSummary})
 def show_import(classifier: Classifier, id: str) -> Response:
     """What an import did."""
-    from ...service.importing import find_import, import_summary
+    from ...service.receipts import find_import, import_summary
 
     return respond(import_summary(classifier, id), "import.html", ref=find_import(classifier.head, id))
 
@@ -101,12 +105,12 @@ def show_import(classifier: Classifier, id: str) -> Response:
 @route(blueprint, "DELETE", f"{C}/imports/<id>", access="manage", replies={200: ImportOut})
 def undo_import(classifier: Classifier, id: str) -> Response:
     """Undo an import as a whole."""
-    from ...service import importing
+    from ...service import receipts
 
-    importing.undo_import(classifier, id)
+    receipts.undo_import(classifier, id)
     training.after_write(classifier)
     return done(
-        import_out(classifier.head, importing.find_import(classifier.head, id)), "The import is undone."
+        import_out(classifier.head, receipts.find_import(classifier.head, id)), "The import is undone."
     )
 
 
@@ -156,7 +160,10 @@ def names_upload(content: Any) -> bool:
     if content is not None:
         return isinstance(content, dict) and "upload" in content
     if not request.form.keys() & {"text", "html", "upload"}:
-        raise Invalid("There is no file and no text. Choose a file, or send it as the form field “file”.")
+        raise Invalid(
+            "There is no file and no text. Send a file as the form field “file”, "
+            "or a text with Content-Type: text/plain."
+        )
     return bool(request.form.get("upload"))
 
 
@@ -176,8 +183,8 @@ def staged(classifier: Classifier, sources: list["Source"], fields: FileFields) 
     from ...service import uploads
 
     if sources:
-        return uploads.stage(classifier, sources)
-    uploads.staged_files(classifier, fields.upload or "")
+        return uploads.stage(classifier, sources, private=may("teach"))
+    uploads.find_upload(classifier, fields.upload or "", private=may("teach"))
     return fields.upload or ""
 
 
@@ -187,7 +194,9 @@ def sources_for(
     from ...service.uploads import staged_sources
 
     return (
-        staged_sources(classifier, fields.upload) if fields.upload and not sources else nullcontext(sources)
+        staged_sources(classifier, fields.upload, private=may("teach"))
+        if fields.upload and not sources
+        else nullcontext(sources)
     )
 
 
@@ -198,9 +207,4 @@ def stage_readable(classifier: Classifier, sources: list["Source"], purpose: rea
     [reading, *others] = readings.open_readings(classifier, sources, ReadOptions(), purpose, guess=True)
     if not others and len(sources) == 1:
         next(reading.batches(), None)
-    return stage(classifier, sources)
-
-
-def preview_page(classifier: Classifier, id: str, fields: PreviewQuery | None = None) -> str:
-    given = {"purpose": fields.purpose, "category": fields.category} if fields else {}
-    return path(classifier.head, "uploads", id, **given)
+    return stage(classifier, sources, private=may("teach"))

@@ -6,9 +6,11 @@ from typing import IO
 import msgspec
 from flask import Blueprint, Response, current_app, redirect
 
+from ...errors import Forbidden
 from ...records.imports import ImportSummary
 from ...service import jobs
 from ...service.classifier import Classifier
+from ..guard import may
 from ..links import href, path
 from ..operations import FILE, C, route
 from ..replies import JobOut, SortOut
@@ -61,7 +63,7 @@ def job_out(classifier: Classifier, job: jobs.Job) -> JobOut:
 @route(blueprint, "GET", JOB, access="classify", replies={200: JobOut})
 def show_job(classifier: Classifier, job: str) -> Response:
     """A job's state, progress and result."""
-    out = job_out(classifier, jobs.poll(classifier, job))
+    out = job_out(classifier, _visible(classifier, job))
     if wants_html() and out.kind == "import" and out.state == "done":
         return see(path(classifier.head, "imports", job))
     return respond(out, "job.html", job=job)
@@ -72,7 +74,7 @@ def download_result(classifier: Classifier, job: str) -> Response:
     """The sorted file. On AWS the reply is a redirect to the bucket."""
     from ...service import batches
 
-    task, summary = batches.finished_sort(classifier, job)
+    task, summary = batches.finished_sort(classifier, _visible(classifier, job).id)
     store, key = classifier.store, batches.result_key(classifier, job)
     direct = current_app.config["DIRECT_ABOVE"] is not None
     if link := direct and store.download_link(key, summary.filename, CONTENT_TYPES[task.format]):
@@ -92,3 +94,10 @@ def send_to_review(classifier: Classifier, job: str) -> Response:
 
     summary = send_unsure_to_review(classifier, job)
     return done(summary, "Sent.", 201, go=path(classifier.head, "review", "uncategorised"))
+
+
+def _visible(classifier: Classifier, id: str) -> jobs.Job:
+    job = jobs.poll(classifier, id)
+    if not may("teach") and not (isinstance(job.task, jobs.Sort) and not job.task.people):
+        raise Forbidden("A key that can only classify sees only the jobs that such a key has started.")
+    return job

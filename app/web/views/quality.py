@@ -4,12 +4,12 @@ from flask import Blueprint, Response
 
 from ...errors import Invalid
 from ...records.reports import Report
-from ...service import classifying, jobs, models, review, training
+from ...service import classifying, jobs, models, review
 from ...service.categories import find_category
 from ...service.classifier import Classifier
 from .. import inputs
 from ..links import path
-from ..operations import C, route
+from ..operations import C, installation, route
 from ..paging import listed, paged
 from ..replies import DocumentOut, JobOut, ModelOut, model_out
 from ..requests import ConfusionQuery, DocumentIn, FileFields, Pin, ReportQuery
@@ -33,7 +33,8 @@ def train(classifier: Classifier) -> Response:
 @route(blueprint, "GET", f"{C}/report", access="teach", query=ReportQuery, replies={200: Report})
 def report(classifier: Classifier, query: ReportQuery) -> Response:
     """How good the model in use is, judged on examples that it had not seen."""
-    if wants_html() and not training.can_answer_soon(classifier.head):
+    head = classifier.head
+    if wants_html() and not (head.trainable and (head.latest or installation().dispatch is None)):
         return respond(None, "quality.html")
     return respond(classifying.current_report(classifier, wait=query.wait), "quality.html", query=query)
 
