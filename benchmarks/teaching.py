@@ -6,8 +6,6 @@ Prints how many labels each order needs to reach an accuracy on the test file.
 """
 
 import argparse
-import gzip
-import json
 import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -24,13 +22,14 @@ from app.engine.training import train
 from app.records.settings import Settings
 from app.service.encoders import load_encoder
 
+from .jsonl import read_rows
+
 # Given some unlabelled texts, the current model and a seed, says which to label next.
 Order = Callable[[list[str], Model | None, int], list[int]]
 
 
 def read_examples(path: Path) -> Examples:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        rows = [row for row in map(json.loads, lines) if row["labels"]]
+    rows = [row for row in read_rows(path) if row["labels"]]
     return Examples([row["text"] for row in rows], [tuple(row["labels"]) for row in rows])
 
 
@@ -68,8 +67,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds train.jsonl.gz and test.jsonl.gz")
     parser.add_argument("--algorithm", default="auto")
     parser.add_argument("--goal", type=float, default=0.88, help="the accuracy to reach")
-    parser.add_argument("--step", type=int, default=50, help="labels between trainings")
-    parser.add_argument("--pool", type=int, default=5_000, help="unlabelled texts that the queue looks at")
+    parser.add_argument("--step", type=int, default=100, help="labels between trainings")
+    parser.add_argument("--pool", type=int, default=1_500, help="unlabelled texts that the queue looks at")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
 
