@@ -1,6 +1,7 @@
 """Stored models: publishing one, loading its three objects, and the history."""
 
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -59,7 +60,8 @@ def publish(
         [(each.number, content_key(each.text_key, each.categories)) for each in documents], np.uint64
     )
     study = msgspec.msgpack.encode((rows.tobytes(), dump_study(trained.study)))
-    for part, data in zip(PARTS, (model, msgspec.json.encode(trained.report), study), strict=True):
+    report = zlib.compress(msgspec.json.encode(trained.report), 1)  # for the checksum
+    for part, data in zip(PARTS, (model, report, study), strict=True):
         classifier.store.put(f"{key}-{part}", data)
 
     def change(head: Head) -> Head:
@@ -99,10 +101,13 @@ def load_model(classifier: Classifier, ref: ModelRef) -> "Model":
 
 
 def load_report(classifier: Classifier, ref: ModelRef) -> Report:
+    def decode(data: bytes) -> Report:
+        return msgspec.json.decode(zlib.decompress(data), type=Report)
+
     report = classifier.installation.models.get(
         (classifier.head.incarnation, "report"),
         ref.key,
-        lambda: _decoded(classifier, ref, "report", msgspec.json.Decoder(Report).decode),
+        lambda: _decoded(classifier, ref, "report", decode),
         lambda report: 1000 * len(report.categories) + 200 * len(report.confusions),
     )
     return stamped(report, classifier.head, ref)
@@ -152,5 +157,5 @@ def pin(classifier: Classifier, number: int | None) -> None:
 def _decoded(classifier: Classifier, ref: ModelRef, part: str, decode: Callable[[bytes], T]) -> T:
     try:
         return decode(classifier.store.get(f"{ref.key}-{part}"))
-    except (NotFound, Damaged, ValueError) as error:
+    except (NotFound, Damaged, ValueError, zlib.error) as error:
         raise ModelLost(ref) from error
