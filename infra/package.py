@@ -30,11 +30,11 @@ _UNUSED_PACKAGES = {
 }
 _UNUSED_PATHS = (
     "bin",
+    "man",
     "**/tests",
     "**/*.pyi",
     "boto3/data/*",
     "numpy/_core/include",
-    "numpy/f2py",
     "onnxruntime/capi/libonnxruntime.so.*",
     "onnxruntime/quantization",
     "onnxruntime/tools",

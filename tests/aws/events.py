@@ -15,7 +15,7 @@ _TEXT = ("text/", "application/json", "application/xml")
 
 def event(method, url, body=b"", headers=(), source="203.0.113.7"):
     """It has the URL's habits: a path that is decoded and stripped, cookies apart, and no stated length."""
-    path, _, query = url.partition("?")
+    path, _, query = url.removeprefix(f"https://{HOST}").partition("?")
     headers = {name.lower(): value for name, value in dict(headers).items()}
     headers.pop("content-length", None)
     cookies = headers.pop("cookie", None)
@@ -41,11 +41,17 @@ def event(method, url, body=b"", headers=(), source="203.0.113.7"):
     return made
 
 
+class Reply(Response):
+    @property
+    def text(self):
+        return self.get_data(as_text=True)
+
+
 def response(reply):
     assert len(jsons.dumps(reply)) <= LIMIT, "Lambda would refuse this reply."
     body = base64.b64decode(reply["body"]) if reply["isBase64Encoded"] else reply["body"].encode()
     headers = [*reply["headers"].items(), *(("Set-Cookie", each) for each in reply.get("cookies", ()))]
-    return Response([body], reply["statusCode"], headers)
+    return Reply([body], reply["statusCode"], headers)
 
 
 class Caller:

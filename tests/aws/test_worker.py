@@ -1,0 +1,180 @@
+"""The template's two functions and its state machine, against stand-ins for AWS."""
+
+import json
+import time
+
+import pytest
+
+from app.aws_lambda import password
+from app.aws_lambda.function import Function
+from app.aws_lambda.worker import TaskFailed
+from app.ingest import pdf
+from app.service import batches, cleanup, encoders, extraction, runner, training, vectors
+from tests.aws.cloud import context
+from tests.aws.scripts import C, as_csv, import_file, rows, sort_file, teach, train
+from tests.aws.template import PASSWORD_PARAMETER
+from tests.ingest.support import as_pdf, as_zip
+
+UNSORTED = list(rows(230, seed=1))
+
+
+@pytest.fixture
+def small_parts(monkeypatch):
+    monkeypatch.setattr(batches, "_PART_DOCUMENTS", 10)
+
+
+@pytest.fixture
+def slow_training(monkeypatch):
+    """Every classifier counts as too large to train inside a request."""
+    monkeypatch.setattr(training, "_is_quick", lambda head: False)
+    monkeypatch.setattr(runner, "_QUIET_SECONDS", 0.7)
+
+
+@pytest.fixture
+def short_invocations(cloud, worker):
+    cloud.worker = lambda event: worker(event, context(seconds=0))
+
+
+def assert_sorted(deployed):
+    sheet = sort_file(deployed, "rows.csv", as_csv(UNSORTED))
+    assert [tuple(row.values())[:3] for row in sheet] == [(text, name, name) for text, name in UNSORTED]
+
+
+@pytest.mark.usefixtures("small_parts")
+class TestLargeBatch:
+    def test_parts_are_sorted_by_the_map_and_joined_in_order(self, deployed, cloud):
+        teach(deployed)
+        assert_sorted(deployed)
+        assert sorted(task["part"] for task in cloud.tasks_of("sort-part")) == list(range(23))
+        assert cloud.errors == []
+
+    def test_a_part_that_keeps_failing_is_sorted_by_the_join(self, deployed, cloud, worker):
+        def failing(event):
+            if event.get("part") == 5:
+                raise MemoryError
+            return worker(event, context())
+
+        cloud.worker = failing
+        teach(deployed)
+        assert_sorted(deployed)
+        assert len(cloud.errors) == 3
+
+    @pytest.mark.usefixtures("short_invocations")
+    def test_without_step_functions_one_invocation_after_another_sorts_them(self, deployed, cloud):
+        cloud.refused.add("StartExecution")
+        teach(deployed)
+        assert_sorted(deployed)
+        assert cloud.tasks_of("sort-part") == []
+        assert len(cloud.tasks_of("run")) > 23
+
+    def test_every_task_may_arrive_twice(self, deployed, cloud, worker):
+        cloud.worker = lambda event: worker(event, context()) | worker(event, context())
+        teach(deployed)
+        assert import_file(deployed, "more.csv", as_csv(rows(50, seed=2)))["added"] == 50
+        assert_sorted(deployed)
+        assert deployed("GET", C).json["documents"] == 80
+
+
+@pytest.mark.usefixtures("short_invocations")
+class TestCheckpoints:
+    @pytest.fixture
+    def pdfs_read(self, monkeypatch):
+        names, read = [], pdf.pdf_text
+        monkeypatch.setattr(extraction, "_SHARD_CHARACTERS", 200)
+        monkeypatch.setattr(pdf, "pdf_text", lambda source: names.append(source.name) or read(source))
+        return names
+
+    def archive(self):
+        files = {
+            f"{name}/{number:02}.pdf": as_pdf(text) for number, (text, name) in enumerate(rows(24, seed=3))
+        }
+        return as_zip(files | {"billing/broken.pdf": b"%PDF-1.7 cut short"})
+
+    def test_an_import_reads_each_pdf_once(self, deployed, cloud, pdfs_read):
+        deployed("POST", "/classifiers", json={"id": "c", "algorithm": "linear"})
+        summary = import_file(deployed, "all.zip", self.archive())
+        assert (summary["added"], [each["file"] for each in summary["problems"]]) == (
+            24,
+            ["billing/broken.pdf"],
+        )
+        stored = {
+            (each["text"].strip(), each["category"]["id"]) for each in deployed("GET", f"{C}/documents").json
+        }
+        assert stored == set(rows(24, seed=3))
+        assert len(pdfs_read) == len(set(pdfs_read)) == 25
+        assert len(cloud.tasks) > 5
+
+    def test_a_batch_reads_each_pdf_once(self, deployed, cloud, pdfs_read):
+        teach(deployed)
+        assert len(sort_file(deployed, "all.zip", self.archive())) == 25
+        assert len(pdfs_read) == 25
+        assert len(cloud.tasks) > 5
+
+    @pytest.mark.usefixtures("slow_training")
+    def test_a_training_encodes_each_text_once(self, deployed, cloud, monkeypatch):
+        encoder, encoded = encoders.load_encoder(None), []
+        encode = encoder.encode
+        monkeypatch.setattr(encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts))
+        monkeypatch.setattr(vectors, "_SHARD_TEXTS", 10)
+        monkeypatch.setattr("app.service.learning.QUICK_SECONDS", 0)
+        teach(deployed, 45, "semantic")
+        assert train(deployed)["algorithm"] == "semantic"
+        texts = {text for text, _ in rows(45)}
+        assert sorted(text for text in encoded if text in texts) == sorted(texts)
+        assert len(cloud.tasks) >= 5
+
+
+@pytest.mark.usefixtures("slow_training")
+def test_a_burst_of_writes_causes_few_trainings_and_none_in_a_request(deployed, cloud):
+    teach(deployed)
+    assert train(deployed)["model"] == 1
+    for text, name in rows(40, seed=4):
+        assert deployed("POST", f"{C}/documents", json={"text": text, "category": name}).status_code == 201
+    assert deployed("POST", f"{C}/classify", json={"text": "parcel"}).json["categories"] == ["shipping"]
+    cloud.settle()
+    answer = deployed("POST", f"{C}/classify", json={"text": "parcel"}).json
+    assert answer["pending"] == 0
+    assert 2 <= answer["model"] <= len(cloud.tasks) <= 6
+
+
+@pytest.mark.usefixtures("slow_training")
+def test_a_write_is_acknowledged_although_the_worker_cannot_be_called(deployed, cloud):
+    cloud.refused.add("Invoke")
+    teach(deployed)
+    reply = deployed("POST", f"{C}/train")
+    assert (reply.status_code, "role" in reply.json["detail"]) == (503, True)
+    cloud.refused.clear()
+    assert train(deployed)["documents"] == 30
+
+
+def test_a_new_password_ends_sessions_and_a_missing_one_ends_service(deployed, cloud, monkeypatch):
+    login = deployed("POST", "/login", json={"password": cloud.parameters[PASSWORD_PARAMETER]})
+    session = {"Authorization": "", "Cookie": login.headers["Set-Cookie"].split(";")[0]}
+    cloud.parameters[PASSWORD_PARAMETER] = "another one"
+    assert deployed("GET", "/classifiers", session).status_code == 200
+
+    monkeypatch.setattr(password, "FRESH_SECONDS", 0)
+    assert deployed("GET", "/classifiers", session).status_code == 401
+    assert deployed("GET", "/classifiers").status_code == 401
+    assert deployed("GET", "/classifiers", {"Authorization": "Bearer another one"}).status_code == 200
+    cloud.parameters.clear()
+    assert deployed("GET", "/classifiers", {"Authorization": "Bearer another one"}).status_code == 503
+
+
+def test_the_schedule_runs_the_clean_up(cloud, worker):
+    cloud.worker(json.loads(cloud.template["Worker"]["Events"]["CleanUp"]["Properties"]["Input"]))
+    assert json.loads(worker.installation.store.get("cleanup/swept"))["at"] == pytest.approx(
+        time.time(), abs=60
+    )
+
+
+def test_a_fault_reaches_lambda_without_its_message(folder_url, monkeypatch, capsys):
+    text = "a private text"
+
+    def fail(installation):
+        raise KeyError(text)
+
+    monkeypatch.setattr(cleanup, "sweep", fail)
+    with pytest.raises(TaskFailed, match=r"^KeyError$"):
+        Function({"SORTWELL_STORE": folder_url})({"task": "sweep"}, context())
+    assert text not in capsys.readouterr().err

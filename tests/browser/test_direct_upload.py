@@ -1,0 +1,42 @@
+"""On Lambda, the page sends large files to the bucket and fetches results from it, without being asked."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from app.aws_lambda.function import Function
+from tests.aws.cloud import function_url
+from tests.aws.events import PASSWORD
+from tests.aws.scripts import as_csv, from_csv, rows
+
+
+@pytest.fixture
+def site(s3_url):
+    with function_url(Function({"SORTWELL_STORE": s3_url, "SORTWELL_PASSWORD": PASSWORD})) as address:
+        yield address
+
+
+def test_a_large_file_is_taught_and_sorted_through_the_bucket(page, minio_server, tmp_path):
+    file, to_bucket = tmp_path / "tickets.csv", []
+    file.write_bytes(as_csv(rows(4000, words=250)))
+    assert file.stat().st_size > 6 * 2**20
+    bucket = minio_server["AWS_ENDPOINT_URL"]
+    page.on("request", lambda request: request.url.startswith(bucket) and to_bucket.append(request.method))
+
+    page.goto("/")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    page.get_by_label("Choose files").set_input_files(file)
+    page.get_by_role("button", name=re.compile("Add (4,000|all) rows")).click()
+    expect(page.locator("#import")).to_contain_text("Added 4,000 rows")
+    assert to_bucket == ["POST"]
+
+    page.get_by_role("link", name="Use it").first.click()
+    page.get_by_label("Choose files").set_input_files(file)
+    page.get_by_role("button", name=re.compile("Sort (4,000|all) rows")).click()
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Download").click()
+    assert to_bucket[:2] == ["POST", "POST"]
+    assert started.value.url.startswith(bucket)
+    assert len(from_csv(started.value.path().read_bytes())) == 4000
