@@ -26,6 +26,7 @@ Area = Literal["data", "tmp"]
 
 _REMEMBERED_WRITES = 200
 _PATIENCE_SECONDS = 120
+_LONGEST_PAUSE_SECONDS = 1.0
 
 
 def new_id() -> str:
@@ -87,7 +88,9 @@ class Classifier:
                     return
                 if time.monotonic() > deadline:
                     raise Unavailable("Too many others are changing this classifier. Try again shortly.")
-                time.sleep(random.uniform(0, 0.004 * 2 ** min(attempt, 5)))
+                # Pauses shorter than an attempt would leave every writer doing work that only one can keep.
+                pause = (time.monotonic() - started) * 4 ** min(attempt + 1, 2)
+                time.sleep(random.uniform(0, min(pause, _LONGEST_PAUSE_SECONDS)))
 
     def _swap(self, before: Head, after: Head) -> bool:
         write = secrets.token_urlsafe(6)
