@@ -17,7 +17,7 @@ def handler(event: dict[str, Any], context: Any = None) -> dict[str, Any]:
 
 @cache
 def _function() -> "Function":
-    # Imports make no rubbish, and looking for it among their objects is a tenth of a cold start.
+    # Imports make no rubbish, and looking for it among their objects slows a cold start.
     gc.disable()
     try:
         from .function import Function

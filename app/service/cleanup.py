@@ -81,8 +81,9 @@ def _sweep_store(installation: Installation, store: Store, now: float) -> None:
             elif now - classifier.head.updated > GRACE_SECONDS:
                 store.delete_unchanged(classifier.head_key, classifier.stored.version)
             spared.remove(id)
-        except SortwellError as error:
-            log.warning("The clean-up passed over %s: %s", id, error)
+        except Exception as error:  # one damaged classifier must not keep the others' deleted text
+            cause = error.detail if isinstance(error, SortwellError) else type(error).__name__
+            log.warning("The clean-up passed over %s: %s", id, cause)
 
     def is_rubbish(entry: Entry) -> bool:
         if not (ours := _OBJECT.fullmatch(entry.key)):

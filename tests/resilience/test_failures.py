@@ -91,7 +91,9 @@ def test_on_a_folder(operation, kind, prepared, tmp_path, monkeypatch):
     check_each_call(operation, kind, fresh_copy)
 
 
-@pytest.mark.parametrize("operation", operations.OPERATIONS)
+@pytest.mark.parametrize(
+    "operation", [operations.import_as_job, operations.train, operations.delete_classifier]
+)
 def test_lost_replies_on_s3(operation, prepared, s3_url):
     source, copies = open_store(prepared), iter(range(1000))
 

@@ -98,3 +98,17 @@ def test_a_reader_with_an_old_head_keeps_its_objects_for_the_grace_period(folder
     for moment, kept in [(0, True), (GRACE_SECONDS - 1, True), (GRACE_SECONDS, False)]:
         cleanup.sweep(installation, later + moment)
         assert (segment.key in [entry.key for entry in installation.store.list("data/")]) == kept
+
+
+def test_a_damaged_classifier_is_spared_and_does_not_stop_the_clean_up(folder_url):
+    installation = installation_on(folder_url)
+    client, store = client_of(installation), installation.store
+    for id in ("damaged", "deleted"):
+        client.post("/classifiers", json={"id": id, "algorithm": "linear", "example": True})
+    client.delete("/classifiers/deleted")
+    client.delete(client.get("/classifiers/damaged/documents").json[0]["href"])  # which calls for compaction
+    segment = open_classifier(installation, "damaged").head.segments[0]
+    store.put(segment.key, store.get(segment.key, 0, segment.preamble).ljust(segment.size, b"x"))
+    kept = {entry.key for entry in store.list("data/damaged/")}
+    sweep_daily(installation_on(folder_url))
+    assert {entry.key for entry in store.list("data/")} == kept
