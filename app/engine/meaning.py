@@ -9,6 +9,7 @@ from msgspec import Struct
 from .arrays import Flags, Floats, Ints, batches, in_parallel
 from .calibration import Calibration, blend_scores
 from .examples import Encode
+from .recognition import is_wordless
 from .rows import Rows
 from .verdicts import Opinions, Refusal
 
@@ -110,7 +111,7 @@ class Meaning(Struct, frozen=True, kw_only=True):
         needed = np.maximum(unrounded(vectors) @ self.nonsense + _ABOVE_NONSENSE, _RECOGNISED_FROM)
         refusals = refusals.copy()
         for row in rows[(nearest >= needed) & (refusals[rows] > 0)].tolist():
-            if is_latin(texts[row]):
+            if is_latin(texts[row]) and not is_wordless(texts[row]):
                 refusals[row] = Refusal.NOT_REFUSED
         return self.join(by_words, rows, blended, nearest), refusals
 

@@ -35,6 +35,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     algorithm: str
     categories: list[str]
     multi_label: bool
+    wordless: bool  # some of its examples have no words
     vocabulary: Vocabulary
     scorer: Scorer
     calibration: Calibration  # of the scorer
@@ -102,7 +103,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         def score(rows: slice) -> tuple[Floats, Ints]:
             part, given = found.part(rows), ready[rows] if ready else None
             counts = self.vocabulary.count(part, given)
-            refusals = find_refusals(texts[rows], given, self.vocabulary, part, counts)
+            refusals = find_refusals(texts[rows], given, self.vocabulary, part, counts, self.wordless)
             return self.scorer.scores(counts), refusals
 
         scores, refusals = zip(*in_parallel(score, found.chunks()), strict=True)

@@ -1,5 +1,6 @@
 """Tells texts that a model knows something of from blanks, gibberish and scripts it has never seen."""
 
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,10 +16,23 @@ _FAMILIAR_SHARE = 0.45
 _WORDS_LOOKED_AT = 200
 
 
+def is_wordless(text: str) -> bool:
+    """Whether it is only numbers and punctuation, as the placeholders in a sheet are. Emoji say something."""
+    return not any(character.isalpha() or unicodedata.category(character) == "So" for character in text)
+
+
 def find_refusals(
-    texts: Sequence[str], ready: ReadyTokens, vocabulary: Vocabulary, found: Found, counts: Rows
+    texts: Sequence[str],
+    ready: ReadyTokens,
+    vocabulary: Vocabulary,
+    found: Found,
+    counts: Rows,
+    wordless: bool,
 ) -> Ints:
-    """A `Refusal` for each text. One known word is enough; a known number or punctuation mark is not."""
+    """A `Refusal` for each text. One known word is enough.
+
+    Numbers and punctuation alone count only if the model has learnt from `wordless` examples.
+    """
     refusals = np.zeros(len(texts), np.int8)
     known_words = counts.with_values(
         (vocabulary.kinds.take(counts.columns) == Kind.WORD.value).astype(np.float32)
@@ -29,6 +43,8 @@ def find_refusals(
         elif not texts[row].strip():
             refusals[row] = Refusal.EMPTY
             continue
+        elif not wordless and is_wordless(texts[row]):
+            is_known = False
         else:
             is_known = _familiar_share(vocabulary.tokenizer, found, row) >= _FAMILIAR_SHARE
         refusals[row] = Refusal.NOT_REFUSED if is_known else Refusal.UNRECOGNISED

@@ -12,6 +12,7 @@ _FEWEST_EXAMPLES = 3  # of a category whose answers can be sure
 _COIN_FLIP = 0.5  # no lower likelihood is sure
 _SAFETY = 1.0  # standard errors by which held-out answers must beat the target
 _SMALL_SAMPLE = 400  # with so many held-out documents, likelihoods may promise only half the errors allowed
+_FEW_JUDGED = 150
 _RARE_BELOW = 30  # examples
 _TAIL, _SHORTEST_TAIL = 5, 8  # the lowest fifth of the fits, if that is so many
 _REFUSED_SHARE = 0.007  # of documents that do have a category, so many may be told that they fit none
@@ -91,12 +92,14 @@ def sure_thresholds(held: Answers, truth: Rows, sizes: Ints, targets: list[float
 
 def _lowest_confidence(confidence: Floats, right: Flags, target: float, judged: int) -> float:
     """Given answers by falling confidence, how far down they still meet the target."""
+    # A few held-out answers say little about doubtful texts, so with few the floor is near the target.
+    floor = _COIN_FLIP + (target - _COIN_FLIP) * _FEW_JUDGED / (_FEW_JUDGED + judged)
     totals = np.arange(1, len(right) + 1)
     meets = wilson_bound(right.cumsum(), totals, -_SAFETY) >= target
     if len(right) and meets[-1]:
         # Even the least sure answers pass, so a likelihood as high as the target speaks for itself.
-        return max(min(float(confidence[-1]), target), _COIN_FLIP)
+        return max(min(float(confidence[-1]), target), floor)
     # Among many cuts some pass by luck, so the likelihoods must promise as much, and more in a small sample.
     meets &= (1 - confidence).cumsum() / totals <= (1 - target) * judged / (judged + _SMALL_SAMPLE)
     meets[:-1] &= confidence[1:] < confidence[:-1]  # a threshold cannot part equal confidences
-    return max(float(confidence[meets][-1]), _COIN_FLIP) if meets.any() else NEVER
+    return max(float(confidence[meets][-1]), floor) if meets.any() else NEVER

@@ -17,6 +17,7 @@ from .examples import Encode, Examples
 from .lesson import Lesson, prepare_lesson
 from .meaning import Meaning, rounded
 from .model import Background, Model, form_opinions
+from .recognition import is_wordless
 from .reporting import FEWEST_JUDGED, write_report
 from .semantic import Learnt, learn_meaning, rows_to_encode
 from .study import Study
@@ -133,6 +134,7 @@ def _conclude(
         algorithm="semantic" if meaning else "linear" if settings.algorithm == "auto" else settings.algorithm,
         categories=lesson.categories,
         multi_label=corpus.multi_label,
+        wordless=any(text and is_wordless(text) for text in lesson.examples.texts),
         vocabulary=corpus.vocabulary,
         scorer=scorer,
         calibration=calibration,

@@ -1,9 +1,10 @@
 """Sorting a file: one result for each of its rows, written out beside the person's own columns."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -23,7 +24,11 @@ if TYPE_CHECKING:
 
 Sorted = Iterable[tuple["Batch", Sequence[Result]]]
 
+A = TypeVar("A")
+B = TypeVar("B")
+
 _LISTED = 100
+_GROUP_CHARACTERS = 16_000_000
 
 
 class SortSummary(Struct):
@@ -67,9 +72,41 @@ def sort_documents(
 
 
 def sort_batches(sorter: Sorter, reading: "Reading", format: Output, top: int, *, people: bool) -> Sorted:
-    for batch in reading.batches():
-        yield batch, sort_documents(sorter, batch.documents, format, top, people=people)
-        sorter.classifier.installation.on_progress(batch.progress)
+    def sort(group: list["Batch"]) -> list[tuple["Batch", Sequence[Result]]]:
+        documents = [document for batch in group for document in batch.documents]
+        results = iter(sort_documents(sorter, documents, format, top, people=people))
+        return [(batch, list(islice(results, len(batch.documents)))) for batch in group]
+
+    size = 0 if sorter.model.encoder else _GROUP_CHARACTERS  # encoding is slow, and its progress should show
+    for group in _one_ahead(sort, _grouped(reading.batches(), size)):
+        yield from group
+        sorter.classifier.installation.on_progress(group[-1][0].progress)
+
+
+def _grouped(batches: Iterable["Batch"], size: int) -> Iterator[list["Batch"]]:
+    """The engine's work for each distinct word is shared by all the texts that it gets at once."""
+    group, characters = [], 0
+    for batch in batches:
+        group.append(batch)
+        characters += sum(len(document.text) + 100 for document in batch.documents)
+        if characters >= size:
+            yield group
+            group, characters = [], 0
+    if group:
+        yield group
+
+
+def _one_ahead(work: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
+    """Like `map`, but the next item is read, and the last outcome written, while the work goes on."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        running: list[Future[B]] = []
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > 1:
+                yield running.pop(0).result()
+        yield from (each.result() for each in running)
 
 
 def write_sorted(out: IO[bytes], format: Output, reading: "Reading", batches: Sorted) -> SortSummary:

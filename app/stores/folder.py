@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, TypeVar
 
@@ -24,6 +25,7 @@ from .protocol import Changed, Entry, Versioned
 T = TypeVar("T")
 
 _LOCK_SECONDS = 30
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 # Windows takes these names for devices. They get a `~` on every system, so that a folder can be moved.
 _DEVICE = re.compile(r"(?<![^/])(con|prn|aux|nul|com\d|lpt\d)(?![^/])")
 _OBJECT = re.compile(r"([a-z0-9_/~-]+)\.bin")
@@ -57,8 +59,9 @@ class FolderStore:
 
     def get_versioned(self, key: str, known: Versioned | None = None) -> Versioned:
         # Times and inode numbers repeat, so only the content shows that nothing has changed.
-        data = self.get(key)
-        return known if known is not None and known.data == data else _versioned(data)
+        if known is not None and self._holds(key, known.data):
+            return known
+        return _versioned(self.get(key))
 
     def swap(self, key: str, data: bytes, version: str | None) -> Versioned:
         self._write(key, data, lambda: self._version(key) == version)
@@ -100,13 +103,24 @@ class FolderStore:
         return None
 
     def _path(self, key: str) -> Path:
-        return self._objects / f"{_escaped(checked(key))}.bin"
+        return _path_in(self._objects, key)
 
     def _open(self, key: str) -> IO[bytes]:
         try:
             return _patiently(lambda: self._path(key).open("rb"))
         except FileNotFoundError:
             raise missing(key) from None
+
+    def _holds(self, key: str, data: bytes) -> bool:
+        """Every request asks this, so it makes three system calls: at each, another thread may cut in."""
+        try:
+            descriptor = os.open(self._path(key), _READ_FLAGS)
+            try:
+                return os.read(descriptor, len(data) + 1) == data
+            finally:
+                os.close(descriptor)
+        except OSError:
+            return False
 
     def _version(self, key: str) -> str | None:
         try:
@@ -171,6 +185,11 @@ class FolderStore:
                     "Check its permissions, or set SORTWELL_STORE to another folder."
                 )
             raise Unavailable(detail) from error
+
+
+@lru_cache(maxsize=256)
+def _path_in(objects: Path, key: str) -> Path:
+    return objects / f"{_escaped(checked(key))}.bin"
 
 
 def _versioned(data: bytes) -> Versioned:

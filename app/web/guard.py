@@ -23,14 +23,13 @@ _ABILITIES = {"classify": "classify", "teach": "classify and teach", "manage": "
 
 def guard() -> Response | None:
     """Sets `g.level` and, under a classifier's URL, `g.classifier`. An undeclared route needs the owner."""
-    g.level = "anyone"
+    method, operation = request.method, current_operation()
     if not installation().config.password:
         _require_this_computer()
-    if request.method not in _SAFE_METHODS:
+    if method not in _SAFE_METHODS:
         _refuse_other_sites()
-    if request.endpoint == "static" or request.method == "OPTIONS" or request.routing_exception:
+    if method == "OPTIONS" or (not operation and (request.endpoint == "static" or request.routing_exception)):
         return None
-    operation = current_operation()
     needed = operation.access if operation else "owner"
     if needed == "anyone":
         return None
@@ -108,7 +107,7 @@ def _require_this_computer() -> None:
 
 
 def _refuse_other_sites() -> None:
-    site, origin = request.environ.get("HTTP_SEC_FETCH_SITE"), request.environ.get("HTTP_ORIGIN")
+    site, origin = map(request.environ.get, ("HTTP_SEC_FETCH_SITE", "HTTP_ORIGIN"))
     if site is not None:
         ours = site in ("same-origin", "none")
     else:

@@ -20,11 +20,10 @@ _CROSS_ORIGIN = {
 
 def add_headers(response: Response) -> Response:
     headers = response.headers
-    headers.extend(_EVERY_REPLY)
-    if request.endpoint != "static":
-        headers.remove("Cache-Control")
-        headers.extend(_DATA)
-    if response.mimetype == "text/html":
+    is_page = headers.get("Content-Type", "").startswith("text/html")
+    for name, value in _EVERY_REPLY if request.endpoint == "static" else _EVERY_REPLY + _DATA:
+        headers.add(name, value)
+    if is_page:
         bucket = current_app.config["BUCKET_ORIGIN"]
         # The API viewer styles its own elements inline. It shows nothing of anyone's documents.
         styles = " 'unsafe-inline'" if request.endpoint == "site.api_viewer" else ""

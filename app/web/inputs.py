@@ -30,6 +30,7 @@ _FILE_BODIES = {
     "application/x-ndjson": "body.jsonl",
     "application/jsonl": "body.jsonl",
 }
+_MAY_HOLD_FILES = {*FORMS, *_FILE_BODIES}
 
 
 def has_body() -> bool:
@@ -38,9 +39,8 @@ def has_body() -> bool:
 
 def is_form() -> bool:
     """curl calls every body a form unless it is told otherwise, also one that is plainly JSON."""
-    return request.mimetype in FORMS and not (
-        request.mimetype == FORMS[0] and _data().lstrip()[:1] in (b"{", b"[")
-    )
+    kind = request.mimetype
+    return kind in FORMS and not (kind == FORMS[0] and _data().lstrip()[:1] in (b"{", b"["))
 
 
 def body(shape: Any, form_shape: type[Struct] | None = None) -> Any:
@@ -85,7 +85,7 @@ def converted(value: Any, shape: Any, *, strict: bool = True) -> Any:
 
 
 def fields(shape: type[S], given: "MultiDict[str, str]") -> S:
-    value: S = converted(form_values(shape, given), shape, strict=False)
+    value: S = converted(form_values(shape, given) if given else {}, shape, strict=False)
     return value
 
 
@@ -95,7 +95,7 @@ def form_values(shape: type[Struct], given: "MultiDict[str, str]") -> dict[str, 
         if meant := get_close_matches(name, _kinds(shape), 1, _MISSPELT):
             raise Invalid(f"There is no field “{name}”. Did you mean “{meant[0]}”?")
     values: dict[str, Any] = {}
-    for name, kind in _kinds(shape).items() if given else ():
+    for name, kind in _kinds(shape).items():
         if texts := given.getlist(name):
             if kind is list:
                 values[name] = [text for text in texts if text.strip()]
@@ -106,7 +106,7 @@ def form_values(shape: type[Struct], given: "MultiDict[str, str]") -> dict[str, 
 
 def files() -> list["Source"]:
     """The files of a form, rows pasted into its field `rows`, or a body that is itself a table."""
-    if request.mimetype not in FORMS and request.mimetype not in _FILE_BODIES:
+    if request.mimetype not in _MAY_HOLD_FILES:
         return []
     from ..ingest.sources import bytes_source
     from ..service.slices import slice_source

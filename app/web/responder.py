@@ -101,6 +101,7 @@ def download(write: Callable[[IO[bytes]], str], format: str) -> Response:
         out.seek(0)
         response = send_file(out, CONTENT_TYPES[format], format != "json", name, conditional=False)
         response.content_length = size
+        del response.headers["Cache-Control"]  # the app sets its own
         unless_sent.pop_all()
     return response
 

@@ -25,6 +25,8 @@ def either(request):
         (" \n\t\u00a0", "empty"),
         ("xqzt vbnk wjjp", "unrecognised"),
         ("zxkq wvjh!!?", "unrecognised"),
+        ("-", "unrecognised"),
+        ("12345 ...", "unrecognised"),
         ("Где моя посылка?", "unrecognised"),
         ("我的包裹在哪里", "unrecognised"),
     ],
@@ -32,6 +34,11 @@ def either(request):
 def test_a_text_with_no_signal_gets_none(either, text, reason):
     result = answer(either[0], text, either[1])
     assert (result.verdict, result.categories, result.reason) == ("none", [], reason)
+
+
+def test_numbers_and_signs_count_where_the_examples_are_such():
+    trained = learn(examples_of({"date": ["2024-01-05", "2023-11-30"], "price": ["$4.99", "$120.00"]}))
+    assert answer(trained, "$7.50").categories == ["price"]
 
 
 def test_a_misspelt_word_is_known_by_its_parts(linear):
