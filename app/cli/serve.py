@@ -1,15 +1,20 @@
 """`sortwell serve`."""
 
-import logging
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import click
 
 from ..errors import Unavailable
+from ..records.limits import FILE_BYTES, FORM_BYTES
 from .options import config_option
 from .terminal import warn
 
-_THREADS = 16
+if TYPE_CHECKING:
+    from flask import Flask
+    from waitress.server import BaseWSGIServer, MultiSocketServer
+
+_THREADS = 32
 
 
 @click.command()
@@ -18,35 +23,36 @@ _THREADS = 16
 @config_option
 def serve(host: str | None, port: int | None, config_file: str | None) -> None:
     """Serve the pages and the API."""
-    from waitress.server import create_server
-
     from ..config import load_config
-    from ..records.limits import FILE_BYTES, FORM_BYTES
     from ..web.application import create_app
 
     config = load_config(config_file)
     config = replace(config, host=host or config.host, port=config.port if port is None else port)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
-    app = create_app(config, processes=True)
-    try:
-        server = create_server(
-            app,
-            host=config.host,
-            port=config.port,
-            threads=_THREADS,
-            ident="sortwell",
-            max_request_body_size=FILE_BYTES + FORM_BYTES,
-            # The app must see that a request was forwarded, to refuse it when no password is set.
-            clear_untrusted_proxy_headers=False,
-            asyncore_use_poll=True,
-        )
-    except (OSError, ValueError) as error:
-        raise Unavailable(
-            f"Sortwell cannot listen on {config.host}:{config.port} ({error}). Try another --port."
-        ) from None
+    server = listen(create_app(config, processes=True), config.host, config.port)
     everywhere = config.host in ("0.0.0.0", "::", "*")
     shown = "localhost" if everywhere else f"[{config.host}]" if ":" in config.host else config.host
     warn(f"Sortwell is at http://{shown}:{getattr(server, 'effective_port', config.port)}")
     if not config.password and config.host not in ("127.0.0.1", "localhost", "::1"):
         warn("Only this computer is served until SORTWELL_PASSWORD is set.")
     server.run()
+
+
+def listen(app: "Flask", host: str, port: int) -> "BaseWSGIServer | MultiSocketServer":
+    from waitress.server import create_server
+
+    from .relay import Relay
+
+    try:
+        return create_server(
+            app,
+            host=host,
+            port=port,
+            ident="sortwell",
+            max_request_body_size=FILE_BYTES + FORM_BYTES,
+            # The app must see that a request was forwarded, to refuse it when no password is set.
+            clear_untrusted_proxy_headers=False,
+            asyncore_use_poll=True,
+            _dispatcher=Relay(_THREADS),  # type: ignore[arg-type]
+        )
+    except (OSError, ValueError) as error:
+        raise Unavailable(f"Sortwell cannot listen on {host}:{port} ({error}). Try another --port.") from None

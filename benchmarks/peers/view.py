@@ -19,7 +19,7 @@ def create_app(model: bytes) -> Flask:
 
 
 if __name__ == "__main__":
-    import waitress
+    from app.cli.serve import listen
 
     app = create_app(Path(sys.argv[1]).read_bytes())
-    waitress.serve(app, host="127.0.0.1", port=int(sys.argv[2]), threads=16, asyncore_use_poll=True)
+    listen(app, "127.0.0.1", int(sys.argv[2])).run()
