@@ -1,4 +1,4 @@
-"""The examples of docs/papers.md run as they are printed."""
+"""The examples of docs/algorithms.md run as they are printed."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[1] / "docs/papers.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[1] / "docs/algorithms.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("category", ["sport", "spam", "french"])
