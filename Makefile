@@ -42,8 +42,10 @@ $(BIN)/pip:
 
 .venv/runtime-installed: requirements.txt pyproject.toml | $(BIN)/pip
 	$(INSTALL) --requirement requirements.txt --editable .
+	@$(BIN)/python -m compileall -q app
 	@touch $@
 
 .venv/dev-installed: requirements-dev.txt pyproject.toml | $(BIN)/pip
 	$(INSTALL) --requirement requirements-dev.txt --editable .
+	@$(BIN)/python -m compileall -q app
 	@touch $@ .venv/runtime-installed

@@ -1,5 +1,6 @@
 """The benchmark command."""
 
+import compileall
 import sys
 import tempfile
 import time
@@ -47,6 +48,7 @@ def main(
     packages of the `dev` and `benchmarks` extras.
     """
     isolate()
+    compileall.compile_dir(Path(__file__).parents[1] / "app", quiet=1)  # as pip did for the peers
     print(
         describe_machine() + (" **The inputs are shrunk, so these figures mean nothing.**" if quick else "")
     )

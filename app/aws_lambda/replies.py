@@ -50,7 +50,10 @@ def _fitted(store: Store, response: Response) -> Response:
         if response.status_code >= 400:  # a redirect would pass the failure off as a success
             return problem(response.status_code, "The request was refused, for a reason too long to show.")
         try:
-            return Response(status=303, headers={"Location": _spilled(store, response)})
+            paging = {
+                name: response.headers[name] for name in ("Link", "X-Total-Count") if name in response.headers
+            }
+            return Response(status=303, headers={"Location": _spilled(store, response), **paging})
         except SortwellError as error:
             return explain(error)
 

@@ -28,6 +28,8 @@ def with_installation(command: Command) -> Command:
     def opened(config_file: str | None, **arguments: Any) -> None:
         # A command makes millions of objects and no cycles worth finding, and ends soon.
         gc.disable()
+        # Once glibc has freed a block this large, it reuses memory for arrays and stops mapping it afresh.
+        bytes(30_000_000)
         from ..config import load_config
         from ..service.installation import Installation
 
@@ -37,6 +39,7 @@ def with_installation(command: Command) -> Command:
             command(installation=installation, **arguments)
         finally:
             show_progress(None)
+            gc.freeze()  # or the interpreter would look through them all on its way out
             gc.enable()
 
     return opened

@@ -31,7 +31,8 @@ class Relay:
 
     def add_task(self, task: Task) -> None:
         self._tasks.put(task)
-        self._arrived.set()
+        if not self._arrived.is_set():
+            self._arrived.set()
 
     def shutdown(self) -> None:
         """The threads end with the process. A write that is cut short is not half done."""

@@ -57,11 +57,11 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         return size_in_memory(self) + unpacked_vectors
 
     def classify(
-        self, texts: Sequence[str], encode: Encode, *, tokens: ReadyTokens = None, top: int = 5
+        self, texts: Sequence[str], encode: Encode, *, tokens: ReadyTokens = None, top: int | None = 5
     ) -> list[Result]:
-        """One result for each text, ranking its `top` categories, or all of them for 0."""
-        answered = self.answer(texts, encode, tokens, top or len(self.categories))
-        return [result for answers in answered for result in self._results(answers)]
+        """One result for each text, ranking its `top` categories: all for 0, and those given for None."""
+        answered = self.answer(texts, encode, tokens, 1 if top is None else top or len(self.categories))
+        return [result for answers in answered for result in self._results(answers, top is None)]
 
     def explain(self, text: str, category: str, encode: Encode) -> list[Evidence]:
         """The words that speak most for and against this category, strongest support first."""
@@ -109,21 +109,25 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         scores, refusals = zip(*in_parallel(score, found.chunks()), strict=True)
         return np.concatenate(scores), np.concatenate(refusals)
 
-    def _results(self, answers: Answers) -> list[Result]:
+    def _results(self, answers: Answers, only_given: bool) -> list[Result]:
         names, given = self.categories, answers.given
-        top = answers.ranking.shape[1]
-        ranked_names = map(names.__getitem__, answers.ranking.ravel().tolist())
-        ranked = list(map(Ranked, ranked_names, answers.likelihoods.ravel().astype(float).round(9).tolist()))
-        best_first = given.columns[np.lexsort((-given.values, given.owners))]
-        chosen = [names[category] for category in best_first.tolist()]
+        best_first = np.lexsort((-given.values, given.owners))
+        chosen = [names[category] for category in given.columns[best_first].tolist()]
         starts = given.starts.tolist()
+        if only_given:
+            ranked_names, likelihoods, cuts = chosen, given.values[best_first], starts
+        else:
+            ranked_names = list(map(names.__getitem__, answers.ranking.ravel().tolist()))
+            likelihoods = answers.likelihoods.ravel()
+            cuts = range(0, len(likelihoods) + 1, answers.ranking.shape[1])
+        ranked = list(map(Ranked, ranked_names, likelihoods.astype(float).round(9).tolist()))
         sure = answers.sure(self.sure_from[self.targets.index(self.target_precision)]).tolist()
         return [
             Result(
                 "none" if refusal else "sure" if sure[row] else "unsure",
                 chosen[starts[row] : starts[row + 1]],
                 _REASONS[refusal],
-                ranked[row * top : row * top + top],
+                ranked[cuts[row] : cuts[row + 1]],
             )
             for row, refusal in enumerate(answers.refusals.tolist())
         ]

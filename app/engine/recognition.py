@@ -1,5 +1,6 @@
 """Tells texts that a model knows something of from blanks, gibberish and scripts it has never seen."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -12,13 +13,14 @@ from .tokens import Found, Kind, Tokenizer
 from .verdicts import Refusal
 from .vocabulary import Vocabulary
 
+_LETTER = re.compile(r"[^\W\d_]")
 _FAMILIAR_SHARE = 0.45
 _WORDS_LOOKED_AT = 200
 
 
 def is_wordless(text: str) -> bool:
     """Whether it is only numbers and punctuation, as the placeholders in a sheet are. Emoji say something."""
-    return not any(character.isalpha() or unicodedata.category(character) == "So" for character in text)
+    return not _LETTER.search(text) and all(unicodedata.category(character) != "So" for character in text)
 
 
 def find_refusals(

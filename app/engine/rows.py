@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from .arrays import Flags, Floats, Ints, batches, ranges, starts_of
+from .sparse import sparse
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -141,10 +142,8 @@ class Rows(Struct, frozen=True):
         return used, Rows(self.starts, numbers[columns], self.values, len(used))
 
     def to_scipy(self) -> "csr_array":
-        from scipy.sparse import csr_array
-
         arrays = self.values, self.columns.astype(np.int32, copy=False), self.starts.astype(np.int32)
-        return csr_array(arrays, shape=(self.height, self.width))
+        return sparse().csr_array(arrays, shape=(self.height, self.width))
 
     def to_dense(self) -> Floats:
         dense = np.zeros((self.height, self.width), np.float32)

@@ -24,7 +24,14 @@ def write_results(
     added = _added_columns([*columns, *(path[0] for path in paths)])
     width = len(columns)
     if format == "jsonl":
-        write_json_lines(out, (_record(paths, cells, added, _answer(result)) for cells, result in rows))
+        keys = [*columns, *added] if paths == [[column] for column in columns] else None
+        records = (
+            dict(zip(keys, (*cells, *_answer(result)), strict=False))
+            if keys and len(cells) == width
+            else _record(paths, cells, added, _answer(result))
+            for cells, result in rows
+        )
+        write_json_lines(out, records)
     else:
         full = ([*cells[:width], *_answer(result), *cells[width:]] for cells, result in rows)
         write_sheet(out, format, [*columns, *added], full)
@@ -45,8 +52,10 @@ def _answer(result: Result) -> tuple[str, float | None, str]:
     names = " | ".join(result.categories)
     if result.source == "person":
         return names, None, "yours"
-    likelihoods = [ranked.likelihood for ranked in result.ranking if ranked.id in result.categories]
-    return names, round(min(likelihoods), 4) if likelihoods else None, result.verdict
+    for ranked in reversed(result.ranking):
+        if ranked.id in result.categories:
+            return names, round(ranked.likelihood, 4), result.verdict
+    return names, None, result.verdict
 
 
 def _record(paths: list[list[str]], cells: Sequence[Any], added: list[str], answer: Sequence[Any]) -> object:

@@ -34,7 +34,7 @@ class Sorter:
             # Fail for every text alike, not only for those that the words leave open.
             encoders.load_encoder(classifier.installation.config.encoder)
 
-    def classify(self, documents: Sequence[Document], top: int) -> list[Result]:
+    def classify(self, documents: Sequence[Document], top: int | None) -> list[Result]:
         texts = [document.text for document in documents]
         tokens = [each.tokens for each in documents] if any(each.tokens for each in documents) else None
         results = self.model.classify(texts, self.encode, tokens=tokens, top=top)

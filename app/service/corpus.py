@@ -66,7 +66,9 @@ class Corpus:
             if where is not None:
                 numbers = numbers[np.fromiter(map(where, sets), bool)[set_of]]
             parts.append(_without(numbers, dead))
-        return np.sort(np.concatenate(parts), kind="stable")  # nearly sorted already
+        numbers = np.concatenate(parts)
+        numbers.sort(kind="stable")  # nearly sorted already
+        return numbers
 
     def documents(self, where: Callable[[tuple[str, ...]], bool] | None = None) -> Iterator[Stored]:
         return self.fetch(self.numbers(where))

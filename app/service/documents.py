@@ -144,20 +144,22 @@ def list_documents(
     search: str = "",
     newest_first: bool = False,
 ) -> Page:
-    def read() -> Page:
-        corpus = Corpus(classifier)
+    def select(corpus: Corpus) -> Numbers:
         if category is not None:
             name = find_category(classifier.head, category)
             numbers = corpus.numbers(lambda names: name in names)
         else:
             numbers = corpus.numbers((lambda names: not names) if uncategorised else None)
-        if search.strip():
-            numbers = classifier.installation.objects.get(
-                (classifier.head.incarnation, "search"),
-                (corpus.refs, category, uncategorised, search),
-                lambda: _search(corpus, numbers, search),
-                lambda found: found.nbytes + 500,
-            )
+        return _search(corpus, numbers, search) if search.strip() else numbers
+
+    def read() -> Page:
+        corpus, head = Corpus(classifier), classifier.head
+        numbers = classifier.installation.objects.get(
+            (head.incarnation, "listed", bool(search)),
+            (head.revision, category, uncategorised, search),
+            lambda: select(corpus),
+            lambda found: found.nbytes + 500,
+        )
         shown = (numbers[::-1] if newest_first else numbers)[start : start + count]
         documents = list(corpus.fetch(shown))
         return Page(documents[::-1] if newest_first else documents, len(numbers))

@@ -161,7 +161,7 @@ class Segment:
         if not len(numbers):
             return
         wanted = set(numbers.tolist())
-        blocks = np.unique(np.searchsorted(self._block_numbers, numbers, "right") - 1)
+        blocks = np.bincount(np.searchsorted(self._block_numbers, numbers, "right") - 1).nonzero()[0]
         for run in np.split(blocks, np.flatnonzero(np.diff(blocks) > _BRIDGED_BLOCKS) + 1):
             base = int(self._block_offsets[run[0]])
             end = int(self._block_offsets[run[-1] + 1])

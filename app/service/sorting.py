@@ -62,9 +62,9 @@ def open_unsorted(
 def sort_documents(
     sorter: Sorter, documents: Sequence[Document], format: Output, top: int, *, people: bool
 ) -> list[Result]:
-    if format != "json":  # a sheet needs the likelihood of each category given, and no other
-        top = 20 if sorter.model.multi_label or sorter.model.algorithm == "bar" else 1
-    results = sorter.classify(documents, top)
+    # A sheet needs the likelihood of each category given, and no other.
+    several = sorter.model.multi_label or sorter.model.algorithm == "bar"
+    results = sorter.classify(documents, top if format == "json" else None if several else 1)
     sorter.follow_renames(results)
     if people:
         defer_to_people(sorter.classifier, documents, results)

@@ -30,8 +30,8 @@ def paged(
     limit = query.limit or (_PAGE_DOCUMENTS if html else _JSON_DOCUMENTS)
     documents, total = read(query.offset, limit)
     if not html:
-        before = accumulate((len(document.text) for document in documents), initial=0)
-        documents = [each for each, size in zip(documents, before, strict=False) if size < _PAGE_CHARACTERS]
+        fitting = sum(size <= _PAGE_CHARACTERS for size in accumulate(len(each.text) for each in documents))
+        documents = documents[: max(fitting, 1)]
     links = {}
     if query.offset + len(documents) < total:
         links["next"] = here(offset=query.offset + len(documents))

@@ -2,6 +2,8 @@
 
 import json
 from collections import Counter
+from functools import partial
+from pathlib import Path
 
 from ...bench import FASTTEXT, Bench
 from ...jsonl import read_rows
@@ -35,13 +37,19 @@ def _count_encodings(bench: Bench, name: str) -> None:
     print_limit(job, f"{twice} of {len(times):,} encoded", "0", bool(times) and not twice)
 
 
+def _encoding_cost(file: Path) -> Cost:
+    return run(module("peers.encoder", file)).cost
+
+
 def _compare_batch(bench: Bench, name: str) -> None:
     # Where `auto` chose `semantic`, that saves training the same model again.
     learner = "auto" if bench.model(name, "auto").report["algorithm"] == "semantic" else "semantic"
     file, job = bench.dataset(name).test, f"`semantic` on `{name}`'s test file"
-    ours = bench.classifying_cost(name, file, learner)
-    theirs = bench.median(lambda: run(module("peers.encoder", file)).cost)
-    print_faster(job, ours, "The encoder alone, on every document", theirs, 2)
+    copies = bench.write(bench.dataset(name).rows.test * 10)
+    for label, batch in ((job, file), (f"`semantic` on 10 copies of `{name}`'s test file", copies)):
+        ours = bench.classifying_cost(name, batch, learner)
+        theirs = bench.median(partial(_encoding_cost, batch))
+        print_faster(label, ours, "The encoder alone, on every document", theirs, 2)
 
     command = module("programs.always_encode", "evaluate", bench.model(name, learner).name, file, "--json")
     thorough = 100 * json.loads(run(command, bench.folder).output)["accuracy"]
