@@ -22,7 +22,6 @@ FEATURES = (
 )  # fmt: skip
 _READS = {
     "List": "documents",
-    "Search": "documents?q=nowhere",
     "Report": "report",
     "Review": "review/suspects",
     "Export": "export?format=csv",
@@ -56,6 +55,8 @@ class WebUser:
             "With evidence": partial(self._repeated, partial(api.classify, explain=True), id, material.text),
             "Batch": partial(self._repeated, api.sort_file, id, material.unsorted),
             **{feature: partial(self._repeated, api.get, id, path) for feature, path in _READS.items()},
+            # Another word each time, since the server remembers its last search.
+            "Search": partial(self._repeated, lambda: api.get(id, f"documents?q={self.bench.fresh_name()}")),
             "Cold start": lambda: cold_start(
                 self.start_another(), lambda new: type(api)(new).classify(id, material.text)
             ),

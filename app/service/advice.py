@@ -18,7 +18,7 @@ def advise(report: Report, head: Head) -> list[Advice]:
         advice.append(Advice("check_labels", "Check the examples whose category looks wrong."))
     if report.more_examples == "likely" and not any(each.kind == "add_examples" for each in advice):
         advice.insert(
-            0, Advice("add_examples", "Add more examples of every category; it is still improving.")
+            0, Advice("add_examples", "Add more examples of every category; that is likely to help.")
         )
     return advice[:_SHOWN]
 

@@ -45,14 +45,14 @@ def learn(classifier: Classifier, lease: Lease, *, hurried: bool = False) -> Non
     def before_shard(left: Sequence[str]) -> None:
         advanced = next(shards) > 0  # a runner that handed on without advancing would do so for ever
         characters = sum(min(len(text), _ENCODED_CHARACTERS_A_TEXT) + 30 for text in left)
+        seconds = encoding_seconds + characters / _ENCODED_CHARACTERS_A_SECOND
         ready = encoders.encoder_ready(classifier.installation.config.encoder)
-        if characters > QUICK_SECONDS * _ENCODED_CHARACTERS_A_SECOND or not ready:
+        if seconds > QUICK_SECONDS or not ready:
             publish()  # the quick model answers meanwhile
             classifier.refresh()  # which ends the work if the classifier has been deleted
             lease.confirm(task=jobs.Train(head.changes, encoding=True))
             if (hurried and classifier.head.latest) or (advanced and lease.out_of_time):
                 raise Suspend
-            lease.advance(0.95 * (1 - len(left) / len(documents)))
 
     stored_vectors = StoredVectors(classifier, before_shard)
 

@@ -72,6 +72,8 @@ class Lease:
                 self._fail(error.detail, type(error).__name__)
             raise
         except Exception:
+            if not threading.main_thread().is_alive():
+                raise SystemExit from None  # the process is ending, and the job is taken over
             with suppress(Unavailable):
                 self._fail("Sortwell met a fault of its own. The server's log has the details.", None)
             raise

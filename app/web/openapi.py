@@ -10,10 +10,10 @@ import msgspec
 
 from .. import __version__
 from ..service.classifiers import ID
-from . import views  # noqa: F401 - importing the views fills the route table
 from .operations import FILE, OPERATIONS, Operation
 from .replies import ProblemOut
 from .responder import CONTENT_TYPES
+from .views import BLUEPRINTS
 
 Schema = dict[str, Any]
 
@@ -50,6 +50,7 @@ def describe_api() -> Schema:
             "description": "Every URL answers JSON, and a page to a browser. Failures are RFC 9457 problems.",
             "license": {"name": "MIT", "identifier": "MIT"},
         },
+        "tags": [{"name": blueprint.name} for blueprint in BLUEPRINTS],
         "paths": paths,
         "security": [{"bearer": []}, {}],
         "components": {

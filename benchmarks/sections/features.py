@@ -40,8 +40,9 @@ def report(bench: Bench) -> None:
         "with `linear`, in a folder; 700 categories have ten documents each. The batch is as large as the "
         f"training file, up to {_LARGEST_BATCH:,} rows. The search finds nothing, so it reads everything. "
         "The Lambda handler always runs on S3 (MinIO), outside AWS and with no worker function. A server "
-        "or handler does its jobs in turn, so its memory includes what earlier ones left. The command "
-        "starts a process for each cell, and always imports and trains in one.",
+        "or handler does its jobs in turn, so its memory includes what earlier ones left; the process "
+        "that the server gives a large training is not counted. The command starts a process for each cell, "
+        "and always imports and trains in one.",
     )
     print_head("Case", "Through", *FEATURES)
     for title, shape in CASES.items():

@@ -65,6 +65,8 @@ def test_a_classifier_is_built_from_unlabelled_text_by_keyboard(page):
     page.get_by_role("link", name="Start labelling").click()
     card = page.locator(".queue article").first
     skipped = card.locator(".quoted").inner_text()
+    expect(page.get_by_placeholder("Name its category")).to_be_focused()
+    page.keyboard.press("Escape")
     page.keyboard.press("s")
     suggested = 0
     for _ in range(15):
@@ -78,7 +80,11 @@ def test_a_classifier_is_built_from_unlabelled_text_by_keyboard(page):
             page.keyboard.press("1")
             suggested += 1
         else:
-            page.keyboard.type(f"n{pet}\n")
+            if card.locator("[autofocus]").count():
+                expect(card.locator("[autofocus]")).to_be_focused()
+            else:
+                page.keyboard.press("n")
+            page.keyboard.type(f"{pet}\n")
         expect(page.locator(".queue")).not_to_contain_text(text)
     expect(page.get_by_text("That was the last one")).to_be_visible()
     assert suggested >= 8
