@@ -1,4 +1,4 @@
-"""A folder store and an export written in format 1 must open, whole, for ever. Never write these files anew."""
+"""A store and an export in format 1 must open, whole, for ever. Never write these files anew."""
 
 import shutil
 from pathlib import Path
