@@ -66,16 +66,27 @@ on("htmx:configRequest", ({ target, detail }) => {
   for (const field of target.querySelectorAll("[name]:not([data-edited])")) detail.formData.delete(field.name);
 });
 
-let model = document.getElementById("status")?.dataset.model;
+// A live part that was already being fetched when something changed is fetched once more.
+let changes = 0;
+for (const name of ["changed", "learnt"]) document.addEventListener(name, () => changes++, true);
+on("htmx:beforeRequest", ({ detail }) => (detail.xhr.changes = changes));
+on("htmx:afterSettle", ({ target, detail }) => {
+  if (target.matches("[data-live]") && detail.xhr.changes < changes) htmx.trigger(target, "refresh");
+});
+
+const modelInUse = () => document.getElementById("status")?.dataset.model;
+const answer = (field) => field?.value && field.dispatchEvent(new Event("input", { bubbles: true }));
+let model;
+
+on("DOMContentLoaded", () => (model = modelInUse()));
+addEventListener("pageshow", () => answer(document.querySelector("#try textarea"))); // as restored by Back
 
 on("htmx:afterSettle", () => {
   const filled = document.querySelector("[data-filled]");
   filled?.removeAttribute("data-filled");
-  filled?.dispatchEvent(new Event("input", { bubbles: true }));
-
-  const latest = document.getElementById("status")?.dataset.model;
-  if (latest !== model) {
-    model = latest;
+  answer(filled);
+  if (model !== modelInUse()) {
+    model = modelInUse();
     htmx.trigger(document.body, "learnt");
   }
 });

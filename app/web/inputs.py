@@ -92,8 +92,10 @@ def fields(shape: type[S], given: "MultiDict[str, str]") -> S:
 def form_values(shape: type[Struct], given: "MultiDict[str, str]") -> dict[str, Any]:
     """Only a text may be given as blank. Of a repeated field, a list takes all values and others the last."""
     for name in given.keys() - _kinds(shape).keys():
-        if meant := get_close_matches(name, _kinds(shape), 1, _MISSPELT):
-            raise Invalid(f"There is no field “{name}”. Did you mean “{meant[0]}”?")
+        if not isinstance(name, str):
+            raise Invalid("A part of the form has no name. Give each a name in its Content-Disposition.")
+        if meant := get_close_matches(name[:100], _kinds(shape), 1, _MISSPELT):
+            raise Invalid(f"There is no field “{name[:100]}”. Did you mean “{meant[0]}”?")
     values: dict[str, Any] = {}
     for name, kind in _kinds(shape).items():
         if texts := given.getlist(name):

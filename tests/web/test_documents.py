@@ -2,6 +2,10 @@ import pytest
 
 from tests.support.calls import all_documents, counts, ranking
 
+NAMELESS_PART = (
+    b'--b\r\nContent-Disposition: form-data; name="text"\r\n\r\nhello\r\n'
+    b"--b\r\nContent-Disposition: form-data\r\n\r\nx\r\n--b--\r\n"
+)
 ODD_NAMES = [
     "Billing / refunds",
     "a b",
@@ -180,6 +184,7 @@ def test_a_locked_list_refuses_a_typo(client, pets):
         (b"caf\xe9", "text/plain", 400, "UTF-8"),
         (b"x" * 10_000_001, "text/plain", 413, "10,000,000"),
         (b"hello", "image/png", 415, "image/png"),
+        (NAMELESS_PART, "multipart/form-data; boundary=b", 400, "no name"),
         (b"colour=red", "application/x-www-form-urlencoded", 400, "no file and no text"),
     ],
     ids=lambda value: str(value)[:30],
