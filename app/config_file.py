@@ -12,7 +12,7 @@ import yaml
 from msgspec import Meta, inspect
 
 from .errors import Invalid
-from .records.settings import Settings
+from .records.settings import CLASSIFIER_ID, Settings
 from .records.validation import allowed_values
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
@@ -110,7 +110,7 @@ def _read(path: Path) -> str:
 def _check_ids(declared: Section) -> None:
     seen = set()
     for id in declared:
-        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", id):
+        if not CLASSIFIER_ID.fullmatch(id):
             raise Invalid(f"A classifier's id{_shown(id)} must be up to 64 letters a to z, digits, - and _.")
         if id.lower() in seen:
             raise Invalid(f"The classifier {id} is declared twice: letter case does not tell ids apart.")

@@ -12,12 +12,6 @@ from ..records.imports import FORMULA_START, cell_text
 
 Format = Literal["csv", "xlsx", "jsonl"]
 
-CONTENT_TYPES: dict[Format, str] = {
-    "csv": "text/csv; charset=utf-8",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "jsonl": "application/x-ndjson",
-}
-
 _FORMULA = re.compile(rf"(?![-+]?\d+(?:[.,]\d+)?\Z){FORMULA_START}")  # a plain number does no harm
 _BUFFER = 256 * 1024
 

@@ -1,6 +1,8 @@
 """Documents, and the rules for when two names or two texts are the same."""
 
 import unicodedata
+from collections.abc import Sequence
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -14,6 +16,16 @@ class Document(Struct, gc=False):
     categories: tuple[str, ...] = ()
     id: str | None = None
     tokens: Tokens | None = None
+
+
+class _HasTokens(Protocol):
+    tokens: Tokens | None
+
+
+def ready_tokens(documents: Sequence[_HasTokens]) -> list[Tokens | None] | None:
+    """Each document's ready-made tokens, or None if no document has any."""
+    tokens = [document.tokens for document in documents]
+    return tokens if any(tokens) else None
 
 
 def tidy(text: str) -> str:

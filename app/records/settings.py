@@ -1,10 +1,13 @@
 """A classifier's settings, each declared once with its default, bounds and help."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from .limits import NAME_CHARACTERS
+
+CLASSIFIER_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 Algorithm = Literal["auto", "linear", "semantic", "sortdc", "bar"]
 

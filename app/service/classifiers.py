@@ -13,18 +13,16 @@ from msgspec.structs import asdict, replace
 
 from ..config import Declared
 from ..errors import Conflict, Invalid, NotFound, SortwellError
-from ..records.settings import UNLEARNT_SETTINGS, Settings
+from ..records.settings import CLASSIFIER_ID, UNLEARNT_SETTINGS, Settings
 from ..records.validation import explained
 from ..stores.protocol import Changed
 from .classifier import HEADS, Classifier, new_id, no_classifier
 from .head import Head
 from .installation import Installation
 
-ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
-
 
 def open_classifier(installation: Installation, id: str) -> Classifier:
-    if not ID.fullmatch(id):
+    if not CLASSIFIER_ID.fullmatch(id):
         raise no_classifier(id)
     if declared := installation.declared.get(id.lower()):
         return _open_declared(installation, declared)
@@ -41,7 +39,7 @@ def list_classifiers(installation: Installation) -> list[Classifier]:
 
 
 def create_classifier(installation: Installation, id: str, settings: Mapping[str, Any]) -> Classifier:
-    if not ID.fullmatch(id):
+    if not CLASSIFIER_ID.fullmatch(id):
         raise Invalid(f"“{id[:80]}” cannot be an id. Use 1 to 64 letters (a to z), digits, - and _.")
     if id.lower() in installation.declared:
         raise _taken(id)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import Invalid
-from ..records.documents import Document, category_key
+from ..records.documents import Document, category_key, ready_tokens
 from ..records.imports import Problem
 from ..records.reports import Report
 from ..records.results import Ranked, Result, Similar
@@ -36,7 +36,7 @@ class Sorter:
 
     def classify(self, documents: Sequence[Document], top: int | None) -> list[Result]:
         texts = [document.text for document in documents]
-        tokens = [each.tokens for each in documents] if any(each.tokens for each in documents) else None
+        tokens = ready_tokens(documents)
         results = self.model.classify(texts, self.encode, tokens=tokens, top=top)
         number, pending = self.ref.number, self.classifier.head.changes - self.ref.changes
         for document, result in zip(documents, results, strict=True):
@@ -161,7 +161,7 @@ def evaluate(classifier: Classifier, tests: Sequence[Document], skipped: Sequenc
 
     if not any(test.categories for test in tests):
         raise Invalid("No test document has a category to compare with. Name the column that holds it.")
-    tokens = [test.tokens for test in tests] if any(test.tokens for test in tests) else None
+    tokens = ready_tokens(tests)
     examples = Examples([test.text for test in tests], [spelled(test.categories) for test in tests], tokens)
     report = stamped(evaluation.evaluate(sorter.model, examples, sorter.encode), classifier.head, sorter.ref)
     keys = document_keys(tests)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
+from ..records.documents import ready_tokens
 from . import jobs, models
 from .classifier import Classifier
 from .leases import Lease, Suspend
@@ -31,7 +32,7 @@ def learn(classifier: Classifier, lease: Lease, *, hurried: bool = False) -> Non
         return
     started, encoding_seconds = time.monotonic(), 0.0
     documents = list(Corpus(classifier).documents(bool))
-    tokens = [each.tokens for each in documents] if any(each.tokens for each in documents) else None
+    tokens = ready_tokens(documents)
     examples = Examples([each.text for each in documents], [each.categories for each in documents], tokens)
     unpublished: list[Trained] = []
 

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from .. import __version__
-from ..service.classifiers import ID
+from ..records.settings import CLASSIFIER_ID
 from .operations import FILE, OPERATIONS, Operation
 from .replies import ProblemOut
 from .responder import CONTENT_TYPES
@@ -96,7 +96,7 @@ def _operation(operation: Operation, schema_of: Callable[[Any], Schema], compone
 def _parameters(operation: Operation, components: Schema) -> list[Schema]:
     parameters: list[Schema] = []
     for name in _PARAMETER.findall(operation.rule):
-        rule = {"pattern": f"^{ID.pattern}$"} if name == "classifier" else {"minLength": 1}
+        rule = {"pattern": f"^{CLASSIFIER_ID.pattern}$"} if name == "classifier" else {"minLength": 1}
         parameters.append(
             {"name": name, "in": "path", "required": True, "schema": {"type": "string", **rule}}
         )

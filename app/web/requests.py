@@ -9,8 +9,7 @@ from ..records import limits
 from ..records.access import Scope
 from ..records.documents import Document
 from ..records.imports import ReadOptions
-from ..records.settings import Settings
-from ..service.classifiers import ID
+from ..records.settings import CLASSIFIER_ID, Settings
 from ..service.exporting import Export
 from ..service.jobs import Output
 
@@ -23,7 +22,10 @@ ShortText = Annotated[str, Meta(max_length=limits.NAME_CHARACTERS)]
 
 class NewClassifier(Settings, frozen=True, kw_only=True):
     id: (
-        Annotated[str, Meta(pattern=f"^{ID.pattern}$", description="Made from the name if left out.")] | None
+        Annotated[
+            str, Meta(pattern=f"^{CLASSIFIER_ID.pattern}$", description="Made from the name if left out.")
+        ]
+        | None
     ) = None
     example: Annotated[bool, Meta(description="Start with a sample of support messages.")] = False
 
