@@ -7,6 +7,8 @@ import hypothesis
 import platformdirs
 import pytest
 
+from app.errors import Unavailable
+from app.service.encoders import load_encoder
 from tests.support import servers
 from tests.support.missing import missing
 
@@ -32,6 +34,7 @@ def _isolated(tmp_path_factory):
                 patch.delenv(name)
         for name, value in servers.NO_AWS.items():
             patch.setenv(name, value)
+        patch.setenv("ORT_DISABLE_TELEMETRY", "1")
         patch.setenv("SORTWELL_STORE", str(default_folder))
         patch.setattr(platformdirs, "user_data_dir", lambda name, **_: str(default_folder / name))
         yield
@@ -42,6 +45,14 @@ def data_folder():
     if not DATA.is_dir():
         pytest.skip("The data sets are not here. Set SORTWELL_DATA to their folder.")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    try:
+        return load_encoder(None)
+    except Unavailable as error:
+        missing(error.detail)
 
 
 def _serve(server):

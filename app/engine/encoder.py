@@ -1,5 +1,6 @@
 """A small pretrained sentence encoder, which turns texts into vectors of their meaning."""
 
+import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -29,10 +30,12 @@ class Encoder:
     checksum = CHECKSUM
 
     def __init__(self, network: bytes, word_pieces: bytes) -> None:
+        # onnxruntime reports to Microsoft from the moment of its import, unless this is set by then.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         import tokenizers
 
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # the program that uses Sortwell may have imported it first
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # whole texts are spread over the cores instead
         self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])

@@ -2,18 +2,12 @@
 
 import pytest
 
-from app.errors import Unavailable
-from app.service.encoders import load_encoder
 from tests.engine.corpora import learn, support_messages, topics
-from tests.support.missing import missing
 
 
 @pytest.fixture(scope="session")
-def encode():
-    try:
-        return load_encoder(None).encode
-    except Unavailable as error:
-        missing(error.detail)
+def encode(encoder):
+    return encoder.encode
 
 
 @pytest.fixture(scope="session")

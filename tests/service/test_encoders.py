@@ -11,7 +11,6 @@ import pytest
 from app.engine.encoder import NETWORK
 from app.errors import Unavailable
 from app.service.encoders import CHECKSUM, copy_encoder, encoder_ready, load_encoder
-from tests.support.missing import missing
 
 TRY_TO_LOAD = """
 from app.errors import Unavailable
@@ -21,14 +20,6 @@ try:
 except Unavailable as error:
     print(encoder_ready(None), error.detail)
 """
-
-
-@pytest.fixture(scope="module")
-def encoder():
-    try:
-        return load_encoder(None)
-    except Unavailable as error:
-        missing(error.detail)
 
 
 def test_vectors_have_length_one_and_carry_meaning(encoder):
