@@ -1,7 +1,5 @@
 """Made-up examples for the engine's tests. The support messages are model-labelled."""
 
-import gzip
-import json
 import random
 
 from app.engine.examples import Examples
@@ -82,12 +80,6 @@ def tagged(count, seed=0):
 def joined(*parts):
     texts = [text for part in parts for text in part.texts]
     return Examples(texts, [names for part in parts for names in part.categories])
-
-
-def read_set(path):
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
-    return Examples([row["text"] for row in rows], [tuple(row["labels"]) for row in rows])
 
 
 def learn(examples, encode=None, algorithm="linear", **settings):

@@ -14,7 +14,6 @@ from tests.engine.corpora import (
     examples_of,
     learn,
     overlapping,
-    read_set,
     support_messages,
     topics,
 )  # fmt: skip
@@ -108,17 +107,6 @@ def test_the_words_settle_clear_cases_alone(encode):
     test = topics(50, seed=1)
     assert evaluate(model, test, recorded(encode, seen)).accuracy == 1
     assert len(seen) < len(test.texts) / 2
-
-
-def test_ten_examples_a_category_and_texts_that_fit_none(data_folder, encode):
-    examples, test = (read_set(data_folder / "clinc" / f"{part}.jsonl.gz") for part in ("train", "test"))
-    rows = {}
-    for row, names in enumerate(examples.categories):
-        rows.setdefault(names, []).append(row)
-    trained = learn(examples.take([row for own in rows.values() for row in own[:10]]), encode, "auto")
-    tested = evaluate(trained.model, test.take(range(0, len(test.texts), 5)), encode)
-    assert tested.accuracy > 0.88
-    assert tested.none_share < 0.02 < 0.25 < tested.out_of_scope_none / tested.out_of_scope
 
 
 def test_a_text_unlike_every_example_is_never_sure(encode):

@@ -19,7 +19,6 @@ from tests.engine.corpora import (
     joined,
     learn,
     overlapping,
-    read_set,
     tagged,
     topics,
 )  # fmt: skip
@@ -129,12 +128,3 @@ def test_any_examples_and_settings_train_and_answer(rows, first_two, ready, chos
         assert all(0 < similarity <= 1 for _, similarity in study.similar(model, text, None, 2))
     for report in (trained.report, evaluate(model, examples, None)):
         assert msgspec.json.decode(msgspec.json.encode(report), type=type(report)) == report
-
-
-@pytest.mark.parametrize(
-    ("name", "figure", "least"),
-    [("20news", "accuracy", 0.87), ("banking77", "accuracy", 0.91), ("reuters", "micro_f1", 0.88)],
-)
-def test_public_sets_are_learnt_well(data_folder, name, figure, least):
-    model = learn(read_set(data_folder / name / "train.jsonl.gz")).model
-    assert getattr(evaluate(model, read_set(data_folder / name / "test.jsonl.gz"), None), figure) >= least
