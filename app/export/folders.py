@@ -3,7 +3,6 @@
 import re
 import shutil
 import time
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +13,7 @@ from typing import IO, Protocol
 
 from ..errors import Invalid, Unreadable
 from ..records.results import Result
+from ..records.unicode import normalise
 
 UNSURE_FOLDER = "_unsure"
 NONE_FOLDER = "_no category"
@@ -119,4 +119,4 @@ def _numbered(path: PurePosixPath) -> Iterator[PurePosixPath]:
 
 
 def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return normalise("NFC", name).casefold()

@@ -1,9 +1,10 @@
 """What a column's name says about its content, in the languages that files most often come in."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import Literal, NamedTuple
+
+from ..records.unicode import normalise
 
 Role = Literal["text", "title", "category", "aside", "detail", "unknown"]
 
@@ -14,8 +15,8 @@ class Meaning(NamedTuple):
 
 
 def _plain(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name.casefold().replace("ı", "i"))
-    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters))
+    letters = normalise("NFKD", name.casefold().replace("ı", "i"))
+    return normalise("NFC", re.sub("[\u0300-\u036f]", "", letters))
 
 
 # Where a name has words of several groups, the earlier group decides: `review_date`, `label_text`.

@@ -1,10 +1,11 @@
 """Documents, and the rules for when two names or two texts are the same."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import Protocol
 
 from msgspec import Struct
+
+from .unicode import normalise
 
 Tokens = dict[str, int]
 
@@ -30,7 +31,7 @@ def ready_tokens(documents: Sequence[_HasTokens]) -> list[Tokens | None] | None:
 
 def tidy(text: str) -> str:
     """The text in one Unicode normal form, with single spaces and none at the ends."""
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return " ".join(normalise("NFKC", text).split())
 
 
 def category_key(name: str) -> str:
