@@ -8,9 +8,9 @@ from ..records import limits
 from ..records.imports import ReadOptions
 from .batches import Purpose
 from .blocks import damaged, head, text_blocks, unknown_kind, whole_bytes
-from .json_files import is_json, json_table
 from .sources import Source
-from .tables import Table
+from .tables.formats.json_files import is_json, json_table
+from .tables.table import Table
 
 WORKBOOKS = ("xlsx", "xls", "ods")
 _OLE = b"\xd0\xcf\x11\xe0"
@@ -61,8 +61,8 @@ def text_table(
     source: Source, options: ReadOptions, purpose: Purpose, *, alone: bool, filed: bool
 ) -> Table | None:
     """The table in a text file, or None if it is one document, as one `filed` under a category usually is."""
-    from .delimited import delimited_table, find_dialect, is_table, may_be_table
-    from .lines import fasttext_table, is_fasttext, lines_table
+    from .tables.formats.delimited import delimited_table, find_dialect, is_table, may_be_table
+    from .tables.formats.lines import fasttext_table, is_fasttext, lines_table
 
     if filed and not options.lines and source.suffix not in _TABLE_SUFFIXES | _JSON_SUFFIXES:
         return None
@@ -93,7 +93,7 @@ def _is_encrypted(source: Source) -> bool:
 
 def _zip_format(source: Source) -> str:
     from .archives import Archive
-    from .docx import BODY
+    from .documents.docx import BODY
 
     archive = Archive(source)
     if BODY in archive:

@@ -8,11 +8,11 @@ from ..errors import Invalid, TooLarge, Unreadable
 from ..records.imports import ReadOptions
 from .batches import Batch, Purpose, Reading
 from .blocks import AllTooLarge
-from .document_reading import SPLITS, DocumentReading, LooseFile, folder_categories
+from .documents.reading import SPLITS, DocumentReading, LooseFile, folder_categories
 from .formats import WORKBOOKS, text_table
-from .json_files import json_table
 from .sources import Source
-from .table_reading import TableReading
+from .tables.formats.json_files import json_table
+from .tables.reading import TableReading
 from .unpacking import unpack
 
 __all__ = ["Batch", "Purpose", "Reading", "read"]
@@ -69,7 +69,7 @@ def _table(
     source, filed = file.source, bool(folder) and folder.casefold() not in SPLITS
     reading: Reading
     if file.format in WORKBOOKS:
-        from .sheet_choice import workbook_reading
+        from .tables.sheet_choice import workbook_reading
 
         reading = workbook_reading(source, file.format, options, purpose, remembered)
     elif file.format == "json" and not filed and not options.lines:

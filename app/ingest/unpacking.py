@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..errors import TooLarge, Unreadable
 from ..records import limits
 from .blocks import AllTooLarge, unpacks_too_far
-from .document_reading import LooseFile
+from .documents.reading import LooseFile
 from .formats import format_of
 from .sources import Source
 

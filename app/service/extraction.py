@@ -7,7 +7,7 @@ from itertools import pairwise
 import msgspec
 
 from ..ingest.batches import Reading
-from ..ingest.document_reading import DocumentReading, Extracted
+from ..ingest.documents.reading import DocumentReading, Extracted
 from .classifier import Classifier
 from .leases import Lease, Suspend
 

@@ -69,7 +69,7 @@ class DocumentIn(Struct):
             raise Invalid('The document has no text. Send it as {"text": "…"}.')
         text = self.text or ""
         if self.html:
-            from ..ingest.html import html_text
+            from ..ingest.documents.html import html_text
 
             text = "\n".join(filter(None, [text, html_text(self.html)]))
         # The tokens that we give out were counted from the text, and must not count a second time.

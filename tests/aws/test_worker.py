@@ -8,7 +8,7 @@ import pytest
 from app.aws_lambda import password
 from app.aws_lambda.function import Function
 from app.aws_lambda.worker import TaskFailed
-from app.ingest import pdf
+from app.ingest.documents import pdf
 from app.service import batches, cleanup, encoders, extraction, runner, training, vectors
 from tests.aws.cloud import context
 from tests.aws.scripts import C, as_csv, import_file, rows, sort_file, teach, train

@@ -6,7 +6,7 @@ from email.message import EmailMessage
 import pytest
 
 from app.errors import Invalid, TooLarge, Unreadable
-from app.ingest.html import html_text
+from app.ingest.documents.html import html_text
 from app.ingest.reading import read
 from app.ingest.sources import bytes_source, path_sources
 from app.records import limits

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.errors import SortwellError
-from app.ingest.html import html_text
+from app.ingest.documents.html import html_text
 from app.ingest.reading import read
 from app.ingest.sources import bytes_source
 from app.records.imports import ReadOptions

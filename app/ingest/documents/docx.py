@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from xml.parsers import expat
 
-from .archives import Archive
-from .blocks import byte_blocks, damaged
-from .sources import Source
+from ..archives import Archive
+from ..blocks import byte_blocks, damaged
+from ..sources import Source
 from .text import gathered
 
 BODY = "word/document.xml"

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from ..records.unicode import normalise
+from ....records.unicode import normalise
 
 Role = Literal["text", "title", "category", "aside", "detail", "unknown"]
 

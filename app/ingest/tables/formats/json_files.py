@@ -9,14 +9,14 @@ from typing import Any
 
 import msgspec
 
-from ..errors import Unreadable
-from ..records import limits
-from ..records.imports import ReadOptions
-from .blocks import Block, byte_blocks, text_blocks, unpacks_too_far, whole_lines
+from ....errors import Unreadable
+from ....records import limits
+from ....records.imports import ReadOptions
+from ...blocks import Block, byte_blocks, text_blocks, unpacks_too_far, whole_lines
+from ...sources import Source
+from ..layout.names import meaning
+from ..table import Table
 from .json_records import GAP, Records, Unparsed, records_table
-from .names import meaning
-from .sources import Source
-from .tables import Table
 
 _DECODER = msgspec.json.Decoder()
 _PARSE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)

@@ -9,14 +9,14 @@ from typing import Any
 
 import msgspec
 
-from ..errors import TooLarge
-from ..records import limits
-from ..records.documents import Document, Tokens, category_key
-from ..records.imports import FORMULA_START, Layout, Problem, ReadOptions, cell_text
-from .batches import Batch, Purpose, Reading, fault_of
-from .categories import FLAGS, listed_names
-from .plans import plan_table
-from .tables import Chunk, Row, Table, is_blank
+from ...errors import TooLarge
+from ...records import limits
+from ...records.documents import Document, Tokens, category_key
+from ...records.imports import FORMULA_START, Layout, Problem, ReadOptions, cell_text
+from ..batches import Batch, Purpose, Reading, fault_of
+from .layout.categories import FLAGS, listed_names
+from .layout.plans import plan_table
+from .table import Chunk, Row, Table, is_blank
 
 _ESCAPED = re.compile(f"'{FORMULA_START}")
 _TEXT_JOINT = "\n\n"
@@ -179,7 +179,7 @@ def _strings(cells: list[Any], column: str = "") -> list[str]:
             " ".join(map(cell_text, cell)) if isinstance(cell, list) else cell_text(cell) for cell in cells
         ]
     if column.casefold() == "html":
-        from .html import html_text
+        from ..documents.html import html_text
 
         return [html_text(cell) for cell in cells]
     return cells

@@ -8,14 +8,14 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from ..errors import Invalid, TooLarge, Unreadable
-from ..records.documents import category_key
-from ..records.imports import ReadOptions
-from .archives import Archive
-from .blocks import byte_blocks, damaged, whole_bytes
+from ....errors import Invalid, TooLarge, Unreadable
+from ....records.documents import category_key
+from ....records.imports import ReadOptions
+from ...archives import Archive
+from ...blocks import byte_blocks, damaged, whole_bytes
+from ...sources import Source
+from ..table import Chunk, Table
 from .grids import grid_table
-from .sources import Source
-from .tables import Chunk, Table
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

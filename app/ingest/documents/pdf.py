@@ -6,9 +6,9 @@ import logging
 from pypdf import PdfReader
 from pypdf.errors import DependencyError, FileNotDecryptedError
 
-from ..errors import SortwellError, Unreadable
-from .blocks import damaged, whole_bytes
-from .sources import Source
+from ...errors import SortwellError, Unreadable
+from ..blocks import damaged, whole_bytes
+from ..sources import Source
 from .text import gathered
 
 # pypdf logs every flaw that it gets past.

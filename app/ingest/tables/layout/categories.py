@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ..records.imports import cell_text
+from ....records.imports import cell_text
 from .names import is_plural
 
 # What the cells of a column that stands for one category may say.

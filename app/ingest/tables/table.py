@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
-from ..errors import TooLarge
-from ..records import limits
-from ..records.documents import category_key
-from ..records.imports import cell_text
+from ...errors import TooLarge
+from ...records import limits
+from ...records.documents import category_key
+from ...records.imports import cell_text
 
 Row = Sequence[Any]
 

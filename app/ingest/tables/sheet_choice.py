@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from ..errors import Invalid, Unreadable
-from ..records.imports import ReadOptions
-from .batches import Purpose, Reading
-from .sources import Source
-from .table_reading import TableReading
-from .workbooks import Workbook
+from ...errors import Invalid, Unreadable
+from ...records.imports import ReadOptions
+from ..batches import Purpose, Reading
+from ..sources import Source
+from .formats.workbooks import Workbook
+from .reading import TableReading
 
 
 class _Sheet(NamedTuple):

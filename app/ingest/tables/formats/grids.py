@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from ..records.imports import ReadOptions
-from .header import find_header
-from .tables import Chunk, Row, Table, distinct_names, first_chunks, is_blank
+from ....records.imports import ReadOptions
+from ..layout.header import find_header
+from ..table import Chunk, Row, Table, distinct_names, first_chunks, is_blank
 
 _ROWS_LOOKED_AT = 300
 

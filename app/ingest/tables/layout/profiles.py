@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..records.imports import cell_text
+from ....records.imports import cell_text
+from ..table import spread
 from .categories import FLAGS, Splitting, find_splitting, listed_names
 from .names import Meaning, meaning
-from .tables import spread
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from ..errors import TooLarge
-from ..records import limits
-from .blocks import text_blocks
-from .sources import Source
+from ...errors import TooLarge
+from ...records import limits
+from ..blocks import text_blocks
+from ..sources import Source
 
 
 def plain_text(source: Source, *, markup: bool = False) -> str:

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..records import limits
-from ..records.imports import EXPORT_ID_COLUMN, ReadOptions
-from .blocks import lines_of, text_blocks, whole_lines
+from ....records import limits
+from ....records.imports import EXPORT_ID_COLUMN, ReadOptions
+from ...blocks import lines_of, text_blocks, whole_lines
+from ...sources import Source
+from ..layout.names import is_known
+from ..layout.profiles import is_code
+from ..table import Chunk, Table
 from .grids import grid_table, rejoined
-from .names import is_known
-from .profiles import is_code
-from .sources import Source
-from .tables import Chunk, Table
 
 if TYPE_CHECKING:
     from _csv import Reader

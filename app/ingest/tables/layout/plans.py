@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..errors import Invalid
-from ..records.documents import category_key
-from ..records.imports import EXPORT_ID_COLUMN, ReadOptions
-from .batches import Purpose
+from ....errors import Invalid
+from ....records.documents import category_key
+from ....records.imports import EXPORT_ID_COLUMN, ReadOptions
+from ...batches import Purpose
+from ..table import Sample, Table, is_blank
 from .categories import SEPARATORS, Splitting
 from .columns import Choice, choose_categories, choose_text, is_settled
 from .profiles import Profile
-from .tables import Sample, Table, is_blank
 
 _LISTED_COLUMNS = 30
 

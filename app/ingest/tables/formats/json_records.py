@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
-from ..records.imports import ReadOptions
-from .categories import NAME_KEYS
+from ....records.imports import ReadOptions
+from ..layout.categories import NAME_KEYS
+from ..table import Chunk, Row, Table, distinct_names, first_chunks
 from .grids import grid_table
-from .tables import Chunk, Row, Table, distinct_names, first_chunks
 
 Path = tuple[str, ...]
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from ..records.imports import ReadOptions
-from .blocks import lines_of, text_blocks, whole_lines
-from .names import is_known, meaning
-from .sources import Source
-from .tables import Chunk, Row, Table, first_chunks
+from ....records.imports import ReadOptions
+from ...blocks import lines_of, text_blocks, whole_lines
+from ...sources import Source
+from ..layout.names import is_known, meaning
+from ..table import Chunk, Row, Table, first_chunks
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)(?:\s+,(?!\S))?\s*")
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..errors import SortwellError, TooLarge, Unreadable
-from ..records.documents import Document
-from ..records.imports import DOCUMENTS_FORMAT, Layout, Problem, ReadOptions
-from .batches import Batch, Purpose, Reading, fault_of
-from .blocks import BLOCK_BYTES, AllTooLarge
-from .sources import Source
+from ...errors import SortwellError, TooLarge, Unreadable
+from ...records.documents import Document
+from ...records.imports import DOCUMENTS_FORMAT, Layout, Problem, ReadOptions
+from ..batches import Batch, Purpose, Reading, fault_of
+from ..blocks import BLOCK_BYTES, AllTooLarge
+from ..sources import Source
 from .text import plain_text
 
 _FILES_A_BATCH = 200

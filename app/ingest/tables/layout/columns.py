@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..records import limits
+from ....records import limits
 from .categories import FLAGS
 from .profiles import Profile
 

@@ -3,12 +3,12 @@
 from collections import Counter
 from statistics import median
 
-from ..records.documents import category_key
-from ..records.imports import EXPORT_ID_COLUMN, ReadOptions, cell_text
+from ....records.documents import category_key
+from ....records.imports import EXPORT_ID_COLUMN, ReadOptions, cell_text
+from ..table import Row
 from .categories import FLAGS
 from .names import is_known, meaning
 from .profiles import is_code, word_count
-from .tables import Row
 
 _PREAMBLE_ROWS = 12
 _COLUMNS_LOOKED_AT = 40

@@ -3,9 +3,9 @@
 from email import message_from_bytes, policy
 from email.errors import MessageError
 
-from .blocks import damaged, whole_bytes
+from ..blocks import damaged, whole_bytes
+from ..sources import Source, bytes_source
 from .html import html_text
-from .sources import Source, bytes_source
 from .text import plain_text
 
 

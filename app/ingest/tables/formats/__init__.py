@@ -1,0 +1,1 @@
+"""A reader for each tabular format. Each gives a `Table`."""

@@ -1,0 +1,1 @@
+"""Finds the header, the text and the categories of a table."""
