@@ -50,6 +50,9 @@ def report(bench: Bench) -> None:
         print_head("What", "Measured", "Met")
         if "clinc" in answers:
             _out_of_scope(answers["clinc"])
+        if "clinc@10" in answers:
+            refused = _refused_share(answers["clinc@10"])
+            _print_share("`clinc@10`: out-of-scope texts that get `none`", refused, 0.25)
         for name in bench.among(["banking77"]):
             _swapped_labels(bench, client, name)
 
@@ -103,10 +106,13 @@ def _print_share(what: str, share: float, least: float) -> None:
     print_row(what, cell, met(reached))
 
 
+def _refused_share(answers: list[Answer]) -> float:
+    return mean(answer.verdict == "none" for answer in answers if not answer.in_scope)
+
+
 def _out_of_scope(answers: list[Answer]) -> None:
-    refused = mean(answer.verdict == "none" for answer in answers if not answer.in_scope)
     right = mean(answer.right and answer.verdict != "none" for answer in answers if answer.in_scope)
-    _print_share("`clinc`: out-of-scope texts that get `none`", refused, 0.60)
+    _print_share("`clinc`: out-of-scope texts that get `none`", _refused_share(answers), 0.60)
     _print_share("`clinc`: in-scope texts that get the right category, and not `none`", right, 0.95)
 
 
