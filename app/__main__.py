@@ -1,4 +1,4 @@
-"""`python -m app` is the `sortwell` command."""
+"""`python -m sortwell` is the `sortwell` command."""
 
 from .cli import main
 

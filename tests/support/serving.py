@@ -12,7 +12,7 @@ from tests.support.servers import free_port
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "app" / "service" / "example.csv"
-SORTWELL = [sys.executable, "-m", "app"]
+SORTWELL = [sys.executable, "-m", "sortwell"]
 
 
 @contextmanager
