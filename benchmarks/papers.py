@@ -11,7 +11,7 @@ import click
 import numpy as np
 
 from app.engine.examples import Examples
-from app.engine.training import train
+from app.engine.training.pipeline import train
 from app.errors import Unavailable
 from app.records.settings import Settings
 from tests.support import servers

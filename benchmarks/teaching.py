@@ -14,11 +14,11 @@ from statistics import mean
 import numpy as np
 from numpy.typing import NDArray
 
-from app.engine.evaluation import evaluate
+from app.engine.diagnostics.active_learning import teaching_order
+from app.engine.diagnostics.evaluation import evaluate
 from app.engine.examples import Encode, Examples
 from app.engine.model import Model
-from app.engine.teaching import teaching_order
-from app.engine.training import train
+from app.engine.training.pipeline import train
 from app.records.settings import Settings
 from app.service.encoders import load_encoder
 

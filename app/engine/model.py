@@ -8,15 +8,15 @@ from msgspec import Struct
 
 from ..records.results import Evidence, Ranked, Reason, Result
 from .algorithms import Scorer
+from .algorithms.semantic.scorer import Meaning, rounded
 from .arrays import Floats, Ints, batches, in_parallel
-from .calibration import Calibration
+from .decisions.calibration import Calibration
+from .decisions.unrecognised import find_refusals
+from .decisions.verdicts import Answers, Opinions, Thresholds
+from .evidence import can_probe, list_evidence, probed_weights, token_weights
 from .examples import Encode, ReadyTokens
-from .explanation import can_probe, list_evidence, probed_weights, token_weights
-from .meaning import Meaning, rounded
 from .packing import size_in_memory
-from .recognition import find_refusals
-from .verdicts import Answers, Opinions, Thresholds
-from .vocabulary import Vocabulary
+from .text.vocabulary import Vocabulary
 
 _BATCH_CHARACTERS = 24_000_000
 _BATCH_SCORES = 8_000_000

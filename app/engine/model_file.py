@@ -5,7 +5,7 @@ from msgspec import Struct, defstruct
 
 from ..errors import Damaged
 from .algorithms import find_algorithm
-from .encoder import CHECKSUM
+from .encoders.minilm import CHECKSUM
 from .model import Model
 from .packing import pack, unpack
 

@@ -150,7 +150,7 @@ def final_report(classifier: Classifier) -> Report | None:
 
 def evaluate(classifier: Classifier, tests: Sequence[Document], skipped: Sequence[Problem] = ()) -> Report:
     """The report on test documents, none of which is stored."""
-    from ..engine import evaluation
+    from ..engine.diagnostics import evaluation
     from ..engine.examples import Examples
 
     sorter = open_sorter(classifier)

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-from ..engine.encoder import CHECKSUM, FILES, NETWORK, WORD_PIECES, Encoder
+from ..engine.encoders.minilm import CHECKSUM, FILES, NETWORK, WORD_PIECES, Encoder
 from ..errors import Unavailable
 
 __all__ = ["CHECKSUM", "copy_encoder", "encoder_ready", "load_encoder"]

@@ -11,7 +11,7 @@ from .classifier import Classifier
 from .leases import Lease, Suspend
 
 if TYPE_CHECKING:
-    from ..engine.training import Trained
+    from ..engine.training.pipeline import Trained
     from .vectors import Vectors
 
 QUICK_SECONDS = 2.5  # how long an answer may wait for a training
@@ -21,8 +21,8 @@ _ENCODED_CHARACTERS_A_TEXT = 700  # the encoder reads only the beginning
 
 def learn(classifier: Classifier, lease: Lease, *, hurried: bool = False) -> None:
     """Train on the documents as they are now. A hurried caller leaves long encoding to the background."""
-    from ..engine import training
     from ..engine.examples import Examples
+    from ..engine.training.pipeline import train
     from . import encoders
     from .corpus import Corpus
     from .vectors import StoredVectors
@@ -64,7 +64,7 @@ def learn(classifier: Classifier, lease: Lease, *, hurried: bool = False) -> Non
         encoding_seconds += time.monotonic() - before
         return vectors
 
-    for trained in training.train(examples, head.settings, encode, lease.advance):
+    for trained in train(examples, head.settings, encode, lease.advance):
         unpublished[:] = [trained]
         if lease.job.id == jobs.INTERIM:
             break

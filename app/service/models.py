@@ -15,9 +15,9 @@ from .classifier import Classifier, new_id
 from .head import Head, ModelRef
 
 if TYPE_CHECKING:
+    from ..engine.diagnostics.audit import Study
     from ..engine.model import Model
-    from ..engine.study import Study
-    from ..engine.training import Trained
+    from ..engine.training.pipeline import Trained
     from .segments import Stored
 
 T = TypeVar("T")
@@ -50,8 +50,8 @@ def publish(
     confirm: Callable[[], None],
 ) -> None:
     """Store a model that was learnt from the documents of `source`, unless a later one is there already."""
+    from ..engine.diagnostics.audit import dump_study
     from ..engine.model_file import dump_model
-    from ..engine.study import dump_study
     from .fingerprints import content_key
 
     key = classifier.key("data", f"models/{new_id()}")
@@ -122,10 +122,10 @@ def stamped(report: Report, head: Head, ref: ModelRef) -> Report:
 
 def load_study(classifier: Classifier, ref: ModelRef) -> StoredStudy:
     def decode(data: bytes) -> StoredStudy:
-        from ..engine import study
+        from ..engine.diagnostics import audit
 
         rows, content = msgspec.msgpack.decode(data, type=tuple[bytes, bytes])
-        return StoredStudy(study.load_study(content), np.frombuffer(rows, np.uint64).reshape(-1, 2))
+        return StoredStudy(audit.load_study(content), np.frombuffer(rows, np.uint64).reshape(-1, 2))
 
     return classifier.installation.models.get(
         (classifier.head.incarnation, "study"),

@@ -90,7 +90,7 @@ def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
 
 def worth_labelling(classifier: Classifier, count: int, *, wait: bool = True) -> list[Item]:
     """Uncategorised documents, those first whose category would teach the most."""
-    from ..engine.teaching import teaching_order
+    from ..engine.diagnostics.active_learning import teaching_order
 
     def order(sorter: Sorter | None) -> list[Item]:
         encoded = sorter is not None and sorter.model.encoder is not None

@@ -51,7 +51,7 @@ def test_the_main_job_and_then_a_fresh_process_that_does_not_train(call, s3_url,
     reply, modules = json.loads(process.stdout)
     assert response(reply).json == first
     assert s3_client.list_objects_v2(Bucket=s3_bucket)["Contents"] == stored
-    assert not {"scipy", "onnxruntime", "app.ingest.reading", "app.engine.training"} & set(modules)
+    assert not {"scipy", "onnxruntime", "app.ingest.reading", "app.engine.training.pipeline"} & set(modules)
 
 
 @pytest.mark.parametrize("url", ["/", "/health", "/static/icon.svg"])

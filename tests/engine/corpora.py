@@ -3,7 +3,7 @@
 import random
 
 from app.engine.examples import Examples
-from app.engine.training import train
+from app.engine.training.pipeline import train
 from app.records.settings import Settings
 
 TOPICS = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.engine.evaluation import evaluate
+from app.engine.diagnostics.evaluation import evaluate
 from app.engine.examples import Examples
 from app.errors import Invalid
 from app.records.reports import Confusion

@@ -3,7 +3,7 @@
 import random
 
 from app.engine.algorithms import find_algorithm
-from app.engine.lesson import prepare_lesson
+from app.engine.training.preparation import prepare_lesson
 from app.records.settings import Settings
 from tests.engine.corpora import TOPICS, examples_of, joined, learn, overlapping, topics
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from app.engine.evaluation import evaluate
+from app.engine.diagnostics.evaluation import evaluate
 from app.engine.model_file import dump_model
-from app.engine.training import train
+from app.engine.training.pipeline import train
 from app.errors import Unavailable
 from app.records.settings import Settings
 from tests.engine.corpora import (

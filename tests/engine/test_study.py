@@ -2,8 +2,8 @@
 
 import pytest
 
+from app.engine.diagnostics.audit import dump_study, load_study
 from app.engine.examples import Examples
-from app.engine.study import dump_study, load_study
 from tests.engine.corpora import learn, support_messages, topics
 
 

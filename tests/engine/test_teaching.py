@@ -5,7 +5,7 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.engine.teaching import teaching_order
+from app.engine.diagnostics.active_learning import teaching_order
 from tests.engine.corpora import sentence, topics
 
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from app.engine.counting import count_tokens
-from app.engine.spelling import spelling_for
-from app.engine.survey import survey_texts
-from app.engine.tokens import Tokenizer
-from app.engine.vocabulary import learn_vocabulary
+from app.engine.text.normalisation import spelling_for
+from app.engine.text.statistics import survey_texts
+from app.engine.text.tokens import Tokenizer
+from app.engine.text.vocabulary import learn_vocabulary
+from app.engine.token_counts import count_tokens
 from app.records.settings import Settings
 
 TEXTS = st.text() | st.text("abE é\u0301\u0323İß…ﬁ\u00a0\n!中か\u3099한\u1112\u1161\u200d😀")

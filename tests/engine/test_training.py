@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.engine.evaluation import evaluate
+from app.engine.diagnostics.audit import dump_study, load_study
+from app.engine.diagnostics.evaluation import evaluate
 from app.engine.examples import Examples
 from app.engine.model_file import dump_model, load_model
-from app.engine.study import dump_study, load_study
 from tests.engine.corpora import (
     TOPICS,
     answer,

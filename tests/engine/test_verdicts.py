@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from app.engine.evaluation import evaluate
+from app.engine.diagnostics.evaluation import evaluate
 from tests.engine.corpora import TOPICS, answer, examples_of, joined, learn, overlapping, sentence, topics
 
 SIZES = dict.fromkeys(TOPICS, 500)

@@ -93,6 +93,13 @@ def let_leases_run_out(store):
 def processes():
     """Makes processes quickly, from one that has done the imports and nothing else."""
     context = multiprocessing.get_context("forkserver")
-    heavy = ["pytest", "boto3", "scipy.sparse", "app.engine.training", "app.service.importing", "filelock"]
+    heavy = [
+        "pytest",
+        "boto3",
+        "scipy.sparse",
+        "app.engine.training.pipeline",
+        "app.service.importing",
+        "filelock",
+    ]
     context.set_forkserver_preload(["tests.resilience.operations", *heavy])
     return context

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from app.engine.encoder import NETWORK
+from app.engine.encoders.minilm import NETWORK
 from app.errors import Unavailable
 from app.service.encoders import CHECKSUM, copy_encoder, encoder_ready, load_encoder
 

@@ -3,7 +3,7 @@
 import pytest
 
 from app.config import Config
-from app.engine.encoder import Encoder
+from app.engine.encoders.minilm import Encoder
 from app.errors import Unavailable
 from app.ingest.sources import path_sources
 from app.records.documents import Document

@@ -2,7 +2,7 @@
 
 from app.engine.examples import Examples
 from app.engine.model_file import dump_model, load_model
-from app.engine.training import train
+from app.engine.training.pipeline import train
 from app.records.settings import Settings
 
 

@@ -10,9 +10,9 @@ from msgspec import Struct
 from ...records.settings import Settings
 from ..arrays import Flags, Floats, Ints
 from ..rows import Rows
-from ..survey import Survey
-from ..tokens import Tokenizer
-from ..vocabulary import Vocabulary
+from ..text.statistics import Survey
+from ..text.tokens import Tokenizer
+from ..text.vocabulary import Vocabulary
 
 # Each module has an `ALGORITHM`. `auto` and `semantic` build on the words that `linear` learns.
 _MODULES = {"auto": "linear", "linear": "linear", "semantic": "linear", "sortdc": "sortdc", "bar": "bar"}

@@ -6,12 +6,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..arrays import Flags, Floats, Ints
-from ..descent import Pace, descend
-from ..folds import cross_validated
-from ..likeness import rarities_of
+from ..fitting.folds import cross_validated
+from ..fitting.sgd import Pace, descend
 from ..rows import Rows
-from ..survey import Survey
-from ..tokens import Kind, Tokenizer
+from ..text.statistics import Survey
+from ..text.tf_idf import rarities_of
+from ..text.tokens import Kind, Tokenizer
 from . import Algorithm, Corpus, Scorer
 
 _LONG_TEXT = 400  # characters

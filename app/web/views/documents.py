@@ -203,7 +203,7 @@ def _refuse_misspelling(given: DocumentIn, raw: Any) -> None:
 def _with_tokens(classifier: Classifier, document: Stored) -> DocumentOut:
     out = document_out(classifier.head, document)
     if not wants_html():
-        from ...engine.counting import count_tokens
+        from ...engine.token_counts import count_tokens
 
         out.tokens = dict(
             Counter(count_tokens(document.text, classifier.head.settings)) + Counter(document.tokens)

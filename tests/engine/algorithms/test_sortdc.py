@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.engine.counting import count_tokens
+from app.engine.token_counts import count_tokens
 from app.records.settings import Settings
 from tests.support.papers import learn
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...arrays import Flags, Floats, ranges, starts_of
-from ...folds import cross_validated
+from ...fitting.folds import cross_validated
 from ...rows import Rows
-from ...survey import Survey
-from ...tokens import Tokenizer
+from ...text.statistics import Survey
+from ...text.tokens import Tokenizer
 from .. import Algorithm, Corpus, Scorer
 from ..tables import table_column, table_product
 from .category import LEAD, ROOM, SUMS, Learner, clearance

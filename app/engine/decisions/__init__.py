@@ -1,0 +1,1 @@
+"""From scores to answers: likelihoods, the categories given, and the verdict."""

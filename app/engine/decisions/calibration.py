@@ -1,0 +1,175 @@
+"""Turns scores into likelihoods that held-out documents bear out."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from ..arrays import Floats, Ints, best_columns, sigmoid, softmax
+from ..rows import Rows
+
+_UNTESTED_SHARPNESS = 0.5  # when nothing could be held out
+_CANDIDATES = 12  # of each document's categories; the rest are too unlikely to teach anything
+_ENOUGH_SCORES = 600_000
+# How many examples someone has typed says little about how common a category is, until they are many.
+_IMAGINED_EXAMPLES = 100
+_KNEE_QUANTILE = 0.2  # of the documents' best scores
+_LEAST_WEIGHT = 0.05  # however poor a small sample looks, a higher score must mean a higher likelihood
+
+# Gives a convex function's value, gradient and curvature at a point.
+Objective = Callable[[Floats], tuple[float, Floats, Floats]]
+
+
+class Shares(Struct, frozen=True, tag=True):
+    """Likelihoods that sum to 1, for one category a document."""
+
+    sharpness: float
+    offsets: Floats  # (categories,)
+
+    def apply(self, scores: Floats) -> Floats:
+        return softmax(scores * self.sharpness + self.offsets)
+
+
+class Chances(Struct, frozen=True, tag=True):
+    """A separate likelihood for each category, for several categories a document."""
+
+    sharpness: float
+    offsets: Floats  # (categories,)
+    rivalry: float = 0.0  # the weight of the document's best score
+    knee: float = (
+        0.0  # above this score, the sharpness changes by `bend`: people leave out even apt categories
+    )
+    bend: float = 0.0
+
+    def apply(self, scores: Floats) -> Floats:
+        odds = np.maximum(scores, self.knee)
+        odds *= self.bend
+        odds += scores * self.sharpness
+        odds += self.rivalry * scores.max(axis=1, keepdims=True)
+        odds += self.offsets
+        return sigmoid(odds)
+
+
+Calibration = Shares | Chances
+
+
+def calibrate(scores: Floats, truth: Rows, sizes: Ints, multi_label: bool) -> Calibration:
+    """From held-out (documents, categories) scores and true labels, and the size of each category."""
+    if not len(scores) or not np.ptp(scores, axis=1).any():
+        return (Chances if multi_label else Shares)(_UNTESTED_SHARPNESS, np.zeros(len(sizes), np.float32))
+    if multi_label:
+        return _fit_chances(scores, truth, sizes)
+    (sharpness,), offsets = _fit_shares([scores], truth, sizes)
+    return Shares(sharpness, offsets)
+
+
+def _fit_shares(opinions: Sequence[Floats], truth: Rows, sizes: Ints) -> tuple[list[float], Floats]:
+    """A weight for each (documents, categories) array of scores, and offsets, that give the best softmax.
+
+    The offsets undo a learner's leaning towards large categories, which would get every doubtful text.
+    """
+    rows = np.arange(0, truth.height, opinions[0].size // _ENOUGH_SCORES + 1)
+    targets = truth.take(rows).to_dense()
+    smallness = -np.log(sizes / sizes.mean()).astype(np.float32)
+    clues = np.stack([*(scores[rows] for scores in opinions), np.broadcast_to(smallness, targets.shape)])
+    clues -= clues.mean(axis=2, keepdims=True)  # (clues, documents, categories)
+    spreads = np.append(clues[:-1].std(axis=(1, 2)) + 1e-12, 1).astype(np.float32)
+    clues /= spreads[:, None, None]
+    flat = clues.reshape(len(clues), -1)
+
+    targets *= (1 + _IMAGINED_EXAMPLES / np.maximum(sizes, 5)).astype(np.float32)
+    targets *= len(rows) / targets.sum()
+    emphasis = targets.sum(axis=1)
+    # One imagined document with a random category keeps a small, faultless sample from claiming certainty.
+    earned = flat @ targets.ravel() * (1 - 1 / (len(rows) + 1))
+    penalty = _penalty(len(opinions), [0.3], shrinkage=0.001)
+
+    def objective(weights: Floats) -> tuple[float, Floats, Floats]:
+        blended = (weights.astype(np.float32) @ flat).reshape(targets.shape)
+        shares = softmax(blended)
+        loss = emphasis @ (blended.max(axis=1) - np.log(shares.max(axis=1))) - weights @ earned
+        weighted = clues * (shares * emphasis[:, None])
+        totals = weighted.sum(axis=2)
+        curvature = weighted.reshape(flat.shape) @ flat.T - (totals / emphasis) @ totals.T
+        pull = penalty @ weights
+        return float(loss + weights @ pull / 2), totals.sum(axis=1) - earned + pull, curvature + penalty
+
+    weights = _minimise(objective, np.array([2 / len(opinions)] * len(opinions) + [0]))
+    return (np.maximum(weights, _LEAST_WEIGHT) / spreads)[:-1].tolist(), smallness * max(
+        float(weights[-1]), 0
+    )
+
+
+def _fit_chances(scores: Floats, truth: Rows, sizes: Ints) -> Chances:
+    """A logistic regression on each document's likeliest categories."""
+    columns = best_columns(scores, _CANDIDATES)
+    columns = np.hstack([columns[:, :1].repeat(3, axis=1), columns])  # the first answer matters most
+    own = np.take_along_axis(scores, columns, axis=1)
+    knee, spread = float(np.quantile(own[:, 0], _KNEE_QUANTILE)), float(own.std())
+    own = (own - knee) / spread
+    log_sizes = np.log(sizes / sizes.mean())
+    clues = [np.minimum(own, 0), np.maximum(own, 0), own[:, :1], log_sizes[columns]]
+    below, above, rivalry, by_size, offset = _fit_logistic(clues, 2, truth, columns)
+    below, above, rivalry = below / spread, above / spread, rivalry / spread
+    offsets = by_size * log_sizes + offset - knee * (above + rivalry)
+    return Chances(below, offsets.astype(np.float32), rivalry, knee, above - below)
+
+
+def blend_weights(opinions: Sequence[Floats], truth: Rows, sizes: Ints, multi_label: bool) -> list[float]:
+    """The best weight for each of several (documents, categories) arrays of scores."""
+    weights, _ = _fit_shares(opinions, truth, sizes)
+    if not multi_label:
+        return weights
+    columns = best_columns(blend_scores(weights, opinions), _CANDIDATES)
+    own = [np.take_along_axis(scores, columns, axis=1) for scores in opinions]
+    spreads = [float(scores.std()) + 1e-12 for scores in own]
+    own = [(scores - scores.mean()) / spread for scores, spread in zip(own, spreads, strict=True)]
+    clues = [*own, *(scores[:, :1] for scores in own), np.log(sizes / sizes.mean())[columns]]
+    fitted = _fit_logistic(clues, len(own), truth, columns)
+    return [weight / spread for weight, spread in zip(fitted, spreads, strict=False)]
+
+
+def blend_scores(weights: Sequence[float], opinions: Sequence[Floats]) -> Floats:
+    blended = np.zeros_like(opinions[0])
+    for weight, scores in zip(weights, opinions, strict=True):
+        blended += weight * scores
+    return blended
+
+
+def _fit_logistic(parts: list[Floats], scores: int, truth: Rows, columns: Ints) -> list[float]:
+    """Weights, then an offset, that predict which `columns` are true. The first `scores` parts are scores."""
+    clues = np.stack(np.broadcast_arrays(*parts, np.ones(columns.shape)), axis=-1).reshape(columns.size, -1)
+    wanted = truth.has(np.arange(truth.height)[:, None], columns).ravel()
+    penalty = _penalty(scores, [2.0] * (len(parts) - scores) + [0.02], shrinkage=0.1)
+
+    def objective(weights: Floats) -> tuple[float, Floats, Floats]:
+        odds = clues @ weights
+        chances, pull = sigmoid(odds), penalty @ weights
+        loss = np.logaddexp(0, odds).sum() - odds @ wanted + weights @ pull / 2
+        curvature = (clues.T * (chances - chances**2)) @ clues
+        return float(loss), clues.T @ (chances - wanted) + pull, curvature + penalty
+
+    weights = _minimise(objective, np.zeros(clues.shape[1])).tolist()
+    return [max(weight, _LEAST_WEIGHT) for weight in weights[:scores]] + list(weights[scores:])
+
+
+def _penalty(scores: int, others: list[float], shrinkage: float) -> Floats:
+    """Until the documents say otherwise, the first `scores` weights are equal and the others are zero."""
+    penalty = np.diag([2 + shrinkage] * scores + others)
+    penalty[:scores, :scores] -= 2 / scores
+    return penalty
+
+
+def _minimise(objective: Objective, point: Floats) -> Floats:
+    """Newton's method. A step that does not help is halved."""
+    loss, gradient, curvature = objective(point)
+    step = np.linalg.lstsq(curvature, gradient)[0]
+    for _ in range(40):
+        if np.abs(step).max() < 0.004:
+            break
+        new_loss, gradient, curvature = objective(point - step)
+        if new_loss < loss:
+            point, loss, step = point - step, new_loss, np.linalg.lstsq(curvature, gradient)[0]
+        else:
+            step /= 2
+    return point

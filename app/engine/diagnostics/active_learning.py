@@ -1,0 +1,79 @@
+"""Orders uncategorised texts by how much labelling them would teach."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+from ..arrays import Floats, Ints, shuffled
+from ..decisions.verdicts import Answers, Refusal
+from ..examples import Encode
+from ..model import Model
+from ..text.tf_idf import rarities_of, unit_tf_idf
+from ..text.tokens import Tokenizer
+from ..text.vocabulary import learn_vocabulary
+
+RANDOM_EVERY = 5  # so that the report is not judged on hard cases alone
+
+_FEWEST_CANDIDATES = 600
+_MOST_CANDIDATES = 2_000
+_COMPARED_CHARACTERS = 1_000
+
+
+def teaching_order(
+    texts: Sequence[str], model: Model | None, encode: Encode, count: int, seed: int
+) -> list[int]:
+    """Indices of the `count` texts to label next: doubtful, typical of many others, and unlike each other."""
+    if not texts:
+        return []
+    at_random = shuffled(len(texts), seed)
+    doubts = np.ones(len(texts)) if model is None else _doubts(texts, model, encode)
+    by_doubt = at_random[(-doubts[at_random]).argsort(kind="stable")]
+    candidates = by_doubt[: min(max(2 * count, _FEWEST_CANDIDATES), _MOST_CANDIDATES)]
+    similarities = _similarities([texts[row][:_COMPARED_CHARACTERS] for row in candidates.tolist()])
+    best = chain(_varied(candidates, similarities, doubts[candidates]), by_doubt.tolist())
+    any_other = iter(at_random.tolist())
+
+    chosen: dict[int, None] = {}
+    for place in range(1, min(count, len(texts)) + 1):
+        source = best if place % RANDOM_EVERY else any_other
+        chosen[next(row for row in source if row not in chosen)] = None
+    return list(chosen)
+
+
+def _doubts(texts: Sequence[str], model: Model, encode: Encode) -> Floats:
+    """From 0 for a clear answer to 1 for a toss-up."""
+    answers = Answers.join(list(model.answer(texts, encode, None, 3)))
+    likelihoods = answers.likelihoods
+    if model.multi_label:
+        doubts: Floats = np.maximum(1 - np.abs(2 * likelihoods - 1).min(axis=1), 1 - likelihoods[:, 0])
+    else:
+        doubts = 1 - (likelihoods[:, 0] - likelihoods[:, 1])
+    # A text that fits nothing may be the first of a new category, but a blank one teaches nothing.
+    doubts[answers.refusals > 0] = 1
+    doubts[answers.refusals == Refusal.EMPTY] = 0
+    return doubts
+
+
+def _similarities(texts: list[str]) -> Floats:
+    tokenizer = Tokenizer()
+    _, counts, _ = learn_vocabulary(tokenizer, tokenizer.split(texts))
+    vectors = unit_tf_idf(counts, rarities_of(counts)).to_scipy()
+    # Squared, so that sharing a few common words counts for little.
+    similarities: Floats = (vectors @ vectors.T).toarray() ** 2
+    return similarities
+
+
+def _varied(rows: Ints, similarities: Floats, worth: Floats) -> Iterator[int]:
+    """Each next row is the one most like the worthy rows that no earlier one resembles."""
+    gains = similarities * worth.astype(np.float32)  # (choice, row it stands for)
+    totals = gains.sum(axis=1)
+    covered = np.zeros(len(rows), np.float32)
+    for _ in rows:
+        best = int(totals.argmax())
+        yield int(rows[best])
+        helped = (gains[best] > covered).nonzero()[0]
+        shared = np.minimum(gains[:, helped], gains[best, helped]) - covered[helped]
+        totals -= np.maximum(shared, 0).sum(axis=1)
+        covered[helped] = gains[best, helped]
+        totals[best] = -np.inf

@@ -1,0 +1,142 @@
+"""Compares answers with the true categories, and writes the report."""
+
+from typing import Literal
+
+import numpy as np
+
+from ...records.reports import CategoryReport, Confusion, Coverage, Report
+from ..arrays import Flags, Floats, Ints
+from ..decisions.thresholds import wilson_bound
+from ..decisions.verdicts import Answers
+from ..model import Model
+from ..rows import Rows
+
+FEWEST_JUDGED = 10  # held-out documents that an accuracy needs
+_FEW_EXAMPLES = 5
+_LISTED_CONFUSIONS = 200
+_BINS = 10
+
+
+def write_report(
+    model: Model, answers: Answers, truth: Rows, names: list[str], sizes: Ints, documents: int, fewest: int
+) -> Report:
+    """`answers` and `truth` are of the judged documents; `sizes` counts all `documents` by category.
+
+    `names` are the model's categories, then any others that the documents have.
+    """
+    judged, given = truth.height, answers.given
+    first_right = truth.has(np.arange(judged), answers.ranking[:, 0])
+    right = truth.has(given.owners, given.columns)
+    sure = [answers.sure(thresholds) for thresholds in model.sure_from]
+    coverage = [
+        Coverage(target, _mean(flags) or 0.0, _mean(right[flags[given.owners]]))
+        for target, flags in zip(model.targets, sure, strict=True)
+    ]
+    chosen = model.targets.index(model.target_precision)
+
+    def figure(value: float | Floats | None) -> float | None:
+        return None if value is None or judged < fewest else round(float(value), 4)
+
+    accuracy = figure(_mean(first_right))
+    hits, claims, actual = _per_category(given, right), given.column_counts(), truth.column_counts()
+    f1 = 2 * hits[actual > 0] / (claims + actual)[actual > 0]
+    low, high = (round(float(wilson_bound(first_right.sum(), np.array(judged), z)), 4) for z in (-1.96, 1.96))
+    return Report(
+        algorithm=model.algorithm,
+        choice=model.background.choice,
+        language=model.background.language,
+        multi_label=model.multi_label,
+        documents=documents,
+        judged=judged,
+        accuracy=accuracy,
+        accuracy_interval=None if accuracy is None else (abs(low), high),
+        largest_share=round(int(sizes.max()) / max(documents, 1), 4),
+        micro_f1=figure(2 * hits.sum() / max(claims.sum() + actual.sum(), 1)),
+        macro_f1=figure(_mean(f1)),
+        calibration_error=figure(_calibration_error(answers.likelihoods[:, 0], first_right)),
+        target_precision=model.target_precision,
+        sure_share=figure(coverage[chosen].share),
+        sure_precision=figure(coverage[chosen].precision),
+        none_share=figure(_mean(answers.refusals > 0)),
+        more_examples=_more_examples(accuracy, sizes),
+        categories=_categories(model, given, right, sure[chosen][given.owners], actual, sizes),
+        confusions=_confusions(names, find_mistakes(answers, truth)),
+        coverage=coverage if judged >= fewest else [],
+    )
+
+
+def find_mistakes(answers: Answers, truth: Rows) -> Ints:
+    """(mistakes, 3) the document, a true category, and the wrong category that was ranked first."""
+    first = answers.ranking[:, 0]
+    is_wrong = ~truth.has(np.arange(truth.height), first)
+    owners = truth.owners
+    return np.stack([owners, truth.columns, first[owners]], axis=1)[is_wrong[owners]]
+
+
+def _mean(values: Floats | Flags) -> float | None:
+    return round(float(values.mean()), 4) if len(values) else None
+
+
+def _per_category(given: Rows, counted: Flags) -> Ints:
+    return np.bincount(given.columns[counted], minlength=given.width)
+
+
+def _shares(parts: Ints, wholes: Ints) -> list[float | None]:
+    return [round(p / w, 4) if w else None for p, w in zip(parts.tolist(), wholes.tolist(), strict=True)]
+
+
+def _categories(
+    model: Model, given: Rows, right: Flags, sure: Flags, judged: Ints, sizes: Ints
+) -> list[CategoryReport]:
+    hits = _per_category(given, right)
+    precisions, recalls = _shares(hits, given.column_counts() * (judged > 0)), _shares(hits, judged)
+    sure_precisions = _shares(_per_category(given, sure & right), _per_category(given, sure))
+    return [
+        CategoryReport(
+            id=name,
+            documents=int(sizes[number]),
+            judged=int(judged[number]),
+            precision=precisions[number],
+            recall=recalls[number],
+            sure_precision=sure_precisions[number],
+            telling_words=model.background.telling_words[number],
+            note=_category_note(int(sizes[number]), int(judged[number])),
+        )
+        for number, name in enumerate(model.categories)
+    ]
+
+
+def _category_note(documents: int, judged: int) -> str | None:
+    if not documents:
+        return "Sortwell cannot judge this category: the file has no example of it."
+    if not judged and documents == 1:
+        return "Sortwell cannot judge this category from one example. Add a few more."
+    if not judged:
+        return (
+            "Sortwell cannot judge this category: its examples are too few or too alike. Add different ones."
+        )
+    if judged < _FEW_EXAMPLES:
+        return "These figures rest on very few examples, so they are rough."
+    return None
+
+
+def _calibration_error(likelihoods: Floats, right: Flags) -> float:
+    bins = np.minimum((likelihoods * _BINS).astype(int), _BINS - 1)
+    return float(np.abs(np.bincount(bins, likelihoods - right)).sum()) / max(len(right), 1)
+
+
+def _more_examples(accuracy: float | None, sizes: Ints) -> Literal["likely", "unlikely", "unknown"]:
+    """A rule of thumb: errors fall steadily until a typical category has about a thousand examples."""
+    if accuracy is None:
+        return "unknown"
+    typical = float(np.sort(sizes)[(len(sizes) - 1) // 2])
+    return "unlikely" if typical >= 1000 or (accuracy >= 0.98 and typical >= 30) else "likely"
+
+
+def _confusions(names: list[str], mistakes: Ints) -> list[Confusion]:
+    pairs, counts = np.unique(mistakes[:, 1] * len(names) + mistakes[:, 2], return_counts=True)
+    order = (-counts).argsort(kind="stable")[:_LISTED_CONFUSIONS]
+    return [
+        Confusion(names[pair // len(names)], names[pair % len(names)], count)
+        for pair, count in zip(pairs[order].tolist(), counts[order].tolist(), strict=True)
+    ]

@@ -1,0 +1,53 @@
+"""Finds the words that best tell each category from the rest."""
+
+import numpy as np
+
+from ..arrays import Ints
+from ..fitting.folds import spread_sample
+from ..rows import Rows
+from ..text.tokens import Kind
+from ..text.words import Words
+
+_LISTED = 10
+_ENOUGH_DOCUMENTS = 20_000
+_LEAST_MERIT = 0.01
+
+
+def telling_words(
+    counts: Rows, labels: Rows, words: Words, word_columns: Ints, kinds: Ints
+) -> list[list[str]]:
+    """`word_columns` gives each distinct word's column in `counts`, or -1."""
+    if labels.height > _ENOUGH_DOCUMENTS:
+        sample = spread_sample(labels, _ENOUGH_DOCUMENTS)
+        counts, labels = counts.take(sample), labels.take(sample)
+    spellings = _commonest_spellings(words, word_columns, counts.width)
+    counts = counts.keep_entries(((spellings >= 0) & (kinds == Kind.WORD)).take(counts.columns))
+    together = Rows.tally(
+        *_pairs(counts, labels), labels.width, counts.width
+    )  # (categories, tokens) documents
+    categories = together.owners
+    sizes = labels.column_counts()[categories]
+    inside = together.values / sizes
+    outside = (counts.column_counts()[together.columns] - together.values + 0.5) / (labels.height - sizes + 1)
+    # The word's term in the divergence of the category from all other documents.
+    merit = together.with_values(inside * np.log(inside / outside))
+    telling = merit.keep_entries(merit.values > _LEAST_MERIT)
+    listed = []
+    for category in range(labels.width):
+        own = telling.part(slice(category, category + 1))
+        best = own.columns[(-own.values).argsort(kind="stable")[:_LISTED]]
+        listed.append([words.distinct[word] for word in spellings[best].tolist()])
+    return listed
+
+
+def _pairs(counts: Rows, labels: Rows) -> tuple[Ints, Ints]:
+    repeated = counts.take(labels.owners)
+    return labels.columns.repeat(repeated.lengths), repeated.columns
+
+
+def _commonest_spellings(words: Words, word_columns: Ints, width: int) -> Ints:
+    """For each column, the commonest word with that stem, or -1."""
+    rare_first = np.bincount(words.numbers, minlength=len(words.distinct)).argsort(kind="stable")
+    spellings = np.full(width + 1, -1)
+    spellings[word_columns[rare_first]] = rare_first
+    return spellings[:-1]

@@ -1,0 +1,1 @@
+"""Sentence encoders, which turn a text into an embedding of its meaning."""

@@ -1,0 +1,77 @@
+"""Traces an answer back to the words of the text that gave rise to it."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..records.results import Evidence
+from .algorithms import Scorer
+from .arrays import Floats, Ints
+from .rows import Rows
+from .text.tokens import Found
+
+# Gives the odds, as logarithms, of the category in question for each of some texts.
+Probe = Callable[[list[str]], Floats]
+
+_WORDS_FOR = 12
+_WORDS_AGAINST = 6
+_OCCURRENCES = 5  # of one word
+_NEGLIGIBLE = 0.02  # of the strongest word's weight
+_PROBED_WORDS = 40  # distinct ones; each costs a run of the encoder
+
+
+def token_weights(found: Found, counts: Rows, scorer: Scorer, category: int) -> Floats:
+    """For each word of one text, what its tokens add to the category's score."""
+    # What one occurrence of each token adds. The last place, for column -1, stays zero.
+    shares = np.zeros(counts.width + 1)
+    shares[counts.columns] = scorer.contributions(counts, category) / counts.values
+    return _word_weights(found, shares)
+
+
+def can_probe(found: Found) -> bool:
+    return 1 < len(found.words.distinct) <= _PROBED_WORDS and len(found.words.numbers) <= 4 * _PROBED_WORDS
+
+
+def probed_weights(text: str, found: Found, spans: tuple[Ints, Ints], probe: Probe) -> Floats:
+    """For each word of a short text, how far the odds fall when it is left out wherever it stands."""
+    numbers, (starts, ends) = found.words.numbers, spans
+    variants = [text]
+    for word in range(len(found.words.distinct)):
+        kept = zip([0, *ends[numbers == word]], [*starts[numbers == word], len(text)], strict=True)
+        variants.append("".join(text[start:end] for start, end in kept))
+    odds = probe(variants)
+    weights: Floats = ((odds[0] - odds[1:]) / np.bincount(numbers))[numbers]
+    return weights
+
+
+def list_evidence(text: str, found: Found, spans: tuple[Ints, Ints], weights: Floats) -> list[Evidence]:
+    starts, ends = spans
+    return [
+        Evidence(text[starts[at] : ends[at]], int(starts[at]), int(ends[at]), float(f"{weights[at]:.4g}"))
+        for at in _strongest(found, weights)
+    ]
+
+
+def _word_weights(found: Found, shares: Floats) -> Floats:
+    """For each position, the shares of the tokens that cover it. A run's words split its share."""
+    count = len(found.words.numbers)
+    weights = np.zeros(count)
+    for layer in found.layers:
+        for step in range(min(layer.span, count)):
+            weights[step:] += shares[layer.columns[: count - step]] / layer.span
+    if found.letters and count:
+        by_letter = shares[found.letters.columns].sum(axis=1)
+        weights += np.add.reduceat(by_letter, found.letters.starts[:-1])[found.words.numbers]
+    return weights
+
+
+def _strongest(found: Found, weights: Floats) -> list[int]:
+    """The positions of the words with the most weight in all, from the most for to the most against."""
+    totals = np.bincount(found.words.numbers, weights)
+    order = (-totals).argsort(kind="stable")
+    order = order[np.abs(totals[order]) > _NEGLIGIBLE * np.abs(totals).max(initial=0)]
+    chosen = [*order[totals[order] > 0][:_WORDS_FOR], *order[totals[order] < 0][-_WORDS_AGAINST:]]
+    places = [
+        at for word in chosen for at in (found.words.numbers == word).nonzero()[0][:_OCCURRENCES].tolist()
+    ]
+    return sorted(places, key=lambda at: -weights[at])

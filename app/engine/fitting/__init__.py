@@ -1,0 +1,1 @@
+"""What algorithms are fitted on and with: the dataset, its folds, and gradient descent."""

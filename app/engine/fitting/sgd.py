@@ -1,0 +1,90 @@
+"""Learns the weights of a linear model by minibatch AdaGrad, from sparse or dense features."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, shuffled, sigmoid, softmax
+from ..rows import Rows
+
+_BATCH = 256
+_FEWEST_BATCHES = 12  # in a pass
+_DAMPING = 10.0  # keeps the first steps of a rare feature from being the largest
+_BIAS_FEATURE = 0.2  # the value of the feature that every document has
+_FINAL_RATE = 0.1  # of the first
+_BALANCE = 0.4  # from 0, where every example counts the same, to 1, where every category does
+
+
+class Pace(NamedTuple):
+    passes: int
+    rate: float
+    margin: float  # by which a true category's score should lead a false one's
+
+
+class Weights(NamedTuple):
+    by_feature: Floats  # (features, categories)
+    bias: Floats  # (categories,)
+
+
+def descend(features: Rows | Floats, labels: Rows, multi_label: bool, pace: Pace) -> Weights:
+    """Minimises the logistic loss with a margin. Stopping after a few passes regularises it.
+
+    Each feature has one step size for all categories, and a batch touches only the features that it has.
+    """
+    width = features.width if isinstance(features, Rows) else features.shape[1]
+    weights = np.zeros((width, labels.width), np.float32)
+    bias = np.full(labels.width, -np.log(labels.width) if multi_label else 0, np.float32)
+    history, bias_history = np.full(width, _DAMPING, np.float32), _DAMPING
+    emphasis = labels.column_counts()[labels.columns] ** -_BALANCE
+    targets = labels.with_values((emphasis / emphasis.mean()).astype(np.float32))
+    slope = _sigmoid_slope if multi_label else _softmax_slope
+
+    for rows, rate in _schedule(labels.height, pace):
+        used, batch = _batch(features, rows)
+        touched = weights.take(used, axis=0)
+        errors = slope(batch @ touched + bias, targets.take(rows), pace.margin)  # (rows, categories)
+        gradient = batch.T @ errors  # (used, categories)
+        history[used] = squares = history[used] + np.einsum("ij,ij->i", gradient, gradient)
+        gradient *= (rate / np.sqrt(squares))[:, None]
+        touched -= gradient
+        weights[used] = touched
+        bias_gradient = _BIAS_FEATURE * errors.sum(axis=0)
+        bias_history += float(bias_gradient @ bias_gradient)
+        bias -= _BIAS_FEATURE * rate / bias_history**0.5 * bias_gradient
+    return Weights(weights, bias)
+
+
+def _schedule(count: int, pace: Pace) -> Iterator[tuple[Ints, float]]:
+    """Each batch's rows and its falling rate."""
+    size = min(_BATCH, count // _FEWEST_BATCHES + 1)
+    for done in range(pace.passes):
+        order = shuffled(count, seed=done)
+        for start in range(0, count, size):
+            elapsed = (done + start / count) / pace.passes
+            yield order[start : start + size], pace.rate * (1 - (1 - _FINAL_RATE) * elapsed)
+
+
+def _batch(features: Rows | Floats, rows: Ints) -> tuple[Ints, Any]:
+    """The features that these rows have, and the (rows, those features) matrix."""
+    if isinstance(features, Rows):
+        used, batch = features.take(rows).compacted()
+        return used, batch.to_scipy()
+    return np.arange(features.shape[1]), features[rows]
+
+
+def _softmax_slope(scores: Floats, targets: Rows, margin: float) -> Floats:
+    true = targets.owners, targets.columns
+    scores[true] -= margin
+    errors = softmax(scores)
+    errors *= np.bincount(true[0], targets.values).astype(np.float32)[:, None]
+    errors[true] -= targets.values
+    return errors
+
+
+def _sigmoid_slope(scores: Floats, targets: Rows, margin: float) -> Floats:
+    true = targets.owners, targets.columns
+    scores[true] -= margin
+    errors = sigmoid(scores + margin / 2)
+    errors[true] = (errors[true] - 1) * targets.values
+    return errors

@@ -1,0 +1,1 @@
+"""From examples to a finished model: preparing them, selecting an algorithm, and setting thresholds."""
