@@ -71,7 +71,9 @@ def encoding_of(data: bytes, name: str) -> str:
     return encoding
 
 
-def whole_lines(blocks: Iterator[Block[AnyStr]], name: str) -> Iterator[Block[AnyStr]]:
+def whole_lines(
+    blocks: Iterator[Block[AnyStr]], name: str, longest: int = LINE_LENGTH
+) -> Iterator[Block[AnyStr]]:
     """The same content in blocks that end where a line does, without the empty lines that end the file."""
     rest = None
     for data, progress, last in blocks:
@@ -87,10 +89,8 @@ def whole_lines(blocks: Iterator[Block[AnyStr]], name: str) -> Iterator[Block[An
         content = data.rstrip(cr + lf)
         end = content.rfind(lf) + 1 or content.rfind(cr) + 1
         rest = data[end:]
-        if len(rest) > LINE_LENGTH:
-            raise TooLarge(
-                f"{name} has a line of over {LINE_LENGTH:,} characters. Put each row on its own line."
-            )
+        if len(rest) > longest:
+            raise TooLarge(f"{name} has a line of over {longest:,} characters. Put each row on its own line.")
         if end:
             yield Block(data[:end], progress, False)
 

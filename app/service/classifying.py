@@ -1,6 +1,7 @@
 """Classifying documents with a classifier's model, and judging that model."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..errors import Invalid
 from ..records.documents import Document, category_key, ready_tokens
@@ -15,7 +16,7 @@ from .documents import check_length
 from .fingerprints import document_keys
 from .head import ModelRef
 from .models import ModelLost, discard, load_model, load_report, load_study, stamped
-from .training import train_now, with_model
+from .training import train_now, with_findings, with_model
 from .vectors import encoder_of
 
 _SIMILAR = 3
@@ -75,9 +76,13 @@ class Sorter:
 
     def _similar(self, text: str) -> list[Similar]:
         """Looked up among the documents as they are now, so that a deleted one is never shown."""
-        study, rows = load_study(self.classifier, self.ref)
-        nearest = study.similar(self.model, text, self.encode, 3 * _SIMILAR)
-        similarity = {int(rows[row, 0]): score for row, score in nearest}
+
+        def nearest(ref: ModelRef) -> dict[int, float]:
+            study, rows = load_study(self.classifier, ref)
+            found = study.similar(load_model(self.classifier, ref), text, self.encode, 3 * _SIMILAR)
+            return {int(rows[row, 0]): score for row, score in found}
+
+        similarity = with_findings(self.classifier, nearest, wait=False)
         documents = self.classifier.reading(lambda: list(Corpus(self.classifier).fetch(similarity)))
         documents.sort(key=lambda document: -similarity[document.number])
         return [
@@ -130,7 +135,14 @@ def defer_to_people(classifier: Classifier, documents: Sequence[Document], resul
 
 
 def current_report(classifier: Classifier, *, wait: bool = True) -> Report:
-    report = with_model(classifier, lambda ref: load_report(classifier, ref), wait=wait)
+    report = None
+    if pinned := classifier.head.pinned_model:
+        with suppress(ModelLost):  # one that was carried in has a report, though it has no study
+            report = load_report(classifier, pinned)
+    report = report or with_findings(classifier, lambda ref: load_report(classifier, ref), wait=wait)
+    if pinned and report.model != pinned.number:
+        note = f"Model {pinned.number} answers, but its report is lost. This one is of model {report.model}."
+        report.notes = [note, *report.notes]
     report.advice = advise(report, classifier.head)
     return report
 
@@ -140,8 +152,8 @@ def final_report(classifier: Classifier) -> Report | None:
     while ref := train_now(classifier):
         try:
             report = load_report(classifier, ref)
-        except ModelLost:
-            discard(classifier, ref)
+        except ModelLost as lost:
+            discard(classifier, lost)
         else:
             report.advice = advise(report, classifier.head)
             return report

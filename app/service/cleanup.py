@@ -116,7 +116,7 @@ def _delete_after_grace(store: Store, rubbish: list[str], now: float) -> None:
 
 
 def _named(head: Head) -> set[str]:
-    parts = {f"{model.key}-{part}" for model in head.models for part in models.PARTS}
+    parts = {f"{model.key}-{part}" for model in head.models for part in (*models.PARTS, models.STEMS)}
     return parts | {each.key for each in head.segments} | {each.key for each in head.imports}
 
 

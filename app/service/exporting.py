@@ -10,6 +10,7 @@ from msgspec import Struct
 from ..records.documents import Document
 from .classifier import Classifier
 from .corpus import Corpus
+from .pins import CarriedModel, carry_out
 
 # "sortwell" is the whole classifier: gzipped JSON Lines that open with a manifest.
 Export = Literal["csv", "xlsx", "jsonl", "sortwell"]
@@ -22,6 +23,7 @@ class Manifest(Struct):
     format: Literal[1]
     settings: dict[str, Any]
     categories: list[str]
+    model: CarriedModel | None = None
 
 
 def export_as(classifier: Classifier, out: IO[bytes], format: Export) -> None:
@@ -31,7 +33,7 @@ def export_as(classifier: Classifier, out: IO[bytes], format: Export) -> None:
     if format != "sortwell":
         write_documents(out, format, _documents(classifier), head.multi_label)
         return
-    manifest = Manifest(1, msgspec.to_builtins(head.settings), list(head.categories))
+    manifest = Manifest(1, msgspec.to_builtins(head.settings), list(head.categories), carry_out(classifier))
     with gzip.GzipFile("", "wb", 3, out) as packed:
         packed.write(msgspec.json.encode({"sortwell": manifest}) + b"\n")
         write_documents(cast("IO[bytes]", packed), "jsonl", _documents(classifier), head.multi_label)

@@ -31,6 +31,7 @@ class ModelRef(Struct, frozen=True, kw_only=True):
     characters: int
     accuracy: float | None
     seconds: float  # to train it, without encoding
+    partial: bool = False  # it was pinned and has lost its report or study, so it can only answer
 
 
 class ImportRef(Struct, frozen=True, kw_only=True):
@@ -86,11 +87,15 @@ class Head(Struct, frozen=True, kw_only=True):
 
     @property
     def latest(self) -> ModelRef | None:
-        return self.models[-1] if self.models else None
+        return next((model for model in reversed(self.models) if not model.partial), None)
+
+    @property
+    def pinned_model(self) -> ModelRef | None:
+        return next((model for model in self.models if model.number == self.pinned), None)
 
     @property
     def in_use(self) -> ModelRef | None:
-        return next((model for model in self.models if model.number == self.pinned), self.latest)
+        return self.pinned_model or self.latest
 
     @property
     def trainable(self) -> bool:

@@ -20,6 +20,7 @@ from .exporting import Manifest
 from .head import Head
 from .intake import Intake, Merges
 from .leases import Lease
+from .pins import carry_in, with_pinned
 from .readings import merges_for, open_readings
 from .receipts import KEPT_IMPORTS, Receipt, import_summary, memory_of, store_receipt
 from .uploads import staged_sources
@@ -164,7 +165,8 @@ def _commit(intake: Intake, name: str, finish: Callable[[Head], Head]) -> None:
         contested = True
         if intake.adopted:
             head = with_settings(head, draft.head.settings)
-        return finish(replace(draft.applied_to(head), imports=(*head.imports, ref)[-KEPT_IMPORTS:]))
+        head = finish(replace(draft.applied_to(head), imports=(*head.imports, ref)[-KEPT_IMPORTS:]))
+        return with_pinned(head, intake.pinned) if intake.pinned else head
 
     classifier.update(change)
 
@@ -186,6 +188,8 @@ def _adopt(intake: Intake, content: dict[str, Any] | None) -> None:
     for name in manifest.categories:
         draft.category(name, despite_lock=True)
     intake.adopted = True
+    if manifest.model and manifest.model.pinned:
+        intake.pinned = carry_in(draft.classifier, manifest.model)
 
 
 def _columns(reading: "Reading") -> ReadOptions | None:

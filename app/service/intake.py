@@ -16,6 +16,7 @@ from .documents import check_document
 from .draft import Draft
 from .fingerprints import as_array, content_key, document_keys, id_key
 from .head import Head
+from .pins import CarriedModel
 from .segments import Numbers, Stored
 
 Merges = Mapping[str, str | None]  # by the key of a file's category: ours, or None to ignore it
@@ -29,6 +30,7 @@ class Intake:
         self.summary = ImportSummary(id=id)
         self.next_number = first_number
         self.adopted = False  # whether the draft has the settings of an exported classifier
+        self.pinned: CarriedModel | None = None  # and its pinned model
         self.replaced: dict[int, Stored] = {}  # documents from before, as they were
         self.first_number = first_number
         self._merges = merges

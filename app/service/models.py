@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 HISTORY = 10
 PARTS = ("model", "report", "study")
+STEMS = "stems"  # a fourth part, which a model gets when it is pinned
 
 
 class StoredStudy(NamedTuple):
@@ -36,9 +37,9 @@ class StoredStudy(NamedTuple):
 class ModelLost(Damaged):
     """An object of this model is damaged or missing."""
 
-    def __init__(self, ref: ModelRef) -> None:
+    def __init__(self, ref: ModelRef, part: str, cause: str) -> None:
         super().__init__("The stored model is damaged, and is being rebuilt from the examples. Try again.")
-        self.ref = ref
+        self.ref, self.part, self.cause = ref, part, cause
 
 
 def publish(
@@ -94,7 +95,11 @@ def load_model(classifier: Classifier, ref: ModelRef) -> "Model":
     def load() -> "Model":
         from ..engine import model_file
 
-        return _decoded(classifier, ref, "model", model_file.load_model)
+        def stems() -> model_file.Stems | None:
+            data = stored_part(classifier, ref, STEMS)
+            return msgspec.json.decode(zlib.decompress(data), type=model_file.Stems) if data else None
+
+        return _decoded(classifier, ref, "model", lambda data: model_file.load_model(data, stems))
 
     slot = (classifier.head.incarnation, "model")
     return classifier.installation.models.get(slot, ref.key, load, lambda model: model.nbytes)
@@ -135,27 +140,35 @@ def load_study(classifier: Classifier, ref: ModelRef) -> StoredStudy:
     )
 
 
-def discard(classifier: Classifier, ref: ModelRef) -> None:
+def discard(classifier: Classifier, lost: ModelLost) -> None:
+    """Take a lost model out of use, so that another is trained. No other answers for a pinned one."""
+    ref = lost.ref
+
     def change(head: Head) -> Head:
-        models = tuple(each for each in head.models if each.key != ref.key)
-        return replace(head, models=models, pinned=None if head.pinned == ref.number else head.pinned)
+        if head.pinned != ref.number:
+            return replace(head, models=tuple(each for each in head.models if each.key != ref.key))
+        if lost.part == "model":
+            raise Damaged(
+                f"Model {ref.number} is pinned, and cannot run. {lost.cause}. No other model answers in its "
+                "place. Unpin it under Settings, or pin another model."
+            )
+        models = (replace(each, partial=True) if each.key == ref.key else each for each in head.models)
+        return replace(head, models=tuple(models))
 
     classifier.update(change)
 
 
-def pin(classifier: Classifier, number: int | None) -> None:
-    """Answer with an earlier model until further notice, or (None) with the latest again."""
-
-    def change(head: Head) -> Head:
-        if number is not None and all(model.number != number for model in head.models):
-            raise NotFound(f"Model {number} is not in this classifier's history.")
-        return replace(head, pinned=number)
-
-    classifier.update(change)
+def stored_part(classifier: Classifier, ref: ModelRef, part: str) -> bytes | None:
+    try:
+        return classifier.store.get(f"{ref.key}-{part}")
+    except NotFound:
+        return None
 
 
 def _decoded(classifier: Classifier, ref: ModelRef, part: str, decode: Callable[[bytes], T]) -> T:
     try:
         return decode(classifier.store.get(f"{ref.key}-{part}"))
-    except (NotFound, Damaged, ValueError, zlib.error) as error:
-        raise ModelLost(ref) from error
+    except Damaged as error:
+        raise ModelLost(ref, part, error.detail.partition(". ")[0]) from error
+    except (NotFound, ValueError, zlib.error) as error:
+        raise ModelLost(ref, part, "The stored model is damaged") from error

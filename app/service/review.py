@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import Unavailable
+from ..errors import Damaged, Unavailable
 from ..records.documents import Document
 from ..records.results import Ranked
 from .classifier import Classifier
@@ -18,7 +18,7 @@ from .fingerprints import content_key
 from .head import ModelRef
 from .models import load_study
 from .segments import Stored
-from .training import with_model
+from .training import with_findings, with_model
 from .vectors import StoredVectors, encoder_of
 
 # The uncategorised documents that one ordering weighs. Fewer where each may have to be encoded.
@@ -48,7 +48,7 @@ def suspects(classifier: Classifier, count: int, *, wait: bool = True) -> list[I
         )
         return list(islice(items, count))
 
-    return with_model(classifier, find, wait=wait) if classifier.head.trainable else []
+    return with_findings(classifier, find, wait=wait) if classifier.head.trainable else []
 
 
 def confused(classifier: Classifier, actual: str, predicted: str, start: int, count: int) -> Page:
@@ -59,7 +59,7 @@ def confused(classifier: Classifier, actual: str, predicted: str, start: int, co
         documents = list(_unchanged(classifier, ref, rows).values())
         return Page(documents[start : start + count], len(documents))
 
-    return with_model(classifier, find, wait=False)
+    return with_findings(classifier, find, wait=False)
 
 
 def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
@@ -112,7 +112,7 @@ def worth_labelling(classifier: Classifier, count: int, *, wait: bool = True) ->
     if head.documents == head.categorised:
         return []
     if head.trainable:
-        with suppress(Unavailable):  # labelling goes on without a model
+        with suppress(Unavailable, Damaged):  # labelling goes on without a model
             return with_model(classifier, lambda ref: order(Sorter(classifier, ref)), wait=wait)
     return order(None)
 

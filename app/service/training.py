@@ -26,12 +26,27 @@ _RETRY_SECONDS = 300.0  # after a failure, if nothing has changed
 
 def with_model(classifier: Classifier, use: Callable[[ModelRef], T], *, wait: bool = True) -> T:
     """Call `use` with the model that answers now. A damaged one is rebuilt from the documents."""
+    return _mending(classifier, lambda: use(classifier.head.pinned_model or _latest(classifier, wait)))
+
+
+def with_findings(classifier: Classifier, use: Callable[[ModelRef], T], *, wait: bool = True) -> T:
+    """Like `with_model`, to read a report or study. The latest model's serve if the pinned one has none."""
+
+    def whole() -> ModelRef:
+        pinned = classifier.head.pinned_model
+        return pinned if pinned and not pinned.partial else _latest(classifier, wait)
+
+    return _mending(classifier, lambda: use(whole()))
+
+
+def _mending(classifier: Classifier, attempt: Callable[[], T]) -> T:
+    require_examples(classifier.head)
     for _ in range(models.HISTORY + 1):
         try:
-            return use(_answering(classifier, wait))
+            return attempt()
         except models.ModelLost as lost:
-            models.discard(classifier, lost.ref)
-    return use(_answering(classifier, wait))
+            models.discard(classifier, lost)
+    return attempt()
 
 
 def train_now(classifier: Classifier) -> ModelRef | None:
@@ -102,18 +117,18 @@ def require_examples(head: Head) -> None:
         )
 
 
-def _answering(classifier: Classifier, wait: bool) -> ModelRef:
+def _latest(classifier: Classifier, wait: bool) -> ModelRef:
     head = classifier.head
     require_examples(head)
     if head.latest is None:
         if not _catch_up(classifier, final=False, here=_is_quick(head), seconds=_FIRST_MODEL_SECONDS):
             raise Unavailable("The first model is still being trained. Try again in a moment.")
-    elif head.pinned is None and not head.trained:
+    elif not head.trained:
         alone = classifier.installation.dispatch is None
         if wait and (alone or _is_quick(head)):
             _catch_up(classifier, final=alone, here=True, seconds=_WAIT_SECONDS)
         schedule(classifier)
-    ref = classifier.head.in_use
+    ref = classifier.head.latest
     assert ref is not None
     return ref
 

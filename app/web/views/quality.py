@@ -4,7 +4,7 @@ from flask import Blueprint, Response
 
 from ...errors import Invalid
 from ...records.reports import Report
-from ...service import classifying, jobs, models, review
+from ...service import classifying, jobs, pins, review
 from ...service.categories import find_category
 from ...service.classifier import Classifier
 from .. import inputs
@@ -95,14 +95,14 @@ def history(classifier: Classifier) -> Response:
 def pin(classifier: Classifier) -> Response:
     """Answer with this model of the history until it is unpinned."""
     number = inputs.body(Pin).model
-    models.pin(classifier, number)
+    pins.pin(classifier, number)
     return done(_history(classifier), f"Model {number} answers from now on.")
 
 
 @route(blueprint, "DELETE", f"{C}/pin", access="manage", replies={200: list[ModelOut]})
 def unpin(classifier: Classifier) -> Response:
     """Answer with the latest model again."""
-    models.pin(classifier, None)
+    pins.pin(classifier, None)
     return done(_history(classifier), "The latest model answers again.")
 
 

@@ -12,7 +12,7 @@ import msgspec
 from ....errors import Unreadable
 from ....records import limits
 from ....records.imports import ReadOptions
-from ...blocks import Block, byte_blocks, text_blocks, unpacks_too_far, whole_lines
+from ...blocks import LINE_LENGTH, Block, byte_blocks, text_blocks, unpacks_too_far, whole_lines
 from ...sources import Source
 from ..layout.names import meaning
 from ..table import Table
@@ -21,6 +21,7 @@ from .json_records import GAP, Records, Unparsed, records_table
 _DECODER = msgspec.json.Decoder()
 _PARSE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 _START = re.compile(r'\s*(?:(?://|```)[^\n]*\n\s*)*(?:\{\s*["}]|\[\s*(?:[{\[\]]|"[^\n]*",|"[^\n]*"\s*\]))')
+_MANIFEST = b'{"sortwell":'
 _RECORDS_A_CHUNK = 5000
 _TEXT_KEYS = ("text", "html", "body", "content")  # an object with one of these is a record, not a wrapper
 
@@ -32,9 +33,12 @@ def is_json(start: str) -> bool:
 def json_table(source: Source, options: ReadOptions, *, utf8: bool) -> Table:
     """JSON is UTF-8 by definition, so it goes to the parser as bytes. Windows tools write UTF-16 too."""
     blocks = partial(_utf8_blocks if utf8 else _transcoded_blocks, source)
-    if _has_a_record_a_line(source, next(blocks())):
+    first = next(blocks())
+    if _has_a_record_a_line(source, first):
+        # The first line of an exported classifier holds a whole model.
+        longest = limits.FILE_BYTES if first.data.startswith(_MANIFEST) else LINE_LENGTH
         return records_table(
-            source.name, "jsonl", options, lambda: _line_records(whole_lines(blocks(), source.name))
+            source.name, "jsonl", options, lambda: _line_records(whole_lines(blocks(), source.name, longest))
         )
     data = bytearray()
     for block in blocks():
@@ -57,7 +61,7 @@ def _transcoded_blocks(source: Source) -> Iterator[Block[bytes]]:
 
 def _has_a_record_a_line(source: Source, first: Block[bytes]) -> bool:
     lines = [line for line in map(bytes.strip, first.data.splitlines()[:20]) if not _is_gap(line)]
-    if not lines or lines[0].startswith(b'{"sortwell":'):
+    if not lines or lines[0].startswith(_MANIFEST):
         return True
     if len(lines) == 1 and first.last:
         return False
