@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from botocore import handlers
 
 from app.aws_lambda.function import Function
-from app.service.installation import Ticket
+from app.jobs.runners import Ticket
 from tests.aws.cloud import context
 from tests.aws.events import PASSWORD, Caller
 from tests.aws.template import Template
@@ -101,7 +101,7 @@ def main(folder: Path) -> None:
         function = Function({**os.environ, "SORTWELL_PASSWORD": PASSWORD})
         logging.getLogger("sortwell").handlers = [logging.FileHandler(os.devnull)]
         tickets: list[Ticket] = []
-        function.installation.dispatch = tickets.append
+        function.installation.runners.dispatch = tickets.append
         caller = Caller(lambda event: function(event, context()))
 
         def call(method: str, url: str, body: object = None) -> Any:
@@ -136,7 +136,7 @@ def main(folder: Path) -> None:
             show(f"`{id}`: a million texts, one a request", "web", classify(id, 1))
             show(f"`{id}`: a million texts, {_BATCH} a request", "web", classify(id, _BATCH))
 
-        store = function.installation.store
+        store = function.installation.catalog.store
         function({"task": "sweep"}, context())  # the first one compacts
         store.delete(["cleanup/swept"])
         sweeps = meter.measure(lambda: function({"task": "sweep"}, context())).times(30)

@@ -7,8 +7,11 @@ import hypothesis
 import platformdirs
 import pytest
 
+from app.config import Config
 from app.errors import Unavailable
+from app.service.classifiers import create_classifier
 from app.service.encoders import load_encoder
+from app.service.installation import Installation
 from tests.support import servers
 from tests.support.missing import missing
 
@@ -115,3 +118,14 @@ def mongodb_url(mongodb_server):
 @pytest.fixture(params=["folder", "s3", "mysql", "mongodb"])
 def store_url(request):
     return request.getfixturevalue(f"{request.param}_url")
+
+
+@pytest.fixture
+def installation(folder_url):
+    """Its jobs run in the foreground."""
+    return Installation(Config(store=folder_url))
+
+
+@pytest.fixture
+def classifier(installation):
+    return create_classifier(installation.catalog, "c", {"algorithm": "linear"})

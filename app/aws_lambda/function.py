@@ -37,7 +37,7 @@ class Function:
         if name := environ.get("SORTWELL_WORKER"):
             worker.connect(self.installation, name, environ.get("SORTWELL_STATE_MACHINE"))
         app = build_app(self.installation)
-        fit_replies(app, self.installation.store)
+        fit_replies(app, self.installation.catalog.store)
         self._gateway = Gateway(app)
 
     def __call__(self, event: dict[str, Any], context: Any) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from flask import Flask, Response, request
 from werkzeug.http import parse_options_header
 
 from ..errors import SortwellError, TooLarge
+from ..records.ids import new_id
 from ..records.limits import MB
-from ..service.classifier import new_id
-from ..service.cleanup import REPLIES
+from ..repository.cleanup import REPLIES
 from ..stores.protocol import Store
 from ..web.problems import explain, problem
 

@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from ..errors import SortwellError
-from ..service import cleanup, runner
-from ..service.installation import Installation, Ticket
+from ..jobs.runners import Ticket
+from ..service.installation import Installation
 from .clients import Client
 
 log = logging.getLogger("sortwell")
@@ -52,8 +52,8 @@ def connect(installation: Installation, worker: str, state_machine: str | None) 
             log.warning("The parts are sorted in turn: %s", error)
             dispatch(ticket)
 
-    installation.dispatch = dispatch
-    installation.fan_out = fan_out if state_machine else None
+    installation.runners.dispatch = dispatch
+    installation.runners.fan_out = fan_out if state_machine else None
 
 
 def perform(installation: Installation, event: dict[str, Any], context: Any) -> dict[str, Any]:
@@ -67,11 +67,11 @@ def perform(installation: Installation, event: dict[str, Any], context: Any) -> 
         match task:
             case Run():
                 seconds = _WORKING_SHARE * context.get_remaining_time_in_millis() / 1000
-                runner.run_job(installation, task.ticket, started + seconds)
+                installation.run_job(task.ticket, started + seconds)
             case SortPart():
-                runner.run_part(installation, task.ticket, task.part)
+                installation.run_part(task.ticket, task.part)
             case Sweep():
-                cleanup.sweep(installation)
+                installation.sweep()
     except Exception as error:
         log.error("%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
         raise TaskFailed(type(error).__name__) from None

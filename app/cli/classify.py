@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, cast
 import click
 
 from .options import json_option, sources_of, with_installation, with_read_options
-from .terminal import percent, print_json, say, warn, warn_of, written
+from .terminal import percent, print_json, say, show_progress, warn, warn_of, written
 
 if TYPE_CHECKING:
     from ..ingest.sources import Source
+    from ..jobs.state import Output
     from ..records.imports import ReadOptions
     from ..records.results import Result
-    from ..service.classifier import Classifier
     from ..service.installation import Installation
-    from ..service.jobs import Output
+    from ..service.training.trainer import Trainer
 
 _SUFFIXES = (".csv", ".xlsx", ".jsonl", ".json", ".zip")
 
@@ -65,23 +65,23 @@ def classify(
         )
     if explain and (text is None or output):
         raise click.UsageError("--explain goes with --text, and prints its answer.")
-    classifier = open_classifier(installation, name)
+    trainer = installation.trainer(open_classifier(installation.catalog, name))
     if text is None:
-        _sort_files(classifier, sources_of(files or ["-"]), options, output, copy_to, top, as_json)
+        _sort_files(trainer, sources_of(files or ["-"]), options, output, copy_to, top, as_json)
         return
     text = text.encode(errors="replace").decode()  # an argument may hold stray bytes
     if output:
         from ..ingest.sources import bytes_source
 
         source = bytes_source("text.jsonl", json.dumps({"text": text}).encode())
-        _sort_files(classifier, [source], options, output, copy_to, top, as_json)
+        _sort_files(trainer, [source], options, output, copy_to, top, as_json)
         return
-    [result] = classifying.classify(classifier, [Document(text)], top=top, explain=explain)
+    [result] = classifying.classify(trainer, [Document(text)], top=top, explain=explain)
     (print_json if as_json else _print_result)(result)
 
 
 def _sort_files(
-    classifier: "Classifier",
+    trainer: "Trainer",
     sources: list["Source"],
     options: "ReadOptions",
     output: Path | None,
@@ -89,14 +89,16 @@ def _sort_files(
     top: int,
     as_json: bool,
 ) -> None:
-    from ..service import sorting
     from ..service.classifying import open_sorter
+    from ..service.sorting import files as sorting
 
     as_json = as_json and not (copy_to or (output and output.suffix.lower() in (".csv", ".xlsx", ".zip")))
     format = "zip" if copy_to else "json" if as_json else output.suffix.lower()[1:] if output else "csv"
     format = cast("Output", format)
-    reading = sorting.open_unsorted(classifier, sources, options, format)
-    batches = sorting.sort_batches(open_sorter(classifier), reading, format, top, people=True)
+    reading = sorting.open_unsorted(trainer.classifier, sources, options, format)
+    batches = sorting.sort_batches(
+        open_sorter(trainer), reading, format, top, people=True, on_progress=show_progress
+    )
     if copy_to:
         summary = sorting.copy_sorted(copy_to, batches)
     else:

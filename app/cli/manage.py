@@ -18,7 +18,7 @@ def list_classifiers(installation: "Installation") -> None:
     """List the classifiers."""
     from ..service import classifiers
 
-    for classifier in classifiers.list_classifiers(installation):
+    for classifier in classifiers.list_classifiers(installation.catalog):
         head = classifier.head
         accuracy = percent(head.in_use.accuracy if head.in_use else None)
         say(f"{head.id}: {head.documents:,} documents, {len(head.categories):,} categories, {accuracy} right")
@@ -36,7 +36,7 @@ def export(installation: "Installation", name: str, output: Path) -> None:
     format = output.suffix.lower()[1:]
     if format not in FORMATS:
         raise click.UsageError(f"The name of the output must end in one of .{', .'.join(FORMATS)}.")
-    classifier = open_classifier(installation, name)
+    classifier = open_classifier(installation.catalog, name)
     with written(output) as out:
         export_as(classifier, out, format)
 
@@ -45,6 +45,4 @@ def export(installation: "Installation", name: str, output: Path) -> None:
 @with_installation
 def cleanup(installation: "Installation") -> None:
     """Compact the store and remove what has expired. A running server does this by itself."""
-    from ..service.cleanup import sweep
-
-    sweep(installation)
+    installation.sweep()

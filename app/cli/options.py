@@ -34,7 +34,7 @@ def with_installation(command: Command) -> Command:
         from ..service.installation import Installation
 
         installation: Installation = Installation(load_config(config_file))
-        installation.on_progress = show_progress
+        installation.runners.on_progress = show_progress
         try:
             command(installation=installation, **arguments)
         finally:

@@ -8,7 +8,7 @@ import click
 
 from ..errors import Conflict
 from .options import json_option, sources_of, with_installation, with_read_options
-from .terminal import print_import, print_json, print_report, warn, warn_of
+from .terminal import print_import, print_json, print_report, show_progress, warn, warn_of
 
 if TYPE_CHECKING:
     from ..records.imports import ReadOptions
@@ -35,21 +35,21 @@ def train(
     """Add the examples in files or folders to a classifier, creating it if need be, and train it."""
     from ..records.settings import Settings
     from ..service import classifiers
-    from ..service.classifying import final_report
-    from ..service.importing import import_files
+    from ..service.imports.importing import import_files
+    from ..service.reports import final_report
 
     settings = dict(map(_setting, assignments)) | ({"algorithm": algorithm} if algorithm else {})
     classifiers.merged_settings(Settings(), settings)  # a wrong one is refused before anything is stored
     sources = sources_of(files)
-    with classifiers.opened_or_created(installation, name, settings) as classifier:
-        summary = import_files(classifier, sources, options)
+    with classifiers.opened_or_created(installation.catalog, name, settings) as classifier:
+        summary = import_files(classifier, sources, options, on_progress=show_progress)
     classifiers.change_settings(classifier, settings)
     warn_of(summary.problems, summary.skipped)
     if not as_json:
         print_import(summary)
     report = None
     try:
-        report = final_report(classifier)
+        report = final_report(installation.trainer(classifier))
     except Conflict as error:
         warn(error.detail)
     if as_json:
@@ -68,15 +68,16 @@ def evaluate(
     installation: "Installation", name: str, file: str | None, options: "ReadOptions", as_json: bool
 ) -> None:
     """Say how good a classifier is: on a test file, or else on its own held-out examples."""
-    from ..service import classifying
+    from ..service import reports
     from ..service.classifiers import open_classifier
-    from ..service.readings import documents_to_test
+    from ..service.imports.readings import documents_to_test
 
-    classifier = open_classifier(installation, name)
+    classifier = open_classifier(installation.catalog, name)
+    trainer = installation.trainer(classifier)
     if file is None:
-        report = classifying.current_report(classifier)
+        report = reports.current_report(trainer)
     else:
-        report = classifying.evaluate(classifier, *documents_to_test(classifier, sources_of([file]), options))
+        report = reports.evaluate(trainer, *documents_to_test(classifier, sources_of([file]), options))
     (print_json if as_json else print_report)(report)
 
 

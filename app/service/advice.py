@@ -1,7 +1,7 @@
 """What would improve a classifier most, in plain words."""
 
 from ..records.reports import Advice, Report
-from .head import Head
+from ..repository.head import Head
 
 _FEW_EXAMPLES = 10
 _OFTEN = 0.08  # of a category's documents

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from ..errors import Conflict, NotFound
 from ..records.documents import category_key
-from .classifier import Classifier
-from .draft import Draft, check_name, write
-from .head import Head
+from ..repository.classifier import Classifier
+from ..repository.draft import Draft, check_name, write
+from ..repository.head import Head
 
 
 def find_category(head: Head, name: str) -> str:

@@ -2,7 +2,6 @@
 
 import re
 import time
-import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import count
@@ -13,47 +12,49 @@ from msgspec.structs import asdict, replace
 
 from ..config import Declared
 from ..errors import Conflict, Invalid, NotFound, SortwellError
+from ..records.ids import new_id
 from ..records.settings import CLASSIFIER_ID, UNLEARNT_SETTINGS, Settings
+from ..records.unicode import normalise
 from ..records.validation import explained
+from ..repository.catalog import Catalog
+from ..repository.classifier import HEADS, Classifier, no_classifier
+from ..repository.head import Head
 from ..stores.protocol import Changed
-from .classifier import HEADS, Classifier, new_id, no_classifier
-from .head import Head
-from .installation import Installation
 
 
-def open_classifier(installation: Installation, id: str) -> Classifier:
+def open_classifier(catalog: Catalog, id: str) -> Classifier:
     if not CLASSIFIER_ID.fullmatch(id):
         raise no_classifier(id)
-    if declared := installation.declared.get(id.lower()):
-        return _open_declared(installation, declared)
-    return _open(installation, id)
+    if declared := catalog.declared.get(id.lower()):
+        return _open_declared(catalog, declared)
+    return _open(catalog, id)
 
 
-def list_classifiers(installation: Installation) -> list[Classifier]:
-    ids = {entry.key.removeprefix(HEADS) for entry in installation.store.list(HEADS)}
+def list_classifiers(catalog: Catalog) -> list[Classifier]:
+    ids = {entry.key.removeprefix(HEADS) for entry in catalog.store.list(HEADS)}
     found = []
-    for id in sorted(ids | installation.declared.keys()):
+    for id in sorted(ids | catalog.declared.keys()):
         with suppress(NotFound):
-            found.append(open_classifier(installation, id))
+            found.append(open_classifier(catalog, id))
     return found
 
 
-def create_classifier(installation: Installation, id: str, settings: Mapping[str, Any]) -> Classifier:
+def create_classifier(catalog: Catalog, id: str, settings: Mapping[str, Any]) -> Classifier:
     if not CLASSIFIER_ID.fullmatch(id):
         raise Invalid(f"“{id[:80]}” cannot be an id. Use 1 to 64 letters (a to z), digits, - and _.")
-    if id.lower() in installation.declared:
+    if id.lower() in catalog.declared:
         raise _taken(id)
-    return _create(installation, id, merged_settings(Settings(), settings))
+    return _create(catalog, id, merged_settings(Settings(), settings))
 
 
-def create_named(installation: Installation, settings: Mapping[str, Any]) -> Classifier:
+def create_named(catalog: Catalog, settings: Mapping[str, Any]) -> Classifier:
     """Create a classifier with a free id made from its name."""
-    letters = unicodedata.normalize("NFKD", settings["name"]).encode("ascii", "ignore").decode().lower()
+    letters = normalise("NFKD", settings["name"]).encode("ascii", "ignore").decode().lower()
     stem = "-".join(re.findall(r"[a-z0-9]+", letters))[:50].strip("-") or "classifier"
     ids = (stem if attempt == 1 else f"{stem}-{attempt}" for attempt in count(1))
     while True:
         with suppress(Conflict):
-            return create_classifier(installation, next(ids), settings)
+            return create_classifier(catalog, next(ids), settings)
 
 
 @contextmanager
@@ -67,20 +68,20 @@ def undone_on_failure(classifier: Classifier) -> Iterator[Classifier]:
 
 
 def opened_or_created(
-    installation: Installation, id: str, settings: Mapping[str, Any]
+    catalog: Catalog, id: str, settings: Mapping[str, Any]
 ) -> AbstractContextManager[Classifier]:
     with suppress(NotFound):
-        return nullcontext(open_classifier(installation, id))
+        return nullcontext(open_classifier(catalog, id))
     try:
-        return undone_on_failure(create_classifier(installation, id, settings))
+        return undone_on_failure(create_classifier(catalog, id, settings))
     except Conflict:
-        return nullcontext(open_classifier(installation, id))
+        return nullcontext(open_classifier(catalog, id))
 
 
 def change_settings(classifier: Classifier, changes: Mapping[str, Any]) -> None:
     def change(head: Head) -> Head:
         settings = merged_settings(head.settings, changes)
-        for name in _given(classifier):
+        for name in head.declared:
             if getattr(settings, name) != getattr(head.settings, name):
                 raise Conflict(f"The configuration file sets “{name}” for this classifier. Change it there.")
         if settings.multi_label is False and head.with_several:
@@ -107,11 +108,6 @@ def _marker(head: Head) -> Head:
     return Head(id=head.id, incarnation=head.incarnation, deleted=True, created=0, updated=0)
 
 
-def _given(classifier: Classifier) -> Mapping[str, Any]:
-    declared = classifier.installation.declared.get(classifier.head.id.lower())
-    return declared.settings if declared else {}
-
-
 def merged_settings(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     if unknown := sorted(changes.keys() - set(Settings.__struct_fields__)):
         allowed = ", ".join(Settings.__struct_fields__)
@@ -127,18 +123,18 @@ def merged_settings(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     return merged
 
 
-def _open(installation: Installation, id: str) -> Classifier:
-    classifier = Classifier(installation, id)
+def _open(catalog: Catalog, id: str) -> Classifier:
+    classifier = catalog.read(id)
     if classifier.head.deleted:
         raise no_classifier(id)
     return classifier
 
 
-def _create(installation: Installation, id: str, settings: Settings) -> Classifier:
+def _create(catalog: Catalog, id: str, settings: Settings) -> Classifier:
     head = Head(id=id, incarnation=new_id(), created=time.time(), updated=time.time(), settings=settings)
     while True:
         try:
-            present = Classifier(installation, id)
+            present = catalog.read(id)
         except NotFound:
             version = None
         else:
@@ -148,22 +144,22 @@ def _create(installation: Installation, id: str, settings: Settings) -> Classifi
                 raise _taken(present.head.id)
             version = present.stored.version
         with suppress(Changed):
-            installation.store_for(id).swap(HEADS + id.lower(), msgspec.json.encode(head), version)
+            catalog.store_for(id).swap(HEADS + id.lower(), msgspec.json.encode(head), version)
 
 
 def _taken(id: str) -> Conflict:
     return Conflict(f"There is already a classifier “{id}”. Choose another id.")
 
 
-def _open_declared(installation: Installation, declared: Declared) -> Classifier:
+def _open_declared(catalog: Catalog, declared: Declared) -> Classifier:
     """Open a classifier of the configuration file, creating it or bringing its settings into line."""
     defaults = Settings(algorithm="sortdc")
     try:
-        classifier = _open(installation, declared.id)
+        classifier = _open(catalog, declared.id)
     except NotFound:
         with suppress(Conflict):
-            _create(installation, declared.id, defaults)
-        classifier = _open(installation, declared.id)
+            _create(catalog, declared.id, defaults)
+        classifier = _open(catalog, declared.id)
 
     def align(head: Head) -> Head:
         withdrawn = {name: getattr(defaults, name) for name in head.declared}
@@ -171,7 +167,7 @@ def _open_declared(installation: Installation, declared: Declared) -> Classifier
         return replace(with_settings(head, settings), declared=tuple(declared.settings))
 
     head = classifier.head
-    if installation.objects.peek(("aligned", head.incarnation), head.revision) is None:
+    if catalog.objects.peek(("aligned", head.incarnation), head.revision) is None:
         classifier.update(align)
-        installation.objects.keep(("aligned", head.incarnation), classifier.head.revision, True, 100)
+        catalog.objects.keep(("aligned", head.incarnation), classifier.head.revision, True, 100)
     return classifier

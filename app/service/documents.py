@@ -8,13 +8,14 @@ from msgspec.structs import replace
 from ..errors import Invalid, NotFound, TooLarge
 from ..records import limits
 from ..records.documents import Document, category_key, tidy
+from ..records.ids import new_id
+from ..repository.classifier import Classifier
+from ..repository.corpus import Corpus
+from ..repository.draft import Draft, check_name, write
+from ..repository.fingerprints import as_array, content_key, document_keys
+from ..repository.head import Head
+from ..repository.segments import Numbers, Stored
 from .categories import find_category
-from .classifier import Classifier, new_id
-from .corpus import Corpus
-from .draft import Draft, check_name, write
-from .fingerprints import as_array, content_key, document_keys
-from .head import Head
-from .segments import Numbers, Stored
 
 
 class Page(NamedTuple):
@@ -154,7 +155,7 @@ def list_documents(
 
     def read() -> Page:
         corpus, head = Corpus(classifier), classifier.head
-        numbers = classifier.installation.objects.get(
+        numbers = classifier.objects.get(
             (head.incarnation, "listed", bool(search)),
             (head.revision, category, uncategorised, search),
             lambda: select(corpus),

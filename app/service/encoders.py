@@ -4,16 +4,20 @@ import hashlib
 import os
 import threading
 import time
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..engine.encoders.minilm import CHECKSUM, FILES, NETWORK, WORD_PIECES, Encoder
 from ..errors import Unavailable
 
-__all__ = ["CHECKSUM", "copy_encoder", "encoder_ready", "load_encoder"]
+__all__ = ["CHECKSUM", "Encoders", "copy_encoder", "encoder_ready", "load_encoder"]
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -27,6 +31,23 @@ _NOT_DOWNLOADED = (
 
 _loading = threading.Lock()
 _retry_times: dict[str, float] = {}
+
+
+class Encoders:
+    """The encoders that an installation can run. Without a `folder`, their files are downloaded."""
+
+    def __init__(self, folder: str | None) -> None:
+        self._folder = folder
+
+    def ready(self) -> bool:
+        return encoder_ready(self._folder)
+
+    def load(self) -> Encoder:
+        return load_encoder(self._folder)
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Rounds as stored vectors are rounded, so that a text has the same vector wherever it comes from."""
+        return self.load().encode(texts).astype(np.float16).astype(np.float32)
 
 
 def load_encoder(folder: str | None) -> Encoder:

@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 
 from ..records.documents import Document
-from .classifier import Classifier
-from .corpus import Corpus
-from .pins import CarriedModel, carry_out
+from ..repository.classifier import Classifier
+from ..repository.corpus import Corpus
+from ..repository.pins import CarriedModel, carry_out
 
 # "sortwell" is the whole classifier: gzipped JSON Lines that open with a manifest.
 Export = Literal["csv", "xlsx", "jsonl", "sortwell"]

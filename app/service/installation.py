@@ -1,46 +1,83 @@
-"""One running Sortwell: its stores, caches and ways to run jobs."""
+"""One running Sortwell. It joins the stores, the runners and the encoders, and gives each job its work."""
 
-import threading
-from collections.abc import Callable
-from typing import NamedTuple
+import logging
+from contextlib import suppress
 
-from ..config import Config, Declared
-from ..records.limits import MB
-from ..stores import open_store
-from ..stores.protocol import Store
-from .cache import Cache
+from ..config import Config
+from ..errors import NotFound, SortwellError
+from ..jobs.leases import Lease, take_up
+from ..jobs.queue import JobQueue
+from ..jobs.runners import Runners, Ticket
+from ..jobs.state import Import, Sort, Train
+from ..repository.catalog import Catalog
+from ..repository.classifier import Classifier
+from .classifiers import open_classifier
+from .encoders import Encoders
+from .training.trainer import Trainer, await_quiet
 
-
-class Ticket(NamedTuple):
-    """All that another thread, process or function needs to run a job."""
-
-    classifier: str
-    incarnation: str
-    job: str
-    patient: bool = False  # wait for a burst of writes to end first
+log = logging.getLogger("sortwell")
 
 
 class Installation:
+    """Only the entry points hold it. They hand its parts to the functions that use them."""
+
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.store = open_store(config.store)
-        self.declared: dict[str, Declared] = {each.id.lower(): each for each in config.classifiers}
-        self.objects = Cache(96 * MB)  # heads, and parts of segments
-        self.models = Cache(512 * MB)
-        # Hands a job to the background. Without it, whoever needs a job's result runs the job.
-        self.dispatch: Callable[[Ticket], None] | None = None
-        # Has so many parts of a batch sorted in parallel, and then the job run again.
-        self.fan_out: Callable[[Ticket, int], None] | None = None
-        # Hears how far the work that runs in this process has come, from 0 to 1.
-        self.on_progress: Callable[[float], None] = lambda progress: None
-        self._stores = {config.store: self.store}
-        self._lock = threading.Lock()
+        self.catalog = Catalog(config)
+        self.runners = Runners(self.run_job)
+        self.encoders = Encoders(config.encoder)
 
-    def store_for(self, id: str) -> Store:
-        declared = self.declared.get(id.lower())
-        if declared is None or declared.store is None:
-            return self.store
-        with self._lock:
-            if declared.store not in self._stores:
-                self._stores[declared.store] = open_store(declared.store)
-            return self._stores[declared.store]
+    def jobs(self, classifier: Classifier) -> JobQueue:
+        return JobQueue(classifier, self.runners)
+
+    def trainer(self, classifier: Classifier) -> Trainer:
+        return Trainer(classifier, self.jobs(classifier), self.encoders)
+
+    def open_ticket(self, ticket: Ticket) -> Classifier:
+        classifier = open_classifier(self.catalog, ticket.classifier)
+        if classifier.head.incarnation != ticket.incarnation:
+            raise NotFound("The job belongs to a classifier that has been deleted.")
+        return classifier
+
+    def run_job(self, ticket: Ticket, deadline: float | None = None) -> None:
+        """Past `deadline`, on the monotonic clock, the job is handed on to another runner."""
+        try:
+            classifier = self.open_ticket(ticket)
+            if ticket.patient:
+                await_quiet(classifier)
+            if lease := take_up(self.jobs(classifier), ticket.job, deadline):
+                lease.run(lambda: self._work(classifier, lease))
+                if isinstance(lease.job.task, Train) and lease.job.state == "done":
+                    classifier.refresh()
+                    self.trainer(classifier).schedule(throttled=False)  # for the writes that came meanwhile
+        except SortwellError as error:
+            # The job's record has the message, which may quote a person's text.
+            log.warning("Job %s of %s stopped: %s", ticket.job, ticket.classifier, type(error).__name__)
+
+    def run_part(self, ticket: Ticket, part: int) -> None:
+        """Sort one part of a job that has been split."""
+        from .sorting.batches import sort_part
+
+        with suppress(NotFound):  # the classifier has been deleted
+            sort_part(self.open_ticket(ticket), self.encoders, ticket.job, part)
+
+    def sweep(self, now: float | None = None) -> None:
+        from ..repository import cleanup
+
+        cleanup.sweep(self.catalog, lambda classifier: self.trainer(classifier).start(), now)
+
+    def _work(self, classifier: Classifier, lease: Lease) -> object:
+        from .imports.importing import run_import
+        from .sorting.batches import run_sort
+
+        trainer = self.trainer(classifier)
+        match task := lease.job.task:
+            case Train():
+                trainer.learn(lease)
+                return None
+            case Import():
+                summary = run_import(classifier, task, lease)
+                trainer.schedule(throttled=False, patient=False)
+                return summary
+            case Sort():
+                return run_sort(trainer, task, lease, self.runners.fan_out)

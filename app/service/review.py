@@ -2,24 +2,28 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ..errors import Damaged, Unavailable
 from ..records.documents import Document
 from ..records.results import Ranked
-from .classifier import Classifier
-from .classifying import Sorter
-from .corpus import Corpus
+from ..repository.classifier import Classifier
+from ..repository.corpus import Corpus
+from ..repository.fingerprints import content_key
+from ..repository.head import ModelRef
+from ..repository.models import load_study
+from ..repository.segments import Stored
+from ..repository.vectors import StoredVectors
+from .classifying import Sorter, open_sorter
 from .documents import Page
-from .fingerprints import content_key
-from .head import ModelRef
-from .models import load_study
-from .segments import Stored
-from .training import with_findings, with_model
-from .vectors import StoredVectors, encoder_of
+from .training.trainer import Trainer
+
+if TYPE_CHECKING:
+    from ..engine.examples import Encode
 
 # The uncategorised documents that one ordering weighs. Fewer where each may have to be encoded.
 _POOL = 5000
@@ -33,8 +37,9 @@ class Item(NamedTuple):
     suggestions: list[Ranked]
 
 
-def suspects(classifier: Classifier, count: int, *, wait: bool = True) -> list[Item]:
+def suspects(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
     """Documents whose category is probably wrong, likeliest first, less those that a person has checked."""
+    classifier = trainer.classifier
 
     def find(ref: ModelRef) -> list[Item]:
         found = load_study(classifier, ref).study.suspects()
@@ -48,18 +53,19 @@ def suspects(classifier: Classifier, count: int, *, wait: bool = True) -> list[I
         )
         return list(islice(items, count))
 
-    return with_findings(classifier, find, wait=wait) if classifier.head.trainable else []
+    return trainer.with_findings(find, wait=wait) if classifier.head.trainable else []
 
 
-def confused(classifier: Classifier, actual: str, predicted: str, start: int, count: int) -> Page:
+def confused(trainer: Trainer, actual: str, predicted: str, start: int, count: int) -> Page:
     """The held-out documents of one category that were taken for another."""
+    classifier = trainer.classifier
 
     def find(ref: ModelRef) -> Page:
         rows = load_study(classifier, ref).study.confused(actual, predicted)
         documents = list(_unchanged(classifier, ref, rows).values())
         return Page(documents[start : start + count], len(documents))
 
-    return with_findings(classifier, find, wait=False)
+    return trainer.with_findings(find, wait=False)
 
 
 def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
@@ -77,9 +83,7 @@ def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
 
     def read() -> list[list[Stored]]:
         slot, version = (classifier.head.incarnation, "contradictions"), classifier.head.changes
-        groups = classifier.installation.objects.get(slot, version, find, lambda it: 200 * len(it) + 200)[
-            :count
-        ]
+        groups = classifier.objects.get(slot, version, find, lambda it: 200 * len(it) + 200)[:count]
         documents = {
             each.number: each for each in Corpus(classifier).fetch(n for group in groups for n in group)
         }
@@ -88,14 +92,18 @@ def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
     return classifier.reading(read)
 
 
-def worth_labelling(classifier: Classifier, count: int, *, wait: bool = True) -> list[Item]:
+def worth_labelling(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
     """Uncategorised documents, those first whose category would teach the most."""
     from ..engine.diagnostics.active_learning import teaching_order
+
+    classifier = trainer.classifier
 
     def order(sorter: Sorter | None) -> list[Item]:
         encoded = sorter is not None and sorter.model.encoder is not None
         pool = classifier.reading(lambda: _pool(classifier, _ENCODED_POOL if encoded else _POOL))
-        encode = StoredVectors(classifier) if encoded else encoder_of(classifier.installation)
+        encode: Encode = trainer.encoders.encode
+        if encoded:
+            encode = partial(StoredVectors(classifier).of, encode=encode)
         texts = [document.text for document in pool]
         seed = classifier.head.categorised
         chosen = [
@@ -104,8 +112,7 @@ def worth_labelling(classifier: Classifier, count: int, *, wait: bool = True) ->
         if sorter is None:
             return [Item(document, []) for document in chosen]
         sorter.encode = encode
-        results = sorter.classify([Document(each.text, tokens=each.tokens) for each in chosen], _SUGGESTIONS)
-        sorter.follow_renames(results)
+        results = sorter.answer([Document(each.text, tokens=each.tokens) for each in chosen], _SUGGESTIONS)
         return [Item(document, result.ranking) for document, result in zip(chosen, results, strict=True)]
 
     head = classifier.head
@@ -113,7 +120,7 @@ def worth_labelling(classifier: Classifier, count: int, *, wait: bool = True) ->
         return []
     if head.trainable:
         with suppress(Unavailable, Damaged):  # labelling goes on without a model
-            return with_model(classifier, lambda ref: order(Sorter(classifier, ref)), wait=wait)
+            return order(open_sorter(trainer, wait=wait))
     return order(None)
 
 

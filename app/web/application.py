@@ -9,9 +9,9 @@ from werkzeug.routing import PathConverter
 from ..config import Config, load_config
 from ..errors import disk_space_explained
 from ..records import limits
-from ..service.background import run_on_threads, run_trainings_apart
-from ..service.cleanup import sweep_regularly
+from ..repository.cleanup import sweep_regularly
 from ..service.installation import Installation
+from ..service.serving import run_on_threads, run_trainings_apart
 from . import presentation
 from .guard import guard
 from .headers import add_headers
@@ -33,7 +33,7 @@ def create_app(config: Config | None = None, *, processes: bool = False) -> Flas
     """The app for a machine that stays on: jobs and the clean-up run on its threads or `processes`."""
     installation = Installation(config or load_config())
     (run_trainings_apart if processes else run_on_threads)(installation)
-    sweep_regularly(installation)
+    sweep_regularly(installation.sweep)
     return build_app(installation)
 
 

@@ -9,11 +9,11 @@ from flask import Response, g, request
 
 from ..errors import Forbidden, NotFound, Unauthenticated
 from ..records.access import Level, allows
-from ..service.api_keys import KEY_PREFIX, scope_of
+from ..service.access.api_keys import KEY_PREFIX, scope_of
+from ..service.access.passwords import check_password
+from ..service.access.sessions import is_session
 from ..service.classifiers import open_classifier
-from ..service.passwords import check_password
-from ..service.sessions import is_session
-from .operations import current_operation, installation
+from .operations import current_operation, installation, owner_password
 
 COOKIE = "sortwell"
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -38,7 +38,7 @@ def guard() -> Response | None:
         raise Forbidden(f"This key can only {_ABILITIES[level]}. Ask the owner for one that can do more.")
     g.level = level
     if "classifier" not in g and (id := (request.view_args or {}).get("classifier")):
-        g.classifier = open_classifier(installation(), id)
+        g.classifier = open_classifier(installation().catalog, id)
     return None
 
 
@@ -47,7 +47,7 @@ def may(needed: Level) -> bool:
 
 
 def is_password(guess: str) -> bool:
-    return check_password(installation(), guess, request.remote_addr or "")
+    return check_password(installation().catalog, owner_password(), guess, request.remote_addr or "")
 
 
 def listed_origin() -> str | None:
@@ -75,7 +75,9 @@ def _level() -> Level:
         if is_password(token):
             return "owner"
         raise Unauthenticated("The password is wrong.")
-    if COOKIE in request.cookies and is_session(installation(), request.cookies[COOKIE]):
+    if COOKIE in request.cookies and is_session(
+        installation().catalog, owner_password(), request.cookies[COOKIE]
+    ):
         return "owner"
     raise Unauthenticated(
         "Sign in, or send the password or a key as “Authorization: Bearer …”.", sign_in=True
@@ -84,7 +86,7 @@ def _level() -> Level:
 
 def _key_level(key: str) -> Level:
     with suppress(NotFound):
-        classifier = open_classifier(installation(), key.split(".")[1])
+        classifier = open_classifier(installation().catalog, key.split(".")[1])
         if scope := scope_of(classifier.head, key):
             if (request.view_args or {}).get("classifier", "").lower() != classifier.head.id.lower():
                 raise Forbidden(f"This key is only for the classifier “{classifier.head.id}”.")

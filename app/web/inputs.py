@@ -111,7 +111,7 @@ def files() -> list["Source"]:
     if request.mimetype not in _MAY_HOLD_FILES:
         return []
     from ..ingest.sources import bytes_source
-    from ..service.slices import slice_source
+    from ..service.imports.slices import slice_source
 
     if request.mimetype in _FILE_BODIES:
         return [bytes_source(_FILE_BODIES[request.mimetype], _data())]

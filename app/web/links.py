@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 
 from flask import request
 
-from ..service.head import Head
+from ..repository.head import Head
 
 # Browsers, proxies and Lambda each change one of these in a path, however it is percent-encoded.
 _FRAGILE = re.compile(r"[/\\\x00-\x1f\x7f]|\A(?:\.+\Z|~)")

@@ -8,8 +8,11 @@ from typing import Any, TypeVar
 from flask import Blueprint, Response, current_app, g, request
 from msgspec import Struct
 
+from ..jobs.queue import JobQueue
 from ..records.access import Level
+from ..repository.classifier import Classifier
 from ..service.installation import Installation
+from ..service.training.trainer import Trainer
 from . import inputs
 from .links import from_segment
 
@@ -76,3 +79,15 @@ def current_operation() -> Operation | None:
 def installation() -> Installation:
     found: Installation = current_app.extensions["sortwell"]
     return found
+
+
+def trainer(classifier: Classifier) -> Trainer:
+    return installation().trainer(classifier)
+
+
+def job_queue(classifier: Classifier) -> JobQueue:
+    return installation().jobs(classifier)
+
+
+def owner_password() -> str:
+    return installation().config.password or ""

@@ -6,8 +6,8 @@ from typing import Any
 
 from flask import Response, request
 
+from ..repository.head import Head
 from ..service.documents import Page
-from ..service.head import Head
 from .links import here
 from .replies import document_out
 from .requests import PageQuery

@@ -9,12 +9,13 @@ from ..records.access import Scope
 from ..records.documents import Tokens
 from ..records.results import Ranked
 from ..records.settings import Settings
-from ..service import training
-from ..service.classifier import Classifier
-from ..service.head import Head, ImportRef, KeyRef, ModelRef
-from ..service.segments import Stored
-from ..service.sorting import SortSummary
+from ..repository.classifier import Classifier
+from ..repository.head import Head, ImportRef, KeyRef, ModelRef
+from ..repository.segments import Stored
+from ..service.sorting.files import SortSummary
+from ..service.training.trainer import State
 from .links import href
+from .operations import trainer
 
 
 class Link(Struct, gc=False):
@@ -55,7 +56,7 @@ class ClassifierOut(Settings, frozen=True, kw_only=True):
     uncategorised: int
     categories: int
     read_only: list[str]  # the settings that the configuration file gives
-    state: training.State
+    state: State
     progress: float | None
     error: str | None
     pending: int
@@ -173,7 +174,7 @@ def model_out(head: Head, ref: ModelRef) -> ModelOut:
 
 def classifier_out(classifier: Classifier, *, brief: bool = False) -> ClassifierOut:
     """A brief one, for a list, reads nothing beyond the head."""
-    state, job = training.status(classifier, look=not brief)
+    state, job = trainer(classifier).status(look=not brief)
     head = classifier.head
     model = head.in_use if head.trainable else None
     return ClassifierOut(

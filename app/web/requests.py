@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from ..errors import Invalid
+from ..jobs.state import Output
 from ..records import limits
 from ..records.access import Scope
 from ..records.documents import Document
 from ..records.imports import ReadOptions
 from ..records.settings import CLASSIFIER_ID, Settings
 from ..service.exporting import Export
-from ..service.jobs import Output
 
 Count = Annotated[int, Meta(ge=1, le=1000)]
 Offset = Annotated[int, Meta(ge=0, le=1_000_000_000)]

@@ -12,7 +12,8 @@ from app.aws_lambda import function
 from app.config import VARIABLES
 from app.errors import Unavailable
 from app.records import limits
-from app.service import batches, cleanup, vectors
+from app.repository import cleanup, vectors
+from app.service.sorting import batches
 from app.stores import s3
 from infra.deploy import TEMPLATE
 from infra.package import PYTHON
@@ -144,10 +145,10 @@ def test_each_role_allows_the_calls_that_its_function_makes_and_no_others(cloud,
     assert call("POST", f"{C}/classify", json=[{"text": "", "id": "x" * 200}] * 20_000).status_code == 303
     for each in functions.values():
         with pytest.raises(Unavailable):
-            each.installation.store.put("tmp/broken", BrokenFile(bytes(11 * limits.MB)))
+            each.installation.catalog.store.put("tmp/broken", BrokenFile(bytes(11 * limits.MB)))
     call("DELETE", C)
     for day in (1, 2, 6):
-        cleanup.sweep(functions["Worker"].installation, time.time() + day * limits.DAY)
+        functions["Worker"].installation.sweep(time.time() + day * limits.DAY)
 
     assert cloud.errors == []
     for name, calls in made.items():

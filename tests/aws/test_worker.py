@@ -9,7 +9,11 @@ from app.aws_lambda import password
 from app.aws_lambda.function import Function
 from app.aws_lambda.worker import TaskFailed
 from app.ingest.documents import pdf
-from app.service import batches, cleanup, encoders, extraction, runner, training, vectors
+from app.repository import cleanup, vectors
+from app.service import encoders
+from app.service.imports import extraction
+from app.service.sorting import batches
+from app.service.training import trainer as training
 from tests.aws.cloud import context
 from tests.aws.scripts import C, as_csv, import_file, rows, sort_file, teach, train
 from tests.aws.template import PASSWORD_PARAMETER
@@ -27,7 +31,7 @@ def small_parts(monkeypatch):
 def slow_training(monkeypatch):
     """Every classifier counts as too large to train inside a request."""
     monkeypatch.setattr(training, "_is_quick", lambda head: False)
-    monkeypatch.setattr(runner, "_QUIET_SECONDS", 0.7)
+    monkeypatch.setattr(training, "_QUIET_SECONDS", 0.7)
 
 
 @pytest.fixture
@@ -116,7 +120,7 @@ class TestCheckpoints:
         encode = encoder.encode
         monkeypatch.setattr(encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts))
         monkeypatch.setattr(vectors, "_SHARD_TEXTS", 10)
-        monkeypatch.setattr("app.service.learning.QUICK_SECONDS", 0)
+        monkeypatch.setattr("app.service.training.learning.QUICK_SECONDS", 0)
         teach(deployed, 45, "semantic")
         assert train(deployed)["algorithm"] == "semantic"
         texts = {text for text, _ in rows(45)}
@@ -163,7 +167,7 @@ def test_a_new_password_ends_sessions_and_a_missing_one_ends_service(deployed, c
 
 def test_the_schedule_runs_the_clean_up(cloud, worker):
     cloud.worker(json.loads(cloud.template["Worker"]["Events"]["CleanUp"]["Properties"]["Input"]))
-    assert json.loads(worker.installation.store.get("cleanup/swept"))["at"] == pytest.approx(
+    assert json.loads(worker.installation.catalog.store.get("cleanup/swept"))["at"] == pytest.approx(
         time.time(), abs=60
     )
 

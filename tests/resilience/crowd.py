@@ -5,9 +5,9 @@ import random
 from collections import Counter
 
 from app.config import Config
+from app.repository.catalog import Catalog
+from app.repository.compaction import compact
 from app.service.classifiers import open_classifier
-from app.service.compaction import compact
-from app.service.installation import Installation
 from app.web.application import create_app
 from tests.aws.scripts import TOPICS, C, rows
 
@@ -50,6 +50,6 @@ def classify(url, environment, stop):
 
 def keep_compacting(url, environment, stop):
     os.environ.update(environment)
-    classifier = open_classifier(Installation(Config(store=url)), "c")
+    classifier = open_classifier(Catalog(Config(store=url)), "c")
     while not stop.wait(1):
         compact(classifier)

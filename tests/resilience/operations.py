@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from app.errors import Unavailable
 from app.records.limits import DAY
-from app.service import cleanup, draft
+from app.repository import draft
 from app.web.views import files, jobs
 from tests.aws.scripts import C, as_csv, rows
 from tests.resilience.support import failing, installation_on, next_client
@@ -51,7 +51,7 @@ def clean_up(installation):
     """Compacts, and a day later deletes what that retired."""
     try:
         for day in (1, 2):
-            cleanup.sweep(installation, time.time() + day * DAY)
+            installation.sweep(time.time() + day * DAY)
     except Unavailable:
         return False
     return True

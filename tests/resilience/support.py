@@ -64,7 +64,7 @@ def failing(kind, at):
 
 def installation_on(url, interfere=None):
     installation = Installation(Config(store=url))
-    installation.store = WatchedStore(installation.store, interfere)
+    installation.catalog.store = WatchedStore(installation.catalog.store, interfere)
     return installation
 
 
@@ -98,7 +98,7 @@ def processes():
         "boto3",
         "scipy.sparse",
         "app.engine.training.pipeline",
-        "app.service.importing",
+        "app.service.imports.importing",
         "filelock",
     ]
     context.set_forkserver_preload(["tests.resilience.operations", *heavy])

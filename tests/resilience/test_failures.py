@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 
 from app.records.limits import DAY
-from app.service import cleanup, models
+from app.repository import models
 from app.service.classifiers import open_classifier
 from app.stores import folder, open_store
 from app.web.views import files
@@ -48,7 +48,7 @@ def check_each_call(operation, kind, fresh_copy):
     old = state_of(next_client(installation_on(fresh_copy())))
     undisturbed = installation_on(fresh_copy())
     assert operation(undisturbed)
-    calls = list(undisturbed.store.calls)
+    calls = list(undisturbed.catalog.store.calls)
     new = state_of(next_client(undisturbed))
 
     for at, (name, _) in enumerate(calls):
@@ -65,15 +65,17 @@ def check_each_call(operation, kind, fresh_copy):
         else:
             installation = installation_on(url, failing(kind, at))
             acknowledged = operation(installation)
-            installation.store = open_store(url)  # the same process goes on, with what it has cached
+            installation.catalog.store = open_store(url)  # the same process goes on, with what it has cached
         assert acknowledged or kind != "resent", calls[at]
-        let_leases_run_out(installation.store)
+        let_leases_run_out(installation.catalog.store)
         client = next_client(installation)
         if operation is operations.clean_up:
-            cleanup.sweep(installation, time.time() + 3 * DAY)
+            installation.sweep(time.time() + 3 * DAY)
         assert state_of(client) in ([new] if acknowledged else [old, new]), calls[at]
         for id in [
-            entry.key.split("/jobs/")[1] for entry in installation.store.list("tmp/") if "/jobs/" in entry.key
+            entry.key.split("/jobs/")[1]
+            for entry in installation.catalog.store.list("tmp/")
+            if "/jobs/" in entry.key
         ]:
             if new is not None and id != "train":
                 assert client.get(f"{C}/jobs/{id}").json["state"] == "done", calls[at]
@@ -148,7 +150,7 @@ def test_a_damaged_model_is_rebuilt(folder_url, part, damage):
     installation = installation_on(folder_url)
     operations.prepare(installation)
     before = observed(next_client(installation))
-    store, lost = installation.store, open_classifier(installation, "c").head.latest
+    store, lost = installation.catalog.store, open_classifier(installation.catalog, "c").head.latest
     key = f"{lost.key}-{part}"
     if DAMAGE[damage]:
         store.put(key, DAMAGE[damage](store.get(key)))
@@ -156,4 +158,4 @@ def test_a_damaged_model_is_rebuilt(folder_url, part, damage):
         store.delete([key])
     fresh = installation_on(folder_url)
     assert observed(next_client(fresh)) == before
-    assert open_classifier(fresh, "c").head.latest.number > lost.number
+    assert open_classifier(fresh.catalog, "c").head.latest.number > lost.number

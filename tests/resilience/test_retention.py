@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from app.records.limits import DAY, GRACE_SECONDS, RETENTION_SECONDS
-from app.service import cleanup
+from app.repository import cleanup
+from app.repository.fingerprints import as_array, text_keys
 from app.service.classifiers import open_classifier
-from app.service.fingerprints import as_array, text_keys
 from app.web.views import files
 from tests.aws.scripts import C, as_csv, rows
 from tests.resilience.support import client_of, installation_on
@@ -53,18 +53,18 @@ def used(place, monkeypatch):
     [document] = client.get(f"{C}/documents?q=xylophonist").json
     client.post(f"{C}/documents", json=[{"id": document["id"], "text": SECRET, "category": "billing"}])
     client.post(f"{C}/train")
-    installation.store.put(f"{cleanup.REPLIES}0", SECRET.encode())
+    installation.catalog.store.put(f"{cleanup.REPLIES}0", SECRET.encode())
     return installation, client, document["href"]
 
 
 def sweep_daily(installation):
     for day in range(1, RETENTION_SECONDS // DAY + 1):
-        cleanup.sweep(installation, time.time() + day * DAY)
+        installation.sweep(time.time() + day * DAY)
 
 
 def test_a_deleted_classifier_leaves_no_object(place, used):
     installation, client, _ = used
-    incarnation = open_classifier(installation, "c").head.incarnation
+    incarnation = open_classifier(installation.catalog, "c").head.incarnation
     client.post("/classifiers", json={"id": "other", "algorithm": "linear", "example": True})
     client.delete(C)
     sweep_daily(installation)
@@ -79,7 +79,7 @@ def test_deleted_text_is_in_no_object(place, used):
         return [name for name, data in place[1]() if any(trace in data for trace in traces)]
 
     installation, client, document = used
-    first_models = [model.key for model in open_classifier(installation, "c").head.models]
+    first_models = [model.key for model in open_classifier(installation.catalog, "c").head.models]
     client.delete(document)
     for kind in ("segments", "imports", "vectors", "uploads", "batches", "replies"):
         assert any(f"{kind}/" in name for name in holders()), kind
@@ -93,21 +93,21 @@ def test_a_reader_with_an_old_head_keeps_its_objects_for_the_grace_period(folder
     installation = installation_on(folder_url)
     client, later = client_of(installation), time.time() + 30 * DAY
     client.post("/classifiers", json={"id": "c", "algorithm": "linear", "example": True})
-    [segment] = open_classifier(installation, "c").head.segments
+    [segment] = open_classifier(installation.catalog, "c").head.segments
     client.delete(f"{C}/documents")
     for moment, kept in [(0, True), (GRACE_SECONDS - 1, True), (GRACE_SECONDS, False)]:
-        cleanup.sweep(installation, later + moment)
-        assert (segment.key in [entry.key for entry in installation.store.list("data/")]) == kept
+        installation.sweep(later + moment)
+        assert (segment.key in [entry.key for entry in installation.catalog.store.list("data/")]) == kept
 
 
 def test_a_damaged_classifier_is_spared_and_does_not_stop_the_clean_up(folder_url):
     installation = installation_on(folder_url)
-    client, store = client_of(installation), installation.store
+    client, store = client_of(installation), installation.catalog.store
     for id in ("damaged", "deleted"):
         client.post("/classifiers", json={"id": id, "algorithm": "linear", "example": True})
     client.delete("/classifiers/deleted")
     client.delete(client.get("/classifiers/damaged/documents").json[0]["href"])  # which calls for compaction
-    segment = open_classifier(installation, "damaged").head.segments[0]
+    segment = open_classifier(installation.catalog, "damaged").head.segments[0]
     store.put(segment.key, store.get(segment.key, 0, segment.preamble).ljust(segment.size, b"x"))
     kept = {entry.key for entry in store.list("data/damaged/")}
     sweep_daily(installation_on(folder_url))

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from app.config import Config
-from app.service.passwords import FREE_GUESSES
+from app.service.access.passwords import FREE_GUESSES
 from app.web.application import create_app
 from tests.support.calls import upload
 

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from app.service import batches
+from app.service.sorting import batches
 from app.web.views import files
 from tests.support.calls import all_documents, upload
 

@@ -142,7 +142,7 @@ def test_a_preview_stores_nothing_and_its_upload_is_imported_by_id(client, empty
 
 def test_an_import_past_a_limit_stores_nothing(client, empty, monkeypatch):
     monkeypatch.setattr("app.records.limits.CATEGORIES", 5)
-    monkeypatch.setattr("app.service.draft.SEGMENT_BYTES", 100)
+    monkeypatch.setattr("app.repository.draft.SEGMENT_BYTES", 100)
     reply = client.post(
         f"{empty}/documents", json=[{"text": f"t {n}", "category": f"c{n}"} for n in range(6)]
     )

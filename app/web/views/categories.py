@@ -4,13 +4,13 @@ from flask import Blueprint, Response, request
 from msgspec.structs import replace
 
 from ...errors import Invalid
-from ...service import categories, training
-from ...service.classifier import Classifier
+from ...repository.classifier import Classifier
+from ...service import categories
 from ...service.classifying import classify
 from .. import inputs
 from ..guard import may
 from ..links import href, path
-from ..operations import C, route
+from ..operations import C, route, trainer
 from ..paging import listed
 from ..replies import CategoryLikelihood, CategoryOut, Deleted, DocumentOut, category_out
 from ..requests import CategoryIn, DocumentIn, DocumentsQuery, WaitQuery
@@ -55,7 +55,7 @@ def list_categories(classifier: Classifier, query: WaitQuery) -> Response:
 
 
 def _likelihoods(classifier: Classifier, query: WaitQuery) -> Response:
-    [result] = classify(classifier, [inputs.body(DocumentIn).document()], top=0, wait=query.wait)
+    [result] = classify(trainer(classifier), [inputs.body(DocumentIn).document()], top=0, wait=query.wait)
     head = classifier.head
     known = {ranked.id: ranked.likelihood for ranked in result.ranking}
     known |= {name: 0.0 for name in head.categories if name not in known}
@@ -89,7 +89,7 @@ def show_category(classifier: Classifier, category: str) -> Response:
 def rename_category(classifier: Classifier, category: str) -> Response:
     """Rename a category, or merge it into the one that has the new name."""
     name = categories.rename_category(classifier, category, _name())
-    training.after_write(classifier)
+    trainer(classifier).after_write()
     head = classifier.head
     return done(category_out(head, name), "Renamed.", go=path(head, "categories", name))
 
@@ -99,7 +99,7 @@ def delete_category(classifier: Classifier, category: str) -> Response:
     """Delete a category with its documents. Those that have other categories only lose this one."""
     inputs.refuse_filters()
     categories.delete_category(classifier, category)
-    training.after_write(classifier)
+    trainer(classifier).after_write()
     return done(Deleted(category), "Deleted.", go=path(classifier.head, "categories"))
 
 

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from ...errors import Invalid
 from ...records.settings import Language, Settings
-from ...service import classifiers, training
-from ...service.classifier import Classifier
+from ...repository.classifier import Classifier
+from ...service import classifiers
 from .. import inputs
 from ..links import href, path
-from ..operations import C, installation, route
+from ..operations import C, installation, route, trainer
 from ..paging import listed
 from ..replies import ClassifierOut, Deleted, classifier_out, model_out
 from ..requests import ImportFields, NewClassifier
@@ -27,7 +27,9 @@ _TYPED_LISTS = ("ngrams_words", "ngrams_chars", "stopwords")
 @route(blueprint, "GET", "/classifiers", access="owner", xml=True, replies={200: list[ClassifierOut]})
 def list_classifiers() -> Response:
     """List the classifiers."""
-    found = [classifier_out(each, brief=True) for each in classifiers.list_classifiers(installation())]
+    found = [
+        classifier_out(each, brief=True) for each in classifiers.list_classifiers(installation().catalog)
+    ]
     return listed(respond(found, "home.html", xml="classifiers"), len(found))
 
 
@@ -56,15 +58,17 @@ def create() -> Response:
     elif sources and not id and not settings.get("name"):
         settings["name"] = PurePosixPath(sources[0].parts[0].removesuffix(".gz")).stem[:100] or "Documents"
     if id is not None:
-        classifier = classifiers.create_classifier(installation(), inputs.converted(id, str), settings)
+        classifier = classifiers.create_classifier(
+            installation().catalog, inputs.converted(id, str), settings
+        )
     elif isinstance(settings.get("name"), str) and settings["name"].strip():
-        classifier = classifiers.create_named(installation(), settings)
+        classifier = classifiers.create_named(installation().catalog, settings)
     else:
         raise Invalid("Give the classifier a name or an id.")
 
     page = path(classifier.head)
     if sources:
-        from ...service.importing import import_files
+        from ...service.imports.importing import import_files
         from .files import stage_readable
 
         fields = inputs.fields(ImportFields, request.form)
@@ -104,7 +108,7 @@ def configure(classifier: Classifier) -> Response:
     if str(given.get("id", classifier.head.id)).lower() != classifier.head.id.lower():
         raise Invalid("A classifier's id cannot change. Change its “name”, or export it into a new one.")
     classifiers.change_settings(classifier, {name: given[name] for name in given.keys() - _REPLY_ONLY})
-    training.after_write(classifier)
+    trainer(classifier).after_write()
     return done(classifier_out(classifier, brief=True), "Saved.")
 
 

@@ -5,12 +5,14 @@ from typing import IO, TYPE_CHECKING, Any, get_args
 from flask import Blueprint, Response, request
 
 from ...errors import TooLarge
+from ...jobs import state as jobs
 from ...records.results import Result
-from ...service import classifying, jobs, sorting
-from ...service.classifier import Classifier
+from ...repository.classifier import Classifier
+from ...service import classifying
+from ...service.sorting import files as sorting
 from .. import inputs
 from ..guard import may
-from ..operations import C, route
+from ..operations import C, route, trainer
 from ..replies import JobOut, TextOut
 from ..requests import ClassifyQuery, DocumentIn, FileFields, SortFields
 from ..responder import CONTENT_TYPES, download, respond, wants_html
@@ -58,7 +60,12 @@ def classify(classifier: Classifier, query: ClassifyQuery) -> Response:
     if query.explain and len(documents) > _EXPLAINED_IN_ONE_REPLY:
         raise TooLarge(f"At most {_EXPLAINED_IN_ONE_REPLY:,} documents can be explained at once.")
     results = classifying.classify(
-        classifier, documents, top=query.top, wait=query.wait, explain=query.explain, examples=may("teach")
+        trainer(classifier),
+        documents,
+        top=query.top,
+        wait=query.wait,
+        explain=query.explain,
+        examples=may("teach"),
     )
     return respond(
         results if many else results[0], "answer.html", answers=zip(documents, results, strict=True)
@@ -68,7 +75,7 @@ def classify(classifier: Classifier, query: ClassifyQuery) -> Response:
 @route(blueprint, "POST", f"{C}/text", access="classify", form=FileFields, replies={200: TextOut})
 def extract_text(classifier: Classifier) -> Response:
     """The text of one document, such as a PDF, as it would be classified."""
-    from ...service.readings import single_text
+    from ...service.imports.readings import single_text
 
     with files.sources_for(classifier, inputs.files(), files.fields_of(FileFields, None)) as sources:
         return respond(TextOut(single_text(classifier, sources)), "parts/extracted.html")
@@ -77,13 +84,13 @@ def extract_text(classifier: Classifier) -> Response:
 def _sort_files(
     classifier: Classifier, sources: list["Source"], content: Any, query: ClassifyQuery
 ) -> Response:
-    from ...service.training import require_examples
+    from ...service.training.trainer import require_examples
 
     fields = files.fields_of(SortFields, content)
     format = fields.format or query.format or _accepted_format()
     require_examples(classifier.head)
     if files.is_small(sources) and not wants_html():
-        sorter = classifying.open_sorter(classifier, wait=query.wait)
+        sorter = classifying.open_sorter(trainer(classifier), wait=query.wait)
         if sorter.model.encoder is None or files.is_small(sources, encoded=True):
             reading = sorting.open_unsorted(classifier, sources, fields.options(), format, guess=fields.guess)
             batches = sorting.sort_batches(sorter, reading, format, query.top, people=may("teach"))

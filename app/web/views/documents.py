@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from ...errors import Invalid
 from ...records.documents import Document
 from ...records.imports import ImportSummary
-from ...service import documents, training
-from ...service.classifier import Classifier
-from ...service.segments import Stored
+from ...repository.classifier import Classifier
+from ...repository.segments import Stored
+from ...service import documents
 from .. import inputs
 from ..links import path
-from ..operations import C, route
+from ..operations import C, route, trainer
 from ..paging import paged
 from ..presentation import count
 from ..replies import Changed, Deleted, DocumentOut, JobOut, document_out, import_out
@@ -88,7 +88,7 @@ def add(classifier: Classifier, category: str | None) -> Response:
         else inputs.converted(content, DocumentIn | list[DocumentIn])
     )
     if isinstance(given, list):
-        from ...service.importing import import_documents
+        from ...service.imports.importing import import_documents
 
         rows = [
             _document(each, raw, category, lenient=True)
@@ -97,7 +97,7 @@ def add(classifier: Classifier, category: str | None) -> Response:
         return files.imported(classifier, import_documents(classifier, rows))
     document = _document(given, content or request.form, category)
     stored, created = documents.add_document(classifier, document)
-    training.after_write(classifier)
+    trainer(classifier).after_write()
     out = _with_tokens(classifier, stored)
     message = f"Learnt as {_names(stored)}." if stored.categories else "Added, with no category yet."
     return done(out, message, 201 if created else 200, location=out.href)
@@ -147,7 +147,7 @@ def change_document(classifier: Classifier, document: str) -> Response:
     stored = documents.change_document(
         classifier, document, given.document() if given.has_content else None, names
     )
-    training.after_write(classifier)
+    trainer(classifier).after_write()
     return done(
         _with_tokens(classifier, stored), f"Saved as {_names(stored)}." if stored.categories else "Saved."
     )
@@ -157,7 +157,7 @@ def change_document(classifier: Classifier, document: str) -> Response:
 def delete_document(classifier: Classifier, document: str) -> Response:
     """Delete one document."""
     documents.delete_documents(classifier, [document])
-    training.after_write(classifier)
+    trainer(classifier).after_write()
     on_its_page = request.headers.get("HX-Current-URL", "").endswith(
         path(classifier.head, "documents", document)
     )
@@ -179,7 +179,7 @@ def act_on_selection(classifier: Classifier) -> Response:
         )
     else:
         raise Invalid("Name the category to move them to.")
-    training.after_write(classifier)
+    trainer(classifier).after_write()
     return done(Changed(changed), f"{verb} {count(changed, 'example')}.")
 
 

@@ -9,15 +9,16 @@ from flask import Blueprint, Response, request
 from msgspec.structs import replace
 
 from ...errors import Invalid
+from ...jobs import state as jobs
 from ...records.imports import ImportSummary, ReadOptions
 from ...records.limits import MB
-from ...service import jobs, readings, training
-from ...service.classifier import Classifier
+from ...repository.classifier import Classifier
 from ...service.exporting import export_as
+from ...service.imports import readings
 from .. import inputs
 from ..guard import may
 from ..links import href, path
-from ..operations import FILE, C, route
+from ..operations import FILE, C, route, trainer
 from ..paging import listed
 from ..replies import ImportOut, UploadOut, import_out
 from ..requests import DirectUpload, ExportQuery, FileFields, ImportFields, PreviewQuery
@@ -51,7 +52,7 @@ def upload(classifier: Classifier) -> Response:
 
     With JSON that only announces the files, the reply says where in the bucket to send them.
     """
-    from ...service import uploads
+    from ...service.imports import uploads
 
     head = classifier.head
     if not inputs.is_form() and not inputs.files():
@@ -80,7 +81,7 @@ def upload(classifier: Classifier) -> Response:
 )
 def preview(classifier: Classifier, upload: str, query: PreviewQuery) -> Response:
     """How a staged upload would be read. Nothing is stored."""
-    from ...service.uploads import staged_sources
+    from ...service.imports.uploads import staged_sources
 
     with staged_sources(classifier, upload, private=may("teach")) as sources:
         found = readings.preview(classifier, sources, query.options(), query.purpose)
@@ -97,7 +98,7 @@ def list_imports(classifier: Classifier) -> Response:
 @route(blueprint, "GET", f"{C}/imports/<id>", access="teach", replies={200: ImportSummary})
 def show_import(classifier: Classifier, id: str) -> Response:
     """What an import did."""
-    from ...service.receipts import find_import, import_summary
+    from ...service.imports.receipts import find_import, import_summary
 
     return respond(import_summary(classifier, id), "import.html", ref=find_import(classifier.head, id))
 
@@ -105,10 +106,10 @@ def show_import(classifier: Classifier, id: str) -> Response:
 @route(blueprint, "DELETE", f"{C}/imports/<id>", access="manage", replies={200: ImportOut})
 def undo_import(classifier: Classifier, id: str) -> Response:
     """Undo an import as a whole."""
-    from ...service import receipts
+    from ...service.imports import receipts
 
     receipts.undo_import(classifier, id)
-    training.after_write(classifier)
+    trainer(classifier).after_write()
     return done(
         import_out(classifier.head, receipts.find_import(classifier.head, id)), "The import is undone."
     )
@@ -128,7 +129,7 @@ def export(classifier: Classifier, query: ExportQuery) -> Response:
 def import_files(
     classifier: Classifier, sources: list["Source"], content: Any, category: str | None
 ) -> Response:
-    from ...service import importing
+    from ...service.imports import importing
 
     fields = fields_of(ImportFields, content)
     options = fields.options() if category is None else replace(fields.options(), category=category)
@@ -144,7 +145,7 @@ def import_files(
 
 
 def imported(classifier: Classifier, summary: ImportSummary) -> Response:
-    training.after_write(classifier)
+    trainer(classifier).after_write()
     head = classifier.head
     return done(
         summary,
@@ -180,7 +181,7 @@ def is_small(sources: Sequence["Source"], *, encoded: bool = False) -> bool:
 
 
 def staged(classifier: Classifier, sources: list["Source"], fields: FileFields) -> str:
-    from ...service import uploads
+    from ...service.imports import uploads
 
     if sources:
         return uploads.stage(classifier, sources, private=may("teach"))
@@ -191,7 +192,7 @@ def staged(classifier: Classifier, sources: list["Source"], fields: FileFields) 
 def sources_for(
     classifier: Classifier, sources: list["Source"], fields: FileFields
 ) -> AbstractContextManager[list["Source"]]:
-    from ...service.uploads import staged_sources
+    from ...service.imports.uploads import staged_sources
 
     return (
         staged_sources(classifier, fields.upload, private=may("teach"))
@@ -202,7 +203,7 @@ def sources_for(
 
 def stage_readable(classifier: Classifier, sources: list["Source"], purpose: readings.Purpose) -> str:
     """A file that cannot be read is refused here, beside the place where it was dropped."""
-    from ...service.uploads import stage
+    from ...service.imports.uploads import stage
 
     [reading, *others] = readings.open_readings(classifier, sources, ReadOptions(), purpose, guess=True)
     if not others and len(sources) == 1:

@@ -7,12 +7,12 @@ import msgspec
 from flask import Blueprint, Response, current_app, redirect
 
 from ...errors import Forbidden
+from ...jobs import state as jobs
 from ...records.imports import ImportSummary
-from ...service import jobs
-from ...service.classifier import Classifier
+from ...repository.classifier import Classifier
 from ..guard import may
 from ..links import href, path
-from ..operations import FILE, C, route
+from ..operations import FILE, C, job_queue, route
 from ..replies import JobOut, SortOut
 from ..responder import CONTENT_TYPES, done, download, respond, see, wants_html
 
@@ -27,10 +27,8 @@ def started(
     classifier: Classifier, task: jobs.Import | jobs.Sort, finished: Callable[[jobs.Job], Response]
 ) -> Response:
     """Start a job. If it ends soon the caller gets its outcome, and otherwise its URL."""
-    html = wants_html()
-    job = jobs.wait_for(
-        classifier, jobs.submit(classifier, task), _PAGE_WAIT_SECONDS if html else _SCRIPT_WAIT_SECONDS
-    )
+    html, queue = wants_html(), job_queue(classifier)
+    job = queue.wait_for(queue.submit(task), _PAGE_WAIT_SECONDS if html else _SCRIPT_WAIT_SECONDS)
     if job.state == "failed":
         raise job.failure()
     if job.state == "done" and not html:
@@ -41,7 +39,7 @@ def started(
 
 
 def job_out(classifier: Classifier, job: jobs.Job) -> JobOut:
-    from ...service.batches import progress_of
+    from ...service.sorting.batches import progress_of
 
     head, result = classifier.head, job.result
     if isinstance(job.task, jobs.Sort) and job.state == "done":
@@ -72,9 +70,9 @@ def show_job(classifier: Classifier, job: str) -> Response:
 @route(blueprint, "GET", f"{JOB}/result", access="classify", replies={200: FILE, 303: None})
 def download_result(classifier: Classifier, job: str) -> Response:
     """The sorted file. On AWS the reply is a redirect to the bucket."""
-    from ...service import batches
+    from ...service.sorting import batches
 
-    task, summary = batches.finished_sort(classifier, _visible(classifier, job).id)
+    task, summary = batches.finished_sort(_visible(classifier, job))
     store, key = classifier.store, batches.result_key(classifier, job)
     direct = current_app.config["DIRECT_ABOVE"] is not None
     if link := direct and store.download_link(key, summary.filename, CONTENT_TYPES[task.format]):
@@ -90,14 +88,14 @@ def download_result(classifier: Classifier, job: str) -> Response:
 @route(blueprint, "POST", f"{JOB}/review", access="teach", replies={201: ImportSummary})
 def send_to_review(classifier: Classifier, job: str) -> Response:
     """Store a sorted file's unsure rows as uncategorised documents, for the review queue."""
-    from ...service.batches import send_unsure_to_review
+    from ...service.sorting.batches import send_unsure_to_review
 
-    summary = send_unsure_to_review(classifier, job)
+    summary = send_unsure_to_review(classifier, _visible(classifier, job))
     return done(summary, "Sent.", 201, go=path(classifier.head, "review", "uncategorised"))
 
 
 def _visible(classifier: Classifier, id: str) -> jobs.Job:
-    job = jobs.poll(classifier, id)
+    job = job_queue(classifier).poll(id)
     if not may("teach") and not (isinstance(job.task, jobs.Sort) and not job.task.people):
         raise Forbidden("A key that can only classify sees only the jobs that such a key has started.")
     return job

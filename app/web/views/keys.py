@@ -2,8 +2,8 @@
 
 from flask import Blueprint, Response, render_template
 
-from ...service import api_keys
-from ...service.classifier import Classifier
+from ...repository.classifier import Classifier
+from ...service.access import api_keys
 from .. import inputs
 from ..links import href
 from ..operations import C, installation, route

@@ -3,13 +3,15 @@
 from flask import Blueprint, Response
 
 from ...errors import Invalid
+from ...jobs import state as jobs
 from ...records.reports import Report
-from ...service import classifying, jobs, pins, review
+from ...repository import pins
+from ...repository.classifier import Classifier
+from ...service import reports, review
 from ...service.categories import find_category
-from ...service.classifier import Classifier
 from .. import inputs
 from ..links import path
-from ..operations import C, installation, route
+from ..operations import C, job_queue, route, trainer
 from ..paging import listed, paged
 from ..replies import DocumentOut, JobOut, ModelOut, model_out
 from ..requests import ConfusionQuery, DocumentIn, FileFields, Pin, ReportQuery
@@ -24,9 +26,9 @@ blueprint = Blueprint("quality", __name__)
 def train(classifier: Classifier) -> Response:
     """Wait until the final model covers every change, and get its report. After 202, call again."""
     page = path(classifier.head, "report")
-    if report := classifying.final_report(classifier):
+    if report := reports.final_report(trainer(classifier)):
         return done(report, "Trained.", go=page)
-    out = job_out(classifier, jobs.poll(classifier, jobs.TRAINING))
+    out = job_out(classifier, job_queue(classifier).poll(jobs.TRAINING))
     return done(out, "Training.", 202, location=out.href, go=page)
 
 
@@ -34,9 +36,9 @@ def train(classifier: Classifier) -> Response:
 def report(classifier: Classifier, query: ReportQuery) -> Response:
     """How good the model in use is, judged on examples that it had not seen."""
     head = classifier.head
-    if wants_html() and not (head.trainable and (head.latest or installation().dispatch is None)):
+    if wants_html() and not (head.trainable and (head.latest or not job_queue(classifier).has_background)):
         return respond(None, "quality.html")
-    return respond(classifying.current_report(classifier, wait=query.wait), "quality.html", query=query)
+    return respond(reports.current_report(trainer(classifier), wait=query.wait), "quality.html", query=query)
 
 
 @route(
@@ -50,7 +52,7 @@ def report(classifier: Classifier, query: ReportQuery) -> Response:
 )
 def evaluate(classifier: Classifier) -> Response:
     """The same report on a separate test file or array. Nothing is stored."""
-    from ...service.readings import documents_to_test
+    from ...service.imports.readings import documents_to_test
 
     sources = inputs.files()
     content = None if sources or inputs.is_form() else inputs.content()
@@ -62,7 +64,7 @@ def evaluate(classifier: Classifier) -> Response:
         raise Invalid("Send a test file as the form field “file”, or an array of documents as JSON.")
     else:
         tests, skipped = [each.document() for each in inputs.converted(content, list[DocumentIn])], []
-    return respond(classifying.evaluate(classifier, tests, skipped), "evaluation.html")
+    return respond(reports.evaluate(trainer(classifier), tests, skipped), "evaluation.html")
 
 
 @route(
@@ -79,7 +81,7 @@ def confused(classifier: Classifier, query: ConfusionQuery) -> Response:
     return paged(
         classifier.head,
         query,
-        lambda start, count: review.confused(classifier, actual, predicted, start, count),
+        lambda start, count: review.confused(trainer(classifier), actual, predicted, start, count),
         "confused.html",
     )
 

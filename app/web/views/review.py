@@ -5,10 +5,10 @@ from collections.abc import Callable
 from flask import Blueprint, Response
 from msgspec.structs import asdict
 
+from ...repository.classifier import Classifier
 from ...service import review
-from ...service.classifier import Classifier
 from ..links import href, path
-from ..operations import C, route
+from ..operations import C, route, trainer
 from ..paging import listed
 from ..replies import Contradiction, ReviewItem, ReviewOut, document_out
 from ..requests import ReviewQuery
@@ -85,7 +85,7 @@ def _queue(
     limit = query.limit or (cards if wants_html() else _JSON_ITEMS)
     found = [
         ReviewItem(**asdict(document_out(classifier.head, document)), suggestions=suggestions)
-        for document, suggestions in find(classifier, limit + len(query.skip), wait=query.wait)
+        for document, suggestions in find(trainer(classifier), limit + len(query.skip), wait=query.wait)
         if document.id not in query.skip
     ][:limit]
     return listed(respond(found, "review.html", queue=name, query=query), len(found))

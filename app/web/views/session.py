@@ -3,10 +3,10 @@
 from flask import Blueprint, Response, request, url_for
 
 from ...errors import Conflict, Unauthenticated
-from ...service import sessions
+from ...service.access import sessions
 from .. import inputs
 from ..guard import COOKIE, is_password
-from ..operations import installation, route
+from ..operations import installation, owner_password, route
 from ..replies import Status
 from ..requests import Login, NextQuery
 from ..responder import done, respond, see, wants_html
@@ -31,7 +31,7 @@ def login() -> Response:
     if not is_password(given.password):
         raise Unauthenticated("The password is wrong.")
     response = done(Status("Signed in."), "Signed in.", go=given.next or url_for("site.home"))
-    token = sessions.start_session(installation())
+    token = sessions.start_session(installation().catalog, owner_password())
     response.set_cookie(
         COOKIE, token, sessions.SESSION_SECONDS, secure=request.is_secure, httponly=True, samesite="Lax"
     )
@@ -42,7 +42,7 @@ def login() -> Response:
 def logout() -> Response:
     """End the cookie's session, on every instance."""
     if COOKIE in request.cookies and installation().config.password:
-        sessions.end_session(installation(), request.cookies[COOKIE])
+        sessions.end_session(installation().catalog, owner_password(), request.cookies[COOKIE])
     response = done(Status("Signed out."), "Signed out.", go=url_for("session.login_page"))
     response.delete_cookie(COOKIE, secure=request.is_secure, httponly=True, samesite="Lax")
     return response

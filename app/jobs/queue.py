@@ -1,0 +1,82 @@
+"""A classifier's jobs: queueing one, asking after it, and starting it again when its runner has died."""
+
+import time
+
+from msgspec.structs import replace
+
+from ..errors import NotFound
+from ..records.ids import is_id, new_id
+from ..repository.classifier import Classifier
+from .runners import Runners, Ticket
+from .state import TRAINING, Import, Job, Record, Sort, load, save
+
+QUEUE_SECONDS = 60.0  # for a runner to begin
+ATTEMPTS = 3
+
+
+class JobQueue:
+    def __init__(self, classifier: Classifier, runners: Runners) -> None:
+        self._classifier = classifier
+        self._runners = runners
+
+    @property
+    def has_background(self) -> bool:
+        return self._runners.dispatch is not None
+
+    def load(self, id: str) -> Record | None:
+        return load(self._classifier, id)
+
+    def save(self, job: Job, over: Record | None) -> Record | None:
+        return save(self._classifier, job, over)
+
+    def ticket(self, id: str, *, patient: bool = False) -> Ticket:
+        head = self._classifier.head
+        return Ticket(head.id, head.incarnation, id, patient)
+
+    def report_progress(self, progress: float) -> None:
+        self._runners.on_progress(progress)
+
+    def submit(self, task: Import | Sort) -> str:
+        job = Job(id=new_id(), task=task)
+        self.enqueue(job)
+        return job.id
+
+    def enqueue(self, job: Job, over: Record | None = None, *, patient: bool = False) -> None:
+        queued = replace(job, state="queued", holder=new_id(), expires=time.time() + QUEUE_SECONDS)
+        if self.save(queued, over):
+            self.dispatch(job.id, patient=patient)
+
+    def dispatch(self, id: str, *, patient: bool = False) -> None:
+        (self._runners.dispatch or self._runners.run)(self.ticket(id, patient=patient))
+
+    def poll(self, id: str) -> Job:
+        """A job's state. One whose runner has died is started again, a bounded number of times."""
+        record = self.load(id) if is_id(id) or id == TRAINING else None
+        if record is None:
+            raise NotFound("There is no such job. Jobs and their results are kept for a week.")
+        if record.job.over or record.job.alive:
+            return record.job
+        self.revive(record)
+        return (self.load(id) or record).job
+
+    def wait_for(self, id: str, seconds: float) -> Job:
+        deadline, pause = time.monotonic() + seconds, 0.01
+        while not (job := self.poll(id)).over and time.monotonic() < deadline:
+            time.sleep(pause := min(pause * 1.3, 0.25))
+        return job
+
+    def revive(self, record: Record) -> None:
+        if job := self.next_attempt(record):
+            self.enqueue(job, record)
+
+    def next_attempt(self, record: Record) -> Job | None:
+        """The job of a dead runner, to be run again. If it has been tried enough, it fails instead."""
+        job = replace(record.job, attempts=record.job.attempts + 1)
+        if job.attempts < ATTEMPTS:
+            return job
+        error = (
+            f"The work was interrupted {ATTEMPTS} times, perhaps for lack of memory or time. "
+            "Nothing was lost. Try again with less at once."
+        )
+        self.save(replace(job, state="failed", error=error, expires=time.time()), record)
+        return None

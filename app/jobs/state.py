@@ -1,0 +1,100 @@
+"""A job's state. It is in the store, so that any process can report on it or take it over."""
+
+import time
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from ..errors import NotFound, SortwellError, Unavailable
+from ..records.imports import ReadOptions
+from ..repository.classifier import Classifier
+from ..repository.head import ModelRef
+from ..stores.protocol import Changed, Versioned
+
+TRAINING = "train"  # the id of a classifier's one training job
+INTERIM = "interim"  # the lease for a quick model while that job is encoding
+
+# What a sorted file can come back as. "zip" is the documents themselves, in category folders.
+Output = Literal["json", "jsonl", "csv", "xlsx", "zip"]
+
+
+class Train(Struct, frozen=True, tag="train"):
+    changes: int
+    encoding: bool = False  # it has met more texts to encode than an answer can wait for
+
+
+class Import(Struct, frozen=True, tag="import"):
+    upload: str
+    options: ReadOptions
+    merges: dict[str, str | None]
+    previewed: bool = False
+
+
+class Sort(Struct, frozen=True, tag="sort"):
+    upload: str
+    options: ReadOptions
+    format: Output
+    top: int
+    people: bool  # whether a person's answer counts before the model's
+    previewed: bool = False
+    # Filled in once the file is split.
+    model: ModelRef | None = None
+    parts: int | None = None
+
+
+class Job(Struct, frozen=True, kw_only=True):
+    id: str
+    task: Train | Import | Sort
+    state: Literal["queued", "running", "done", "failed"] = "queued"
+    holder: str = ""  # the id of the write that queued or claimed it
+    expires: float = 0
+    attempts: int = 0
+    progress: float = 0
+    checkpoints: tuple[int, ...] = (0,)  # how many files had been read at each
+    result: Any = None
+    error: str | None = None
+    error_kind: str | None = None
+
+    @property
+    def over(self) -> bool:
+        return self.state in ("done", "failed")
+
+    @property
+    def alive(self) -> bool:
+        return not self.over and self.expires > time.time()
+
+    @property
+    def busy(self) -> bool:
+        return self.state == "running" and self.alive
+
+    def failure(self) -> SortwellError:
+        kinds = {kind.__name__: kind for kind in SortwellError.__subclasses__()}
+        return kinds.get(self.error_kind or "", Unavailable)(self.error or "")
+
+
+class Record(NamedTuple):
+    job: Job
+    stored: Versioned
+
+
+def load(classifier: Classifier, id: str) -> Record | None:
+    try:
+        stored = classifier.store.get_versioned(classifier.key("tmp", f"jobs/{id}"))
+    except NotFound:
+        return None
+    return Record(msgspec.json.decode(stored.data, type=Job), stored)
+
+
+def save(classifier: Classifier, job: Job, over: Record | None) -> Record | None:
+    """Write a job in place of what was read, or return None if someone else wrote first."""
+    key, data = classifier.key("tmp", f"jobs/{job.id}"), msgspec.json.encode(job)
+    try:
+        return Record(job, classifier.store.swap(key, data, over.stored.version if over else None))
+    except (Changed, Unavailable) as error:
+        present = load(classifier, job.id)
+        if present and present.stored.data == data:  # only the reply was lost
+            return present
+        if isinstance(error, Unavailable):
+            raise
+        return None

@@ -1,0 +1,1 @@
+"""A classifier as it is stored."""

@@ -1,0 +1,175 @@
+"""Stored models: publishing one, loading its three objects, and the history."""
+
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from ..errors import Damaged, NotFound
+from ..records.ids import new_id
+from ..records.reports import Report
+from .classifier import Classifier
+from .head import Head, ModelRef
+
+if TYPE_CHECKING:
+    from ..engine.diagnostics.audit import Study
+    from ..engine.model import Model
+    from ..engine.training.pipeline import Trained
+    from .segments import Stored
+
+T = TypeVar("T")
+
+HISTORY = 10
+PARTS = ("model", "report", "study")
+STEMS = "stems"  # a fourth part, which a model gets when it is pinned
+
+
+class StoredStudy(NamedTuple):
+    """`documents`, shape (rows, 2), holds each row's number and its content key at the time."""
+
+    study: "Study"
+    documents: "np.typing.NDArray[np.uint64]"
+
+
+class ModelLost(Damaged):
+    """An object of this model is damaged or missing."""
+
+    def __init__(self, ref: ModelRef, part: str, cause: str) -> None:
+        super().__init__("The stored model is damaged, and is being rebuilt from the examples. Try again.")
+        self.ref, self.part, self.cause = ref, part, cause
+
+
+def publish(
+    classifier: Classifier,
+    trained: "Trained",
+    documents: Sequence["Stored"],
+    source: Head,
+    seconds: float,
+    confirm: Callable[[], None],
+) -> None:
+    """Store a model that was learnt from the documents of `source`, unless a later one is there already."""
+    from ..engine.diagnostics.audit import dump_study
+    from ..engine.model_file import dump_model
+    from .fingerprints import content_key
+
+    key = classifier.key("data", f"models/{new_id()}")
+    model = dump_model(trained.model)
+    rows = np.array(
+        [(each.number, content_key(each.text_key, each.categories)) for each in documents], np.uint64
+    )
+    study = msgspec.msgpack.encode((rows.tobytes(), dump_study(trained.study)))
+    report = zlib.compress(msgspec.json.encode(trained.report), 1)  # for the checksum
+    for part, data in zip(PARTS, (model, report, study), strict=True):
+        classifier.store.put(f"{key}-{part}", data)
+
+    def change(head: Head) -> Head:
+        latest = head.latest
+        overtaken = latest and (latest.changes, latest.final) >= (source.changes, trained.final)
+        if overtaken or source.changes < head.oldest_usable:
+            return head
+        ref = ModelRef(
+            number=head.last_model + 1,
+            key=key,
+            changes=source.changes,
+            final=trained.final,
+            created=time.time(),
+            size=len(model),
+            algorithm=trained.report.algorithm,
+            documents=len(documents),
+            characters=source.characters,
+            accuracy=trained.report.accuracy,
+            seconds=seconds,
+        )
+        recent = [each for each in head.models if each.final][1 - HISTORY :]
+        kept = [each for each in head.models if each in recent or each.number == head.pinned]
+        return replace(head, models=(*kept, ref), last_model=ref.number)
+
+    confirm()
+    classifier.update(change)
+
+
+def load_model(classifier: Classifier, ref: ModelRef) -> "Model":
+    def load() -> "Model":
+        from ..engine import model_file
+
+        def stems() -> model_file.Stems | None:
+            data = stored_part(classifier, ref, STEMS)
+            return msgspec.json.decode(zlib.decompress(data), type=model_file.Stems) if data else None
+
+        return _decoded(classifier, ref, "model", lambda data: model_file.load_model(data, stems))
+
+    slot = (classifier.head.incarnation, "model")
+    return classifier.models.get(slot, ref.key, load, lambda model: model.nbytes)
+
+
+def load_report(classifier: Classifier, ref: ModelRef) -> Report:
+    def decode(data: bytes) -> Report:
+        return msgspec.json.decode(zlib.decompress(data), type=Report)
+
+    report = classifier.models.get(
+        (classifier.head.incarnation, "report"),
+        ref.key,
+        lambda: _decoded(classifier, ref, "report", decode),
+        lambda report: 1000 * len(report.categories) + 200 * len(report.confusions),
+    )
+    return stamped(report, classifier.head, ref)
+
+
+def stamped(report: Report, head: Head, ref: ModelRef) -> Report:
+    """The report with its model's number and arrears, and without words that may be from deleted text."""
+    if ref.changes < head.last_removal:
+        report = replace(report, categories=[replace(each, telling_words=[]) for each in report.categories])
+    return replace(report, model=ref.number, pending=head.changes - ref.changes)
+
+
+def load_study(classifier: Classifier, ref: ModelRef) -> StoredStudy:
+    def decode(data: bytes) -> StoredStudy:
+        from ..engine.diagnostics import audit
+
+        rows, content = msgspec.msgpack.decode(data, type=tuple[bytes, bytes])
+        return StoredStudy(audit.load_study(content), np.frombuffer(rows, np.uint64).reshape(-1, 2))
+
+    return classifier.models.get(
+        (classifier.head.incarnation, "study"),
+        ref.key,
+        lambda: _decoded(classifier, ref, "study", decode),
+        lambda stored: stored.study.nbytes + stored.documents.nbytes,
+    )
+
+
+def discard(classifier: Classifier, lost: ModelLost) -> None:
+    """Take a lost model out of use, so that another is trained. No other answers for a pinned one."""
+    ref = lost.ref
+
+    def change(head: Head) -> Head:
+        if head.pinned != ref.number:
+            return replace(head, models=tuple(each for each in head.models if each.key != ref.key))
+        if lost.part == "model":
+            raise Damaged(
+                f"Model {ref.number} is pinned, and cannot run. {lost.cause}. No other model answers in its "
+                "place. Unpin it under Settings, or pin another model."
+            )
+        models = (replace(each, partial=True) if each.key == ref.key else each for each in head.models)
+        return replace(head, models=tuple(models))
+
+    classifier.update(change)
+
+
+def stored_part(classifier: Classifier, ref: ModelRef, part: str) -> bytes | None:
+    try:
+        return classifier.store.get(f"{ref.key}-{part}")
+    except NotFound:
+        return None
+
+
+def _decoded(classifier: Classifier, ref: ModelRef, part: str, decode: Callable[[bytes], T]) -> T:
+    try:
+        return decode(classifier.store.get(f"{ref.key}-{part}"))
+    except Damaged as error:
+        raise ModelLost(ref, part, error.detail.partition(". ")[0]) from error
+    except (NotFound, ValueError, zlib.error) as error:
+        raise ModelLost(ref, part, "The stored model is damaged") from error

@@ -1,0 +1,85 @@
+"""Pinning a model, and carrying a model out of a store and into another."""
+
+import zlib
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..errors import Conflict, NotFound
+from ..records.ids import new_id
+from .classifier import Classifier
+from .corpus import Corpus
+from .head import Head, ModelRef
+from .models import STEMS, ModelLost, load_model, stored_part
+
+
+class CarriedModel(Struct, kw_only=True):
+    """A model in an exported classifier. Its study stays behind, since that knows documents by number."""
+
+    ref: ModelRef
+    pinned: bool
+    pending: int  # the changes that it has not learnt
+    parts: dict[str, bytes]
+
+
+def pin(classifier: Classifier, number: int | None) -> None:
+    """Answer with an earlier model until further notice, or (None) with the latest again."""
+
+    def change(head: Head) -> Head:
+        head = replace(head, pinned=number)
+        if head.pinned_model:
+            _record_stems(classifier, head.pinned_model)
+        elif number is not None:
+            raise NotFound(f"Model {number} is not in this classifier's history.")
+        return head
+
+    classifier.update(change)
+
+
+def carry_out(classifier: Classifier) -> CarriedModel | None:
+    """The model that answers, unless the next answer would replace it."""
+    head = classifier.head
+    ref = head.pinned_model or (head.latest if head.trained and head.trainable else None)
+    if ref is None:
+        return None
+    parts = {part: stored_part(classifier, ref, part) for part in ("model", "report", STEMS)}
+    return CarriedModel(
+        ref=replace(ref, key=""),
+        pinned=head.pinned is not None,
+        pending=head.changes - ref.changes,
+        parts={part: data for part, data in parts.items() if data},
+    )
+
+
+def carry_in(classifier: Classifier, carried: CarriedModel) -> CarriedModel:
+    """Store a carried model's parts, which nobody sees before `with_pinned`."""
+    key = classifier.key("data", f"models/{new_id()}")
+    for part in carried.parts.keys() & {"model", "report", STEMS}:
+        classifier.store.put(f"{key}-{part}", carried.parts[part])
+    return replace(carried, ref=replace(carried.ref, key=key, partial=True), parts={})
+
+
+def with_pinned(head: Head, carried: CarriedModel) -> Head:
+    number = max(carried.ref.number, head.last_model + 1)
+    ref = replace(carried.ref, number=number, changes=head.changes - carried.pending)
+    return replace(
+        head,
+        models=(*head.models, ref),
+        last_model=number,
+        pinned=number,
+        last_removal=head.changes,  # it may know words of texts that did not come along
+    )
+
+
+def _record_stems(classifier: Classifier, ref: ModelRef) -> None:
+    """Note how the stemmer reads the examples, so that a later version can be held against that."""
+    from ..engine.model_file import record_stems
+
+    try:
+        model = load_model(classifier, ref)
+    except ModelLost as lost:
+        raise Conflict(f"Model {ref.number} cannot run. {lost.cause}. Pin another model.") from None
+    if not stored_part(classifier, ref, STEMS):
+        stems = record_stems(model, [each.text for each in Corpus(classifier).documents(bool)])
+        classifier.store.put(f"{ref.key}-{STEMS}", zlib.compress(msgspec.json.encode(stems), 1))

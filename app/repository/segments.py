@@ -1,0 +1,215 @@
+"""The segment: an immutable object of documents, laid out so that one of them can be read by range.
+
+preamble    where everything else is, and the numbers of the older documents that this segment supersedes
+directory   each document's number and categories, compressed
+index       (key, number) pairs, sorted by key
+blocks      the documents, sorted by number
+"""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from ..errors import Damaged
+from ..records.documents import Tokens
+from ..records.ids import new_id
+from .classifier import Classifier
+from .fingerprints import as_array, content_key, id_key
+from .head import SegmentRef
+
+T = TypeVar("T")
+Numbers = NDArray[np.uint64]
+
+_BLOCK_BYTES = 32_768
+_PAGE_PAIRS = 1024
+_PAIR_BYTES = 16
+_READ_WHOLE_BYTES = 131_072  # one request for a small segment is quicker than two
+_BRIDGED_BLOCKS = 8  # likewise, reading through a gap this small
+
+
+class Stored(Struct, array_like=True, gc=False):
+    """A stored document. Its number never changes, is never used again, and gives the order of lists."""
+
+    number: int
+    id: str
+    text: str
+    categories: tuple[str, ...]
+    text_key: int
+    origin: int  # its content key when it was first added
+    tokens: Tokens | None = None
+    checked: bool = False  # a person has confirmed or corrected its categories
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + 100 + (12 * len(self.tokens) if self.tokens else 0)
+
+
+class Directory(NamedTuple):
+    numbers: Numbers
+    sets: list[tuple[str, ...]]  # the distinct combinations of categories
+    set_of: NDArray[np.uint32]  # for each document
+
+
+class _Preamble(Struct, array_like=True):
+    superseded: bytes
+    directory_bytes: int
+    pairs: int
+    page_keys: bytes  # the first key of each page of the index
+    block_numbers: bytes  # the first number of each block
+    block_offsets: bytes  # one more than there are blocks
+
+
+class _PackedDirectory(Struct, array_like=True):
+    steps: bytes  # between numbers
+    sets: list[tuple[str, ...]]
+    set_of: bytes
+
+
+def write_segment(
+    classifier: Classifier, documents: Iterable[Stored], superseded: Iterable[int]
+) -> SegmentRef:
+    ordered = sorted(documents, key=lambda document: document.number)
+    numbers = as_array(document.number for document in ordered)
+
+    block_of = np.cumsum([0] + [document.size for document in ordered])[:-1] // _BLOCK_BYTES
+    starts = np.flatnonzero(np.diff(block_of, prepend=-1))
+    blocks = [msgspec.msgpack.encode(ordered[a:b]) for a, b in pairwise([*starts, len(ordered)])]
+    index = _index(ordered, numbers)
+    directory = _directory(ordered, numbers)
+    preamble = msgspec.msgpack.encode(
+        _Preamble(
+            superseded=as_array(sorted(superseded)).tobytes(),
+            directory_bytes=len(directory),
+            pairs=len(index),
+            page_keys=index[::_PAGE_PAIRS, 0].tobytes(),
+            block_numbers=numbers[starts].tobytes(),
+            block_offsets=np.cumsum([0, *map(len, blocks)], dtype=np.uint64).tobytes(),
+        )
+    )
+
+    data = b"".join([preamble, directory, index.tobytes(), *blocks])
+    key = classifier.key("data", f"segments/{new_id()}")
+    classifier.store.put(key, data)
+    if len(data) <= _READ_WHOLE_BYTES:
+        classifier.objects.keep((key, 0, len(data)), None, data, len(data))
+    first, last = (ordered[0].number, ordered[-1].number) if ordered else (0, 0)
+    return SegmentRef(key, len(data), len(preamble), first, last)
+
+
+def _index(documents: Sequence[Stored], numbers: Numbers) -> Numbers:
+    """Shape (pairs, 2). A document's origin has a pair of its own once the document has changed."""
+    ids = as_array(id_key(document.id) for document in documents)
+    texts = as_array(document.text_key for document in documents)
+    contents = as_array(content_key(document.text_key, document.categories) for document in documents)
+    origins = as_array(document.origin for document in documents)
+    changed = origins != contents
+    keys = np.concatenate([ids, texts, contents, origins[changed]])
+    owners = np.concatenate([numbers, numbers, numbers, numbers[changed]])
+    order = np.argsort(keys)
+    return np.column_stack([keys[order], owners[order]])
+
+
+def _directory(documents: Sequence[Stored], numbers: Numbers) -> bytes:
+    sets: dict[tuple[str, ...], int] = {}
+    set_of = np.array([sets.setdefault(each.categories, len(sets)) for each in documents], np.uint32)
+    steps = np.diff(numbers, prepend=np.uint64(0))
+    packed = _PackedDirectory(steps.tobytes(), list(sets), set_of.tobytes())
+    return zlib.compress(msgspec.msgpack.encode(packed), 1)
+
+
+class Segment:
+    def __init__(self, classifier: Classifier, ref: SegmentRef) -> None:
+        self.ref = ref
+        self._store = classifier.store
+        self._cache = classifier.objects
+        preamble = self._decode(self._cached(0, ref.preamble), _Preamble)
+        self.superseded: Numbers = np.frombuffer(preamble.superseded, np.uint64)
+        self._page_keys = np.frombuffer(preamble.page_keys, np.uint64)
+        self._block_numbers = np.frombuffer(preamble.block_numbers, np.uint64)
+        self._block_offsets = np.frombuffer(preamble.block_offsets, np.uint64)
+        self._index_at = ref.preamble + preamble.directory_bytes
+        self._blocks_at = self._index_at + preamble.pairs * _PAIR_BYTES
+
+    def directory(self) -> Directory:
+        def load() -> Directory:
+            data = zlib.decompress(self._read(self.ref.preamble, self._index_at))
+            packed = self._decode(data, _PackedDirectory)
+            numbers = np.cumsum(np.frombuffer(packed.steps, np.uint64), dtype=np.uint64)
+            return Directory(numbers, packed.sets, np.frombuffer(packed.set_of, np.uint32))
+
+        return self._cache.get(
+            (self.ref.key, "directory"),
+            None,
+            load,
+            lambda it: 12 * len(it.numbers) + 200 * len(it.sets) + 500,
+        )
+
+    def find(self, keys: Numbers) -> Numbers:
+        """The (key, number) pairs of these distinct keys, shape (pairs, 2)."""
+        if len(keys) <= 3:
+            return np.concatenate([_matching(self._pages_of(key), key[None]) for key in keys])
+        return _matching(self._pairs(self._index_at, self._blocks_at), keys)
+
+    def fetch(self, numbers: Numbers) -> Iterator[Stored]:
+        """Those of these documents that the segment holds, in order."""
+        numbers = numbers[(numbers >= self.ref.first) & (numbers <= self.ref.last)]
+        if not len(numbers):
+            return
+        wanted = set(numbers.tolist())
+        blocks = np.bincount(np.searchsorted(self._block_numbers, numbers, "right") - 1).nonzero()[0]
+        for run in np.split(blocks, np.flatnonzero(np.diff(blocks) > _BRIDGED_BLOCKS) + 1):
+            base = int(self._block_offsets[run[0]])
+            end = int(self._block_offsets[run[-1] + 1])
+            data = memoryview(self._read(self._blocks_at + base, self._blocks_at + end))
+            for block in run:
+                start, stop = self._block_offsets[block : block + 2].tolist()
+                documents = self._decode(data[start - base : stop - base], list[Stored])
+                yield from [document for document in documents if document.number in wanted]
+
+    def _pages_of(self, key: np.uint64) -> Numbers:
+        first = max(int(np.searchsorted(self._page_keys, key, "left")) - 1, 0)
+        last = int(np.searchsorted(self._page_keys, key, "right"))
+        start, stop = (self._index_at + page * _PAGE_PAIRS * _PAIR_BYTES for page in (first, last))
+        return self._pairs(start, min(stop, self._blocks_at))
+
+    def _pairs(self, start: int, stop: int) -> Numbers:
+        return np.frombuffer(self._cached(start, stop) if stop > start else b"", np.uint64).reshape(-1, 2)
+
+    def _cached(self, start: int, stop: int) -> bytes:
+        if self.ref.size <= _READ_WHOLE_BYTES:
+            return self._read(start, stop)
+        return self._cache.get((self.ref.key, start, stop), None, lambda: self._read(start, stop), len)
+
+    def _read(self, start: int, stop: int) -> bytes:
+        key, size = self.ref.key, self.ref.size
+        if size <= _READ_WHOLE_BYTES:
+            data = self._cache.get((key, 0, size), None, lambda: self._store.get(key), len)[start:stop]
+        else:
+            data = self._store.get(key, start, stop)
+        if len(data) != stop - start:
+            raise self._damaged()
+        return data
+
+    def _decode(self, data: bytes | memoryview, type: type[T]) -> T:
+        try:
+            return msgspec.msgpack.decode(data, type=type)
+        except ValueError as error:
+            raise self._damaged() from error
+
+    def _damaged(self) -> Damaged:
+        return Damaged(f"The stored object {self.ref.key} is damaged. Restore it from a backup.")
+
+
+def _matching(pairs: Numbers, keys: Numbers) -> Numbers:
+    column = np.ascontiguousarray(pairs[:, 0])
+    starts = np.searchsorted(column, keys, "left")
+    counts = np.searchsorted(column, keys, "right") - starts
+    within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    found: Numbers = pairs[np.repeat(starts, counts) + within]
+    return found

@@ -1,0 +1,1 @@
+"""Taking files and lists of documents in."""

@@ -1,0 +1,150 @@
+"""Reading files with what a classifier remembers of earlier ones, and previewing the result."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ...errors import Invalid, Unreadable
+from ...records.documents import Document, category_key
+from ...records.imports import DOCUMENTS_FORMAT, Layout, Problem, ReadOptions, cell_text
+from ...repository.classifier import Classifier
+from ...repository.head import Head
+
+if TYPE_CHECKING:
+    from ...ingest.reading import Reading
+    from ...ingest.sources import Source
+
+Purpose = Literal["teach", "sort"]
+
+_PREVIEW_SECONDS = 3.0
+_PREVIEW_ROWS = 6
+_PREVIEW_CHARACTERS = 240
+_PREVIEW_FILES = 20
+_PREVIEW_PROBLEMS = 20
+_PREVIEW_CATEGORIES = 2000
+
+
+class FilePreview(Struct):
+    name: str
+    layout: Layout
+    first_rows: list[list[str]]
+
+
+class CategoryPreview(Struct):
+    id: str
+    rows: int
+    known: bool  # the classifier has it already
+    merged_into: str | None  # as remembered from an earlier file
+    ignored: bool
+
+
+class Preview(Struct):
+    """`complete` is false if the counts cover only the beginning of a long file."""
+
+    files: list[FilePreview]
+    rows: int = 0
+    uncategorised: int = 0
+    skipped: int = 0
+    problems: list[Problem] = []
+    categories: list[CategoryPreview] = []
+    complete: bool = True
+
+
+def open_readings(
+    classifier: Classifier,
+    sources: Sequence["Source"],
+    options: ReadOptions,
+    purpose: Purpose,
+    *,
+    guess: bool,
+) -> list["Reading"]:
+    """Without `guess`, a file that can be read in several ways is refused."""
+    from ...ingest.reading import read
+
+    head = classifier.head
+    if options.multi_label is None and head.settings.multi_label is not None:
+        options = replace(options, multi_label=head.settings.multi_label)
+    readings = read(sources, options, purpose=purpose, remembered=head.remembered)
+    for reading in readings:
+        if reading.layout.doubts and not guess:
+            raise Unreadable(
+                f"{reading.name}: {' '.join(reading.layout.doubts.values())}",
+                options=list(reading.layout.doubts),
+                columns=reading.layout.columns,
+            )
+    return readings
+
+
+def single_text(classifier: Classifier, sources: Sequence["Source"]) -> str:
+    """The text of one document, such as a PDF."""
+    [reading, *others] = open_readings(classifier, sources, ReadOptions(), "teach", guess=True)
+    batch = next(reading.batches())
+    if others or reading.layout.format != DOCUMENTS_FORMAT or len(batch.documents) + len(batch.problems) != 1:
+        raise Invalid(f"{reading.name} holds more than one text. To sort all of them, go to “Use it”.")
+    if batch.problems:
+        raise Unreadable(f"{reading.name}: {batch.problems[0].reason}")
+    return batch.documents[0].text
+
+
+def merges_for(head: Head) -> dict[str, str | None]:
+    """The remembered merges, less those of a name that has become a category of its own since."""
+    own = set(map(category_key, head.categories))
+    return {key: target for key, target in head.merges.items() if key not in own}
+
+
+def documents_to_test(
+    classifier: Classifier, sources: Sequence["Source"], options: ReadOptions
+) -> tuple[list[Document], list[Problem]]:
+    merges = merges_for(classifier.head)
+    documents, problems = [], []
+    for reading in open_readings(classifier, sources, options, "teach", guess=False):
+        for batch in reading.batches():
+            documents += batch.documents
+            problems += batch.problems
+    for document in documents if merges else ():
+        names = (merges.get(category_key(name), name) for name in document.categories)
+        document.categories = tuple(name for name in names if name is not None)
+    return documents, problems
+
+
+def preview(
+    classifier: Classifier, sources: Sequence["Source"], options: ReadOptions, purpose: Purpose
+) -> Preview:
+    result, typed = Preview([]), Counter[str]()
+    deadline = time.monotonic() + _PREVIEW_SECONDS
+    for reading in open_readings(classifier, sources, options, purpose, guess=True):
+        shown = FilePreview(reading.name, reading.layout, [])
+        result.files += [shown][: _PREVIEW_FILES - len(result.files)]
+        for batch in reading.batches():
+            if time.monotonic() > deadline and result.rows:
+                result.complete = False
+                break
+            for row in range(min(len(batch.documents), _PREVIEW_ROWS - len(shown.first_rows))):
+                shown.first_rows.append([_shown(cell) for cell in batch.cells[row]])
+            result.rows += len(batch.documents) + len(batch.problems)
+            result.skipped += len(batch.problems)
+            result.problems += batch.problems[: _PREVIEW_PROBLEMS - len(result.problems)]
+            result.uncategorised += sum(not document.categories for document in batch.documents)
+            typed.update(name for document in batch.documents for name in document.categories)
+    result.categories = _categories(classifier.head, typed)[:_PREVIEW_CATEGORIES]
+    return result
+
+
+def _shown(cell: object) -> str:
+    text = ", ".join(map(cell_text, cell)) if isinstance(cell, list) else cell_text(cell)
+    return text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"
+
+
+def _categories(head: Head, typed: Counter[str]) -> list[CategoryPreview]:
+    own, merges = {category_key(name): name for name in head.categories}, merges_for(head)
+    found: dict[str, CategoryPreview] = {}
+    for name, rows in typed.items():
+        key = category_key(name)
+        ignored = key in merges and merges[key] is None
+        found.setdefault(key, CategoryPreview(own.get(key, name), 0, key in own, merges.get(key), ignored))
+        found[key].rows += rows
+    return sorted(found.values(), key=lambda category: -category.rows)

@@ -1,0 +1,94 @@
+"""Staged uploads: files that wait in the store for a preview or a job. They are one object, end to end."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+import msgspec
+
+from ...errors import Conflict, Invalid, NotFound, TooLarge
+from ...ingest.sources import Source
+from ...records import limits
+from ...records.ids import is_id, new_id
+from ...repository.classifier import Classifier
+from ...stores.protocol import UploadLink
+from .slices import slice_source
+
+
+class StagedFile(NamedTuple):
+    name: str
+    size: int
+
+
+class Upload(NamedTuple):
+    files: list[StagedFile]
+    private: bool  # it may hold examples, so a caller who can only classify must not read it
+
+
+def stage(classifier: Classifier, sources: Sequence[Source], *, private: bool = True) -> str:
+    id = _announce(classifier, [StagedFile(source.name, source.size) for source in sources], private)
+    if len(sources) == 1:
+        with sources[0].open() as file:
+            classifier.store.put(_key(classifier, id, "bytes"), file)
+        return id
+    with tempfile.TemporaryFile() as joined:
+        for source in sources:
+            with source.open() as file:
+                shutil.copyfileobj(file, joined)
+        joined.seek(0)
+        classifier.store.put(_key(classifier, id, "bytes"), joined)
+    return id
+
+
+def invite(classifier: Classifier, files: list[StagedFile], *, private: bool) -> tuple[str, UploadLink]:
+    """Let a client send these files, joined in order, straight to the store."""
+    id = _announce(classifier, files, private)
+    link = classifier.store.upload_link(_key(classifier, id, "bytes"), sum(file.size for file in files))
+    if link is None:
+        raise Conflict("This store takes no direct uploads. Send the file itself as the form field “file”.")
+    return id, link
+
+
+def find_upload(classifier: Classifier, id: str, *, private: bool = True) -> Upload:
+    with suppress(NotFound):
+        if is_id(id):
+            upload = msgspec.json.decode(classifier.store.get(_key(classifier, id, "files")), type=Upload)
+            if private or not upload.private:
+                return upload
+    raise NotFound("There is no such upload. Uploads are kept for a week; send the file again.")
+
+
+@contextmanager
+def staged_sources(classifier: Classifier, id: str, *, private: bool = True) -> Iterator[list[Source]]:
+    files = find_upload(classifier, id, private=private).files
+    with tempfile.TemporaryFile() as joined:
+        try:
+            joined.writelines(classifier.store.stream(_key(classifier, id, "bytes")))
+        except NotFound:
+            raise Conflict(
+                "The upload has not arrived in the store. Send the file to its link first."
+            ) from None
+        if joined.tell() != sum(file.size for file in files):
+            raise Invalid("The upload does not have the size that was announced. Send the file again.")
+        sources, start = [], 0
+        for name, size in files:
+            sources.append(slice_source(name, joined, start, size))
+            start += size
+        yield sources
+
+
+def _announce(classifier: Classifier, files: list[StagedFile], private: bool) -> str:
+    if sum(file.size for file in files) > limits.FILE_BYTES or len(files) > limits.ARCHIVE_FILES:
+        raise TooLarge(
+            f"An upload can be at most {limits.FILE_BYTES // limits.MB:,} MB, in at most "
+            f"{limits.ARCHIVE_FILES:,} files. Send it in parts."
+        )
+    id = new_id()
+    classifier.store.put(_key(classifier, id, "files"), msgspec.json.encode(Upload(files, private)))
+    return id
+
+
+def _key(classifier: Classifier, id: str, part: str) -> str:
+    return classifier.key("tmp", f"uploads/{id}-{part}")

@@ -1,0 +1,72 @@
+"""How good a classifier is: its model's own report, and the report on a test file."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..errors import Invalid
+from ..records.documents import Document, category_key, ready_tokens
+from ..records.imports import Problem
+from ..records.reports import Report
+from ..repository.corpus import Corpus
+from ..repository.fingerprints import document_keys
+from ..repository.models import ModelLost, discard, load_report, stamped
+from .advice import advise
+from .classifying import open_sorter
+from .training.trainer import Trainer
+
+
+def current_report(trainer: Trainer, *, wait: bool = True) -> Report:
+    classifier, report = trainer.classifier, None
+    if pinned := classifier.head.pinned_model:
+        with suppress(ModelLost):  # one that was carried in has a report, though it has no study
+            report = load_report(classifier, pinned)
+    report = report or trainer.with_findings(lambda ref: load_report(classifier, ref), wait=wait)
+    if pinned and report.model != pinned.number:
+        note = f"Model {pinned.number} answers, but its report is lost. This one is of model {report.model}."
+        report.notes = [note, *report.notes]
+    report.advice = advise(report, classifier.head)
+    return report
+
+
+def final_report(trainer: Trainer) -> Report | None:
+    """The report once the final model covers every change so far, or None while that is being trained."""
+    classifier = trainer.classifier
+    while ref := trainer.train_now():
+        try:
+            report = load_report(classifier, ref)
+        except ModelLost as lost:
+            discard(classifier, lost)
+        else:
+            report.advice = advise(report, classifier.head)
+            return report
+    return None
+
+
+def evaluate(trainer: Trainer, tests: Sequence[Document], skipped: Sequence[Problem] = ()) -> Report:
+    """The report on test documents, none of which is stored."""
+    from ..engine.diagnostics import evaluation
+    from ..engine.examples import Examples
+
+    classifier, sorter = trainer.classifier, open_sorter(trainer)
+    spellings = {category_key(name): name for name in sorter.model.categories}
+
+    def spelled(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(spellings.setdefault(category_key(name), name) for name in names))
+
+    if not any(test.categories for test in tests):
+        raise Invalid("No test document has a category to compare with. Name the column that holds it.")
+    tokens = ready_tokens(tests)
+    examples = Examples([test.text for test in tests], [spelled(test.categories) for test in tests], tokens)
+    report = stamped(
+        evaluation.evaluate(sorter.model, examples, trainer.encoders.encode), classifier.head, sorter.ref
+    )
+    keys = document_keys(tests)
+    learnt = {each.text_key for each in Corpus(classifier).with_keys(keys) if each.categories}
+    if seen := sum(key in learnt for key in keys):
+        report.notes.append(
+            f"{seen:,} of the test texts are also among the examples, which flatters the figures."
+        )
+    if skipped:
+        first = skipped[0]
+        report.notes.append(f"Rows left out: {len(skipped):,}. The first is row {first.row}: {first.reason}")
+    return report

@@ -1,0 +1,1 @@
+"""Keeping a model in step with the documents."""

@@ -1,0 +1,74 @@
+"""One training: from the stored documents to published models."""
+
+import time
+from collections.abc import Sequence
+from itertools import count
+from typing import TYPE_CHECKING
+
+from ...jobs import state as jobs
+from ...jobs.leases import Lease, Suspend
+from ...records.documents import ready_tokens
+from ...repository import models
+from ...repository.classifier import Classifier
+from ..encoders import Encoders
+
+if TYPE_CHECKING:
+    from ...engine.training.pipeline import Trained
+    from ...repository.vectors import Vectors
+
+QUICK_SECONDS = 2.5  # how long an answer may wait for a training
+_ENCODED_CHARACTERS_A_SECOND = 40_000
+_ENCODED_CHARACTERS_A_TEXT = 700  # the encoder reads only the beginning
+
+
+def learn(classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: bool = False) -> None:
+    """Train on the documents as they are now. A hurried caller leaves long encoding to the background."""
+    from ...engine.examples import Examples
+    from ...engine.training.pipeline import train
+    from ...repository.corpus import Corpus
+    from ...repository.vectors import StoredVectors
+
+    head = classifier.refresh()
+    if head.trained or not head.trainable:
+        return
+    started, encoding_seconds = time.monotonic(), 0.0
+    documents = list(Corpus(classifier).documents(bool))
+    tokens = ready_tokens(documents)
+    examples = Examples([each.text for each in documents], [each.categories for each in documents], tokens)
+    unpublished: list[Trained] = []
+
+    def publish() -> None:
+        seconds = time.monotonic() - started - encoding_seconds
+        while unpublished:
+            models.publish(classifier, unpublished.pop(), documents, head, seconds, lease.confirm)
+
+    shards = count()
+
+    def before_shard(left: Sequence[str]) -> None:
+        advanced = next(shards) > 0  # a runner that handed on without advancing would do so for ever
+        characters = sum(min(len(text), _ENCODED_CHARACTERS_A_TEXT) + 30 for text in left)
+        seconds = encoding_seconds + characters / _ENCODED_CHARACTERS_A_SECOND
+        ready = encoders.ready()
+        if seconds > QUICK_SECONDS or not ready:
+            publish()  # the quick model answers meanwhile
+            classifier.refresh()  # which ends the work if the classifier has been deleted
+            lease.confirm(task=jobs.Train(head.changes, encoding=True))
+            if (hurried and classifier.head.latest) or (advanced and lease.out_of_time):
+                raise Suspend
+
+    stored_vectors = StoredVectors(classifier)
+
+    def encode(texts: Sequence[str]) -> "Vectors":
+        nonlocal encoding_seconds
+        before = time.monotonic()
+        vectors = stored_vectors.of(texts, encoders.encode, before_shard)
+        encoding_seconds += time.monotonic() - before
+        return vectors
+
+    for trained in train(examples, head.settings, encode, lease.advance):
+        unpublished[:] = [trained]
+        if lease.job.id == jobs.INTERIM:
+            break
+        if not trained.final and not head.latest and time.monotonic() - started > QUICK_SECONDS:
+            publish()
+    publish()

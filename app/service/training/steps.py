@@ -1,0 +1,52 @@
+"""What a caller who needs a newer model does next: answer, wait, or have a training done. No I/O."""
+
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+# Of the classifier's training job. One that is done counts as "none", and a "dead" one has lost its runner.
+Phase = Literal["none", "queued", "running", "dead", "failed"]
+
+
+class Step(Enum):
+    ANSWER = auto()
+    GIVE_UP = auto()  # go on without the newer model
+    FAIL = auto()  # with the job's error
+    TRAIN_HERE = auto()
+    TRAIN_INTERIM = auto()  # a quick model, beside the job
+    ENQUEUE = auto()
+    REVIVE = auto()
+    HASTEN = auto()  # the job may be waiting for a burst of writes to end
+    WAIT = auto()
+
+
+class Situation(NamedTuple):
+    caught_up: bool = False  # a model has all the changes that the caller needs
+    job: Phase = "none"
+    background: bool = True  # others can run jobs
+    quick: bool = False  # a training is short enough to do inside a request
+    overdue: bool = False  # the caller has waited as long as it may
+    started: bool = False  # the caller has already set a training going
+    hastened: bool = False
+    # The job is a long time encoding, and the caller would settle for less. Then this says whether a quick
+    # model can be trained meanwhile ("free"), is being trained ("busy"), or is not allowed by the algorithm.
+    interim: Literal["free", "busy", "impossible"] | None = None
+
+
+def next_step(now: Situation) -> Step:
+    if now.caught_up:
+        return Step.ANSWER
+    if now.overdue and (now.background or now.interim):
+        return Step.GIVE_UP
+    if now.interim:
+        return {"free": Step.TRAIN_INTERIM, "busy": Step.WAIT, "impossible": Step.GIVE_UP}[now.interim]
+    if now.job == "failed" and now.started:
+        return Step.FAIL
+    if now.job == "running":
+        return Step.WAIT
+    if not now.background or (now.quick and not now.started):
+        return Step.TRAIN_HERE
+    if now.job == "dead":
+        return Step.REVIVE
+    if now.job == "queued":
+        return Step.WAIT if now.hastened else Step.HASTEN
+    return Step.ENQUEUE
