@@ -12,6 +12,7 @@ import yaml
 from msgspec import Meta, inspect
 
 from .errors import Invalid
+from .records.charsets import decode
 from .records.settings import CLASSIFIER_ID, Settings
 from .records.validation import allowed_values
 
@@ -98,13 +99,12 @@ def _parse(text: str) -> Any:
 
 
 def _read(path: Path) -> str:
-    import chardet
-
     try:
-        data = path.read_bytes()
+        return decode(path.read_bytes())
     except OSError as error:
         raise Invalid(f"{path.absolute()} cannot be read ({error.strerror}). Check the path.") from None
-    return data.decode(chardet.detect(data)["encoding"] or "utf-8", errors="replace")
+    except LookupError:
+        raise Invalid(f"{path.absolute()} is not a text file. Save it as plain text.") from None
 
 
 def _check_ids(declared: Section) -> None:

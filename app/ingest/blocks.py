@@ -12,6 +12,7 @@ from isal import igzip, isal_zlib
 
 from ..errors import TooLarge, Unreadable
 from ..records import limits
+from ..records.charsets import charset_of
 from .sources import Source
 
 # The first block is small because a file's layout is found from it.
@@ -63,12 +64,10 @@ def text_blocks(source: Source) -> Iterator[Block[str]]:
 
 
 def encoding_of(data: bytes, name: str) -> str:
-    import chardet
-
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True, compat_names=False)["encoding"]
-    if encoding is None:
-        raise unknown_kind(name)
-    return encoding
+    try:
+        return charset_of(data)
+    except LookupError:
+        raise unknown_kind(name) from None
 
 
 def whole_lines(

@@ -66,7 +66,8 @@ def text_table(
 
     if filed and not options.lines and source.suffix not in _TABLE_SUFFIXES | _JSON_SUFFIXES:
         return None
-    start = next(text_blocks(source)).data
+    block = next(text_blocks(source))
+    start = block.data
     if options.lines:
         return lines_table(source, start, options)
     if source.suffix in _JSON_SUFFIXES or is_json(start):
@@ -75,13 +76,13 @@ def text_table(
         return fasttext_table(source)
     labelled = purpose == "teach" and options.category is None
     if source.suffix in _TABLE_SUFFIXES:
-        return delimited_table(source, find_dialect(start, labelled=labelled), options)
+        return delimited_table(source, find_dialect(block, labelled=labelled), options)
 
     typed = alone and not source.suffix  # pasted, or piped in
     expected = (typed and labelled) or (alone and bool(options.text_columns or options.category_columns))
     if typed or expected or may_be_table(start):
-        dialect = find_dialect(start, labelled=expected)
-        if is_table(start, dialect, expected=expected):
+        dialect = find_dialect(block, labelled=expected)
+        if is_table(block, dialect, expected=expected):
             return delimited_table(source, dialect, options)
     return lines_table(source, start, options) if typed else None
 

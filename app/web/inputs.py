@@ -14,6 +14,7 @@ from werkzeug.exceptions import UnsupportedMediaType
 
 from ..errors import Invalid, TooLarge
 from ..records import limits
+from ..records.charsets import decode
 from ..records.validation import explained
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def content() -> Any:
     if kind == "text/plain":
         charset = request.mimetype_params.get("charset", "utf-8-sig")
         try:
-            return {"text": data.decode(charset).encode().decode()}
+            return {"text": decode(data, charset, "strict").encode().decode()}
         except (LookupError, ValueError):
             raise Invalid("The text is not in the charset of its Content-Type, by default UTF-8.") from None
     if not data:

@@ -11,6 +11,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from ..errors import Invalid
+from ..records.charsets import decode
 from .replies import CategoryLikelihood, CategoryOut, ClassifierOut, DocumentOut, Link
 
 # XML 1.0 has no way to write these, not even as a reference.
@@ -20,7 +21,7 @@ _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>'
 
 def parse_xml(data: bytes, charset: str | None) -> Any:
     try:
-        root = fromstring(data.decode(charset) if charset else data, forbid_dtd=True)
+        root = fromstring(decode(data, charset, "strict") if charset else data, forbid_dtd=True)
     except DefusedXmlException:
         raise Invalid("XML with a DTD or entities is refused. Remove the <!DOCTYPE>.") from None
     except (ParseError, ValueError, LookupError) as error:

@@ -22,6 +22,7 @@ SAVED = {
     "bars": as_csv(ROWS, delimiter="|"),
     "all quoted": as_csv(ROWS, quoting=csv.QUOTE_ALL),
     "single quotes": as_csv(ROWS, quoting=csv.QUOTE_ALL, quotechar="'"),
+    "single quotes where needed": as_csv(ROWS, quotechar="'"),
     "no quotes": "\n".join(map(",".join, ROWS)),
     "spaces after commas": "\n".join(f'{name}, "{text}"' for text, name in ROWS),
     "spaces and no quotes": "\n".join(map(", ".join, ROWS)),
@@ -171,3 +172,19 @@ def test_fasttext_lines():
 def test_letters_of_many_lines_do_not_hide_the_separator(separator, lines):
     rows = [(f'{text}\n> she wrote "no"\n\n' * lines, name) for text, name in PAIRS]
     assert load("a.csv", as_csv(rows, delimiter=separator)).pairs == rows
+
+
+def test_quotes_escaped_with_a_backslash():
+    rows = [(f'{text}, and "more"\nbelow', name) for text, name in PAIRS]
+    written = "".join('"{}",{}\n'.format(text.replace('"', '\\"'), name) for text, name in rows)
+    assert load("spark.csv", "text,label\n" + written).pairs == rows
+
+
+def test_quotes_between_tabs_may_be_part_of_the_text():
+    rows = [('"Great" app, they said', "bug"), ('"Never closed', "bug"), ('It has 5"', "billing"), *PAIRS]
+    assert load("a.tsv", "\n".join(map("\t".join, [ROWS[0], *rows]))).pairs == rows
+
+
+def test_a_tab_in_one_text_is_no_separator():
+    rows = [("My bill\tis wrong", "billing"), *PAIRS]
+    assert load("a.csv", as_csv(rows, delimiter=";")).pairs == rows

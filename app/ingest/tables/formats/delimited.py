@@ -4,50 +4,21 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
-from ....records import limits
 from ....records.imports import EXPORT_ID_COLUMN, ReadOptions
-from ...blocks import lines_of, text_blocks, whole_lines
+from ...blocks import Block, lines_of, text_blocks, whole_lines
 from ...sources import Source
 from ..layout.names import is_known
 from ..layout.profiles import is_code
 from ..table import Chunk, Table
+from .dialects import CELL_CHARACTERS, Dialect, dialect_of
 from .grids import grid_table, rejoined
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
-_SEPARATORS = "\t;|,"
-_SNIFFED_CHARACTERS = 60_000
-# Past the limit on a text, so that an overlong one is still one cell, and is reported as such.
-_CELL_CHARACTERS = 2 * limits.TEXT_CHARACTERS
+_ROWS_LOOKED_AT = 1000
 # Excel's note of the separator, or the fence around a table copied from a chat. Neither is a row.
 _OPENING = re.compile(r'\A(?:"?sep=([,;|\t])"?[,;\t]*|```\w*)(?:\r\n?|\n)', re.IGNORECASE)
-_OPEN_QUOTE = r'(?<![^\r\n,;|\t])"(?:[^"]++|"")*+'
-_QUOTED = re.compile(_OPEN_QUOTE + r'"(?![^\r\n,;|\t])')
-_QUOTED_OR_CUT = re.compile(_OPEN_QUOTE + r'(?:"(?![^\r\n,;|\t])|\Z)')
-
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    quote: str | None = '"'
-    escape: str | None = None
-    spaced: bool = False  # whether a space follows each separator
-
-    def reader(self, lines: Iterator[str]) -> "Reader":
-        return csv.reader(
-            lines,
-            delimiter=self.separator,
-            quotechar=self.quote,
-            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
-            escapechar=self.escape,
-            skipinitialspace=self.spaced,
-            strict=True,
-        )
 
 
 def delimited_table(source: Source, dialect: Dialect, options: ReadOptions) -> Table:
@@ -56,27 +27,14 @@ def delimited_table(source: Source, dialect: Dialect, options: ReadOptions) -> T
     return grid_table(source.name, format, partial(_chunks, source, dialect), options, separator)
 
 
-def find_dialect(start: str, *, labelled: bool) -> Dialect:
+def find_dialect(start: Block[str], *, labelled: bool) -> Dialect:
     """`labelled` says that categories are expected, so that a comma on every line is no accident."""
-    sample = _sample(start)
-    if sample.startswith(f"{EXPORT_ID_COLUMN},"):
+    if start.data.startswith(f"{EXPORT_ID_COLUMN},"):
         return Dialect(",")
-
-    import clevercsv
-
-    present = _possible_separators(start, sample)
-    found = clevercsv.Sniffer().sniff(sample, delimiters=present) if present else None
-    # The sniffer has no answer where several separators fit equally well. The rarest in prose goes first.
-    separator = (found.delimiter or ",") if found else next(iter(present), ",")
-    quote: str | None = "'" if found and found.quotechar == "'" else '"'
-    # Tabs need no quoting, so many programs use none. A sample without quotes cannot show that.
-    if found and not found.quotechar and separator == "\t" and re.search('(?:^|\t)"', sample, re.MULTILINE):
-        quote = None
-    # Reading backslashes as escapes drops them, so it is done only where they do escape quotes.
-    escaped = found and found.escapechar == "\\" and re.search(r'\\"[^",;|\t\r\n]', sample)
-    return Dialect(
-        separator, quote, "\\" if escaped and quote else None, _is_spaced(sample, separator, labelled)
-    )
+    opening = _OPENING.match(start.data)
+    dialect = dialect_of(_first_lines(start), opening[1] if opening else None)
+    rows = _first_rows(start, dialect)
+    return replace(dialect, spaced=dialect.separator != "\t" and _is_spaced(rows[:50], labelled))
 
 
 def may_be_table(start: str) -> bool:
@@ -87,11 +45,10 @@ def may_be_table(start: str) -> bool:
     )
 
 
-def is_table(start: str, dialect: Dialect, *, expected: bool) -> bool:
+def is_table(start: Block[str], dialect: Dialect, *, expected: bool) -> bool:
     """Whether the lines are plainly rows. Less will do where a table is `expected`."""
-    rows = _parse(lines_of(_sample(start)), dialect, last=True)[0]
+    rows = _first_rows(start, dialect)
     rows = [row if dialect.separator == "\t" else rejoined(row, dialect.separator) for row in rows]
-    rows = [row for row in rows if "".join(row).strip()]
     if not rows:
         return False
     width, count = Counter(map(len, rows)).most_common(1)[0]
@@ -106,35 +63,24 @@ def is_table(start: str, dialect: Dialect, *, expected: bool) -> bool:
     return expected or (len(rows) > 1 and len(rows[0]) > 1 and (orderly or dialect.separator == "\t"))
 
 
-def _possible_separators(start: str, sample: str) -> list[str]:
-    """A file may state its separator, in a `sep=` line or by putting it between familiar column names."""
-    if (opening := _OPENING.match(start)) and opening[1]:
-        return [opening[1]]
-    first = next(iter(lines_of(sample[:2000])), "")
-    stated = [mark for mark in _SEPARATORS if sum(is_known(cell.strip()) for cell in first.split(mark)) > 1]
-    return stated or [mark for mark in _SEPARATORS if mark in sample]
-
-
-def _is_spaced(sample: str, separator: str, labelled: bool) -> bool:
+def _is_spaced(rows: list[list[str]], labelled: bool) -> bool:
     """Whether ", " parts cells, as in a table typed by hand, and not the clauses of a sentence."""
-    lines = [line.rstrip() for line in lines_of(sample)[:50] if line.strip()]
-    parted = [line for line in lines if f"{separator} " in line]
-    if separator == "\t" or len(parted) <= 0.6 * len(lines):
+    parted = [row for row in rows if any(cell.startswith(" ") and cell.strip() for cell in row[1:])]
+    tight = [row for row in rows if any(cell and not cell.startswith(" ") for cell in row[1:])]
+    if len(parted) <= 0.6 * len(rows) or len(tight) > len(rows) / 2:
         return False
-    if sum(bool(re.search(f"{re.escape(separator)}[^ ]", line)) for line in lines) > len(lines) / 2:
-        return False
-    named = any(is_known(cell.strip()) for cell in parted[0].split(separator))
-    return labelled or named or any(f'{separator} "' in line for line in parted)
+    named = any(is_known(cell.strip()) for cell in parted[0])
+    return labelled or named or any(cell.startswith(' "') for row in parted for cell in row[1:])
 
 
-def _sample(start: str) -> str:
-    sample = _OPENING.sub("", start).replace("\0", "")  # the sniffer refuses NUL
-    # The many lines of a quoted letter would outnumber the rows, and so hide their shape.
-    quoted = _QUOTED_OR_CUT if len(sample) > _SNIFFED_CHARACTERS else _QUOTED
-    sample = quoted.sub(lambda cell: '"some ""quoted"" lines"' if "\n" in cell[0] else cell[0], sample)
-    if len(sample) <= _SNIFFED_CHARACTERS:
-        return sample
-    return "".join(lines_of(sample[:_SNIFFED_CHARACTERS])[:-1]) or sample[:_SNIFFED_CHARACTERS]
+def _first_lines(start: Block[str]) -> list[str]:
+    lines = lines_of(_OPENING.sub("", start.data))
+    return lines if start.last or len(lines) == 1 else lines[:-1]  # the block's end cuts the last
+
+
+def _first_rows(start: Block[str], dialect: Dialect) -> list[list[str]]:
+    rows, _ = _parse(_first_lines(start), dialect, last=start.last)
+    return [row for row in rows[:_ROWS_LOOKED_AT] if "".join(row).strip()]
 
 
 def _chunks(source: Source, dialect: Dialect) -> Iterator[Chunk]:
@@ -149,7 +95,6 @@ def _chunks(source: Source, dialect: Dialect) -> Iterator[Chunk]:
 
 def _parse(lines: list[str], dialect: Dialect, *, last: bool) -> tuple[list[list[str]], list[str]]:
     """The rows, and the lines of one that goes on in the next block."""
-    csv.field_size_limit(max(csv.field_size_limit(), _CELL_CHARACTERS))
     rows: list[list[str]] = []
     done = 0
     while done < len(lines):
@@ -161,7 +106,7 @@ def _parse(lines: list[str], dialect: Dialect, *, last: bool) -> tuple[list[list
                 done = offset + reader.line_num
         except csv.Error:
             reached = offset + reader.line_num
-            if reached == len(lines) and not last and sum(map(len, lines[done:])) < _CELL_CHARACTERS:
+            if reached == len(lines) and not last and sum(map(len, lines[done:])) < CELL_CHARACTERS:
                 break
             # A quote that is not properly closed is part of the text, and must not swallow the rows below.
             end = max(done + 1, reached - 1)
