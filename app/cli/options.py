@@ -58,7 +58,9 @@ def with_read_options(*, categories: bool) -> Callable[[Command], Command]:
     ]
     if categories:
         declared += [
-            click.option("--category-column", multiple=True, metavar="C", help="A column with categories."),
+            click.option(
+                "--category-column", multiple=True, metavar="C", help="A column with categories; '' for none."
+            ),
             click.option("--category", help="One category for everything in the files."),
             click.option(
                 "--multi-label/--single-label", default=None, help="Whether “a, b” is two categories."
@@ -73,9 +75,8 @@ def with_read_options(*, categories: bool) -> Callable[[Command], Command]:
             from ..records.imports import ReadOptions
 
             given = {name: arguments.pop(name) for name in ReadOptions.__struct_fields__ if name in arguments}
-            options = ReadOptions(
-                text_columns=text_column or None, category_columns=category_column or None, **given
-            )
+            named = tuple(filter(None, category_column)) if category_column else None
+            options = ReadOptions(text_columns=text_column or None, category_columns=named, **given)
             command(options=options, **arguments)
 
         for option in reversed(declared):

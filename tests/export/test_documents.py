@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from app.errors import TooLarge
 from app.export.documents import write_documents
+from app.ingest.tables.layout.categories import FORMULA_ERRORS
 from app.records.documents import Document
 from tests.ingest.support import load
 
@@ -19,6 +20,7 @@ PIECES = [
     "</r>",
     "text",
     "null",
+    "#N/A",
     "category",
 ]
 TEXTS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).filter(str.strip)
@@ -61,6 +63,15 @@ def test_awkward_names_come_back_exactly(format):
     documents = [Document(f"=text {i}", (name,), str(i)) for i, name in enumerate(names)]
     result = load(f"export.{format}", exported(format, documents))
     assert result.documents == [Document(document.text, document.categories) for document in documents]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_names_that_other_files_read_as_blank_come_back(format, multi_label):
+    names = [(name,) for name in (*sorted(FORMULA_ERRORS), "[]", "NaN", "None", "N/A")]
+    names += [("a", "#N/A")] * multi_label
+    documents = [Document(f"text {i}", own, str(i)) for i, own in enumerate([*names, ()])]
+    assert load(f"export.{format}", exported(format, documents, multi_label)).categories == [*names, ()]
 
 
 def test_jsonl_keeps_tokens_wherever_they_first_come():

@@ -114,6 +114,7 @@ LARGER = [
     ("Review:long,Rating:stars,Recommended:flag,Purchased:flag,Age:id", [1], [2]),
     ("id:id,customer:person,message:long", [3], []),
     ("id:id,text:long,priority:priority", [2], [3]),
+    ("statement:long,status:topic", [1], [2]),
     ("Nimi:person,Viesti:long,Aihe:topic", [2], [3]),
     ("headline:short,category:topic,short_description:long,authors:person,link:email", [1, 3], [2]),
     ("description:topic,Verbatim answer:long", [2], [1]),
@@ -158,6 +159,37 @@ def test_a_truly_ambiguous_table_names_its_candidates(spec, option, candidates):
     assert list(doubts) == [option]
     assert all(f"“{name}”" in doubts[option] for name in candidates)
     assert load("data.csv", data, **{option: (candidates[1],)}).layout.doubts == {}
+
+
+@pytest.mark.parametrize("count", [6, 60])
+@pytest.mark.parametrize(
+    "names",
+    [
+        "assignee",
+        "Assigned To",
+        "Country",
+        "country_code",
+        "Bearbeiter",
+        "País",
+        "担当者",
+        "status",
+        "agent,city",
+    ],
+)
+def test_metadata_is_never_taken_for_the_category(names, count):
+    others = names.split(",")
+    data, _ = table(",".join(["id:id", "text:long", *(f"{name}:status" for name in others)]), count)
+    layout = load("data.csv", data).layout
+    assert (layout.category_columns, list(layout.doubts)) == ([], ["category_columns"])
+    assert all(f"“{name}”" in layout.doubts["category_columns"] for name in others)
+    assert load("data.csv", data, category_columns=(others[0],)).counts.keys() == {"open", "closed"}
+    assert load("data.csv", data, category_columns=()).layout.doubts == {}
+
+
+@pytest.mark.parametrize("name", ["Aihe", "Kategorie", "归属", "y", "category_name", "Customer intent"])
+def test_metadata_beside_a_category_raises_no_doubt(name):
+    layout = load("data.csv", table(f"text:long,assignee:status,{name}:topic,Land:priority", 60)[0]).layout
+    assert (layout.category_columns, layout.doubts) == ([name], {})
 
 
 def test_a_file_sorted_by_category_is_judged_by_more_than_its_start():

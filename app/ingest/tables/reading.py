@@ -15,7 +15,7 @@ from ...records.documents import Document, Tokens, category_key
 from ...records.imports import FORMULA_START, Layout, Problem, ReadOptions, cell_text
 from ..batches import Batch, Purpose, Reading, fault_of
 from .layout.categories import FLAGS, listed_names
-from .layout.plans import plan_table
+from .layout.plans import Plan, plan_table
 from .table import Chunk, Row, Table, is_blank
 
 _ESCAPED = re.compile(f"'{FORMULA_START}")
@@ -115,7 +115,7 @@ class TableReading(Reading):
             names = [column.name for column in self._plan.categories]
             marks = [[_is_marked(text) for text in _strings(cells)] for cells in columns]
             return [tuple(compress(names, row)) for row in zip(*marks, strict=True)]
-        named = [_names(cells, self._plan.separators) for cells in columns]
+        named = [_names(cells, self._plan) for cells in columns]
         if len(named) == 1:
             return named[0]
         return [tuple(dict.fromkeys(chain(*row))) for row in zip(*named, strict=True)]
@@ -185,17 +185,17 @@ def _strings(cells: list[Any], column: str = "") -> list[str]:
     return cells
 
 
-def _names(cells: list[Any], separators: str) -> list[Names]:
+def _names(cells: list[Any], plan: Plan) -> list[Names]:
     """Few cells differ, so each is read once. Only strings are remembered, as 1, 1.0 and true are one key."""
     kinds = set(map(type, cells))
     if kinds <= {str, type(None)}:
-        names = {cell: listed_names(cell, separators) for cell in set(cells)}
+        names = {cell: listed_names(cell, plan.separators, plan.not_names) for cell in set(cells)}
         return list(map(names.__getitem__, cells))
     if kinds == {list} and set(map(type, chain.from_iterable(cells))) <= {str}:
         lists = list(map(tuple, cells))
         names = {items: listed_names(list(items)) for items in set(lists)}
         return list(map(names.__getitem__, lists))
-    return [listed_names(cell, separators) for cell in cells]
+    return [listed_names(cell, plan.separators, plan.not_names) for cell in cells]
 
 
 def _is_marked(text: str) -> bool:

@@ -4,7 +4,7 @@ import ast
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,8 +19,8 @@ SEPARATORS = "|;,\n，、；"
 # The keys under which a JSON object gives a category's name. SortDC's is `id`.
 NAME_KEYS = ("name", "label", "title", "value", "id")
 _LIST_CHARACTERS = 20_000
-# A blank, and what a spreadsheet shows where the formula that looks up the category has failed.
-_NO_NAMES = frozenset({"", "#N/A", "#NV", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!"})
+# What a spreadsheet shows where the formula that looks up the category has failed.
+FORMULA_ERRORS = frozenset({"#N/A", "#NV", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"})
 
 
 class Splitting(NamedTuple):
@@ -28,11 +28,13 @@ class Splitting(NamedTuple):
     unclear: str | None = None  # a cell that may hold one category or several
 
 
-def listed_names(cell: Any, separators: str = "") -> tuple[str, ...]:
+def listed_names(cell: Any, separators: str = "", not_names: Set[str] = FORMULA_ERRORS) -> tuple[str, ...]:
+    """`not_names` are left out of a plain cell. No formula writes a list, so there they are names."""
     if isinstance(cell, str):
         if (items := _written_list(cell.strip())) is not None:
             return _names(map(_name, items))
-        return _names(re.split(f"[{re.escape(separators)}]", cell) if separators else [cell])
+        names = _names(re.split(f"[{re.escape(separators)}]", cell) if separators else [cell])
+        return tuple(name for name in names if name not in not_names)
     return _names(map(_name, cell if isinstance(cell, list) else [cell]))
 
 
@@ -86,4 +88,4 @@ def _name(item: Any) -> str:
 
 
 def _names(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for name in map(str.strip, names) if name not in _NO_NAMES))
+    return tuple(dict.fromkeys(name for name in map(str.strip, names) if name))

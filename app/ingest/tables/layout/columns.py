@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from ....records import limits
 from .categories import FLAGS
+from .names import is_workflow_state
 from .profiles import Profile
 
 _FEW_ROWS = 20  # below this, values that never repeat may still be categories
 _NAMED = 3  # the rank from which a name settles the category column
 _WEAKLY_NAMED, _UNNAMED, _ASIDE = 2, 1, 0
+_BESIDE_THE_POINT = ("aside", "metadata")
 
 
 class Choice(NamedTuple):
@@ -39,7 +41,7 @@ def choose_text(columns: list[Profile]) -> Choice:
             outweighed = other.meaning.role == "unknown" and other.length > 3 * body.length
             if equally_named or (outweighed and body.meaning.rank < 3):
                 rivals.append(other)
-        elif other.meaning.role != "aside":
+        elif other.meaning.role not in _BESIDE_THE_POINT:
             if other.index == body.index - 1 and other.length < 0.6 * body.length:
                 titles.append(other)
             elif other.length > 0.5 * body.length:
@@ -65,6 +67,8 @@ def choose_categories(columns: list[Profile]) -> Choice:
         leaders += [c for c, rank in ranks.items() if rank == _UNNAMED and not (c.is_code or c.is_flag)]
     chosen = min(leaders, key=lambda column: (-ranks[column], column.is_code, -column.repetition))
     rivals = [column for column in leaders if column is not chosen and not _say_the_same(column, chosen)]
+    if _is_metadata(chosen):
+        return Choice([], tuple(leaders))
     if chosen.is_number:  # names tell more than their numbers: `label` and `label_text`
         twins = (
             c for c, rank in ranks.items() if rank > _ASIDE and not c.is_code and _say_the_same(c, chosen)
@@ -113,6 +117,13 @@ def _is_named(column: Profile) -> bool:
     return column.meaning.role == "category" and column.meaning.rank >= _NAMED
 
 
+def _is_metadata(column: Profile) -> bool:
+    """Some people call their labels a status, so there the values decide."""
+    if column.meaning.role == "aside":
+        return sum(map(is_workflow_state, column.counts)) >= len(column.counts) / 2
+    return column.meaning.role == "metadata"
+
+
 def _category_rank(column: Profile, candidates: int) -> float | None:
     role, rank = column.meaning
     rows = len(column.values)
@@ -136,11 +147,11 @@ def _category_rank(column: Profile, candidates: int) -> float | None:
     if column.is_number and role != "category" and len(column.counts) > max(_FEW_ROWS, rows / 4):
         return None
     if len(column.counts) == 1 and candidates > 1:
-        return _ASIDE - 1 if role != "aside" else None
+        return _ASIDE - 1 if role not in _BESIDE_THE_POINT else None
     if role == "category":
         return rank
     sparse = rows < len(column.cells) / 10
-    return _ASIDE if role in ("aside", "text") or sparse else _UNNAMED
+    return _ASIDE if role in (*_BESIDE_THE_POINT, "text") or sparse else _UNNAMED
 
 
 def _is_category_flag(column: Profile) -> bool:

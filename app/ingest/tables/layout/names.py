@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ....records.unicode import normalise
 
-Role = Literal["text", "title", "category", "aside", "detail", "unknown"]
+Role = Literal["text", "title", "category", "aside", "metadata", "detail", "unknown"]
 
 
 class Meaning(NamedTuple):
@@ -49,14 +49,31 @@ _GROUPS: list[tuple[Meaning, str]] = [
         """type kind group team section rating ratings stars star score overall subcategory component
         typ tipo tur groupe gruppe grupo sterne тип оценка 类型 種類 评分""",
     ),
+    # Who, where and when. It is the category only if a person says so.
+    (
+        Meaning("metadata", 0),
+        """state stage channel source split fold version verified locale currency timezone
+        browser device platform country countries nationality city town county province region territory
+        location address zip postcode branch office gender sex age year quarter month week weekday day
+        author user username name surname customer requester assignee assigned agent owner reporter
+        creator submitter manager operator employee staff technician handler reviewer annotator
+        responsible person rep sender recipient from to cc by company organization organisation email mail
+        land stadt ort standort bundesland bearbeiter sachbearbeiter mitarbeiter zustandig verantwortlich
+        verantwortlicher zugewiesen absender autor kunde firma kanal quelle jahr monat geschlecht
+        pays ville lieu assigne attribue responsable auteur expediteur nom client canal annee mois
+        pais ciudad cidade asignado agente usuario nombre nome cliente empresa responsavel atribuido
+        paese nazione citta assegnatario responsabile operatore autore utente
+        stad plaats behandelaar medewerker toegewezen klant ansvarig handlaggare maa kaupunki
+        kraj miasto przypisany ulke sehir atanan sorumlu musteri
+        страна город регион исполнитель ответственный автор клиент країна місто виконавець χωρα
+        国 国家 國家 城市 地区 负责人 負責人 处理人 经办人 作者 客户 担当 担当者 地域 都道府県
+        국가 도시 지역 담당자 작성자 الدولة البلد المدينة المسؤول מדינה עיר देश शहर ประเทศ""",
+    ),
     # May be what someone wants to sort by, but seldom is when there is anything else.
     (
         Meaning("aside", 0),
-        """status state priority severity urgency channel source split fold language lang locale country
-        city region location address gender age year month day version verified author user username name
-        customer requester assignee assigned agent owner reporter sender from to cc by company email mail
-        prioritat statut priorite estado prioridad stato durum autor auteur nom nombre kunde cliente client
-        статус приоритет автор 状态 优先级""",
+        """status priority severity urgency language lang prioritat statut priorite estado prioridad stato
+        durum статус приоритет 状态 优先级""",
     ),
     (
         Meaning("title", 0),
@@ -87,6 +104,14 @@ _WORDS = {
 }
 _PLURALS = frozenset({"categories", "labels", "classes", "tags", "intents", "topics", "themes", "emotions",
                       "genres", "kategorien", "categorias"})  # fmt: skip
+_WORKFLOW_STATES = frozenset(
+    _plain(
+        """new open opened reopened pending waiting hold progress todo done closed solved resolved completed
+        neu offen bearbeitung erledigt geschlossen gelost nouveau ouvert attente cours ferme resolu
+        nuevo abierto pendiente cerrado resuelto aberto fechado resolvido aperto chiuso risolto acik kapali
+        новый открыт закрыт решен 待处理 处理中 已解决 已关闭"""
+    ).split()
+)
 _UNKNOWN = Meaning("unknown", 0)
 
 
@@ -116,6 +141,11 @@ def is_known(name: str) -> bool:
     """Whether this is, as a whole, a name that columns often have."""
     words = _words(name)
     return 0 < len(words) <= 2 and all(word in _WORDS for word in words) and name[-1] not in ".!?:"
+
+
+def is_workflow_state(value: str) -> bool:
+    """Whether this says how far along a ticket is, as `open` and `in progress` do."""
+    return not _WORKFLOW_STATES.isdisjoint(_words(value))
 
 
 def is_plural(name: str) -> bool:

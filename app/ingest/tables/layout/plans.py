@@ -8,7 +8,7 @@ from ....records.documents import category_key
 from ....records.imports import EXPORT_ID_COLUMN, ReadOptions
 from ...batches import Purpose
 from ..table import Sample, Table, is_blank
-from .categories import SEPARATORS, Splitting
+from .categories import FORMULA_ERRORS, SEPARATORS, Splitting
 from .columns import Choice, choose_categories, choose_text, is_settled
 from .profiles import Profile
 
@@ -22,6 +22,7 @@ class Plan:
     categories: list[Profile]
     flags: bool  # whether each category column stands for one category
     separators: str
+    not_names: frozenset[str]  # what a category's cell may hold and still count as blank
     id: Profile | None
     exported: bool  # whether Sortwell wrote this sheet
     doubts: dict[str, str]
@@ -64,9 +65,7 @@ def plan_table(
         choice = _guess_categories(table, columns, [*text, *spill, *(ids or [])])
         categories = choice.columns
         if choice.rivals:
-            doubts["category_columns"] = (
-                f"The categories in {name} could be in {_either(choice.rivals)}. Say which."
-            )
+            doubts["category_columns"] = _category_doubt(name, choice.rivals, guessed=bool(categories))
 
     flags = len(categories) > 1 and all(column.is_flag or not column.values for column in categories)
     splitting = _splitting(table, categories, multi_label, exported)
@@ -75,9 +74,32 @@ def plan_table(
             f"In {name}, “{splitting.unclear}” could be one category or several. Say which."
         )
     spill = [column for column in spill if column not in categories]
+    verbatim = exported or any(_is_api_category(table, column) for column in categories)
     return Plan(
-        text, spill, categories, flags, splitting.separators, ids[0] if ids else None, exported, doubts
+        text=text,
+        spill=spill,
+        categories=categories,
+        flags=flags,
+        separators=splitting.separators,
+        not_names=frozenset() if verbatim else FORMULA_ERRORS,
+        id=ids[0] if ids else None,
+        exported=exported,
+        doubts=doubts,
     )
+
+
+def _category_doubt(file: str, candidates: Sequence[Profile], guessed: bool) -> str:
+    if guessed:
+        return f"The categories in {file} could be in {_either(candidates)}. Say which."
+    return (
+        f"No column of {file} clearly holds categories. They could be in {_either(candidates)}. "
+        "Name the column, or say that there is none."
+    )
+
+
+def _is_api_category(table: Table, column: Profile) -> bool:
+    """In the API's own shape, `category` is one name whatever it holds."""
+    return table.separator is None and column.name == "category"
 
 
 def _as_last_time(columns: list[Profile], remembered: ReadOptions) -> list[Profile] | None:
@@ -158,10 +180,7 @@ def _splitting(
     if multi_label:
         present = (mark for mark in SEPARATORS if any(mark in value for value in column.values))
         return Splitting(column.splitting.separators or next(present, SEPARATORS))
-    # In the API's own shape, `category` is one name whatever it holds.
-    if table.separator is None and column.name == "category":
-        return Splitting()
-    return column.splitting
+    return Splitting() if _is_api_category(table, column) else column.splitting
 
 
 def _either(columns: Sequence[Profile]) -> str:
