@@ -175,7 +175,7 @@ def test_the_schedule_runs_the_clean_up(cloud, worker):
 def test_a_fault_reaches_lambda_without_its_message(folder_url, monkeypatch, capsys):
     text = "a private text"
 
-    def fail(installation):
+    def fail(*_):
         raise KeyError(text)
 
     monkeypatch.setattr(cleanup, "sweep", fail)
