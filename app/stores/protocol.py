@@ -43,7 +43,7 @@ class Store(Protocol):
         """The object in pieces of about a megabyte. A missing key raises at once."""
 
     def put(self, key: str, data: bytes | IO[bytes]) -> None:
-        """Write an object of any size; a file is read from its present position, never whole into memory."""
+        """Write an object of any size. A buffered file is read in pieces, from its present position."""
 
     def get_versioned(self, key: str, known: Versioned | None = None) -> Versioned:
         """A small object that changes by `swap`. Returns `known` itself, cheaply, if it is still current."""

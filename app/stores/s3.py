@@ -5,20 +5,20 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from itertools import chain, groupby, islice, pairwise
+from itertools import groupby, islice, pairwise
 from typing import IO, Any
 from urllib.parse import quote
 
 import boto3
+from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
 from ..errors import Invalid, NotFound, Unavailable
 from .keys import checked, checked_prefix, missing
-from .pieces import PIECE_BYTES, cut
+from .pieces import PIECE_BYTES
 from .protocol import Changed, Entry, UploadLink, Versioned
 
-_PART_BYTES = 16 * PIECE_BYTES
 _LINK_SECONDS = 900
 _DELETES_A_CALL = 1000
 _LOST_RACE = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")
@@ -42,6 +42,8 @@ _CONFIG = Config(
     # The signature already covers a hash of the body, and many S3 servers know no newer checksum.
     request_checksum_calculation="when_required",
 )
+# Without threads, one part of a large file is in memory at a time.
+_TRANSFER = TransferConfig(use_threads=False, preferred_transfer_client="classic")
 
 
 class S3Store:
@@ -74,13 +76,11 @@ class S3Store:
             return pieces(self._get(key)["Body"])
 
     def put(self, key: str, data: bytes | IO[bytes]) -> None:
-        parts = cut(data, _PART_BYTES)
-        first = next(parts, b"")
         with self._explained():
-            if len(first) < _PART_BYTES:
-                self._client.put_object(**self._at(key), Body=first)
+            if isinstance(data, bytes):
+                self._client.put_object(**self._at(key), Body=data)
             else:
-                self._put_in_parts(key, chain([first], parts))
+                self._client.upload_fileobj(data, **self._at(key), Config=_TRANSFER)
 
     def get_versioned(self, key: str, known: Versioned | None = None) -> Versioned:
         with self._explained():
@@ -194,21 +194,6 @@ class S3Store:
             return self.get_versioned(key, Versioned(b"", version)).version == version
         except NotFound:
             return False
-
-    def _put_in_parts(self, key: str, parts: Iterable[bytes]) -> None:
-        upload = self._at(key) | {
-            "UploadId": self._client.create_multipart_upload(**self._at(key))["UploadId"]
-        }
-        try:
-            sent = []
-            for number, part in enumerate(parts, 1):
-                reply = self._client.upload_part(**upload, PartNumber=number, Body=part)
-                sent.append({"PartNumber": number, "ETag": reply["ETag"]})
-            self._client.complete_multipart_upload(**upload, MultipartUpload={"Parts": sent})
-        except Exception:
-            with suppress(BotoCoreError, ClientError):  # `forget` gets what this cannot
-                self._client.abort_multipart_upload(**upload)
-            raise
 
     def _pages(self, operation: str, prefix: str) -> Any:
         return self._client.get_paginator(operation).paginate(

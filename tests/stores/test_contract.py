@@ -79,9 +79,9 @@ def test_a_large_object_passes_every_packet_limit(store):
 def test_a_write_that_breaks_off_leaves_the_old_object(store):
     class Breaking(io.BytesIO):
         def read(self, size=-1):
-            if self.tell() >= 17 * MB:
+            if self.tell() >= 16 * MB:
                 raise RuntimeError("broken")
-            return super().read(min(size, MB))
+            return super().read(size)
 
     store.put("a", b"old")
     with pytest.raises(RuntimeError, match="broken"):
