@@ -1,6 +1,5 @@
 """The handler of both Lambda functions: the one behind the URL, and the worker."""
 
-import gc
 import os
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -17,12 +16,6 @@ def handler(event: dict[str, Any], context: Any = None) -> dict[str, Any]:
 
 @cache
 def _function() -> "Function":
-    # Imports make no rubbish, and looking for it among their objects slows a cold start.
-    gc.disable()
-    try:
-        from .function import Function
+    from .function import Function
 
-        return Function(os.environ)
-    finally:
-        gc.freeze()
-        gc.enable()
+    return Function(os.environ)

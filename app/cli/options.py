@@ -1,6 +1,5 @@
 """What several commands share: their options, and opening the store."""
 
-import gc
 import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -26,10 +25,6 @@ def with_installation(command: Command) -> Command:
     @config_option
     @wraps(command)
     def opened(config_file: str | None, **arguments: Any) -> None:
-        # A command makes millions of objects and no cycles worth finding, and ends soon.
-        gc.disable()
-        # Once glibc has freed a block this large, it reuses memory for arrays and stops mapping it afresh.
-        bytes(30_000_000)
         from ..config import load_config
         from ..service.installation import Installation
 
@@ -39,8 +34,6 @@ def with_installation(command: Command) -> Command:
             command(installation=installation, **arguments)
         finally:
             show_progress(None)
-            gc.freeze()  # or the interpreter would look through them all on its way out
-            gc.enable()
 
     return opened
 

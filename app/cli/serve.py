@@ -1,7 +1,7 @@
 """`sortwell serve`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from waitress.server import BaseWSGIServer, MultiSocketServer
 
 _THREADS = 32
+# A reply below this size leaves in one write. In two, one for the headers, busy threads spend as long on
+# handing each other the interpreter's lock as on classifying. waitress 3 has deprecated `send_bytes`.
+_BUFFER_BYTES = 64 * 1024
 
 
 @click.command()
@@ -31,7 +34,7 @@ def serve(host: str | None, port: int | None, config_file: str | None) -> None:
     server = listen(create_app(config, processes=True), config.host, config.port)
     everywhere = config.host in ("0.0.0.0", "::", "*")
     shown = "localhost" if everywhere else f"[{config.host}]" if ":" in config.host else config.host
-    warn(f"Sortwell is at http://{shown}:{getattr(server, 'effective_port', config.port)}")
+    warn(f"Sortwell is at http://{shown}:{_port_of(server)}")
     if not config.password and config.host not in ("127.0.0.1", "localhost", "::1"):
         warn("Only this computer is served until SORTWELL_PASSWORD is set.")
     server.run()
@@ -39,8 +42,6 @@ def serve(host: str | None, port: int | None, config_file: str | None) -> None:
 
 def listen(app: "Flask", host: str, port: int) -> "BaseWSGIServer | MultiSocketServer":
     from waitress.server import create_server
-
-    from .relay import Relay
 
     try:
         return create_server(
@@ -52,7 +53,16 @@ def listen(app: "Flask", host: str, port: int) -> "BaseWSGIServer | MultiSocketS
             # The app must see that a request was forwarded, to refuse it when no password is set.
             clear_untrusted_proxy_headers=False,
             asyncore_use_poll=True,
-            _dispatcher=Relay(_THREADS),  # type: ignore[arg-type]
+            threads=_THREADS,
+            recv_bytes=_BUFFER_BYTES,
+            send_bytes=_BUFFER_BYTES,
         )
     except (OSError, ValueError) as error:
         raise Unavailable(f"Sortwell cannot listen on {host}:{port} ({error}). Try another --port.") from None
+
+
+def _port_of(server: Any) -> int:
+    """The system chooses it for `--port 0`. A name such as localhost can have a socket for each address."""
+    return int(
+        server.effective_listen[0][1] if hasattr(server, "effective_listen") else server.effective_port
+    )
