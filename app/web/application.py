@@ -12,7 +12,7 @@ from ..records import limits
 from ..repository.cleanup import sweep_regularly
 from ..service.installation import Installation
 from ..service.serving import run_on_threads, run_trainings_apart
-from . import presentation
+from . import assets, presentation
 from .guard import guard
 from .headers import add_headers
 from .logs import start_logging
@@ -59,6 +59,7 @@ def build_app(installation: Installation) -> Flask:
     app.before_request(guard)
     app.after_request(add_headers)
     app.register_error_handler(Exception, explain)
+    assets.install(app)
     presentation.install(app)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from flask import Flask, g
 
-from .. import __version__
 from ..records.reports import Report
 from ..records.results import Evidence
 from . import links
@@ -34,7 +33,6 @@ def install(app: Flask) -> None:
     @app.context_processor
     def context() -> dict[str, Any]:
         values: dict[str, Any] = {
-            "version": __version__,
             "htmx": from_htmx(),
             "may": may,
             "here": links.here,
