@@ -1,5 +1,7 @@
 """The `sortwell` command. It works on the store directly, and imports only what each command needs."""
 
+from typing import Any
+
 import click
 
 from .. import __version__
@@ -7,11 +9,16 @@ from ..errors import SortwellError
 from .classify import classify
 from .manage import cleanup, export, list_classifiers
 from .serve import serve
-from .terminal import printable
+from .terminal import printable, write_utf8
 from .train import evaluate, train
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        write_utf8()
+        # On Windows click would expand `*` and `~` in a text too. paths.py does it for files alone.
+        return super().main(*arguments, **options, windows_expand_args=False)
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, cast
 
 import click
 
-from .options import json_option, sources_of, with_installation, with_read_options
+from .options import json_option, with_installation, with_read_options
+from .paths import paths_of, sources_of, user_path
 from .terminal import percent, print_json, say, show_progress, warn, warn_of, written
 
 if TYPE_CHECKING:
@@ -25,8 +26,12 @@ _SUFFIXES = (".csv", ".xlsx", ".jsonl", ".json", ".zip")
 @click.argument("name")
 @click.argument("files", nargs=-1, metavar="[FILE | -]...")
 @click.option("--text", metavar="T", help="One text, in place of a file.")
-@click.option("-o", "--output", type=Path, metavar="OUT", help=f"A file to write: {', '.join(_SUFFIXES)}.")
-@click.option("--copy-to", type=Path, metavar="DIR", help="Copy documents into a folder for each category.")
+@click.option(
+    "-o", "--output", type=user_path, metavar="OUT", help=f"A file to write: {', '.join(_SUFFIXES)}."
+)
+@click.option(
+    "--copy-to", type=user_path, metavar="DIR", help="Copy documents into a folder for each category."
+)
 @click.option("--top", type=click.IntRange(0), default=5, help="How many categories to rank; 0 for all.")
 @click.option("--explain", is_flag=True, help="With --text, show the words that decided.")
 @with_read_options(categories=False)
@@ -57,9 +62,9 @@ def classify(
         raise click.UsageError("Name a file to sort, or give --text.")
     if output and not as_json and output.suffix.lower() not in _SUFFIXES:
         raise click.UsageError(f"The name of the output must end in one of {', '.join(_SUFFIXES)}.")
-    if output and any(file != "-" and Path(file).resolve() == output.resolve() for file in files):
+    if output and any(path.resolve() == output.resolve() for path in paths_of(files)):
         raise click.UsageError("The output would replace the file that is being sorted. Choose another name.")
-    if copy_to and any(copy_to.resolve().is_relative_to(Path(file).resolve()) for file in files):
+    if copy_to and any(copy_to.resolve().is_relative_to(path.resolve()) for path in paths_of(files)):
         raise click.UsageError(
             "The copies would land among the files being sorted. Choose a folder outside them."
         )

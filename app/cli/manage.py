@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from .options import with_installation
+from .paths import user_path
 from .terminal import percent, say, written
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def list_classifiers(installation: "Installation") -> None:
 
 @click.command()
 @click.argument("name")
-@click.argument("output", type=Path, metavar="OUT")
+@click.argument("output", type=user_path, metavar="OUT")
 @with_installation
 def export(installation: "Installation", name: str, output: Path) -> None:
     """Write a classifier's documents to a .csv, .xlsx or .jsonl file, or all of it to a .sortwell file."""

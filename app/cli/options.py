@@ -1,17 +1,12 @@
 """What several commands share: their options, and opening the store."""
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from .terminal import show_progress
-
-if TYPE_CHECKING:
-    from ..ingest.sources import Source
 
 Command = Callable[..., None]
 
@@ -77,11 +72,3 @@ def with_read_options(*, categories: bool) -> Callable[[Command], Command]:
         return reading
 
     return decorate
-
-
-def sources_of(files: Sequence[str]) -> list["Source"]:
-    """Files and folders by name, and standard input as `-`."""
-    from ..ingest.sources import bytes_source, path_sources
-
-    named = path_sources(Path(file) for file in files if file != "-")
-    return [*named, bytes_source("standard input", sys.stdin.buffer.read())] if "-" in files else named

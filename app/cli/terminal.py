@@ -1,5 +1,6 @@
 """Writing for a person at a terminal, and to files."""
 
+import io
 import os
 import re
 import sys
@@ -18,6 +19,15 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _LISTED = 20
+
+
+def write_utf8() -> None:
+    """Windows gives pipes and files its ANSI code page, which lacks most of the world's letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
 
 
 def printable(text: str) -> str:

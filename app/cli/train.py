@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import Conflict
-from .options import json_option, sources_of, with_installation, with_read_options
+from .options import json_option, with_installation, with_read_options
+from .paths import sources_of
 from .terminal import print_import, print_json, print_report, show_progress, warn, warn_of
 
 if TYPE_CHECKING:

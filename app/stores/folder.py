@@ -34,6 +34,7 @@ _OBJECT = re.compile(r"([a-z0-9_/~-]+)\.bin")
 class FolderStore:
     def __init__(self, folder: str) -> None:
         self._root = Path(folder).expanduser().absolute()
+        _require_drive(self._root)
         self._objects = self._root / "objects"
         self._unfinished = self._root / "unfinished"
 
@@ -205,9 +206,18 @@ def _raise_unless_gone(error: OSError) -> None:
         raise error
 
 
+def _require_drive(folder: Path) -> None:
+    """On Windows a path can have no root: a drive that is unplugged, or a share that is not connected."""
+    if not Path(folder.anchor).is_dir():
+        raise Unavailable(
+            f"The drive {folder.anchor} is not there. Connect it, or set SORTWELL_STORE to another folder."
+        )
+
+
 def _make_folder(folder: Path) -> None:
     """Unlike `mkdir(parents=True)`, this makes every new level private and durable."""
     if not folder.is_dir():
+        _require_drive(folder)
         _make_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
         _sync_folder(folder.parent)
