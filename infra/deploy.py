@@ -84,7 +84,7 @@ def _apply(stacks: Any, name: str, present: dict[str, Any], parameters: dict[str
     token = f"sortwell-{secrets.token_hex(8)}"
     request = {
         "StackName": name,
-        "TemplateBody": TEMPLATE.read_text(),
+        "TemplateBody": TEMPLATE.read_text("utf-8"),
         "Parameters": [{"ParameterKey": key, "ParameterValue": value} for key, value in parameters.items()],
         "Capabilities": ["CAPABILITY_IAM", "CAPABILITY_AUTO_EXPAND"],
         "ClientRequestToken": token,

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
+from packaging.requirements import Requirement
 
 from app.aws_lambda import ENCODER_FOLDER
 from app.errors import SortwellError
@@ -21,11 +22,21 @@ ZIP = ROOT / "build" / "sortwell-lambda.zip"
 PYTHON = "3.13"
 MOST_BYTES = 240 * MB  # unzipped; Lambda takes 250
 
+_DEFAULT_PYTHON = sys.executable if sys.version.startswith(f"{PYTHON}.") else f"python{PYTHON}"
+_LAMBDA = {
+    "os_name": "posix",
+    "platform_machine": "x86_64",
+    "platform_system": "Linux",
+    "python_full_version": f"{PYTHON}.0",
+    "python_version": PYTHON,
+    "sys_platform": "linux",
+}
 _PLATFORMS = [*(f"manylinux_2_{glibc}_x86_64" for glibc in range(28, 16, -1)), "manylinux2014_x86_64"]
 _UNUSED_PACKAGES = {
     *("huggingface-hub", "anyio", "fsspec", "h11", "hf-xet", "httpcore2", "httpx2", "idna", "tqdm"),
     "truststore",  # these download the encoder, which the zip holds
     *("flatbuffers", "protobuf"),  # for onnxruntime's tools
+    "awscrt",  # for `aws login`
     "waitress",
 }
 _UNUSED_PATHS = (
@@ -51,7 +62,7 @@ _USED_SUBFOLDERS = {
 
 @click.command()
 @click.option("--output", type=click.Path(path_type=Path), default=ZIP, help="Where to write the zip.")
-@click.option("--python", default=f"python{PYTHON}", help=f"A Python {PYTHON}, to compile the code with.")
+@click.option("--python", default=_DEFAULT_PYTHON, help=f"A Python {PYTHON}, to compile the code with.")
 def package(output: Path, python: str) -> None:
     """Build the zip for AWS Lambda."""
     _check_version(python)
@@ -93,16 +104,24 @@ def _check_version(python: str) -> None:
     if not found or not found.stdout.startswith(f"Python {PYTHON}."):
         raise click.ClickException(
             f"Lambda runs Python {PYTHON}, and only that version can compile for it. "
-            "Install it, or name it: make package LAMBDA_PYTHON=/path/to/python3.13"
+            "Install it, or name it: LAMBDA_PYTHON=PATH for make, or else --python PATH."
         )
 
 
+def lambda_pins() -> list[str]:
+    """The pins that hold on Lambda. pip would judge their markers by the computer that builds."""
+    lines = (ROOT / "requirements.txt").read_text("utf-8").splitlines()
+    return [
+        f"{pin.name}{pin.specifier}"
+        for pin in (Requirement(line) for line in lines if not line.startswith("#"))
+        if pin.name not in _UNUSED_PACKAGES and (pin.marker is None or pin.marker.evaluate(_LAMBDA))
+    ]
+
+
 def _install_dependencies(folder: Path) -> None:
-    pins = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if "==" in line]
-    used = [pin for pin in pins if pin.partition("==")[0] not in _UNUSED_PACKAGES]
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     target = [f"--target={folder}", f"--python-version={PYTHON}", *(f"--platform={p}" for p in _PLATFORMS)]
-    _run([*pip, *target, "--only-binary=:all:", "--no-deps", "--no-compile", *used])
+    _run([*pip, *target, "--only-binary=:all:", "--no-deps", "--no-compile", *lambda_pins()])
 
 
 def _unused(folder: Path) -> Iterator[Path]:

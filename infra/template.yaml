@@ -90,17 +90,22 @@ Resources:
             Status: Enabled
             Prefix: replies/
             ExpirationInDays: 1
-      # The function's own URL cannot be named here, as the function depends on the bucket.
       # CORS grants nothing by itself: every request still needs a signed link.
       CorsConfiguration:
         CorsRules:
+          # A large reply is a redirect to the bucket. A page on another site follows it with `Origin: null`.
+          - AllowedOrigins: ["*"]
+            AllowedMethods: [GET]
+            AllowedHeaders: ["*"]
+            ExposedHeaders: [Content-Disposition]
+          # The function's own URL cannot be named here, as the function depends on the bucket.
           - AllowedOrigins: [!Sub "https://*.lambda-url.${AWS::Region}.on.aws"]
-            AllowedMethods: [GET, POST]
+            AllowedMethods: [POST]
             AllowedHeaders: ["*"]
           - !If
             - HasOrigins
             - AllowedOrigins: !Split [",", !Ref Origins]
-              AllowedMethods: [GET, POST]
+              AllowedMethods: [POST]
               AllowedHeaders: ["*"]
             - !Ref AWS::NoValue
 
@@ -146,6 +151,9 @@ Resources:
         Bucket: !Ref CodeBucket
         Key: !Ref CodeKey
       MemorySize: !Ref WorkerMemory
+      # A long job goes on by invoking the worker again, which Lambda would stop after about 16 steps.
+      # app/aws_lambda/worker.py sets a limit of its own.
+      RecursiveLoop: Allow
       Role: !GetAtt WorkerRole.Arn
       LoggingConfig:
         LogGroup: !Ref WorkerLogs

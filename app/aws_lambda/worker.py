@@ -3,6 +3,7 @@
 import logging
 import time
 import traceback
+from contextvars import ContextVar
 from typing import Any
 
 import msgspec
@@ -17,10 +18,16 @@ log = logging.getLogger("sortwell")
 
 # Work hands itself on after this share of the invocation, which leaves time for the step that it is in.
 _WORKING_SHARE = 0.5
+# The template turns off Lambda's recursion detection, so this bounds the bill if a job should never end.
+# It is about a day of work. Whoever next asks about the job starts a new chain from its checkpoint.
+MOST_STEPS = 200
+
+_step = ContextVar("step", default=0)
 
 
 class Run(Struct, tag_field="task", tag="run"):
     ticket: Ticket
+    step: int = 1  # its place in a chain of invocations, each sent by the one before
 
 
 class SortPart(Struct, tag_field="task", tag="sort-part"):
@@ -40,7 +47,10 @@ def connect(installation: Installation, worker: str, state_machine: str | None) 
     functions, machines = Client("lambda"), Client("stepfunctions")
 
     def dispatch(ticket: Ticket) -> None:
-        task = msgspec.json.encode(Run(ticket))
+        if _step.get() >= MOST_STEPS:
+            log.warning("Job %s of %s pauses after %d steps.", ticket.job, ticket.classifier, MOST_STEPS)
+            return
+        task = msgspec.json.encode(Run(ticket, _step.get() + 1))
         functions.call("invoke", FunctionName=worker, InvocationType="Event", Payload=task)
 
     def fan_out(ticket: Ticket, parts: int) -> None:
@@ -63,6 +73,7 @@ def perform(installation: Installation, event: dict[str, Any], context: Any) -> 
         log.warning("An event that is neither a request nor a task was ignored.")
         return {}
     started = time.monotonic()
+    outside = _step.set(task.step if isinstance(task, Run) else 0)
     try:
         match task:
             case Run():
@@ -75,5 +86,7 @@ def perform(installation: Installation, event: dict[str, Any], context: Any) -> 
     except Exception as error:
         log.error("%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
         raise TaskFailed(type(error).__name__) from None
+    finally:
+        _step.reset(outside)
     log.info({"task": event["task"], "ms": round(1000 * (time.monotonic() - started), 1)})
     return {}

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import boto3
 from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
+from botocore.exceptions import BotoCoreError, ClientError, LoginError, NoCredentialsError
 
 from ..errors import Invalid, NotFound, Unavailable
 from .keys import checked, checked_prefix, missing
@@ -226,8 +226,10 @@ class S3Store:
             yield
         except NoCredentialsError as error:
             raise Unavailable(
-                f"{bucket} needs AWS credentials. Run `aws configure`, or set AWS_PROFILE."
+                f"{bucket} needs AWS credentials. Run `aws login` or `aws configure`, or set AWS_PROFILE."
             ) from error
+        except LoginError as error:
+            raise Unavailable(f"{bucket} needs a new AWS session. Run `aws login` again.") from error
         except ClientError as error:
             remedy = _REMEDIES.get(_code(error), f"failed ({_code(error)}). Try again in a moment")
             raise Unavailable(f"{bucket} {remedy}.") from error

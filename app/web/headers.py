@@ -6,7 +6,7 @@ from .guard import listed_origin
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'{styles}; img-src 'self' data:; "
-    "connect-src 'self'{bucket}; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "connect-src 'self'{bucket}; form-action 'self'{bucket}; base-uri 'none'; frame-ancestors 'none'"
 )
 _EVERY_REPLY = [("X-Content-Type-Options", "nosniff"), ("Referrer-Policy", "same-origin")]
 _DATA = [("Cache-Control", "no-store"), ("Vary", "Accept, HX-Request, Origin")]

@@ -12,6 +12,8 @@ from tests.aws import states
 from tests.aws.events import PASSWORD, event, response
 from tests.aws.template import ACCOUNT, PASSWORD_PARAMETER, REGION, WORKER_ARN
 
+LAMBDA_CHAIN = 16  # invocations, after which recursion detection drops the next
+
 
 @contextmanager
 def http_server(answer):
@@ -32,7 +34,7 @@ def http_server(answer):
             with suppress(ConnectionError):  # the caller has been stopped
                 super().handle()
 
-        do_GET = do_POST = do_PUT = do_DELETE = handle_any
+        do_GET = do_POST = do_PUT = do_DELETE = do_OPTIONS = handle_any
 
         def log_message(self, *_):
             pass
@@ -121,7 +123,8 @@ class Cloud:
             return 200, {}, b"{}"
         assert request.path == f"/2015-03-31/functions/{self.template['Worker']['FunctionName']}/invocations"
         assert request.headers["X-Amz-Invocation-Type"] == "Event"
-        self.send(given)
+        if given["step"] <= LAMBDA_CHAIN or self.template["Worker"].get("RecursiveLoop") == "Allow":
+            self.send(given)
         return 202, {}, b""
 
     def _execute(self, given):

@@ -14,7 +14,7 @@ from app.service import encoders
 from app.service.imports import extraction
 from app.service.sorting import batches
 from app.service.training import trainer as training
-from tests.aws.cloud import context
+from tests.aws.cloud import LAMBDA_CHAIN, context
 from tests.aws.scripts import C, as_csv, import_file, rows, sort_file, teach, train
 from tests.aws.template import PASSWORD_PARAMETER
 from tests.ingest.support import as_pdf, as_zip
@@ -69,7 +69,18 @@ class TestLargeBatch:
         teach(deployed)
         assert_sorted(deployed)
         assert cloud.tasks_of("sort-part") == []
-        assert len(cloud.tasks_of("run")) > 23
+        assert max(task["step"] for task in cloud.tasks_of("run")) > 23 > LAMBDA_CHAIN
+
+    @pytest.mark.usefixtures("short_invocations")
+    def test_a_chain_of_invocations_has_a_limit_and_goes_on_when_asked(self, deployed, cloud, monkeypatch):
+        monkeypatch.setattr("app.aws_lambda.worker.MOST_STEPS", 10)
+        monkeypatch.setattr(
+            "app.jobs.leases.Suspend.__init__.__defaults__", (None, 1)
+        )  # seconds in the queue
+        cloud.refused.add("StartExecution")
+        teach(deployed)
+        assert_sorted(deployed)
+        assert max(task["step"] for task in cloud.tasks_of("run")) == 10
 
     def test_every_task_may_arrive_twice(self, deployed, cloud, worker):
         cloud.worker = lambda event: worker(event, context()) | worker(event, context())

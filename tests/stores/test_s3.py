@@ -1,7 +1,9 @@
 """What is particular to S3: old versions, links, and its ways of failing."""
 
+import hashlib
+import json
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import urllib3
@@ -117,6 +119,38 @@ def test_absent_credentials_are_named(store, monkeypatch):
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
     with pytest.raises(Unavailable, match="aws configure"):
+        store.get("a")
+
+
+@pytest.fixture
+def aws_login(minio_server, s3_url, tmp_path, monkeypatch):
+    """A profile as `aws login` leaves it, with MinIO's keys. Gives the file that holds the session."""
+    session = "arn:aws:iam::123456789012:user/someone"
+    (tmp_path / "config").write_text(f"[default]\nlogin_session = {session}\n")
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(tmp_path / "config"))
+    monkeypatch.setenv("AWS_LOGIN_CACHE_DIRECTORY", str(tmp_path))
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    keys = {
+        "accessKeyId": minio_server["AWS_ACCESS_KEY_ID"],
+        "secretAccessKey": minio_server["AWS_SECRET_ACCESS_KEY"],
+        "sessionToken": "",
+        "accountId": "123456789012",
+        "expiresAt": (datetime.now(UTC) + timedelta(days=1)).isoformat(),
+    }
+    cached = tmp_path / f"{hashlib.sha256(session.encode()).hexdigest()}.json"
+    cached.write_text(json.dumps({"accessToken": keys, "refreshToken": "-", "dpopKey": "-", "clientId": "-"}))
+    return cached
+
+
+def test_the_credentials_of_aws_login_work(store, aws_login):
+    store.put("a", b"1")
+    assert store.get("a") == b"1"
+
+
+def test_an_ended_aws_login_is_named(store, aws_login):
+    aws_login.unlink()
+    with pytest.raises(Unavailable, match="Run `aws login` again"):
         store.get("a")
 
 

@@ -1,0 +1,64 @@
+"""Which packages each kind of computer is asked to install."""
+
+import tomllib
+
+import pytest
+from packaging.requirements import Requirement
+
+from infra.package import lambda_pins
+from tests.support.serving import ROOT
+
+DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+PINNED = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
+
+
+def needed(lines, system, machine, python):
+    """`system` is linux, win32, or the number of a macOS kernel: 23 is macOS 14."""
+    mac = isinstance(system, int)
+    computer = {
+        "sys_platform": "darwin" if mac else system,
+        "platform_machine": machine,
+        "platform_version": f"Darwin Kernel Version {system}.6.0: Mon Jul 29" if mac else "#1 SMP",
+        "python_version": python,
+        "python_full_version": f"{python}.0",
+    }
+    return [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate(computer)]
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "python", "has_a_wheel"),
+    [
+        ("linux", "x86_64", "3.11", "current"),
+        ("linux", "aarch64", "3.14", "current"),
+        ("linux", "x86_64", "3.15", None),
+        ("linux", "armv7l", "3.12", None),
+        ("win32", "AMD64", "3.13", "current"),
+        ("win32", "ARM64", "3.13", "current"),
+        ("win32", "x86", "3.13", None),
+        (23, "arm64", "3.14", "current"),
+        (25, "arm64", "3.15", None),
+        (22, "arm64", "3.13", "1.23"),
+        (22, "arm64", "3.14", None),
+        (21, "arm64", "3.12", None),
+        (24, "x86_64", "3.13", "1.23"),
+        (24, "x86_64", "3.14", None),
+        (19, "x86_64", "3.11", None),
+    ],
+)
+def test_onnxruntime_is_asked_for_only_where_it_has_a_wheel(system, machine, python, has_a_wheel):
+    declared, pinned = (
+        [each for each in needed(lines, system, machine, python) if each.name == "onnxruntime"]
+        for lines in (DECLARED, PINNED)
+    )
+    assert len(declared) == len(pinned) == bool(has_a_wheel)
+    assert all(("==1.23." in str(pin)) == (has_a_wheel == "1.23") for pin in pinned)
+
+
+def test_the_lambda_package_is_the_same_whatever_builds_it(monkeypatch):
+    pins = lambda_pins()
+    monkeypatch.setattr("sys.platform", "win32")
+    assert lambda_pins() == pins
+    names = [pin.partition("==")[0] for pin in pins]
+    assert names.count("onnxruntime") == names.count("numpy") == 1
+    assert not {"awscrt", "colorama", "waitress"} & set(names)
+    assert not any(";" in pin for pin in pins)  # pip would judge a marker by the computer that builds
