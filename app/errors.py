@@ -50,6 +50,14 @@ class Unavailable(SortwellError):
     """Something that Sortwell depends on fails. Trying again later may work."""
 
 
+class Unwritable(Unavailable):
+    """The store can be read, but takes no writes."""
+
+
+class Full(Unwritable):
+    """The store has no room left."""
+
+
 class Damaged(SortwellError):
     """Stored bytes are not what was written."""
 

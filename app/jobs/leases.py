@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ..errors import Conflict, SortwellError, Unavailable, disk_space_explained
+from ..errors import Conflict, SortwellError, Unavailable, Unwritable, disk_space_explained
 from ..records.ids import new_id
 from .queue import ATTEMPTS, QUEUE_SECONDS, JobQueue
 from .runners import Ticket
@@ -88,7 +88,7 @@ class Lease:
             self._queue.dispatch(self.job.id)
 
     def _fail(self, error: str, kind: str | None) -> None:
-        if kind == Unavailable.__name__ and self.job.attempts + 1 < ATTEMPTS:
+        if kind in (Unavailable.__name__, Unwritable.__name__) and self.job.attempts + 1 < ATTEMPTS:
             self._write(state="queued", expires=0)  # it may pass: whoever asks next starts the job again
         else:
             self._write(state="failed", error=error, error_kind=kind, expires=time.time())

@@ -6,10 +6,11 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from ..errors import NotFound, SortwellError, Unavailable
+from ..errors import Damaged, Full, NotFound, SortwellError, Unavailable, Unwritable
 from ..records.imports import ReadOptions
 from ..repository.classifier import Classifier
 from ..repository.head import ModelRef
+from ..repository.sealing import seal, unseal
 from ..stores.protocol import Changed, Versioned
 
 TRAINING = "train"  # the id of a classifier's one training job
@@ -69,7 +70,7 @@ class Job(Struct, frozen=True, kw_only=True):
         return self.state == "running" and self.alive
 
     def failure(self) -> SortwellError:
-        kinds = {kind.__name__: kind for kind in SortwellError.__subclasses__()}
+        kinds = {kind.__name__: kind for kind in (*SortwellError.__subclasses__(), Unwritable, Full)}
         return kinds.get(self.error_kind or "", Unavailable)(self.error or "")
 
 
@@ -79,22 +80,27 @@ class Record(NamedTuple):
 
 
 def load(classifier: Classifier, id: str) -> Record | None:
+    """A job whose record is damaged has failed. So the next training takes the place of a damaged one."""
+    key = classifier.key("tmp", f"jobs/{id}")
     try:
-        stored = classifier.store.get_versioned(classifier.key("tmp", f"jobs/{id}"))
+        stored = classifier.store.get_versioned(key)
+        return Record(unseal(stored.data, Job, key, format_1=msgspec.json), stored)
     except NotFound:
         return None
-    return Record(msgspec.json.decode(stored.data, type=Job), stored)
+    except Damaged:
+        error = f"The job's record {key} is damaged. Start the work again."
+        return Record(Job(id=id, task=Train(0), state="failed", error=error, error_kind="Damaged"), stored)
 
 
 def save(classifier: Classifier, job: Job, over: Record | None) -> Record | None:
     """Write a job in place of what was read, or return None if someone else wrote first."""
-    key, data = classifier.key("tmp", f"jobs/{job.id}"), msgspec.json.encode(job)
+    key, data = classifier.key("tmp", f"jobs/{job.id}"), seal(job)
     try:
         return Record(job, classifier.store.swap(key, data, over.stored.version if over else None))
     except (Changed, Unavailable) as error:
         present = load(classifier, job.id)
         if present and present.stored.data == data:  # only the reply was lost
             return present
-        if isinstance(error, Unavailable):
-            raise
+        if isinstance(error, Unavailable):  # although it has just been read
+            raise error if isinstance(error, Unwritable) else Unwritable(error.detail) from None
         return None

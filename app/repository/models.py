@@ -14,6 +14,7 @@ from ..records.ids import new_id
 from ..records.reports import Report
 from .classifier import Classifier
 from .head import Head, ModelRef
+from .sealing import seal, unseal
 
 if TYPE_CHECKING:
     from ..engine.diagnostics.audit import Study
@@ -61,7 +62,7 @@ def publish(
     rows = np.array(
         [(each.number, content_key(each.text_key, each.categories)) for each in documents], np.uint64
     )
-    study = msgspec.msgpack.encode((rows.tobytes(), dump_study(trained.study)))
+    study = seal((rows.tobytes(), dump_study(trained.study)))
     report = zlib.compress(msgspec.json.encode(trained.report), 1)  # for the checksum
     for part, data in zip(PARTS, (model, report, study), strict=True):
         classifier.store.put(f"{key}-{part}", data)
@@ -130,7 +131,7 @@ def load_study(classifier: Classifier, ref: ModelRef) -> StoredStudy:
     def decode(data: bytes) -> StoredStudy:
         from ..engine.diagnostics import audit
 
-        rows, content = msgspec.msgpack.decode(data, type=tuple[bytes, bytes])
+        rows, content = unseal(data, tuple[bytes, bytes], f"{ref.key}-study")
         return StoredStudy(audit.load_study(content), np.frombuffer(rows, np.uint64).reshape(-1, 2))
 
     return classifier.models.get(

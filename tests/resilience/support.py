@@ -6,10 +6,9 @@ import os
 import signal
 from contextlib import suppress
 
-import msgspec
-
 from app.config import Config
 from app.errors import Unavailable
+from app.repository.sealing import seal, unseal
 from app.service.installation import Installation
 from app.stores.protocol import Changed
 from app.web.application import build_app
@@ -86,8 +85,8 @@ def let_leases_run_out(store):
     for entry in list(store.list("tmp/")):
         if "/jobs/" in entry.key:
             stored = store.get_versioned(entry.key)
-            job = msgspec.json.decode(stored.data)
-            store.swap(entry.key, msgspec.json.encode(job | {"expires": job["expires"] - 61}), stored.version)
+            job = unseal(stored.data, dict, entry.key)
+            store.swap(entry.key, seal(job | {"expires": job["expires"] - 61}), stored.version)
 
 
 def processes():

@@ -4,12 +4,11 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-import msgspec
-
 from ...ingest.batches import Reading
 from ...ingest.documents.reading import DocumentReading, Extracted
 from ...jobs.leases import Lease, Suspend
 from ...repository.classifier import Classifier
+from ...repository.sealing import get_sealed, seal
 
 _SHARD_SECONDS = 10.0  # of work, which is what a dead runner loses
 _SHARD_CHARACTERS = 8_000_000
@@ -26,12 +25,12 @@ def extract_ahead(classifier: Classifier, readings: Sequence[Reading], lease: Le
 
     def stored() -> Iterator[Extracted]:
         for start, stop in pairwise(lease.job.checkpoints):
-            yield from msgspec.msgpack.decode(classifier.store.get(key(start, stop)), type=list[Extracted])
+            yield from get_sealed(classifier.store, key(start, stop), list[Extracted])
 
     while (start := lease.job.checkpoints[-1]) < len(reading):
         shard = _shard(reading.extract(start))
         stop = start + len(shard)
-        classifier.store.put(key(start, stop), msgspec.msgpack.encode(shard))
+        classifier.store.put(key(start, stop), seal(shard))
         lease.advance(share * stop / len(reading))
         lease.confirm(checkpoints=(*lease.job.checkpoints, stop), attempts=0)
         if lease.out_of_time:

@@ -13,6 +13,7 @@ from ...ingest.sources import Source
 from ...records import limits
 from ...records.ids import is_id, new_id
 from ...repository.classifier import Classifier
+from ...repository.sealing import get_file, put_file, seal, unseal
 from ...stores.protocol import UploadLink
 from .slices import slice_source
 
@@ -31,14 +32,14 @@ def stage(classifier: Classifier, sources: Sequence[Source], *, private: bool = 
     id = _announce(classifier, [StagedFile(source.name, source.size) for source in sources], private)
     if len(sources) == 1:
         with sources[0].open() as file:
-            classifier.store.put(_key(classifier, id, "bytes"), file)
+            put_file(classifier.store, _key(classifier, id, "bytes"), file)
         return id
     with tempfile.TemporaryFile() as joined:
         for source in sources:
             with source.open() as file:
                 shutil.copyfileobj(file, joined)
         joined.seek(0)
-        classifier.store.put(_key(classifier, id, "bytes"), joined)
+        put_file(classifier.store, _key(classifier, id, "bytes"), joined)
     return id
 
 
@@ -54,7 +55,8 @@ def invite(classifier: Classifier, files: list[StagedFile], *, private: bool) ->
 def find_upload(classifier: Classifier, id: str, *, private: bool = True) -> Upload:
     with suppress(NotFound):
         if is_id(id):
-            upload = msgspec.json.decode(classifier.store.get(_key(classifier, id, "files")), type=Upload)
+            key = _key(classifier, id, "files")
+            upload = unseal(classifier.store.get(key), Upload, key, format_1=msgspec.json)
             if private or not upload.private:
                 return upload
     raise NotFound("There is no such upload. Uploads are kept for a week; send the file again.")
@@ -65,7 +67,7 @@ def staged_sources(classifier: Classifier, id: str, *, private: bool = True) -> 
     files = find_upload(classifier, id, private=private).files
     with tempfile.TemporaryFile() as joined:
         try:
-            joined.writelines(classifier.store.stream(_key(classifier, id, "bytes")))
+            get_file(classifier.store, _key(classifier, id, "bytes"), joined)
         except NotFound:
             raise Conflict(
                 "The upload has not arrived in the store. Send the file to its link first."
@@ -86,7 +88,7 @@ def _announce(classifier: Classifier, files: list[StagedFile], private: bool) ->
             f"{limits.ARCHIVE_FILES:,} files. Send it in parts."
         )
     id = new_id()
-    classifier.store.put(_key(classifier, id, "files"), msgspec.json.encode(Upload(files, private)))
+    classifier.store.put(_key(classifier, id, "files"), seal(Upload(files, private)))
     return id
 
 

@@ -16,6 +16,7 @@ from ...records.imports import ImportSummary
 from ...records.results import Result
 from ...repository.classifier import Classifier
 from ...repository.models import ModelLost
+from ...repository.sealing import get_sealed, put_file, seal
 from ..classifying import Sorter, open_sorter
 from ..encoders import Encoders
 from ..imports.uploads import staged_sources
@@ -46,9 +47,7 @@ def run_sort(
             sorter = open_sorter(trainer)
             parts = 0
             for parts, (documents, progress) in enumerate(_parts(reading), 1):
-                classifier.store.put(
-                    _key(classifier, id, f"texts/{parts - 1}"), msgspec.msgpack.encode(documents)
-                )
+                classifier.store.put(_key(classifier, id, f"texts/{parts - 1}"), seal(documents))
                 lease.advance(_SPLIT_SHARE * progress)
             task = replace(task, model=sorter.ref, parts=parts)
             lease.confirm(task=task)
@@ -73,7 +72,7 @@ def run_sort(
             summary = write_sorted(out, task.format, reading, joined())
             out.seek(0)
             lease.confirm()
-            classifier.store.put(result_key(classifier, id), out)
+            put_file(classifier.store, result_key(classifier, id), out)
     return summary
 
 
@@ -141,7 +140,7 @@ def _sort_part(classifier: Classifier, encoders: Encoders, id: str, task: jobs.S
     except ModelLost:
         raise Conflict("The model that began this file is no longer kept. Sort the file again.") from None
     results = sort_documents(sorter, _texts(classifier, id, part), task.format, task.top, people=task.people)
-    classifier.store.put(_key(classifier, id, f"results/{part}"), msgspec.msgpack.encode(results))
+    classifier.store.put(_key(classifier, id, f"results/{part}"), seal(results))
 
 
 def _sorted_parts(classifier: Classifier, id: str) -> set[int]:
@@ -150,15 +149,12 @@ def _sorted_parts(classifier: Classifier, id: str) -> set[int]:
 
 
 def _texts(classifier: Classifier, id: str, part: int) -> list[Document]:
-    return msgspec.msgpack.decode(
-        classifier.store.get(_key(classifier, id, f"texts/{part}")), type=list[Document]
-    )
+    return get_sealed(classifier.store, _key(classifier, id, f"texts/{part}"), list[Document])
 
 
 def _results(classifier: Classifier, id: str, task: jobs.Sort) -> Iterator[Result]:
     for part in range(task.parts or 0):
-        data = classifier.store.get(_key(classifier, id, f"results/{part}"))
-        yield from msgspec.msgpack.decode(data, type=list[Result])
+        yield from get_sealed(classifier.store, _key(classifier, id, f"results/{part}"), list[Result])
 
 
 def _key(classifier: Classifier, id: str, name: str) -> str:

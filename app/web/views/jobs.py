@@ -10,6 +10,7 @@ from ...errors import Forbidden
 from ...jobs import state as jobs
 from ...records.imports import ImportSummary
 from ...repository.classifier import Classifier
+from ...repository.sealing import get_file
 from ..guard import may
 from ..links import href, path
 from ..operations import FILE, C, job_queue, route
@@ -79,7 +80,7 @@ def download_result(classifier: Classifier, job: str) -> Response:
         return current_app.make_response(redirect(link, 303))
 
     def write(out: IO[bytes]) -> str:
-        out.writelines(store.stream(key))
+        get_file(store, key, out)
         return summary.filename
 
     return download(write, task.format)
