@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 
 from app.engine.diagnostics.active_learning import teaching_order
 from app.engine.diagnostics.evaluation import evaluate
-from app.engine.examples import Encode, Examples
+from app.engine.encoders import Encode
+from app.engine.examples import Examples
 from app.engine.model import Model
 from app.engine.training.pipeline import train
 from app.records.settings import Settings
-from app.service.encoders import load_encoder
+from app.service.encoders import Encoders
 
 from .jsonl import read_rows
 
@@ -34,12 +35,12 @@ def read_examples(path: Path) -> Examples:
 
 
 def remembering_encoder() -> Encode:
-    known: dict[str, NDArray[np.float32]] = {}
+    known: dict[tuple[str, str], NDArray[np.float32]] = {}
 
-    def encode(texts: Sequence[str]) -> NDArray[np.float32]:
-        if new := [text for text in texts if text not in known]:
-            known.update(zip(new, load_encoder(None).encode(new), strict=True))
-        return np.array([known[text] for text in texts], np.float32)
+    def encode(name: str, texts: Sequence[str]) -> NDArray[np.float32]:
+        if new := [text for text in texts if (name, text) not in known]:
+            known.update(zip([(name, text) for text in new], Encoders(None).encode(name, new), strict=True))
+        return np.array([known[name, text] for text in texts], np.float32)
 
     return encode
 

@@ -35,6 +35,7 @@ _PLATFORMS = [*(f"manylinux_2_{glibc}_x86_64" for glibc in range(28, 16, -1)), "
 _UNUSED_PACKAGES = {
     *("huggingface-hub", "anyio", "fsspec", "h11", "hf-xet", "httpcore2", "httpx2", "idna", "tqdm"),
     "truststore",  # these download the encoder, which the zip holds
+    *("onnx", "ml-dtypes", "safetensors"),  # these make an encoder compact
     *("flatbuffers", "protobuf"),  # for onnxruntime's tools
     "awscrt",  # for `aws login`
     "waitress",

@@ -10,7 +10,7 @@ import pytest
 from app.config import Config
 from app.errors import Unavailable
 from app.service.classifiers import create_classifier
-from app.service.encoders import load_encoder
+from app.service.encoders import Encoders
 from app.service.installation import Installation
 from tests.support import servers
 from tests.support.missing import missing
@@ -51,11 +51,12 @@ def data_folder():
 
 
 @pytest.fixture(scope="session")
-def encoder():
+def encoders():
     try:
-        return load_encoder(None)
+        Encoders(None).load("minilm")
     except Unavailable as error:
         missing(error.detail)
+    return Encoders(None)
 
 
 def _serve(server):

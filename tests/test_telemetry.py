@@ -27,7 +27,7 @@ STARTS = {
 }
 
 
-@pytest.mark.usefixtures("encoder")
+@pytest.mark.usefixtures("encoders")
 @pytest.mark.parametrize("start", STARTS)
 def test_telemetry_is_off_by_the_time_of_the_import(start, tmp_path, folder_url):
     (tmp_path / "onnxruntime.py").write_text(WITNESS)

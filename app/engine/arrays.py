@@ -102,6 +102,12 @@ def _slot_owners(keys: Keys, places: Ints) -> Ints:
     return table[slots]
 
 
+def unit_rows(vectors: Floats) -> Floats:
+    """Scaled to length 1 along the last axis. A vector of zeros stays so."""
+    units: Floats = vectors / np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True) + 1e-24)
+    return units
+
+
 def softmax(scores: Floats) -> Floats:
     shares: Floats = scores - scores.max(axis=1, keepdims=True)
     np.exp(shares, out=shares)

@@ -1,16 +1,13 @@
 """What the engine is given: categorised texts, and a way to turn texts into meaning vectors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..records.documents import Tokens
 from .rows import Rows
 
-# Gives (texts, dimensions) unit vectors, or raises `Unavailable`.
-Encode = Callable[[Sequence[str]], NDArray[np.float32]]
 # SortDC's ready-made counts, one entry a text.
 ReadyTokens = Sequence[Tokens | None] | None
 

@@ -13,8 +13,9 @@ from .arrays import Floats, Ints, batches, in_parallel
 from .decisions.calibration import Calibration
 from .decisions.unrecognised import find_refusals
 from .decisions.verdicts import Answers, Opinions, Thresholds
+from .encoders import Encode
 from .evidence import can_probe, list_evidence, probed_weights, token_weights
-from .examples import Encode, ReadyTokens
+from .examples import ReadyTokens
 from .packing import size_in_memory
 from .text.vocabulary import Vocabulary
 
@@ -48,8 +49,8 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def encoder(self) -> str | None:
-        """The checksum of the encoder that this model needs, if any."""
-        return self.meaning.encoder if self.meaning else None
+        """The name of the encoder that this model needs, if any."""
+        return "minilm" if self.meaning else None
 
     @cached_property
     def nbytes(self) -> int:
@@ -77,7 +78,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     def _odds(self, meaning: Meaning, category: int, encode: Encode, texts: list[str]) -> Floats:
         """The logarithm of the category's odds for each text, with none settled by its words alone."""
         word_scores, _ = self._read(texts, None)
-        scores, _ = meaning.scores(word_scores, rounded(encode(texts)))
+        scores, _ = meaning.scores(word_scores, rounded(encode("minilm", texts)[:, 0]))
         likelihoods = meaning.calibration.apply(scores.astype(np.float64))[:, category].clip(1e-15, 1 - 1e-15)
         odds: Floats = np.log(likelihoods / (1 - likelihoods))
         return odds

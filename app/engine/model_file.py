@@ -7,7 +7,7 @@ from msgspec import Struct, defstruct
 
 from ..errors import Damaged
 from .algorithms import find_algorithm
-from .encoders.minilm import CHECKSUM
+from .encoders import ENCODERS
 from .model import Model
 from .packing import pack, unpack
 
@@ -35,13 +35,20 @@ def record_stems(model: Model, texts: Sequence[str]) -> Stems:
 
 def dump_model(model: Model) -> bytes:
     stemmer = Stemmer.version() if model.vocabulary.tokenizer.language else None
-    return pack({"algorithm": model.algorithm, "stemmer": stemmer, "encoder": model.encoder, "model": model})
+    return pack(
+        {
+            "algorithm": model.algorithm,
+            "stemmer": stemmer,
+            "encoder": model.meaning and model.meaning.encoder,
+            "model": model,
+        }
+    )
 
 
 def load_model(data: bytes, stems: Callable[[], Stems | None] = lambda: None) -> Model:
     """`stems` is asked only if the model was made with another version of the stemmer."""
     label = unpack(data, _Label)
-    if label.encoder not in (None, CHECKSUM):
+    if label.encoder not in (None, ENCODERS["minilm"].checksum):
         raise Damaged("The stored model was made with another sentence encoder. Train again to rebuild it.")
     scorer = find_algorithm(label.algorithm).scorer
     stored = defstruct("Model", [("scorer", scorer)], bases=(Model,), kw_only=True)

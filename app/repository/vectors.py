@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest as digest
 
-from ..engine.encoders.minilm import CHECKSUM
+from ..engine.encoders import ENCODERS, Embeddings, Encode
 from ..errors import NotFound
 from ..records.ids import new_id
 from .classifier import Classifier
 from .fingerprints import as_array, text_keys
 
-Vectors = NDArray[np.float32]
 Table = dict[int, NDArray[np.float16]]  # by text key
 
 FOLDER = "vectors/"
@@ -26,57 +25,67 @@ _SMALL_SHARDS = 12
 class StoredVectors:
     def __init__(self, classifier: Classifier) -> None:
         self._classifier = classifier
-        self._prefix = classifier.key("data", f"{FOLDER}{CHECKSUM[:16]}/")
-        self._table: Table | None = None
+        self._tables: dict[str, Table] = {}  # by encoder
 
     def of(
         self,
+        name: str,
         texts: Sequence[str],
-        encode: Callable[[Sequence[str]], Vectors],
-        before_shard: Callable[[Sequence[str]], None] | None = None,
-    ) -> Vectors:
+        encode: Encode,
+        before_shard: Callable[[str, Sequence[str]], None] | None = None,
+    ) -> Embeddings:
         """Encodes through the store. `before_shard` hears which texts are left, and may raise to stop."""
-        if self._table is None:
-            self._table = self._load()
-        keys = text_keys(texts)
-        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in self._table}
+        folder = self._folder(name)
+        if name not in self._tables:
+            self._tables[name] = self._load(folder)
+        table, keys = self._tables[name], text_keys(texts)
+        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in table}
         missing_keys, missing_texts = list(missing), list(missing.values())
         for start in range(0, len(missing), _SHARD_TEXTS):
             if before_shard:
-                before_shard(missing_texts[start:])
-            vectors = encode(missing_texts[start : start + _SHARD_TEXTS]).astype(np.float16)
-            shard = dict(zip(missing_keys[start:], vectors, strict=False))
-            self._table |= shard
-            self._write(shard)
-        return np.array([self._table[key] for key in keys], np.float32) if keys else encode([])
+                before_shard(name, missing_texts[start:])
+            embeddings = encode(name, missing_texts[start : start + _SHARD_TEXTS]).astype(np.float16)
+            shard = dict(zip(missing_keys[start:], embeddings.reshape(len(embeddings), -1), strict=False))
+            table |= shard
+            self._write(folder, shard)
+        if not keys:
+            return encode(name, [])
+        return np.array([table[key] for key in keys], np.float32).reshape(
+            len(keys), ENCODERS[name].layers, -1
+        )
 
     def prune(self, live: set[int]) -> None:
-        """Keep only this encoder's vectors of these texts."""
+        """Keep only the present encoders' vectors of these texts."""
+        folders = set(map(self._folder, ENCODERS))
         for entry in list(self._classifier.store.list(self._classifier.key("data", FOLDER))):
-            shard = self._read(entry.key) if entry.key.startswith(self._prefix) else {}
+            folder = entry.key[: entry.key.rindex("/") + 1]
+            shard = self._read(entry.key) if folder in folders else {}
             if not shard or shard.keys() - live:
-                self._replace([entry.key], {key: shard[key] for key in shard.keys() & live})
+                self._replace(folder, [entry.key], {key: shard[key] for key in shard.keys() & live})
 
-    def _load(self) -> Table:
+    def _folder(self, name: str) -> str:
+        return self._classifier.key("data", f"{FOLDER}{ENCODERS[name].checksum}/")
+
+    def _load(self, folder: str) -> Table:
         table: Table = {}
         small: Table = {}
-        entries = list(self._classifier.store.list(self._prefix))
+        entries = list(self._classifier.store.list(folder))
         for entry in entries:
             (small if entry.size < _SMALL_SHARD_BYTES else table).update(self._read(entry.key))
         small_keys = [entry.key for entry in entries if entry.size < _SMALL_SHARD_BYTES]
         if len(small_keys) > _SMALL_SHARDS:
-            self._replace(small_keys, small)
+            self._replace(folder, small_keys, small)
         return table | small
 
-    def _replace(self, keys: list[str], shard: Table) -> None:
+    def _replace(self, folder: str, keys: list[str], shard: Table) -> None:
         if shard:
-            self._write(shard)
+            self._write(folder, shard)
         self._classifier.store.delete(keys)
 
-    def _write(self, shard: Table) -> None:
+    def _write(self, folder: str, shard: Table) -> None:
         keys, vectors = as_array(shard).tobytes(), np.array(list(shard.values())).tobytes()
         data = msgspec.msgpack.encode((keys, vectors, digest(keys + vectors)))
-        self._classifier.store.put(self._prefix + new_id(), data)
+        self._classifier.store.put(folder + new_id(), data)
 
     def _read(self, key: str) -> Table:
         """A shard that is gone or damaged counts as empty: its texts are encoded again."""
@@ -91,4 +100,4 @@ class StoredVectors:
                     return dict(zip(owners, rows, strict=True))
             return {}
 
-        return self._classifier.objects.get(key, None, load, lambda shard: 1000 * len(shard) + 200)
+        return self._classifier.objects.get(key, None, load, lambda shard: 2000 * len(shard) + 200)

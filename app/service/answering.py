@@ -9,7 +9,7 @@ from ..records.results import Ranked, Result
 from ..repository.fingerprints import document_keys
 
 if TYPE_CHECKING:
-    from ..engine.examples import Encode
+    from ..engine.encoders import Encode
     from ..engine.model import Model
 
 # For some text keys, the key and the categories of each example that has one of them.

@@ -16,7 +16,7 @@ from .encoders import Encoders
 from .training.trainer import Trainer
 
 if TYPE_CHECKING:
-    from ..engine.examples import Encode
+    from ..engine.encoders import Encode
 
 _SIMILAR = 3
 _SIMILAR_CHARACTERS = 600
@@ -31,7 +31,9 @@ class Sorter:
         self.encode: Encode = encoders.encode
         self._classifier = classifier
         if self.model.encoder:
-            encoders.load()  # to fail for every text alike, not only for those that the words leave open
+            encoders.load(
+                self.model.encoder
+            )  # to fail for every text alike, not only for those that the words leave open
 
     def answer(
         self, documents: Sequence[Document], top: int | None, *, people: bool = False, explain: bool = False

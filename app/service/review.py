@@ -23,7 +23,7 @@ from .documents import Page
 from .training.trainer import Trainer
 
 if TYPE_CHECKING:
-    from ..engine.examples import Encode
+    from ..engine.encoders import Encode
 
 # The uncategorised documents that one ordering weighs. Fewer where each may have to be encoded.
 _POOL = 5000

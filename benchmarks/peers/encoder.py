@@ -4,10 +4,10 @@ import os
 import sys
 from pathlib import Path
 
-from app.service.encoders import load_encoder
+from app.service.encoders import Encoders
 
 from ..jsonl import read_rows
 
 if __name__ == "__main__":
     texts = [row["text"] for row in read_rows(Path(sys.argv[1]))]
-    load_encoder(os.environ.get("SORTWELL_ENCODER")).encode(texts)
+    Encoders(os.environ.get("SORTWELL_ENCODER")).encode("minilm", texts)

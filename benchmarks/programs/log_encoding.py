@@ -8,7 +8,7 @@ from typing import Any
 from unittest.mock import patch
 
 from app.cli import main
-from app.engine.encoders.minilm import Encoder
+from app.engine.encoders.minilm import MiniLM as Encoder
 
 encode = Encoder.encode
 

@@ -127,7 +127,7 @@ class TestCheckpoints:
 
     @pytest.mark.usefixtures("slow_training")
     def test_a_training_encodes_each_text_once(self, deployed, cloud, monkeypatch):
-        encoder, encoded = encoders.load_encoder(None), []
+        encoder, encoded = encoders.Encoders(None).load("minilm"), []
         encode = encoder.encode
         monkeypatch.setattr(encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts))
         monkeypatch.setattr(vectors, "_SHARD_TEXTS", 10)

@@ -6,8 +6,8 @@ from tests.engine.corpora import learn, support_messages, topics
 
 
 @pytest.fixture(scope="session")
-def encode(encoder):
-    return encoder.encode
+def encode(encoders):
+    return encoders.encode
 
 
 @pytest.fixture(scope="session")

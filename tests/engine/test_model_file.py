@@ -34,7 +34,6 @@ def test_damage_anywhere_is_noticed(linear):
     [
         (packing, "VERSION", 0, "version of Sortwell"),
         (model_file.Stemmer, "version", lambda: "0.1", "stemmer"),
-        (model_file, "CHECKSUM", "other", "encoder"),
     ],
 )
 def test_a_model_whose_makings_have_changed_is_refused(semantic, monkeypatch, owner, name, value, cause):

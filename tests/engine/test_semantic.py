@@ -19,21 +19,21 @@ from tests.engine.corpora import (
 )  # fmt: skip
 
 
-def unavailable(texts):
+def unavailable(name, texts):
     raise Unavailable("There is no encoder here.")
 
 
 def recorded(encode, seen):
-    def record(texts):
+    def record(name, texts):
         seen.extend(texts)
-        return encode(texts)
+        return encode(name, texts)
 
     return record
 
 
-def meaningless(texts):
-    vectors = np.random.default_rng(len(texts)).normal(size=(len(texts), 384)).astype(np.float32)
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+def meaningless(name, texts):
+    vectors = np.random.default_rng(len(texts)).normal(size=(len(texts), 1, 384)).astype(np.float32)
+    return vectors / np.linalg.norm(vectors, axis=2, keepdims=True)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, shuffled
 from ..decisions.verdicts import Answers, Refusal
-from ..examples import Encode
+from ..encoders import Encode
 from ..model import Model
 from ..text.tf_idf import rarities_of, unit_tf_idf
 from ..text.tokens import Tokenizer

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ..algorithms.semantic.scorer import rounded
 from ..arrays import Floats, Ints, best_columns
-from ..examples import Encode
+from ..encoders import Encode
 from ..model import Model
 from ..packing import pack, size_in_memory, unpack
 from ..rows import Rows
@@ -56,7 +56,7 @@ class Study(Struct, frozen=True, kw_only=True):
         shared = self.profiles.keep_entries((query > 0)[self.profiles.columns])
         similarities = shared.with_values(shared.values * query[shared.columns]).sums()
         if model.meaning and self.encoded is not None and text.strip():
-            by_meaning = model.meaning.reading.similarities(rounded(encode([text])))[0]
+            by_meaning = model.meaning.reading.similarities(rounded(encode("minilm", [text])[:, 0]))[0]
             similarities[self.encoded] += _MEANING_SHARE * (by_meaning - similarities[self.encoded])
         best = best_columns(similarities[None], count)[0]
         return [

@@ -3,7 +3,8 @@
 from ...errors import Invalid
 from ...records.reports import Report
 from ..decisions.verdicts import Answers
-from ..examples import Encode, Examples
+from ..encoders import Encode
+from ..examples import Examples
 from ..model import Model
 from ..rows import Rows
 from .report import write_report

@@ -1,1 +1,94 @@
-"""Sentence encoders, which turn a text into an embedding of its meaning."""
+"""Sentence encoders, which turn a text into an embedding of its meaning: their protocol, and the table."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from . import bert, minilm
+
+# (texts, layers, dimensions) unit vectors. The first layer is the sentence embedding proper. Any others come
+# from inside the network, where the form and tone of a text still show.
+Embeddings = NDArray[np.float32]
+# Runs the encoder of this name on some texts, or raises `Unavailable`.
+Encode = Callable[[str, Sequence[str]], Embeddings]
+
+
+class Encoder(Protocol):
+    """Safe to share between threads. A text's embedding does not depend on the other texts."""
+
+    def encode(self, texts: Sequence[str]) -> Embeddings: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pinned:
+    """One version of a published encoder. A release keeps every row that a released model can name."""
+
+    repository: str  # on the Hugging Face hub
+    revision: str
+    files: Mapping[str, str]  # the SHA-256 of each, by its path there
+    download_bytes: int
+    multilingual: bool
+    layers: int
+    cost: float  # of encoding a text, beside 1 for the quickest
+    reading: object  # whatever else its embeddings depend on
+    compact: Callable[[Mapping[str, bytes]], bytes]  # from the files, once, to all that `load` needs
+    load: Callable[[bytes], Encoder]
+
+    @property
+    def checksum(self) -> str:
+        """Names all that an embedding depends on."""
+        return xxhash.xxh3_64_hexdigest(f"{self.files} {self.reading}".encode())
+
+
+ENCODERS: dict[str, Pinned] = {
+    "minilm": Pinned(
+        repository="Xenova/all-MiniLM-L6-v2",
+        revision="751bff37182d3f1213fa05d7196b954e230abad9",
+        files={
+            minilm.NETWORK: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+            minilm.TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+        },
+        download_bytes=23_700_000,
+        multilingual=False,
+        layers=1,
+        cost=1,
+        reading=minilm.MAX_PIECES,
+        compact=minilm.compact,
+        load=minilm.MiniLM,
+    ),
+    "e5": Pinned(
+        repository="intfloat/e5-small-v2",
+        revision="ffb93f3bd4047442299a41ebb6fa998a38507c52",
+        files={
+            bert.WEIGHTS: "45bfa60070649aae2244fbc9d508537779b93b6f353c17b0f95ceccb1c5116c1",
+            bert.TOKENIZER: "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66",
+        },
+        download_bytes=134_200_000,
+        multilingual=False,
+        layers=len(bert.POOLED_LAYERS),
+        cost=2,
+        reading=bert.READING,
+        compact=bert.compact,
+        load=partial(bert.Bert, prompt="query: "),
+    ),
+    "multilingual": Pinned(
+        repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        files={
+            bert.WEIGHTS: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+            bert.TOKENIZER: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        },
+        download_bytes=479_700_000,
+        multilingual=True,
+        layers=len(bert.POOLED_LAYERS),
+        cost=2,
+        reading=bert.READING,
+        compact=bert.compact,
+        load=bert.Bert,
+    ),
+}

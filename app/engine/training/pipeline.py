@@ -20,7 +20,8 @@ from ..decisions.verdicts import Opinions
 from ..diagnostics.audit import Study
 from ..diagnostics.auditing import make_study
 from ..diagnostics.report import FEWEST_JUDGED, write_report
-from ..examples import Encode, Examples
+from ..encoders import Encode
+from ..examples import Examples
 from ..model import Background, Model, form_opinions
 from . import selection
 from .preparation import Lesson, prepare_lesson
@@ -82,7 +83,7 @@ class _Vectors:
         missing = [row for row in rows.tolist() if row not in self._known]
         for start in range(0, len(missing), _TEXTS_PER_STEP):
             step = missing[start : start + _TEXTS_PER_STEP]
-            vectors = self._encode([self._lesson.examples.texts[row] for row in step])
+            vectors = self._encode("minilm", [self._lesson.examples.texts[row] for row in step])[:, 0]
             self._known.update(zip(step, rounded(vectors), strict=True))
             self._progress(0.2 + 0.65 * min(len(self._known) / len(self._rows), 1))
         return np.array([self._known[row] for row in rows.tolist()])

@@ -13,8 +13,8 @@ from ...repository.classifier import Classifier
 from ..encoders import Encoders
 
 if TYPE_CHECKING:
+    from ...engine.encoders import Embeddings
     from ...engine.training.pipeline import Trained
-    from ...repository.vectors import Vectors
 
 QUICK_SECONDS = 2.5  # how long an answer may wait for a training
 _ENCODED_CHARACTERS_A_SECOND = 40_000
@@ -44,11 +44,11 @@ def learn(classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: 
 
     shards = count()
 
-    def before_shard(left: Sequence[str]) -> None:
+    def before_shard(name: str, left: Sequence[str]) -> None:
         advanced = next(shards) > 0  # a runner that handed on without advancing would do so for ever
         characters = sum(min(len(text), _ENCODED_CHARACTERS_A_TEXT) + 30 for text in left)
         seconds = encoding_seconds + characters / _ENCODED_CHARACTERS_A_SECOND
-        ready = encoders.ready()
+        ready = encoders.ready(name)
         if seconds > QUICK_SECONDS or not ready:
             publish()  # the quick model answers meanwhile
             classifier.refresh()  # which ends the work if the classifier has been deleted
@@ -58,10 +58,10 @@ def learn(classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: 
 
     stored_vectors = StoredVectors(classifier)
 
-    def encode(texts: Sequence[str]) -> "Vectors":
+    def encode(name: str, texts: Sequence[str]) -> "Embeddings":
         nonlocal encoding_seconds
         before = time.monotonic()
-        vectors = stored_vectors.of(texts, encoders.encode, before_shard)
+        vectors = stored_vectors.of(name, texts, encoders.encode, before_shard)
         encoding_seconds += time.monotonic() - before
         return vectors
 

@@ -7,8 +7,7 @@ import numpy as np
 from ...arrays import Floats, Ints, in_parallel
 from ...decisions.calibration import Calibration, blend_scores, blend_weights, calibrate
 from ...decisions.verdicts import Opinions
-from ...encoders.minilm import CHECKSUM
-from ...examples import Encode
+from ...encoders import ENCODERS, Encode
 from ...fitting.folds import THOROUGH_WORK, cross_validate, held_out_parts, rows_outside, spread_sample
 from ...fitting.sgd import Pace, descend
 from ...rows import Rows
@@ -73,9 +72,9 @@ def learn_meaning(corpus: Corpus, encoded: Ints, vectors: Ints, encode: Encode) 
     by_words = Opinions(word_calibration.apply(trial.words), trial.words.max(axis=1))
     calibration = calibrate(blended, truth, sizes, corpus.multi_label)
     nearest = trial.nearness.max(axis=1)
-    nonsense = encode(_GIBBERISH).mean(axis=0, dtype=np.float64)
+    nonsense = encode("minilm", _GIBBERISH)[:, 0].mean(axis=0, dtype=np.float64)
     meaning = Meaning(
-        encoder=CHECKSUM,
+        encoder=ENCODERS["minilm"].checksum,
         reading=_fit_reading(vectors, corpus.labels.take(encoded), corpus.multi_label),
         nonsense=nonsense / np.linalg.norm(nonsense),
         blend=blend,

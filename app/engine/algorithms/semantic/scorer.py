@@ -10,7 +10,7 @@ from ...arrays import Flags, Floats, Ints, batches, in_parallel
 from ...decisions.calibration import Calibration, blend_scores
 from ...decisions.unrecognised import is_wordless
 from ...decisions.verdicts import Opinions, Refusal
-from ...examples import Encode
+from ...encoders import Encode
 from ...rows import Rows
 
 # Vectors are rounded to whole numbers of this fraction. Their products are then exact in any order of
@@ -104,7 +104,7 @@ class Meaning(Struct, frozen=True, kw_only=True):
         is_open = (self.is_open(by_words) | (refusals > 0)) & (refusals != Refusal.EMPTY)
         rows = is_open.nonzero()[0]
         # Called even for no texts, so that a missing encoder fails every request alike.
-        vectors = rounded(encode([texts[row] for row in rows.tolist()]))
+        vectors = rounded(encode("minilm", [texts[row] for row in rows.tolist()])[:, 0])
         if not len(rows):
             return by_words._replace(fit=np.full(len(texts), np.inf)), refusals
         blended, nearest = self.scores(word_scores[rows], vectors)

@@ -1,0 +1,124 @@
+"""Runs a plain BERT encoder of twelve layers, from a compact form of its published weights."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from ...records.documents import tidy
+from ..arrays import Floats, Ints, batches, in_parallel, unit_rows
+from ..packing import pack, unpack
+from .runtime import needing, open_session, open_tokenizer
+
+WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
+# The last layer knows the topic best, and the eighth the tone and the kind of sentence.
+POOLED_LAYERS = (12, 8)
+
+
+class _Passages(NamedTuple):
+    """How many word pieces are read of each part of a long text, or how much each part counts."""
+
+    opening: float
+    title: float
+    middle: float
+    end: float
+
+
+# Chosen on the training files of newsgroup posts and bug reports. The title is in the opening too.
+_PIECES = _Passages(opening=124, title=16, middle=64, end=64)
+_SHARES = _Passages(opening=1, title=0.3, middle=0.5, end=0.5)
+READING = (POOLED_LAYERS, tuple(_PIECES), tuple(_SHARES))
+
+_CHARACTERS = 2_000  # more than any passage has
+_BATCH_PIECES = 256  # larger batches leave the processor's cache, and are no quicker
+_TEXTS_AT_ONCE = 4_000  # bounds the memory that their pieces take
+
+
+class _Parts(Struct):
+    network: Ints  # bytes
+    tokenizer: str
+    pieces: Ints  # (word pieces, dimensions) the embedding of each, in whole steps
+    steps: Floats  # (word pieces, 1)
+    positions: Floats  # (positions, dimensions)
+
+
+def compact(files: Mapping[str, bytes]) -> bytes:
+    """A quarter of the published size."""
+    with needing("onnx"):
+        from safetensors.numpy import load
+
+        from .onnx_graph import build_network
+
+    weights = load(files[WEIGHTS])
+    pieces = weights["embeddings.word_embeddings.weight"]
+    steps = np.maximum(pieces.max(axis=1), -pieces.min(axis=1))[:, None] / 127
+    pieces /= steps
+    positions = weights["embeddings.position_embeddings.weight"]
+    return pack(
+        _Parts(
+            network=np.frombuffer(build_network(weights, POOLED_LAYERS), np.uint8),
+            tokenizer=files[TOKENIZER].decode(),
+            pieces=np.rint(pieces, out=pieces).astype(np.int8),
+            steps=steps,
+            positions=positions + weights["embeddings.token_type_embeddings.weight"][0],
+        )
+    )
+
+
+class Bert:
+    def __init__(self, data: bytes, prompt: str = "") -> None:
+        """`prompt` is what the encoder was trained to find before every text."""
+        self._parts = unpack(data, _Parts)
+        # onnxruntime would fuse sums and normalisations into an operator that takes five times as long.
+        self._session = open_session(self._parts.network.tobytes(), rewrite=False)
+        self._input = self._session.get_inputs()[0].name
+        self._tokenizer = open_tokenizer(self._parts.tokenizer, None)
+        *self._before, self._after = self._tokenizer.encode(prompt).ids
+
+    def encode(self, texts: Sequence[str]) -> "np.typing.NDArray[np.float32]":
+        embeddings = np.zeros((len(texts), len(POOLED_LAYERS), self._parts.pieces.shape[1]), np.float32)
+        for rows in batches(np.ones(len(texts), int), _TEXTS_AT_ONCE):
+            read = [(row, *each) for row in range(len(texts))[rows] for each in self._passages(texts[row])]
+            vectors = self._embed([pieces for _, pieces, _ in read])
+            for (row, _, share), vector in zip(read, vectors, strict=True):
+                embeddings[row] += share * vector
+        return unit_rows(embeddings).astype(np.float32, copy=False)
+
+    def _passages(self, text: str) -> Iterator[tuple[list[int], float]]:
+        """The word pieces of each passage that is read, and its share in the embedding."""
+        opening, title, middle, end = map(int, _PIECES)
+        if len(text) > 3 * _CHARACTERS:
+            starts = (0, (len(text) - _CHARACTERS) // 2, len(text) - _CHARACTERS)
+            text = " ".join(text[start : start + _CHARACTERS] for start in starts)
+        pieces = self._tokenizer.encode(tidy(text.encode(errors="replace").decode())).ids[1:-1]
+        yield pieces[:opening], _SHARES.opening
+        if len(pieces) > opening:
+            yield pieces[:title], _SHARES.title
+            yield pieces[-end:], _SHARES.end
+        if len(pieces) > opening + middle + end:
+            start = max(opening, (len(pieces) - middle) // 2)
+            yield pieces[start : start + middle], _SHARES.middle
+
+    def _embed(self, passages: list[list[int]]) -> list[Floats]:
+        """Passages of equal length run together, so that none is padded."""
+        by_length: dict[int, list[int]] = {}
+        for number, pieces in enumerate(passages):
+            by_length.setdefault(len(pieces), []).append(number)
+        groups = [
+            numbers[rows]
+            for length, numbers in by_length.items()
+            for rows in batches(np.full(len(numbers), length + 2), _BATCH_PIECES)
+        ]
+        outputs = in_parallel(lambda group: self._run([passages[number] for number in group]), groups)
+        found = dict(zip(chain(*groups), chain(*outputs), strict=True))
+        return [found[number] for number in range(len(passages))]
+
+    def _run(self, passages: list[list[int]]) -> Floats:
+        """(passages, layers, dimensions) the mean state of each passage's pieces."""
+        parts = self._parts
+        pieces = np.array([[*self._before, *passage, self._after] for passage in passages])
+        embedded = parts.pieces[pieces] * parts.steps[pieces] + parts.positions[: pieces.shape[1]]
+        layers = self._session.run(None, {self._input: embedded})
+        return unit_rows(np.stack([states.mean(axis=1) for states in layers], axis=1))
