@@ -1,12 +1,28 @@
 """Sortwell sorts text into your own categories."""
 
 import os
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from flask import Flask
 
+    from .errors import SortwellError
+    from .estimator.classifier import Classifier, load
+    from .records.reports import Report
+    from .records.results import Result
+
+__all__ = ["Classifier", "Report", "Result", "SortwellError", "create_app", "load"]
 __version__ = "0.1.0"
+
+# Each is imported at its first use, so that `import sortwell` and the commands start quickly.
+_MODULES = {
+    "Classifier": ".estimator.classifier",
+    "Report": ".records.reports",
+    "Result": ".records.results",
+    "SortwellError": ".errors",
+    "load": ".estimator.classifier",
+}
 
 # The engine spreads its work over the cores itself. The threads of numpy's linear algebra would spin beside
 # it, and on a busy machine make its many small products several times slower. This must precede numpy.
@@ -18,3 +34,13 @@ def create_app() -> "Flask":
     from .web.application import create_app
 
     return create_app()
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

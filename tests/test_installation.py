@@ -91,7 +91,9 @@ def test_the_editable_install_serves_pages_and_claims_one_name(folder_url, tmp_p
 
 
 def test_importing_the_package_loads_nothing_heavy(tmp_path):
-    script = "import sys, typing; had = {*sys.modules}; import sortwell; print({*sys.modules} - had)"
+    script = (
+        "import importlib, sys, typing; had = {*sys.modules}; import sortwell; print({*sys.modules} - had)"
+    )
     assert python(script, tmp_path) == "{'sortwell'}"
 
 

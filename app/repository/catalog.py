@@ -11,8 +11,8 @@ from .classifier import Classifier
 
 
 class Catalog:
-    def __init__(self, config: Config) -> None:
-        self.store = open_store(config.store)
+    def __init__(self, config: Config, store: Store | None = None) -> None:
+        self.store = store or open_store(config.store)
         self.declared: dict[str, Declared] = {each.id.lower(): each for each in config.classifiers}
         self.objects = Cache(96 * MB)  # heads, and parts of segments
         self.models = Cache(512 * MB)

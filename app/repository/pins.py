@@ -72,6 +72,16 @@ def with_pinned(head: Head, carried: CarriedModel) -> Head:
     )
 
 
+def carry_in_as_latest(classifier: Classifier, carried: CarriedModel) -> None:
+    """Spare a training, where the documents are just those that the model came with."""
+    ref = replace(carry_in(classifier, carried).ref, partial=False)
+
+    def change(head: Head) -> Head:
+        return replace(head, models=(replace(ref, changes=head.changes),), last_model=ref.number)
+
+    classifier.update(change)
+
+
 def _record_stems(classifier: Classifier, ref: ModelRef) -> None:
     """Note how the stemmer reads the examples, so that a later version can be held against that."""
     from ..engine.model_file import record_stems

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from ..records.documents import Document
+from ..records.labels import LabelForm
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.pins import CarriedModel, carry_out
@@ -24,16 +25,21 @@ class Manifest(Struct):
     settings: dict[str, Any]
     categories: list[str]
     model: CarriedModel | None = None
+    labels: LabelForm | None = None  # if Python saved it
 
 
-def export_as(classifier: Classifier, out: IO[bytes], format: Export) -> None:
+def export_as(
+    classifier: Classifier, out: IO[bytes], format: Export, labels: LabelForm | None = None
+) -> None:
     from ..export.documents import write_documents
 
     head = classifier.head
     if format != "sortwell":
         write_documents(out, format, _documents(classifier), head.multi_label)
         return
-    manifest = Manifest(1, msgspec.to_builtins(head.settings), list(head.categories), carry_out(classifier))
+    manifest = Manifest(
+        1, msgspec.to_builtins(head.settings), list(head.categories), carry_out(classifier), labels
+    )
     with gzip.GzipFile("", "wb", 3, out) as packed:
         packed.write(msgspec.json.encode({"sortwell": manifest}) + b"\n")
         write_documents(cast("IO[bytes]", packed), "jsonl", _documents(classifier), head.multi_label)

@@ -11,6 +11,7 @@ from ..jobs.runners import Runners, Ticket
 from ..jobs.state import Import, Sort, Train
 from ..repository.catalog import Catalog
 from ..repository.classifier import Classifier
+from ..stores.protocol import Store
 from .classifiers import open_classifier
 from .encoders import Encoders
 from .training.trainer import Trainer, await_quiet
@@ -21,9 +22,10 @@ log = logging.getLogger("sortwell")
 class Installation:
     """Only the entry points hold it. They hand its parts to the functions that use them."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, store: Store | None = None) -> None:
+        """A `store` takes the place of the one that `config` names."""
         self.config = config
-        self.catalog = Catalog(config)
+        self.catalog = Catalog(config, store)
         self.runners = Runners(self.run_job)
         self.encoders = Encoders(config.encoder)
 

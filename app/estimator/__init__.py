@@ -1,0 +1,1 @@
+"""The Python interface: `sortwell.Classifier` and `sortwell.load`."""

@@ -1,0 +1,142 @@
+"""A classifier for scripts and notebooks, which follows scikit-learn's conventions."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..records.documents import Document
+from ..records.reports import Report
+from ..records.results import Result
+from ..records.settings import Algorithm, Settings
+from .columns import texts_of, values_of
+from .conventions import Estimator
+from .labels import Classes, Label, keys_of, name_of, rows_of
+from .workspace import Workspace
+
+Categories = Iterable[Label] | Mapping[Label, str]
+Texts = Iterable[str | None]
+
+_DEFAULT = Settings()
+
+
+class Classifier(Estimator):
+    """Sorts text into your own categories, and says when it is unsure.
+
+    `categories` is a list of names, or a dict from name to description. Every other argument is one of a
+    classifier's settings, as in the manual. It lives in memory, and never touches SORTWELL_STORE.
+
+    >>> tickets = Classifier(target_precision=0.9).fit(texts, labels)
+    >>> tickets.predict(["I was charged twice"])
+    """
+
+    classes_: NDArray[Any]
+    report_: Report
+
+    def __init__(
+        self,
+        *,
+        categories: Categories | None = None,
+        algorithm: Algorithm = _DEFAULT.algorithm,
+        multi_label: bool | None = _DEFAULT.multi_label,
+        target_precision: float = _DEFAULT.target_precision,
+        **settings: Any,
+    ) -> None:
+        super().__init__(
+            categories=categories,
+            algorithm=algorithm,
+            multi_label=multi_label,
+            target_precision=target_precision,
+            **settings,
+        )
+
+    def fit(self, texts: Texts = (), labels: Iterable[Label] | None = None) -> Self:
+        """Learn from these texts alone. None or NaN leaves a text uncategorised; a list gives it several."""
+        texts = texts_of(texts)
+        rows, as_lists = rows_of(labels, len(texts))
+        settings = {name: _plain(value) for name, value in self.get_params().items()}
+        described = _described(settings.pop("categories"))
+        documents = [Document(text, tuple(map(name_of, row))) for text, row in zip(texts, rows, strict=True)]
+
+        workspace = Workspace()
+        workspace.create(settings, {name_of(label): text for label, text in described.items()})
+        if documents and (summary := workspace.add(documents)).skipped:
+            first = summary.problems[0]
+            cause = f"The first is at position {first.row - 1}. {first.reason}"
+            warnings.warn(f"Texts left out: {summary.skipped:,}. {cause}", stacklevel=2)
+        given = [*(label for row in rows for label in row), *described]
+        head = workspace.head
+        return self._fitted(workspace, Classes.matching(head.categories, given, as_lists or head.multi_label))
+
+    def predict(self, texts: Texts) -> NDArray[Any] | list[list[Label]]:
+        """Each text's first-ranked category, even if Sortwell is unsure. Lists of them if multi-label."""
+        results = self.classify(texts, top=1)
+        if self._classes.as_lists:
+            return [[self._classes.labels[name] for name in result.categories] for result in results]
+        return self._classes.array([result.ranking[0].id for result in results])
+
+    def predict_proba(self, texts: Texts) -> NDArray[np.float64]:
+        """Likelihoods, of shape (texts, classes_). Unless multi-label, each row adds up to 1."""
+        results = self.classify(texts, top=0)
+        columns = {name: column for column, name in enumerate(self._classes.labels)}
+        likelihoods = np.zeros((len(results), len(columns)))
+        for row, result in zip(likelihoods, results, strict=True):
+            row[[columns[each.id] for each in result.ranking]] = [each.likelihood for each in result.ranking]
+        if self.report_.multi_label:
+            return likelihoods
+        likelihoods[~likelihoods.any(axis=1)] = 1  # `bar` can find every category impossible
+        shares: NDArray[np.float64] = likelihoods / likelihoods.sum(axis=1, keepdims=True)
+        return shares
+
+    def classify(self, texts: Texts, *, top: int = 5, explain: bool = False) -> list[Result]:
+        """Results as the API gives them, ranking `top` categories (0 for all). `explain` adds `evidence`."""
+        self._require_fitted()
+        if top < 0:
+            raise ValueError("`top` is how many categories to rank, or 0 for all.")
+        return self._workspace.classify(texts_of(texts), top, explain=explain)
+
+    def score(self, texts: Texts, labels: Iterable[Label]) -> float:
+        """The share of the categorised texts whose predicted categories are exactly right."""
+        predicted = self.predict(texts)
+        ours, theirs = (rows_of(each, len(predicted))[0] for each in (predicted, labels))
+        right = [keys_of(got) == keys_of(wanted) for got, wanted in zip(ours, theirs, strict=True) if wanted]
+        if not right:
+            raise ValueError("No text has a label to compare with.")
+        return sum(right) / len(right)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .sortwell file, with the texts that were fitted. The pages and the commands import it."""
+        self._require_fitted()
+        Path(path).expanduser().write_bytes(self._workspace.export(self._classes.form))
+
+    def _fitted(self, workspace: Workspace, classes: Classes) -> Self:
+        """Training comes first, so that a failed `fit` leaves the classifier as it was."""
+        self.report_ = workspace.train()
+        self.classes_ = classes.array(list(classes.labels))
+        self._workspace, self._classes = workspace, classes
+        return self
+
+
+def load(path: str | os.PathLike[str]) -> Classifier:
+    """The fitted classifier in a .sortwell file that `save`, the pages or `sortwell export` wrote."""
+    workspace = Workspace()
+    form = workspace.restore(Path(path).expanduser())
+    head = workspace.head
+    settings = {name: getattr(head.settings, name) for name in Settings.__struct_fields__}
+    classes = Classes.restored(head.categories, form, head.multi_label)
+    return Classifier(**settings)._fitted(workspace, classes)
+
+
+def _described(categories: Categories | None) -> dict[Label, str]:
+    if isinstance(categories, Mapping):
+        return {_plain(label): description for label, description in categories.items()}
+    return dict.fromkeys(map(_plain, [] if categories is None else values_of(categories, "categories")), "")
+
+
+def _plain(value: Any) -> Any:
+    """A grid of settings often comes from numpy."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value

@@ -1,0 +1,56 @@
+"""What scikit-learn asks of an estimator, written out so that Sortwell does not need scikit-learn."""
+
+import sys
+from typing import Any, Self
+
+from msgspec.structs import asdict
+
+from ..records.settings import Settings
+
+_DEFAULTS = {"categories": None, **asdict(Settings())}
+
+
+class NotFittedError(ValueError, AttributeError):
+    """Stands in for scikit-learn's error of this name, in a program that has not imported that."""
+
+
+class Estimator:
+    """Each parameter is an attribute, kept as it was given. `fit` checks the values."""
+
+    def __init__(self, **parameters: Any) -> None:
+        self.set_params(**_DEFAULTS | parameters)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _DEFAULTS}
+
+    def set_params(self, **parameters: Any) -> Self:
+        """They take effect at the next `fit`."""
+        if unknown := [name for name in parameters if name not in _DEFAULTS]:
+            raise ValueError(f"There is no parameter “{unknown[0]}”. They are: {', '.join(_DEFAULTS)}.")
+        vars(self).update(parameters)
+        return self
+
+    def __repr__(self) -> str:
+        given = {name: repr(value) for name, value in self.get_params().items()}
+        changed = (f"{name}={value}" for name, value in given.items() if value != repr(_DEFAULTS[name]))
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classes_")
+
+    def __sklearn_tags__(self) -> Any:
+        """Only scikit-learn calls this, so it has been imported by then."""
+        utils = sys.modules["sklearn.utils"]
+        return utils.Tags(
+            estimator_type="classifier",
+            target_tags=utils.TargetTags(required=False),
+            classifier_tags=utils.ClassifierTags(),
+            input_tags=utils.InputTags(one_d_array=True, two_d_array=False, string=True, allow_nan=True),
+        )
+
+    _estimator_type = "classifier"  # in place of the tags, before scikit-learn 1.6
+
+    def _require_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            error = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", NotFittedError)
+            raise error("This classifier is not fitted yet. Call fit(texts, labels) first.")

@@ -1,0 +1,87 @@
+"""Between a program's labels, of any type, and the names that categories have in Sortwell."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..records.documents import category_key
+from ..records.labels import LabelForm, LabelType
+from .columns import is_missing, values_of
+
+Label = Any  # a str, a number, a bool, or whatever else has a fitting `str()`
+Row = tuple[Label, ...]  # one text's labels; empty if it is uncategorised
+
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
+_PARSERS: dict[LabelType, Callable[[str], Label]] = {
+    "bool": lambda name: name == "True",
+    "int": int,
+    "float": float,
+    "str": str,
+}
+
+
+def rows_of(labels: object, count: int) -> tuple[list[Row], bool]:
+    """The labels of `count` texts, and whether they came as lists."""
+    remedy = "For several categories, give each text a list of labels."
+    values = [None] * count if labels is None else values_of(labels, "labels", remedy)
+    if len(values) != count:
+        raise ValueError(f"There are {count:,} texts and {len(values):,} labels. Give each text one entry.")
+    return [_row(value) for value in values], any(isinstance(value, _LISTS) for value in values)
+
+
+def name_of(label: Label) -> str:
+    """pandas makes floats of whole numbers when one is missing, so 1.0 and 1 are the same category."""
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+
+
+def keys_of(row: Iterable[Label]) -> set[str]:
+    """Equal for two rows that have the same categories, however they are spelled."""
+    return {category_key(name_of(label)) for label in row}
+
+
+@dataclass(frozen=True)
+class Classes:
+    """A fitted classifier's categories."""
+
+    labels: Mapping[str, Label]  # by name, sorted as `numpy.unique` would sort them
+    as_lists: bool  # whether a prediction is a list of labels
+
+    @classmethod
+    def matching(cls, names: Iterable[str], given: Iterable[Label], as_lists: bool) -> "Classes":
+        """Each category gets the type of the first label that was given for it."""
+        first: dict[str, Label] = {}
+        for label in dict.fromkeys(given):
+            first.setdefault(category_key(name_of(label)), label)
+        labels = {name: first.get(category_key(name), name) for name in names}
+        return cls._sorted({name: name if type(it) is str else it for name, it in labels.items()}, as_lists)
+
+    @classmethod
+    def restored(cls, names: Iterable[str], form: LabelForm, multi_label: bool) -> "Classes":
+        return cls._sorted({name: _PARSERS[form.type](name) for name in names}, form.as_lists or multi_label)
+
+    @classmethod
+    def _sorted(cls, labels: Mapping[str, Label], as_lists: bool) -> "Classes":
+        numbers = all(isinstance(label, int | float) for label in labels.values())
+        return cls(dict(sorted(labels.items(), key=lambda item: item[1] if numbers else item[0])), as_lists)
+
+    @property
+    def form(self) -> LabelForm:
+        """What a file must record to restore these. Labels of any other type come back as their names."""
+        types = {type(label).__name__ for label in self.labels.values()}
+        return LabelForm(next((each for each in _PARSERS if types == {each}), "str"), self.as_lists)
+
+    def array(self, names: Sequence[str]) -> NDArray[Any]:
+        dtype = object if (kind := self.form.type) == "str" else kind
+        return np.fromiter((self.labels[name] for name in names), dtype, len(names))
+
+
+def _row(value: object) -> Row:
+    labels = value if isinstance(value, _LISTS) else (value,)
+    plain = (label.item() if isinstance(label, np.generic) else label for label in labels)
+    row = tuple(label for label in plain if not is_missing(label) and name_of(label).strip())
+    if wrong := [label for label in row if isinstance(label, (*_LISTS, dict, bytes))]:
+        raise TypeError(f"A label must be a str, a number or a bool, not {type(wrong[0]).__name__}.")
+    return tuple(sorted(row, key=name_of)) if isinstance(value, set | frozenset) else row

@@ -1,0 +1,99 @@
+"""One classifier in memory, run by the same service as the server's, so that the answers are the same."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..config import Config
+from ..errors import Conflict, Invalid, TooLarge, Unreadable
+from ..ingest.sources import bytes_source
+from ..records.documents import Document
+from ..records.imports import ImportSummary, ReadOptions
+from ..records.labels import LabelForm
+from ..records.reports import Report
+from ..records.results import Result
+from ..repository import pins
+from ..repository.classifier import Classifier
+from ..repository.head import Head
+from ..service import classifiers, classifying, exporting, reports
+from ..service.categories import add_category
+from ..service.imports import importing, readings
+from ..service.installation import Installation
+from ..stores.memory import MemoryStore
+
+_ID = "python"
+
+
+@contextmanager
+def _as_value_errors() -> Iterator[None]:
+    """In Python, and to scikit-learn, a wrong input is a ValueError."""
+    try:
+        yield
+    except (Conflict, Invalid, TooLarge, Unreadable) as error:
+        raise ValueError(error.detail) from None
+
+
+class Workspace:
+    """A pickle holds its store, and none of its caches."""
+
+    def __init__(self, store: MemoryStore | None = None) -> None:
+        self._store = store or MemoryStore()
+        config = Config(store="", encoder=os.environ.get("SORTWELL_ENCODER") or None)
+        self._installation = Installation(config, self._store)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Workspace, (self._store,)
+
+    @property
+    def head(self) -> Head:
+        return self._open().head
+
+    @_as_value_errors()
+    def create(self, settings: Mapping[str, Any], descriptions: Mapping[str, str]) -> None:
+        classifier = classifiers.create_classifier(self._installation.catalog, _ID, settings)
+        if any(descriptions.values()):
+            raise Invalid("Categories cannot have descriptions. Give their names alone.")
+        for name in descriptions:
+            add_category(classifier, name)
+
+    @_as_value_errors()
+    def add(self, documents: Sequence[Document]) -> ImportSummary:
+        return importing.import_documents(self._open(), documents)
+
+    @_as_value_errors()
+    def restore(self, path: Path) -> LabelForm:
+        """Create the classifier from a .sortwell file. The model in the file answers, if it can run."""
+        self.create({}, {})
+        classifier, sources = self._open(), [bytes_source(path.name, path.read_bytes())]
+        reading = readings.open_readings(classifier, sources, ReadOptions(), "teach", guess=True)[0]
+        if reading.manifest is None:
+            raise Invalid(f"{path} is not a .sortwell file. To learn from a table, pass its columns to fit.")
+        importing.import_files(classifier, sources, ReadOptions())
+        manifest = msgspec.convert(reading.manifest, exporting.Manifest)
+        if manifest.model and not manifest.model.pinned:
+            pins.carry_in_as_latest(classifier, manifest.model)
+        return manifest.labels or LabelForm()
+
+    def export(self, labels: LabelForm) -> bytes:
+        out = io.BytesIO()
+        exporting.export_as(self._open(), out, "sortwell", labels)
+        return out.getvalue()
+
+    @_as_value_errors()
+    def train(self) -> Report:
+        """Train, unless the model is up to date or pinned."""
+        return reports.current_report(self._installation.trainer(self._open()))
+
+    @_as_value_errors()
+    def classify(self, texts: Sequence[str], top: int, *, explain: bool = False) -> list[Result]:
+        documents = [Document(text) for text in texts]
+        trainer = self._installation.trainer(self._open())
+        return classifying.classify(trainer, documents, top=top, explain=explain, examples=False)
+
+    def _open(self) -> Classifier:
+        return classifiers.open_classifier(self._installation.catalog, _ID)

@@ -1,0 +1,12 @@
+"""How a Python program gave its labels. A saved classifier records it, to give them back the same way."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+LabelType = Literal["str", "int", "float", "bool"]
+
+
+class LabelForm(Struct, frozen=True):
+    type: LabelType = "str"
+    as_lists: bool = False
