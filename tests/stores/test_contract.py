@@ -4,19 +4,30 @@ import io
 import random
 import time
 import tracemalloc
+from functools import partial
 
 import pytest
 
 from app.errors import Invalid, NotFound
 from app.stores import open_store
+from app.stores.memory import MemoryStore
 from app.stores.protocol import Changed
 
 MB = 1024 * 1024
 
 
+@pytest.fixture(params=["folder", "s3", "mysql", "mongodb", "memory"])
+def reopen(request):
+    """Opens the same store at each call, as another process would."""
+    if request.param == "memory":
+        only = MemoryStore()
+        return lambda: only
+    return partial(open_store, request.getfixturevalue(f"{request.param}_url"))
+
+
 @pytest.fixture
-def store(store_url):
-    return open_store(store_url)
+def store(reopen):
+    return reopen()
 
 
 def keys(store, prefix=""):
@@ -35,10 +46,10 @@ def test_an_unused_store_is_empty(store):
 
 
 @pytest.mark.parametrize("data", [b"", bytes(range(256))], ids=["empty", "every byte"])
-def test_what_is_put_is_there_for_the_next_process(store, store_url, data):
+def test_what_is_put_is_there_for_the_next_process(store, reopen, data):
     store.put("a/b", b"earlier and longer" * 100)
     store.put("a/b", data)
-    reopened = open_store(store_url)
+    reopened = reopen()
     assert reopened.get("a/b") == data
     assert b"".join(reopened.stream("a/b")) == data
 
@@ -127,8 +138,8 @@ def test_what_was_put_can_be_swapped(store):
     assert store.get("a") == b"2"
 
 
-def test_a_known_version_is_reused_but_never_stale(store, store_url):
-    other = open_store(store_url)
+def test_a_known_version_is_reused_but_never_stale(store, reopen):
+    other = reopen()
     known = store.swap("head", b"00", None)
     for number in range(1, 20):
         assert store.get_versioned("head", known) is known
