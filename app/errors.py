@@ -34,6 +34,10 @@ class Conflict(SortwellError):
     """The request is sound, but not in the classifier's present state."""
 
 
+class Stale(SortwellError):
+    """What the caller was shown has been changed since, and the write would overwrite that."""
+
+
 class Unauthenticated(SortwellError):
     """The caller has not shown who they are."""
 

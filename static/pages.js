@@ -28,6 +28,17 @@ on("htmx:responseError", ({ target, detail: { xhr } }) => {
   say(problemSlot(target), text || (xhr.status === 413 ? "That is too large to send." : `The server answered ${xhr.status}.`));
 });
 
+// A write names the state that the page showed. Once the person has been told of a newer one, it names that.
+on("htmx:configRequest", ({ detail }) => {
+  const revision = document.querySelector("[data-revision]")?.dataset.revision;
+  if (revision) detail.headers["Sortwell-Revision"] = revision;
+});
+on("htmx:responseError", ({ target, detail: { xhr } }) => {
+  const version = xhr.status === 412 && xhr.getResponseHeader("ETag")?.match(/"(.*)"/)[1];
+  const field = target.closest("form")?.elements.version;
+  if (version && field) field.value = version;
+});
+
 on("htmx:sendError", ({ target }) => say(problemSlot(target), "Sortwell cannot be reached. Is it still running?"));
 
 // `data-then` says what becomes of a part once its request has succeeded.

@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from ..config import Config
 from ..errors import Conflict, Invalid, TooLarge, Unreadable
 from ..ingest.sources import bytes_source
@@ -24,6 +22,7 @@ from ..service import classifiers, classifying, exporting, reports
 from ..service.categories import add_category
 from ..service.imports import importing, readings
 from ..service.installation import Installation
+from ..service.manifests import read_manifest
 from ..stores.memory import MemoryStore
 
 _ID = "python"
@@ -56,10 +55,8 @@ class Workspace:
     @_as_value_errors()
     def create(self, settings: Mapping[str, Any], descriptions: Mapping[str, str]) -> None:
         classifier = classifiers.create_classifier(self._installation.catalog, _ID, settings)
-        if any(descriptions.values()):
-            raise Invalid("Categories cannot have descriptions. Give their names alone.")
-        for name in descriptions:
-            add_category(classifier, name)
+        for name, description in descriptions.items():
+            add_category(classifier, name, description)
 
     @_as_value_errors()
     def add(self, documents: Sequence[Document]) -> ImportSummary:
@@ -74,7 +71,7 @@ class Workspace:
         if reading.manifest is None:
             raise Invalid(f"{path} is not a .sortwell file. To learn from a table, pass its columns to fit.")
         importing.import_files(classifier, sources, ReadOptions())
-        manifest = msgspec.convert(reading.manifest, exporting.Manifest)
+        manifest = read_manifest(reading.manifest)
         if manifest.model and not manifest.model.pinned:
             pins.carry_in_as_latest(classifier, manifest.model)
         return manifest.labels or LabelForm()

@@ -3,21 +3,24 @@
 from collections.abc import Iterable
 from typing import IO, Any
 
-from ..records.documents import Document
-from ..records.imports import EXPORT_ID_COLUMN, cell_text
+from ..records.documents import Document, details_of
+from ..records.imports import DETAILS_KEY, EXPORT_ID_COLUMN, cell_text
 from .sheets import Format, write_json_lines, write_sheet
 
 
-def write_documents(out: IO[bytes], format: Format, documents: Iterable[Document], multi_label: bool) -> None:
+def write_documents(
+    out: IO[bytes], format: Format, documents: Iterable[Document], multi_label: bool, *, details: bool = False
+) -> None:
+    """`details` are for an exported classifier, whose reader knows them."""
     if format == "jsonl":
-        write_json_lines(out, (_record(document, multi_label) for document in documents))
+        write_json_lines(out, (_record(document, multi_label, details) for document in documents))
         return
     columns = [EXPORT_ID_COLUMN, "text", "categories" if multi_label else "category"]
     rows = ([d.id, d.text, _categories_cell(d.categories, multi_label)] for d in documents)
     write_sheet(out, format, columns, rows)
 
 
-def _record(document: Document, multi_label: bool) -> dict[str, Any]:
+def _record(document: Document, multi_label: bool, details: bool) -> dict[str, Any]:
     """Every record has the same keys, as a reader finds the columns from the first ones."""
     names = document.categories
     record: dict[str, Any] = {"id": document.id, "text": document.text}
@@ -27,6 +30,8 @@ def _record(document: Document, multi_label: bool) -> dict[str, Any]:
         record["category"] = names if len(names) > 1 or _looks_listed(names) else next(iter(names), None)
     if document.tokens:
         record["tokens"] = document.tokens
+    if details and (known := details_of(document)):
+        record[DETAILS_KEY] = known
     return record
 
 

@@ -30,6 +30,7 @@ class Import(Struct, frozen=True, tag="import"):
     options: ReadOptions
     merges: dict[str, str | None]
     previewed: bool = False
+    may_configure: bool = False  # whether an exported classifier may bring its settings
 
 
 class Sort(Struct, frozen=True, tag="sort"):

@@ -1,22 +1,50 @@
 """Documents, and the rules for when two names or two texts are the same."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from operator import attrgetter
+from typing import Annotated, Any, Protocol
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
+from ..errors import Invalid
+from .limits import NAME_CHARACTERS
 from .unicode import normalise
 
 Tokens = dict[str, int]
 
+_INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 
-class Document(Struct, gc=False):
+
+class Details(Struct, gc=False, kw_only=True, omit_defaults=True):
+    """What else is known of a document. Exports, imports and undo carry whatever is declared here."""
+
+    none: bool = False  # it is an example of “none of my categories”
+    fields: dict[str, str] | None = None
+    repeats: Annotated[int, Meta(ge=1, le=10**9)] = 1  # how many identical rows it stands for
+    checked: bool = False  # a person has confirmed or corrected its categories
+    labeller: str = ""  # who did so
+    origins: tuple[int, ...] = ()  # the content keys of other rows that it stands for
+
+
+class Document(Details, kw_only=False):
     """A text with its categories. `tokens` are SortDC's ready-made counts, which add to the text's own."""
 
     text: str
     categories: tuple[str, ...] = ()
     id: str | None = None
     tokens: Tokens | None = None
+
+
+_details = attrgetter(*Details.__struct_fields__)
+_NO_DETAILS = _details(Details())
+
+
+def details_of(document: object) -> dict[str, Any]:
+    """The details of a given or stored document that differ from the defaults."""
+    if (values := _details(document)) == _NO_DETAILS:
+        return {}
+    named = zip(Details.__struct_fields__, values, _NO_DETAILS, strict=True)
+    return {name: value for name, value, default in named if value != default}
 
 
 class _HasTokens(Protocol):
@@ -37,3 +65,10 @@ def tidy(text: str) -> str:
 def category_key(name: str) -> str:
     """What `Spam`, `spam ` and ` SPAM` have in common."""
     return tidy(name).casefold()
+
+
+def check_name(name: str, what: str) -> None:
+    if not name.strip().strip(_INVISIBLE).strip():
+        raise Invalid(f"The {what} is blank. Give it a name.")
+    if len(name) > NAME_CHARACTERS:
+        raise Invalid(f"The {what} “{name[:40]}…” is too long. Use at most {NAME_CHARACTERS} characters.")

@@ -8,6 +8,8 @@ from msgspec import UNSET, Struct, UnsetType, json
 DOCUMENTS_FORMAT = "documents"
 # The first column of an exported sheet. It tells the reader that the cells carry Sortwell's escapes.
 EXPORT_ID_COLUMN = "sortwell_id"
+# The key under which a record of an exported classifier has its `Details`.
+DETAILS_KEY = "sortwell_details"
 # How a CSV cell starts if a spreadsheet would run it. Such a cell is written with one more apostrophe.
 FORMULA_START = r"'*(?:[\t\r]|\s*[-=+@])"
 

@@ -10,6 +10,7 @@ COLUMNS = 5_000
 TEXT_CHARACTERS = 10_000_000
 CATEGORIES = 5_000
 NAME_CHARACTERS = 200  # of a category, a document's id or a classifier's name
+DESCRIPTION_CHARACTERS = 1000  # of a category
 REQUEST_BYTES = 100 * MB  # of a JSON, XML or plain-text body
 FORM_BYTES = 64 * MB  # what a form may add to its files
 LISTED_PROBLEMS = 10_000
@@ -19,7 +20,7 @@ DAY = 24 * HOUR
 
 # No write may take longer than half of this, so an object that nothing has named for this long is rubbish.
 GRACE_SECONDS = HOUR
-# How long imports can be undone, and earlier models, staged uploads, jobs and their results are kept.
+# How long changes can be undone, and earlier models, staged uploads, jobs and their results are kept.
 KEEP_SECONDS = 7 * DAY
 # How long a bucket keeps overwritten and deleted versions.
 OLD_VERSION_SECONDS = 3 * DAY

@@ -20,6 +20,7 @@ from .catalog import Catalog
 from .classifier import HEADS, Classifier
 from .compaction import compact
 from .head import Head
+from .history import unexpired
 
 log = logging.getLogger("sortwell")
 
@@ -121,22 +122,15 @@ def _delete_after_grace(store: Store, rubbish: list[str], now: float) -> None:
 
 
 def _named(head: Head) -> set[str]:
-    parts = {f"{model.key}-{part}" for model in head.models for part in (*models.PARTS, models.STEMS)}
-    return parts | {each.key for each in head.segments} | {each.key for each in head.imports}
+    parts = {key for model in head.models for key in models.keys_of(model)}
+    undoing = {key for change in head.journal for key in (change.key, *change.keeps)}
+    return parts | undoing | {each.key for each in head.segments}
 
 
 def _tidy(classifier: Classifier, now: float) -> None:
     def expire(head: Head) -> Head:
-        current = head.latest if head.trainable else None
-        return replace(
-            head,
-            imports=tuple(each for each in head.imports if now - each.created < KEEP_SECONDS),
-            models=tuple(
-                each
-                for each in head.models
-                if now - each.created < KEEP_SECONDS or each == current or each.number == head.pinned
-            ),
-        )
+        journal = tuple(each for each in head.journal if now - each.created < KEEP_SECONDS)
+        return replace(head, journal=journal, models=unexpired(head, now))
 
     classifier.update(expire)
     compact(classifier)

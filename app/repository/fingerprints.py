@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice, product
 
 import msgspec
 import numpy as np
@@ -10,6 +11,7 @@ from xxhash import xxh3_64_intdigest as digest
 from ..records.documents import Document, category_key, tidy
 
 _SPACES = bytes.maketrans(b"\t\n\v\f\r\x1c\x1d\x1e\x1f", b" " * 9)
+_MOST_LABEL_KEYS = 256  # bounds the work for a row of many categories that have each been merged
 _BETWEEN = b"\xff"  # never part of UTF-8
 
 
@@ -39,6 +41,11 @@ def document_keys(documents: Sequence[Document]) -> list[int]:
 
 def content_key(text_key: int, categories: tuple[str, ...]) -> int:
     return text_key ^ _categories_key(categories)
+
+
+def label_keys(choices: Iterable[Iterable[str]]) -> set[int]:
+    """What `content_key` adds to a text key, for each way to take one identity from each of these lists."""
+    return {_categories_key(tuple(set(chosen))) for chosen in islice(product(*choices), _MOST_LABEL_KEYS)}
 
 
 def as_array(keys: Iterable[int]) -> "np.typing.NDArray[np.uint64]":

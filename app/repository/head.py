@@ -1,14 +1,21 @@
 """The head: the one small object that says what a classifier is now. All that it names is immutable."""
 
+from collections.abc import Iterable
+from typing import Literal
+
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ..errors import Damaged, Unavailable
 from ..records.access import Scope
 from ..records.imports import ReadOptions
 from ..records.settings import Settings
+from ..records.taxonomy import Taxonomy
+from .migrations import head_of_format_1
 
-FORMAT = 1
+FORMAT = 2
+
+ChangeKind = Literal["import", "rename", "merge", "move", "delete", "delete_category", "empty"]
 
 
 class SegmentRef(Struct, frozen=True):
@@ -32,15 +39,29 @@ class ModelRef(Struct, frozen=True, kw_only=True):
     accuracy: float | None
     seconds: float  # to train it, without encoding
     partial: bool = False  # it was pinned and has lost its report or study, so it can only answer
+    # The model knows its categories by the names that they had. Those that were not their identities:
+    identities: dict[str, str] = {}
 
 
-class ImportRef(Struct, frozen=True, kw_only=True):
+class ChangeRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A change of many documents, which can be undone."""
+
     id: str
-    key: str
-    name: str
+    kind: ChangeKind
+    name: str  # an import's file, or what was done
     created: float
-    added: int
+    documents: int
+    key: str  # of its receipt
+    keeps: tuple[str, ...] = ()  # the keys of other objects that undoing it needs
     undone: bool = False
+    kept: int = 0  # documents that undoing it left alone, wholly or in part, for the sake of later work
+
+
+class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What a classifier knows beside its documents and categories. Exports and undo carry every field."""
+
+    columns: ReadOptions | None = None  # of the last file
+    merges: dict[str, str | None] = {}  # from a file's category, by its key, to an identity or to nothing
 
 
 class KeyRef(Struct, frozen=True, kw_only=True):
@@ -68,15 +89,14 @@ class Head(Struct, frozen=True, kw_only=True):
     segments: tuple[SegmentRef, ...] = ()  # oldest first
     compacted: str = ""  # a digest of the segments as the last compaction left them
     next_number: int = 1
-    categories: dict[str, int] = {}  # documents in each
+    taxonomy: Taxonomy = field(default_factory=Taxonomy)
     documents: int = 0
     categorised: int = 0
     with_several: int = 0  # documents with more than one category
     characters: int = 0  # of the categorised documents
 
-    imports: tuple[ImportRef, ...] = ()
-    remembered: ReadOptions | None = None
-    merges: dict[str, str | None] = {}  # from a file's category, by its key, to ours or to nothing
+    journal: tuple[ChangeRef, ...] = ()  # oldest first
+    memory: Memory = Memory()
 
     changes: int = 0  # only those that a model would notice
     last_removal: int = 0  # a model of fewer changes knows words of a text that has been deleted
@@ -84,6 +104,20 @@ class Head(Struct, frozen=True, kw_only=True):
     models: tuple[ModelRef, ...] = ()  # oldest first
     last_model: int = 0
     pinned: int | None = None
+
+    @property
+    def categories(self) -> dict[str, int]:
+        """The number of documents under each category's name."""
+        return {each.name: each.documents for each in self.taxonomy.categories.values()}
+
+    def renamed(self, model: ModelRef, names: Iterable[str]) -> dict[str, str | None]:
+        """Those of a model's categories that have another name now, or (None) have been deleted."""
+        if model.changes == self.changes:
+            return {}
+        categories = self.taxonomy.categories
+        now = {name: self.taxonomy.follow(model.identities.get(name, name)) for name in names}
+        present = {name: identity and categories[identity].name for name, identity in now.items()}
+        return {then: name for then, name in present.items() if name != then}
 
     @property
     def latest(self) -> ModelRef | None:
@@ -99,7 +133,7 @@ class Head(Struct, frozen=True, kw_only=True):
 
     @property
     def trainable(self) -> bool:
-        filled = filter(None, self.categories.values())
+        filled = (each for each in self.taxonomy.categories.values() if each.documents)
         return next(filled, None) is not None and next(filled, None) is not None
 
     @property
@@ -117,8 +151,11 @@ class _Format(Struct):
 
 def decode_head(data: bytes, key: str) -> Head:
     try:
-        if msgspec.json.decode(data, type=_Format).format > FORMAT:
+        format = msgspec.json.decode(data, type=_Format).format
+        if format == 1:
+            return msgspec.convert(head_of_format_1(msgspec.json.decode(data)), Head)
+        if format > FORMAT:
             raise Unavailable(f"A later version of Sortwell wrote {key}. Upgrade Sortwell to open it.")
         return msgspec.json.decode(data, type=Head)
-    except ValueError as error:
+    except (ValueError, KeyError) as error:
         raise Damaged(f"The stored object {key} is damaged ({error}). Restore it from a backup.") from error

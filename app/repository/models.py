@@ -3,6 +3,7 @@
 import time
 import zlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import msgspec
@@ -14,6 +15,7 @@ from ..records.ids import new_id
 from ..records.reports import Report
 from .classifier import Classifier
 from .head import Head, ModelRef
+from .history import with_model
 from .sealing import seal, unseal
 
 if TYPE_CHECKING:
@@ -24,7 +26,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-HISTORY = 10
 PARTS = ("model", "report", "study")
 STEMS = "stems"  # a fourth part, which a model gets when it is pinned
 
@@ -44,6 +45,10 @@ class ModelLost(Damaged):
         self.ref, self.part, self.cause = ref, part, cause
 
 
+def keys_of(ref: ModelRef) -> list[str]:
+    return [f"{ref.key}-{part}" for part in (*PARTS, STEMS)]
+
+
 def publish(
     classifier: Classifier,
     trained: "Trained",
@@ -60,7 +65,7 @@ def publish(
     key = classifier.key("data", f"models/{new_id()}")
     model = dump_model(trained.model)
     rows = np.array(
-        [(each.number, content_key(each.text_key, each.categories)) for each in documents], np.uint64
+        [(each.number, content_key(each.text_key, each.category_ids)) for each in documents], np.uint64
     )
     study = seal((rows.tobytes(), dump_study(trained.study)))
     report = zlib.compress(msgspec.json.encode(trained.report), 1)  # for the checksum
@@ -84,10 +89,9 @@ def publish(
             characters=source.characters,
             accuracy=trained.report.accuracy,
             seconds=seconds,
+            identities=source.taxonomy.renamed_identities(),
         )
-        recent = [each for each in head.models if each.final][1 - HISTORY :]
-        kept = [each for each in head.models if each in recent or each.number == head.pinned]
-        return replace(head, models=(*kept, ref), last_model=ref.number)
+        return replace(head, models=with_model(head, ref), last_model=ref.number)
 
     confirm()
     classifier.update(change)
@@ -121,10 +125,27 @@ def load_report(classifier: Classifier, ref: ModelRef) -> Report:
 
 
 def stamped(report: Report, head: Head, ref: ModelRef) -> Report:
-    """The report with its model's number and arrears, and without words that may be from deleted text."""
+    """The report with its model's number and arrears, today's names, and no words of deleted text."""
     if ref.changes < head.last_removal:
         report = replace(report, categories=[replace(each, telling_words=[]) for each in report.categories])
+    if ref.changes != head.changes:
+        names = partial(present_name, head, ref)
+        report = replace(
+            report,
+            categories=[replace(each, id=names(each.id)) for each in report.categories],
+            confusions=[
+                replace(each, actual=names(each.actual), predicted=names(each.predicted))
+                for each in report.confusions
+            ],
+        )
     return replace(report, model=ref.number, pending=head.changes - ref.changes)
+
+
+def present_name(head: Head, ref: ModelRef, name: str) -> str:
+    """What a report calls a model's category. One that is gone keeps its old name, unless that is taken."""
+    if category := head.taxonomy.categories.get(ref.identities.get(name, name)):
+        return category.name
+    return f"{name} (former)" if head.taxonomy.named(name) else name
 
 
 def load_study(classifier: Classifier, ref: ModelRef) -> StoredStudy:

@@ -20,6 +20,7 @@ class CarriedModel(Struct, kw_only=True):
     ref: ModelRef
     pinned: bool
     pending: int  # the changes that it has not learnt
+    renamed: dict[str, str | None] = {}  # its categories that have another name now, or are gone
     parts: dict[str, bytes]
 
 
@@ -45,9 +46,10 @@ def carry_out(classifier: Classifier) -> CarriedModel | None:
         return None
     parts = {part: stored_part(classifier, ref, part) for part in ("model", "report", STEMS)}
     return CarriedModel(
-        ref=replace(ref, key=""),
+        ref=replace(ref, key="", identities={}),
         pinned=head.pinned is not None,
         pending=head.changes - ref.changes,
+        renamed=head.renamed(ref, _category_names(classifier, ref)) if ref.changes != head.changes else {},
         parts={part: data for part, data in parts.items() if data},
     )
 
@@ -62,7 +64,14 @@ def carry_in(classifier: Classifier, carried: CarriedModel) -> CarriedModel:
 
 def with_pinned(head: Head, carried: CarriedModel) -> Head:
     number = max(carried.ref.number, head.last_model + 1)
-    ref = replace(carried.ref, number=number, changes=head.changes - carried.pending)
+    present = {name: name for name in head.categories} | carried.renamed
+    identities = {then: (now and head.taxonomy.find(now)) or "" for then, now in present.items()}
+    ref = replace(
+        carried.ref,
+        number=number,
+        changes=head.changes - max(carried.pending, bool(carried.renamed)),
+        identities={name: identity for name, identity in identities.items() if identity != name},
+    )
     return replace(
         head,
         models=(*head.models, ref),
@@ -77,9 +86,18 @@ def carry_in_as_latest(classifier: Classifier, carried: CarriedModel) -> None:
     ref = replace(carry_in(classifier, carried).ref, partial=False)
 
     def change(head: Head) -> Head:
-        return replace(head, models=(replace(ref, changes=head.changes),), last_model=ref.number)
+        latest = replace(ref, changes=head.changes, identities=head.taxonomy.renamed_identities())
+        return replace(head, models=(latest,), last_model=ref.number)
 
     classifier.update(change)
+
+
+def _category_names(classifier: Classifier, ref: ModelRef) -> list[str]:
+    """A model that cannot run here may run elsewhere, so it travels with the names that the head knows."""
+    try:
+        return load_model(classifier, ref).categories
+    except ModelLost:
+        return [*classifier.head.taxonomy.categories, *ref.identities]
 
 
 def _record_stems(classifier: Classifier, ref: ModelRef) -> None:

@@ -33,17 +33,26 @@ _READ_WHOLE_BYTES = 131_072  # one request for a small segment is quicker than t
 _BRIDGED_BLOCKS = 8  # likewise, reading through a gap this small
 
 
-class Stored(Struct, array_like=True, gc=False):
+class Stored(Struct, array_like=True, gc=False, omit_defaults=True):
     """A stored document. Its number never changes, is never used again, and gives the order of lists."""
 
     number: int
     id: str
     text: str
-    categories: tuple[str, ...]
+    category_ids: tuple[str, ...]  # identities, whose names the head's taxonomy has
     text_key: int
     origin: int  # its content key when it was first added
     tokens: Tokens | None = None
-    checked: bool = False  # a person has confirmed or corrected its categories
+    checked: bool = False
+    # The stamps of the changes that last set its text and its label. By them, undo tells later work.
+    written: int = 0
+    labelled: int = 0
+    # With `checked`, the fields of `Details`. A new field goes last.
+    origins: tuple[int, ...] = ()
+    labeller: str = ""
+    repeats: int = 1
+    none: bool = False
+    fields: dict[str, str] | None = None
 
     @property
     def size(self) -> int:
@@ -106,18 +115,21 @@ def _index(documents: Sequence[Stored], numbers: Numbers) -> Numbers:
     """Shape (pairs, 2). A document's origin has a pair of its own once the document has changed."""
     ids = as_array(id_key(document.id) for document in documents)
     texts = as_array(document.text_key for document in documents)
-    contents = as_array(content_key(document.text_key, document.categories) for document in documents)
+    contents = as_array(content_key(document.text_key, document.category_ids) for document in documents)
     origins = as_array(document.origin for document in documents)
     changed = origins != contents
-    keys = np.concatenate([ids, texts, contents, origins[changed]])
-    owners = np.concatenate([numbers, numbers, numbers, numbers[changed]])
+    others = np.array([(key, each.number) for each in documents for key in each.origins], np.uint64).reshape(
+        -1, 2
+    )
+    keys = np.concatenate([ids, texts, contents, origins[changed], others[:, 0]])
+    owners = np.concatenate([numbers, numbers, numbers, numbers[changed], others[:, 1]])
     order = np.argsort(keys)
     return np.column_stack([keys[order], owners[order]])
 
 
 def _directory(documents: Sequence[Stored], numbers: Numbers) -> bytes:
     sets: dict[tuple[str, ...], int] = {}
-    set_of = np.array([sets.setdefault(each.categories, len(sets)) for each in documents], np.uint32)
+    set_of = np.array([sets.setdefault(each.category_ids, len(sets)) for each in documents], np.uint32)
     steps = np.diff(numbers, prepend=np.uint64(0))
     packed = _PackedDirectory(steps.tobytes(), list(sets), set_of.tobytes())
     return zlib.compress(msgspec.msgpack.encode(packed), 1)

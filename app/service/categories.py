@@ -1,73 +1,116 @@
-"""Adding, renaming, merging and deleting categories."""
+"""Adding, describing, renaming, merging and deleting categories."""
 
 from msgspec.structs import replace
 
 from ..errors import Conflict, NotFound
-from ..records.documents import category_key
+from ..records.documents import check_name
+from ..records.taxonomy import Category, Taxonomy
 from ..repository.classifier import Classifier
-from ..repository.draft import Draft, check_name, write
-from ..repository.head import Head
+from ..repository.draft import Draft, write
+from ..repository.fingerprints import content_key
+from ..repository.head import ChangeRef
+from ..repository.receipts import Recording, write_undoably
+from ..repository.segments import Stored
 
 
-def find_category(head: Head, name: str) -> str:
-    """The classifier's own spelling of a category that it has."""
-    if name in head.categories:
-        return name
-    key = category_key(name)
-    for known in head.categories:
-        if category_key(known) == key:
-            return known
+def find_category(taxonomy: Taxonomy, name: str) -> str:
+    """The identity of the category that has this name now. A former name must not delete its successor."""
+    if identity := taxonomy.named(name):
+        return identity
+    if successor := taxonomy.find(name):
+        raise NotFound(
+            f"There is no category “{name}” any more. It is now “{taxonomy.categories[successor].name}”."
+        )
     raise NotFound(f"There is no category “{name}” in this classifier. Check the spelling.")
 
 
-def add_category(classifier: Classifier, name: str) -> str:
-    def edit(draft: Draft) -> str:
-        spelled = draft.category(name, despite_lock=True)
-        if not draft.new_categories:
-            raise Conflict(f"There is already a category “{spelled}”.")
-        return spelled
-
-    return write(classifier, edit)
-
-
-def rename_category(classifier: Classifier, name: str, new_name: str) -> str:
-    """Rename a category, or merge it into one that exists. Later files that use the old name follow."""
-    check_name(new_name, "category")
-    old = new = ""
+def add_category(classifier: Classifier, name: str, description: str = "") -> None:
+    """Add a category, also to a locked list, and also under a name that another used to have."""
 
     def edit(draft: Draft) -> None:
-        nonlocal old, new
-        old = find_category(draft.head, name)
-        respelled = category_key(new_name) == category_key(old)
-        new = new_name.strip() if respelled else draft.category(new_name, despite_lock=True)
-        for document in draft.corpus.documents(lambda names: old in names):
-            names = dict.fromkeys(new if each == old else each for each in document.categories)
-            draft.put(document, replace(document, categories=tuple(names)))
+        if known := draft.taxonomy.named(name):
+            raise Conflict(f"There is already a category “{draft.taxonomy.categories[known].name}”.")
+        since = draft.stamp if draft.taxonomy.find(name) else 0
+        draft.taxonomy.add(Category(name, description.strip(), since=since))
 
-    def finish(head: Head) -> Head:
-        categories = {each: count for each, count in head.categories.items() if each != old or each == new}
-        merges = {key: new if target == old else target for key, target in head.merges.items()}
-        return replace(head, categories={new: 0} | categories, merges=merges | {category_key(old): new})
-
-    write(classifier, edit, finish)
-    return new
+    write(classifier, edit)
 
 
-def delete_category(classifier: Classifier, name: str) -> None:
+def change_category(
+    classifier: Classifier, name: str, new_name: str | None = None, description: str | None = None
+) -> ChangeRef | None:
+    """Describe or rename a category, or merge it into the one that has the new name. The old name follows."""
+    if new_name is not None:
+        check_name(new_name, "category")
+
+    def edit(change: Recording) -> None:
+        taxonomy = change.draft.taxonomy
+        identity = change.receipt.category = find_category(taxonomy, name)
+        old = taxonomy.categories[identity]
+        wanted = old.name if new_name is None else new_name.strip()
+        if (target := taxonomy.named(wanted) or identity) != identity:
+            change.kind, change.name = (
+                "merge",
+                f"Merged “{old.name}” into “{taxonomy.categories[target].name}”",
+            )
+            _merge(change, identity, target)
+        elif wanted != old.name:
+            change.name, change.documents = f"Renamed “{old.name}” to “{wanted}”", old.documents
+            since = old.since if taxonomy.find(wanted) in (None, identity) else change.draft.stamp
+            taxonomy.change(identity, replace(old, name=wanted, since=since))
+        if description is not None:
+            taxonomy.change(target, replace(taxonomy.categories[target], description=description.strip()))
+
+    return write_undoably(classifier, "rename", edit)
+
+
+def delete_category(classifier: Classifier, name: str) -> ChangeRef | None:
     """Delete a category with its documents. Those that have other categories only lose this one."""
 
-    def edit(draft: Draft) -> None:
-        old = find_category(draft.head, name)
-        for document in draft.corpus.documents(lambda names: old in names):
-            others = tuple(each for each in document.categories if each != old)
-            draft.put(document, replace(document, categories=others) if others else None)
+    def edit(change: Recording) -> None:
+        taxonomy = change.draft.taxonomy
+        identity = change.receipt.category = find_category(taxonomy, name)
+        change.name = f"Deleted the category “{taxonomy.categories[identity].name}”"
+        for document in change.draft.corpus.documents(lambda identities: identity in identities):
+            others = tuple(each for each in document.category_ids if each != identity)
+            change.put(document, replace(document, category_ids=others) if others else None)
+        taxonomy.remove(identity)
 
-    def finish(head: Head) -> Head:
-        old = find_category(head, name)
-        return replace(
-            head,
-            categories={each: count for each, count in head.categories.items() if each != old},
-            merges={key: target for key, target in head.merges.items() if target != old},
-        )
+    return write_undoably(classifier, "delete_category", edit)
 
-    write(classifier, edit, finish)
+
+def _merge(change: Recording, source: str, target: str) -> None:
+    def merged(document: Stored) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(target if each == source else each for each in document.category_ids))
+
+    corpus = change.draft.corpus
+    texts = {each.text_key for each in corpus.documents(lambda identities: source in identities)}
+    alike: dict[object, list[Stored]] = {}
+    for each in corpus.with_keys(texts):
+        fields = frozenset((each.fields or {}).items())
+        alike.setdefault((each.text_key, frozenset(merged(each)), fields), []).append(each)
+    for first, *others in alike.values():
+        # Only copies that the merge itself makes become one. Others were given under ids of their own.
+        if any(set(each.category_ids) != set(first.category_ids) for each in others):
+            change.put(first, _joined(replace(first, category_ids=merged(first)), others, change.draft.stamp))
+            for each in others:
+                change.put(each, None)
+        elif source in first.category_ids:
+            for each in (first, *others):
+                change.put(each, replace(each, category_ids=merged(each)))
+    change.draft.taxonomy.remove(source, target)
+
+
+def _joined(document: Stored, copies: list[Stored], stamp: int) -> Stored:
+    """One document for all. If they came from different changes, undoing one of those must not take it."""
+    origins = {key for each in (document, *copies) for key in (each.origin, *each.origins)}
+    known = {document.origin, content_key(document.text_key, document.category_ids)}
+    one_source = (
+        len({(each.written, each.labelled) for each in (document, *copies)}) == 1 and document.written
+    )
+    return replace(
+        document,
+        repeats=document.repeats + sum(each.repeats for each in copies),
+        origins=tuple(sorted(origins - known)),
+        written=document.written if one_source else stamp,
+    )

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..records.documents import Document, category_key
+from ..records.documents import Document
 from ..records.results import Result, Similar
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
-from ..repository.head import Head, ModelRef
+from ..repository.head import ModelRef
 from ..repository.models import load_model, load_study
 from .answering import Answerer
 from .documents import check_length
@@ -41,22 +41,12 @@ class Sorter:
         """With `people`, a text that a person has categorised gets their answer."""
         head = self._classifier.head
         labels = partial(_stored_labels, self._classifier) if people else None
-        answerer = Answerer(self.model, self.encode, self._renamed(head), labels)
+        answerer = Answerer(self.model, self.encode, head.renamed(self.ref, self.model.categories), labels)
         results = answerer.answer(documents, top, explain=explain)
         number, pending = self.ref.number, head.changes - self.ref.changes
         for result in results:
             result.model, result.pending = number, pending
         return results
-
-    def _renamed(self, head: Head) -> dict[str, str | None]:
-        if self.ref.changes == head.changes:
-            return {}
-        spellings = {category_key(name): name for name in head.categories}
-        return {
-            name: spellings.get(category_key(name)) or head.merges.get(category_key(name))
-            for name in self.model.categories
-            if name not in head.categories
-        }
 
 
 def open_sorter(trainer: Trainer, *, wait: bool = True) -> Sorter:
@@ -83,7 +73,7 @@ def classify(
 
 def _stored_labels(classifier: Classifier, keys: Sequence[int]) -> list[tuple[int, tuple[str, ...]]]:
     documents = classifier.reading(lambda: list(Corpus(classifier).with_keys(keys)))
-    return [(each.text_key, each.categories) for each in documents]
+    return [(each.text_key, classifier.head.taxonomy.names(each.category_ids)) for each in documents]
 
 
 def _similar(trainer: Trainer, text: str) -> list[Similar]:
@@ -97,8 +87,11 @@ def _similar(trainer: Trainer, text: str) -> list[Similar]:
 
     similarity = trainer.with_findings(nearest, wait=False)
     documents = classifier.reading(lambda: list(Corpus(classifier).fetch(similarity)))
+    names = classifier.head.taxonomy.names
     documents.sort(key=lambda document: -similarity[document.number])
     return [
-        Similar(each.id, each.text[:_SIMILAR_CHARACTERS], list(each.categories), similarity[each.number])
+        Similar(
+            each.id, each.text[:_SIMILAR_CHARACTERS], list(names(each.category_ids)), similarity[each.number]
+        )
         for each in documents[:_SIMILAR]
     ]

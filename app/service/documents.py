@@ -1,21 +1,23 @@
 """Adding, reading, changing and deleting single documents and selections of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ..errors import Invalid, NotFound, TooLarge
 from ..records import limits
-from ..records.documents import Document, category_key, tidy
+from ..records.documents import Document, category_key, check_name, details_of, tidy
 from ..records.ids import new_id
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
-from ..repository.draft import Draft, check_name, write
+from ..repository.draft import Draft, write
 from ..repository.fingerprints import as_array, content_key, document_keys
-from ..repository.head import Head
+from ..repository.head import ChangeRef, Head
+from ..repository.receipts import Recording, write_undoably
 from ..repository.segments import Numbers, Stored
 from .categories import find_category
+from .versions import Version, unconflicting
 
 
 class Page(NamedTuple):
@@ -43,25 +45,24 @@ def add_document(classifier: Classifier, document: Document) -> tuple[Stored, bo
     id = document.id or new_id()
 
     def edit(draft: Draft) -> tuple[Stored, bool]:
-        categories = draft.categories(document.categories)
+        identities, stamp = draft.category_ids(document.categories), draft.stamp
         if document.id is None and (same := list(draft.corpus.with_keys([text_key]))):
-            return _correct(draft, same, categories), False
+            return _correct(draft, same, identities), False
         old = next(iter(draft.corpus.with_ids([id])), None) if document.id else None
         number = old.number if old else draft.head.next_number
-        origin = old.origin if old else content_key(text_key, categories)
-        new = Stored(number, id, document.text, categories, text_key, origin, document.tokens)
-        draft.put(old, new)
+        origin = old.origin if old else content_key(text_key, identities)
+        new = Stored(number, id, document.text, identities, text_key, origin, document.tokens)
+        new = replace(new, written=stamp, labelled=stamp, **details_of(document))
+        draft.put(old, replace(new, origins=old.origins) if old else new)
         return new, True
 
     return write(classifier, edit)
 
 
-def _correct(draft: Draft, same: list[Stored], categories: tuple[str, ...]) -> Stored:
+def _correct(draft: Draft, same: list[Stored], identities: tuple[str, ...]) -> Stored:
     """Every copy of the text takes the correction. Posting it without a category takes none away."""
-    if not categories:
-        return same[0]
     for old in same:
-        draft.put(old, replace(old, categories=categories, checked=True))
+        draft.put(old, draft.labelled(old, identities) if identities else replace(old, written=draft.stamp))
     return draft.get(same[0].number)
 
 
@@ -70,56 +71,77 @@ def get_document(classifier: Classifier, id: str) -> Stored:
 
 
 def change_document(
-    classifier: Classifier, id: str, content: Document | None, categories: Sequence[str] | None
+    classifier: Classifier,
+    id: str,
+    content: Document | None,
+    categories: Sequence[str] | None,
+    shown: Version | None = None,
 ) -> Stored:
-    """Give a document the text and tokens of `content`, new categories, or both."""
+    """Give a document the text and tokens of `content`, new categories, or both.
+
+    With the version that a person was `shown`, what others have changed since is not overwritten.
+    """
+    if content is not None:
+        check_document(content)
 
     def edit(draft: Draft) -> Stored:
         old = new = _existing(draft.corpus, [id])[0]
-        if content is not None:
-            check_document(content)
+        given, identities = content, None if categories is None else draft.category_ids(categories)
+        if shown:
+            given, identities = unconflicting(old, shown, given, identities, draft.taxonomy)
+        if given is not None:
             # Saving a text as it was does not lose the ready-made tokens that came with it.
-            given = replace(
-                content,
-                tokens=content.tokens or (old.tokens if tidy(content.text) == tidy(old.text) else None),
-            )
-            new = replace(new, text=given.text, tokens=given.tokens, text_key=document_keys([given])[0])
-        if categories is not None:
-            new = replace(new, categories=draft.categories(categories), checked=True)
+            tokens = given.tokens or (old.tokens if tidy(given.text) == tidy(old.text) else None)
+            [text_key] = document_keys([replace(given, tokens=tokens)])
+            if (given.text, tokens) != (old.text, old.tokens):
+                new = replace(new, text=given.text, tokens=tokens, text_key=text_key, written=draft.stamp)
+        if identities is not None:
+            new = draft.labelled(new, identities)
         draft.put(old, new)
         return new
 
     return write(classifier, edit)
 
 
-def recategorise_documents(classifier: Classifier, ids: Sequence[str], categories: Sequence[str]) -> int:
-    return _change_each(
-        classifier,
-        ids,
-        lambda draft, old: replace(old, categories=draft.categories(categories), checked=True),
-    )
+def delete_document(classifier: Classifier, id: str) -> None:
+    write(classifier, lambda draft: draft.put(_existing(draft.corpus, [id])[0], None))
 
 
-def delete_documents(classifier: Classifier, ids: Sequence[str]) -> int:
-    return _change_each(classifier, ids, lambda draft, old: None)
+def recategorise_documents(
+    classifier: Classifier, ids: Sequence[str], categories: Sequence[str]
+) -> ChangeRef | None:
+    def edit(change: Recording) -> None:
+        draft = change.draft
+        identities = draft.category_ids(categories)
+        for old in _existing(draft.corpus, ids):
+            change.put(old, draft.labelled(old, identities))
+        change.name = (
+            "Moved to " + " and ".join(f"“{name}”" for name in draft.taxonomy.names(identities))[:300]
+        )
+
+    return write_undoably(classifier, "move", edit)
 
 
-def _change_each(
-    classifier: Classifier, ids: Sequence[str], change: Callable[[Draft, Stored], Stored | None]
-) -> int:
-    def edit(draft: Draft) -> int:
-        documents = _existing(draft.corpus, ids)
-        for old in documents:
-            draft.put(old, change(draft, old))
-        return len(documents)
+def delete_documents(classifier: Classifier, ids: Sequence[str]) -> ChangeRef | None:
+    def edit(change: Recording) -> None:
+        change.name = "Deleted a selection"
+        for old in _existing(change.draft.corpus, ids):
+            change.put(old, None)
 
-    return write(classifier, edit)
+    return write_undoably(classifier, "delete", edit)
 
 
-def empty_classifier(classifier: Classifier) -> None:
+def empty_classifier(classifier: Classifier) -> ChangeRef | None:
     """Remove every document and category, and the models that were learnt from them."""
-    classifier.update(
-        lambda head: Head(
+
+    def edit(change: Recording) -> None:
+        head, taxonomy = change.draft.head, change.draft.taxonomy
+        change.name = "Deleted every example and category"
+        change.documents, change.receipt.segments = head.documents, head.segments
+        for identity in head.taxonomy.categories:
+            taxonomy.remove(identity)
+        taxonomy.former_names = {}
+        change.draft.head = Head(
             id=head.id,
             incarnation=head.incarnation,
             created=head.created,
@@ -128,11 +150,13 @@ def empty_classifier(classifier: Classifier) -> None:
             declared=head.declared,
             keys=head.keys,
             next_number=head.next_number,
+            journal=head.journal,
             changes=head.changes + 1,
             oldest_usable=head.changes + 1,
             last_model=head.last_model,
         )
-    )
+
+    return write_undoably(classifier, "empty", edit)
 
 
 def list_documents(
@@ -147,10 +171,11 @@ def list_documents(
 ) -> Page:
     def select(corpus: Corpus) -> Numbers:
         if category is not None:
-            name = find_category(classifier.head, category)
-            numbers = corpus.numbers(lambda names: name in names)
+            taxonomy = classifier.head.taxonomy
+            identity = taxonomy.find(category) or find_category(taxonomy, category)
+            numbers = corpus.numbers(lambda identities: identity in identities)
         else:
-            numbers = corpus.numbers((lambda names: not names) if uncategorised else None)
+            numbers = corpus.numbers((lambda identities: not identities) if uncategorised else None)
         return _search(corpus, numbers, search) if search.strip() else numbers
 
     def read() -> Page:

@@ -2,30 +2,22 @@
 
 import gzip
 from collections.abc import Iterator
-from typing import IO, Any, Literal, cast, get_args
+from functools import cache
+from typing import IO, Literal, cast, get_args
 
 import msgspec
-from msgspec import Struct
 
-from ..records.documents import Document
+from ..records.documents import Document, details_of
 from ..records.labels import LabelForm
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
-from ..repository.pins import CarriedModel, carry_out
+from ..repository.fingerprints import content_key
+from ..repository.pins import carry_out
+from .manifests import Manifest
 
 # "sortwell" is the whole classifier: gzipped JSON Lines that open with a manifest.
 Export = Literal["csv", "xlsx", "jsonl", "sortwell"]
 FORMATS: tuple[Export, ...] = get_args(Export)
-
-
-class Manifest(Struct):
-    """The first line of an exported classifier. Its documents follow, one a line."""
-
-    format: Literal[1]
-    settings: dict[str, Any]
-    categories: list[str]
-    model: CarriedModel | None = None
-    labels: LabelForm | None = None  # if Python saved it
 
 
 def export_as(
@@ -37,14 +29,23 @@ def export_as(
     if format != "sortwell":
         write_documents(out, format, _documents(classifier), head.multi_label)
         return
+    settings, model = msgspec.to_builtins(head.settings), carry_out(classifier)
     manifest = Manifest(
-        1, msgspec.to_builtins(head.settings), list(head.categories), carry_out(classifier), labels
+        settings=settings, taxonomy=head.taxonomy, memory=head.memory, model=model, labels=labels
     )
     with gzip.GzipFile("", "wb", 3, out) as packed:
         packed.write(msgspec.json.encode({"sortwell": manifest}) + b"\n")
-        write_documents(cast("IO[bytes]", packed), "jsonl", _documents(classifier), head.multi_label)
+        write_documents(
+            cast("IO[bytes]", packed), "jsonl", _documents(classifier), head.multi_label, details=True
+        )
 
 
 def _documents(classifier: Classifier) -> Iterator[Document]:
+    names = cache(classifier.head.taxonomy.names)
     for stored in Corpus(classifier).documents():
-        yield Document(stored.text, stored.categories, stored.id, stored.tokens)
+        document = Document(
+            stored.text, names(stored.category_ids), stored.id, stored.tokens, **details_of(stored)
+        )
+        if stored.origin != content_key(stored.text_key, stored.category_ids):
+            document.origins = (stored.origin, *stored.origins)  # so that its old row stays a duplicate
+        yield document

@@ -9,9 +9,10 @@ from ..records.imports import Problem
 from ..records.reports import Report
 from ..repository.corpus import Corpus
 from ..repository.fingerprints import document_keys
+from ..repository.head import Head
 from ..repository.models import ModelLost, discard, load_report, stamped
 from .advice import advise
-from .classifying import open_sorter
+from .classifying import Sorter, open_sorter
 from .training.trainer import Trainer
 
 
@@ -48,20 +49,15 @@ def evaluate(trainer: Trainer, tests: Sequence[Document], skipped: Sequence[Prob
     from ..engine.examples import Examples
 
     classifier, sorter = trainer.classifier, open_sorter(trainer)
-    spellings = {category_key(name): name for name in sorter.model.categories}
-
-    def spelled(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(spellings.setdefault(category_key(name), name) for name in names))
-
     if not any(test.categories for test in tests):
         raise Invalid("No test document has a category to compare with. Name the column that holds it.")
     tokens = ready_tokens(tests)
-    examples = Examples([test.text for test in tests], [spelled(test.categories) for test in tests], tokens)
+    examples = Examples([test.text for test in tests], _in_its_words(sorter, classifier.head, tests), tokens)
     report = stamped(
         evaluation.evaluate(sorter.model, examples, trainer.encoders.encode), classifier.head, sorter.ref
     )
     keys = document_keys(tests)
-    learnt = {each.text_key for each in Corpus(classifier).with_keys(keys) if each.categories}
+    learnt = {each.text_key for each in Corpus(classifier).with_keys(keys) if each.category_ids}
     if seen := sum(key in learnt for key in keys):
         report.notes.append(
             f"{seen:,} of the test texts are also among the examples, which flatters the figures."
@@ -70,3 +66,30 @@ def evaluate(trainer: Trainer, tests: Sequence[Document], skipped: Sequence[Prob
         first = skipped[0]
         report.notes.append(f"Rows left out: {len(skipped):,}. The first is row {first.row}: {first.reason}")
     return report
+
+
+def _in_its_words(sorter: Sorter, head: Head, tests: Sequence[Document]) -> list[tuple[str, ...]]:
+    """Each test's categories by the model's names for them, through renames and merges on either side."""
+    model, taxonomy = sorter.model, head.taxonomy
+    known: dict[str | None, list[str]] = {}
+    for name in model.categories:
+        known.setdefault(taxonomy.follow(sorter.ref.identities.get(name, name)), []).append(name)
+    meanings: dict[str, list[str]] = {}  # by the key of a typed name
+    for name in dict.fromkeys(name for test in tests for name in test.categories):
+        identity = taxonomy.find(name)
+        unlearnt = taxonomy.categories[identity].name if identity else name
+        if identity and unlearnt in model.categories:
+            unlearnt += " (new)"  # the model knows another category by this name
+        meanings.setdefault(category_key(name), (identity and known.get(identity)) or [unlearnt])
+
+    def chosen(test: Document, names: list[str]) -> str:
+        """Of categories that have been merged since the model learnt them, any is a right answer."""
+        if len(names) == 1:
+            return names[0]
+        [result] = model.classify([test.text], sorter.encode, tokens=ready_tokens([test]), top=0)
+        return next((each.id for each in result.ranking if each.id in names), names[0])
+
+    return [
+        tuple(dict.fromkeys(chosen(test, meanings[category_key(name)]) for name in test.categories))
+        for test in tests
+    ]

@@ -44,12 +44,15 @@ def suspects(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
     def find(ref: ModelRef) -> list[Item]:
         found = load_study(classifier, ref).study.suspects()
         documents = _unchanged(classifier, ref, [suspect.row for suspect in found])
+        head = classifier.head
+        renamed = head.renamed(ref, {suspect.suggested for suspect in found})
         items = (
-            Item(documents[suspect.row], [Ranked(suspect.suggested, suspect.likelihood)])
+            Item(document, [Ranked(name, suspect.likelihood)])
             for suspect in found
-            if suspect.row in documents
-            and not documents[suspect.row].checked
-            and suspect.suggested in classifier.head.categories
+            if (document := documents.get(suspect.row))
+            and not document.checked
+            and (name := renamed.get(suspect.suggested, suspect.suggested))
+            and name not in head.taxonomy.names(document.category_ids)
         )
         return list(islice(items, count))
 
@@ -57,11 +60,14 @@ def suspects(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
 
 
 def confused(trainer: Trainer, actual: str, predicted: str, start: int, count: int) -> Page:
-    """The held-out documents of one category that were taken for another."""
+    """The held-out documents of one category that were taken for another. Both are given by identity."""
     classifier = trainer.classifier
 
     def find(ref: ModelRef) -> Page:
-        rows = load_study(classifier, ref).study.confused(actual, predicted)
+        then = {identity: name for name, identity in ref.identities.items()}
+        rows = load_study(classifier, ref).study.confused(
+            *(then.get(each, each) for each in (actual, predicted))
+        )
         documents = list(_unchanged(classifier, ref, rows).values())
         return Page(documents[start : start + count], len(documents))
 
@@ -74,7 +80,7 @@ def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
     def find() -> list[list[int]]:
         groups: dict[int, list[tuple[int, int]]] = {}
         for each in Corpus(classifier).documents(bool):
-            groups.setdefault(each.text_key, []).append((each.number, content_key(0, each.categories)))
+            groups.setdefault(each.text_key, []).append((each.number, content_key(0, each.category_ids)))
         return [
             [number for number, _ in group]
             for group in groups.values()
@@ -127,7 +133,7 @@ def worth_labelling(trainer: Trainer, count: int, *, wait: bool = True) -> list[
 def _pool(classifier: Classifier, size: int) -> list[Stored]:
     """A window on the uncategorised documents, in a scrambled order, that slides on as labels are given."""
     corpus = Corpus(classifier)
-    numbers = corpus.numbers(lambda names: not names)
+    numbers = corpus.numbers(lambda identities: not identities)
     scrambled = numbers[np.argsort(numbers * _SCRAMBLE)]
     return list(corpus.fetch(np.roll(scrambled, -10 * classifier.head.categorised)[:size]))
 
@@ -139,5 +145,5 @@ def _unchanged(classifier: Classifier, ref: ModelRef, rows: Sequence[int]) -> di
     return {
         wanted[each.number][0]: each
         for each in classifier.reading(lambda: list(Corpus(classifier).fetch(wanted)))
-        if content_key(each.text_key, each.categories) == wanted[each.number][1]
+        if content_key(each.text_key, each.category_ids) == wanted[each.number][1]
     }

@@ -7,12 +7,14 @@ from urllib.parse import urlsplit
 
 from flask import Response, g, request
 
-from ..errors import Forbidden, NotFound, Unauthenticated
+from ..errors import Forbidden, NotFound, Stale, Unauthenticated
 from ..records.access import Level, allows
+from ..records.taxonomy import Taxonomy
 from ..service.access.api_keys import KEY_PREFIX, scope_of
 from ..service.access.passwords import check_password
 from ..service.access.sessions import is_session
 from ..service.classifiers import open_classifier
+from .links import from_segment
 from .operations import current_operation, installation, owner_password
 
 COOKIE = "sortwell"
@@ -39,6 +41,8 @@ def guard() -> Response | None:
     g.level = level
     if "classifier" not in g and (id := (request.view_args or {}).get("classifier")):
         g.classifier = open_classifier(installation().catalog, id)
+    if method not in _SAFE_METHODS and "classifier" in g and "HTTP_SORTWELL_REVISION" in request.environ:
+        _refuse_stale_names(g.classifier.head.taxonomy, request.headers.get("Sortwell-Revision", 0, int))
     return None
 
 
@@ -93,6 +97,16 @@ def _key_level(key: str) -> Level:
             g.classifier = classifier
             return scope
     raise Unauthenticated("This key or link is wrong, or has been revoked. Ask the owner for a new one.")
+
+
+def _refuse_stale_names(taxonomy: Taxonomy, revision: int) -> None:
+    """A page of that revision follows renames. But a name that another category has taken would mislead."""
+    form, in_path = request.form, from_segment((request.view_args or {}).get("category", ""))
+    for name in (in_path, *form.getlist("category"), *form.getlist("categories")):
+        if (identity := taxonomy.named(name)) and taxonomy.categories[identity].since > revision:
+            raise Stale(
+                f"“{name}” has become the name of another category since this page was loaded. Reload it."
+            )
 
 
 def _require_this_computer() -> None:

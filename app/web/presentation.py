@@ -9,10 +9,12 @@ from flask import Flask, g
 
 from ..records.reports import Report
 from ..records.results import Evidence
+from ..repository.head import Head
+from ..service.versions import Version, version_of
 from . import links
 from .guard import may
 from .operations import installation
-from .replies import classifier_out
+from .replies import DocumentOut, classifier_out
 from .responder import from_htmx
 
 _CHARTED_CATEGORIES = 10
@@ -27,7 +29,7 @@ class Stretch(NamedTuple):
 
 def install(app: Flask) -> None:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    for filter in (percent, likelihood, count, odds, size, when):
+    for filter in (percent, likelihood, count, odds, size, when, kept):
         app.add_template_filter(filter)
 
     @app.context_processor
@@ -45,9 +47,15 @@ def install(app: Flask) -> None:
             values |= {
                 "head": head,
                 "url": partial(links.path, head),
+                "version_of": partial(_version, head),
                 "summarise": partial(classifier_out, g.classifier),
             }
         return values
+
+
+def _version(head: Head, document: DocumentOut) -> Version:
+    """For a form to send back with its change."""
+    return version_of(document.text, (head.taxonomy.named(each.id) or "" for each in document.categories))
 
 
 def percent(share: float | None, digits: int = 0) -> str:
@@ -64,6 +72,12 @@ def likelihood(share: float) -> str:
 
 def count(number: int, one: str = "", many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or (one and one + 's')}".strip()
+
+
+def kept(documents: int) -> str:
+    """What undoing a change left alone."""
+    them = "it" if documents == 1 else "them"
+    return f"{count(documents, 'text was', 'texts were')} kept, as a later change or import needs {them}."
 
 
 def odds(share: float) -> str:

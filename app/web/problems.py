@@ -22,6 +22,7 @@ STATUSES: dict[type[errors.SortwellError], int] = {
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
+    errors.Stale: 412,
     errors.TooLarge: 413,
     errors.Unreadable: 422,
     errors.Throttled: 429,
@@ -47,6 +48,8 @@ def explain(error: Exception) -> Response:
         response = problem(status, error.detail, **error.facts)
         if status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
+        elif version := error.facts.get("version"):
+            response.set_etag(str(version))
         elif status in (429, 503):
             response.headers["Retry-After"] = str(error.facts.get("retry_after", 5))
         return response

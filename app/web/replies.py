@@ -9,8 +9,9 @@ from ..records.access import Scope
 from ..records.documents import Tokens
 from ..records.results import Ranked
 from ..records.settings import Settings
+from ..records.taxonomy import Category
 from ..repository.classifier import Classifier
-from ..repository.head import Head, ImportRef, KeyRef, ModelRef
+from ..repository.head import ChangeKind, ChangeRef, Head, KeyRef, ModelRef
 from ..repository.segments import Stored
 from ..service.sorting.files import SortSummary
 from ..service.training.trainer import State
@@ -25,6 +26,7 @@ class Link(Struct, gc=False):
 
 class CategoryOut(Link):
     documents: int
+    description: str
 
 
 class CategoryLikelihood(Link):
@@ -76,6 +78,18 @@ class ImportOut(Link):
     created: float
     added: int
     undone: bool
+    kept: int
+
+
+class ChangeOut(Link):
+    """Once it is `undone`, `kept` counts the documents that have kept later work."""
+
+    kind: ChangeKind
+    name: str
+    created: float
+    documents: int
+    undone: bool
+    kept: int
 
 
 class SortOut(SortSummary, kw_only=True):
@@ -148,12 +162,14 @@ def category_link(head: Head, name: str) -> Link:
     return Link(name, href(head, "categories", name))
 
 
-def category_out(head: Head, name: str) -> CategoryOut:
-    return CategoryOut(name, href(head, "categories", name), head.categories.get(name, 0))
+def category_out(head: Head, category: Category) -> CategoryOut:
+    return CategoryOut(
+        category.name, href(head, "categories", category.name), category.documents, category.description
+    )
 
 
 def document_out(head: Head, document: Stored) -> DocumentOut:
-    links = [category_link(head, name) for name in document.categories]
+    links = [category_link(head, name) for name in head.taxonomy.names(document.category_ids)]
     return DocumentOut(
         document.id, href(head, "documents", document.id), document.text, next(iter(links), None), links
     )
@@ -193,8 +209,15 @@ def classifier_out(classifier: Classifier, *, brief: bool = False) -> Classifier
     )
 
 
-def import_out(head: Head, ref: ImportRef) -> ImportOut:
-    return ImportOut(ref.id, href(head, "imports", ref.id), ref.name, ref.created, ref.added, ref.undone)
+def import_out(head: Head, ref: ChangeRef) -> ImportOut:
+    return ImportOut(
+        ref.id, href(head, "imports", ref.id), ref.name, ref.created, ref.documents, ref.undone, ref.kept
+    )
+
+
+def change_out(head: Head, ref: ChangeRef) -> ChangeOut:
+    link = href(head, "changes", ref.id)
+    return ChangeOut(ref.id, link, ref.kind, ref.name, ref.created, ref.documents, ref.undone, ref.kept)
 
 
 def key_out(head: Head, key: KeyRef) -> KeyOut:

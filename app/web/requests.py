@@ -34,6 +34,22 @@ class CategoryIn(Struct):
     id: str | int
 
 
+Description = Annotated[
+    str, Meta(max_length=limits.DESCRIPTION_CHARACTERS, description="What belongs in it.")
+]
+
+
+class NewCategory(CategoryIn):
+    description: Description = ""
+
+
+class CategoryChange(Struct):
+    """What is left out stays as it is."""
+
+    id: str | int | None = None
+    description: Description | UnsetType = UNSET
+
+
 Category = str | int | CategoryIn
 
 

@@ -69,7 +69,13 @@ def encoded(data: Any, status: int = 200, *, xml: str = "") -> Response:
 
 
 def done(
-    data: Any, message: str, status: int = 200, *, location: str | None = None, go: str | None = None
+    data: Any,
+    message: str,
+    status: int = 200,
+    *,
+    location: str | None = None,
+    go: str | None = None,
+    undo: str | None = None,
 ) -> Response:
     """The reply to a change. A page goes to `go`, or else shows the message and refreshes its live parts."""
     if not wants_html():
@@ -77,7 +83,7 @@ def done(
     elif go or not from_htmx():
         return see(go or urlsplit(request.referrer or "/")._replace(scheme="", netloc="").geturl(), status)
     else:
-        response = Response(render_template("parts/toast.html", message=message), status)
+        response = Response(render_template("parts/toast.html", message=message, undo=undo), status)
         response.headers.update({"HX-Retarget": "#toast", "HX-Reswap": "innerHTML", "HX-Trigger": "changed"})
     if location:
         response.headers["Location"] = location

@@ -43,5 +43,6 @@ def test_the_index_keys_merges_and_undo_still_work(client):
     summary = upload(client, f"{PETS}/documents", old_file, headers={"Authorization": f"Bearer {KEY}"}).json
     assert (summary["added"], summary["duplicates"]) == (0, 2)
     [earlier] = [each for each in client.get(f"{PETS}/imports").json if each["name"] == "more.csv"]
+    client.delete(f"{PETS}/imports/{summary['id']}")
     client.delete(earlier["href"])
     assert counts(client, PETS)["dogs"] == 3

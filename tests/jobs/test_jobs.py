@@ -118,9 +118,9 @@ def test_a_stale_runner_cannot_commit(installation, queue, classifier, job, tick
 
 @pytest.mark.parametrize("first", ["the stale one", "the new one"])
 def test_two_runners_at_the_very_commit_import_once(queue, classifier, job, stall, first):
-    thaws = [stall("/imports/")]
+    thaws = [stall("/changes/")]
     queue.poll(job)
-    thaws.append(stall("/imports/"))
+    thaws.append(stall("/changes/"))
     for thaw in thaws if first == "the stale one" else reversed(thaws):
         thaw()
     assert queue.poll(job).result["added"] == classifier.refresh().documents == 30
@@ -135,7 +135,7 @@ def test_a_stale_trainer_publishes_nothing(installation, queue, classifier, job,
 
 
 def test_a_job_does_not_reach_a_classifier_that_was_made_again(installation, classifier, job, stall):
-    thaw = stall("/imports/")
+    thaw = stall("/changes/")
     delete_classifier(classifier)
     create_classifier(installation.catalog, "c", {})
     thaw()

@@ -60,9 +60,17 @@ class Documents(RuleBasedStateMachine):
     @precondition(lambda self: "a" in self.classifier.head.categories)
     @rule()
     def merge(self):
-        categories.rename_category(self.classifier, "a", "b")
-        for id, (text, names) in self.expected.items():
-            self.expected[id] = (text, tuple(dict.fromkeys(name.replace("a", "b") for name in names)))
+        categories.change_category(self.classifier, "a", "b")
+        categories.add_category(self.classifier, "a")  # or the old name would go on meaning “b”
+        left = {each.id for each in Corpus(self.classifier).documents()}
+        merged = {
+            id: (text, tuple(dict.fromkeys(name.replace("a", "b") for name in names)))
+            for id, (text, names) in self.expected.items()
+        }
+        self.expected = {id: each for id, each in merged.items() if id in left}
+        assert {(text, frozenset(names)) for text, names in merged.values()} == {
+            (text, frozenset(names)) for text, names in self.expected.values()
+        }
 
     @rule()
     def compact_and_restart(self):
@@ -75,9 +83,9 @@ class Documents(RuleBasedStateMachine):
     @invariant()
     def agrees(self):
         head, corpus = self.classifier.head, Corpus(self.classifier)
-        assert [(each.id, (each.text, each.categories)) for each in corpus.documents()] == list(
-            self.expected.items()
-        )
+        assert [
+            (each.id, (each.text, head.taxonomy.names(each.category_ids))) for each in corpus.documents()
+        ] == list(self.expected.items())
         assert head.documents == len(self.expected)
         assert +Counter(head.categories) == Counter(
             name for _, names in self.expected.values() for name in names

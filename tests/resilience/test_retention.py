@@ -81,7 +81,7 @@ def test_deleted_text_is_in_no_object(place, used):
     installation, client, document = used
     first_models = [model.key for model in open_classifier(installation.catalog, "c").head.models]
     client.delete(document)
-    for kind in ("segments", "imports", "vectors", "uploads", "batches", "replies"):
+    for kind in ("segments", "changes", "vectors", "uploads", "batches", "replies"):
         assert any(f"{kind}/" in name for name in holders()), kind
     sweep_daily(installation)
     assert holders() == []

@@ -89,8 +89,9 @@ def test_undo_forgets_the_columns_and_merges_of_that_import(client, empty):
 def test_undo_never_takes_a_later_imports_work(client, empty):
     first = upload(client, f"{empty}/documents", "text\nhello there you\ngoodbye for now\n").location
     second = upload(client, f"{empty}/documents", "text,label\nhello there you,a\n", "labels.csv").location
-    assert "labels.csv" in client.delete(first).json["detail"]
-    assert [client.delete(each).status_code for each in (second, first)] == [200, 200]
+    assert client.delete(first).json["kept"] == 1
+    assert all_documents(client, empty) == [("hello there you", ["a"])]
+    client.delete(second)
     assert all_documents(client, empty) == []
 
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
-from ...errors import TooLarge
+from ...errors import TooLarge, Unreadable
 from ...records import limits
-from ...records.documents import Document, Tokens, category_key
-from ...records.imports import FORMULA_START, Layout, Problem, ReadOptions, cell_text
+from ...records.documents import Details, Document, Tokens, category_key, details_of
+from ...records.imports import DETAILS_KEY, FORMULA_START, Layout, Problem, ReadOptions, cell_text
 from ..batches import Batch, Purpose, Reading, fault_of
 from .layout.categories import FLAGS, listed_names
 from .layout.plans import Plan, plan_table
@@ -64,9 +64,11 @@ class TableReading(Reading):
         if plan.id:
             for document, cell in zip(documents, chunk.column(plan.id.index), strict=True):
                 document.id = cell_text(cell).strip() or None
-        if any(tokens := chunk.tokens()):
+        if any(tokens := chunk.field("tokens")):
             for document, cell in zip(documents, tokens, strict=True):
                 document.tokens = _tokens(cell)
+        if self.manifest is not None and any(details := chunk.field(DETAILS_KEY)):
+            documents = list(map(_with_details, documents, details))
 
         batch = Batch(documents, list(chunk.numbers), [], chunk.rows, chunk.progress)
         # These checks run at C speed over the whole chunk, and nearly always spare it those of each row.
@@ -204,6 +206,13 @@ def _is_marked(text: str) -> bool:
 
 def _unescaped(cell: Any) -> Any:
     return cell[1:] if isinstance(cell, str) and _ESCAPED.match(cell) else cell
+
+
+def _with_details(document: Document, cell: Any) -> Document:
+    try:
+        return msgspec.structs.replace(document, **details_of(msgspec.convert(cell or {}, Details)))
+    except msgspec.ValidationError as error:
+        raise Unreadable(f"The exported classifier is damaged: {error}. Export it again.") from None
 
 
 def _tokens(cell: Any) -> Tokens | None:

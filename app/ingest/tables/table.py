@@ -31,8 +31,8 @@ class Chunk:
     def column(self, index: int) -> list[Any]:
         return [row[index] for row in self.rows]
 
-    def tokens(self) -> list[Any]:
-        """Each row's `tokens`, which only JSON records can have."""
+    def field(self, key: str) -> list[Any]:
+        """Each row's value under this key, which only JSON records can have."""
         return []
 
     def is_gap(self, position: int) -> bool:

@@ -2,28 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import msgspec
-from msgspec import UNSET
-from msgspec.structs import asdict, replace
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
-from ...errors import Conflict, Invalid, SortwellError, Unreadable
-from ...jobs import state as jobs
+from ...errors import Conflict, SortwellError, Unreadable
 from ...jobs.leases import Lease
+from ...jobs.state import Import
 from ...records import limits
 from ...records.documents import Document, category_key
 from ...records.ids import new_id
 from ...records.imports import ImportSummary, ReadOptions
 from ...repository.classifier import Classifier
 from ...repository.draft import Draft
+from ...repository.fingerprints import as_array
 from ...repository.head import Head
-from ...repository.pins import carry_in, with_pinned
-from ..classifiers import merged_settings, with_settings
-from ..exporting import Manifest
-from .intake import Intake, Merges
-from .readings import merges_for, open_readings
-from .receipts import KEPT_IMPORTS, Receipt, import_summary, memory_of, store_receipt
+from ...repository.receipts import Receipt, find_change, load_receipt, outline_of, store_receipt, with_change
+from ..manifests import read_manifest
+from .adoption import Adoption, adopt
+from .intake import Intake
+from .naming import Merges, merges_for
+from .readings import open_readings
 from .uploads import staged_sources
 
 if TYPE_CHECKING:
@@ -38,11 +38,30 @@ class _Overtaken(Exception):
     """Another writer changed something that the import's decisions rest on."""
 
 
-def import_documents(classifier: Classifier, documents: Sequence[Document], name: str = "") -> ImportSummary:
-    def feed(intake: Intake) -> None:
-        intake.take(documents, range(1, len(documents) + 1))
+class _Extras(Struct):
+    """What files bring beside their rows."""
 
-    return _import(classifier, new_id(), name or "A list of documents", {}, feed)
+    adoption: Adoption | None = None
+    columns: ReadOptions | None = None
+    merges: dict[str, str | None] = {}  # to remember
+    withdrawn: frozenset[str] = frozenset()  # the keys of remembered merges that no longer hold
+
+    def applied_to(self, head: Head) -> Head:
+        head = self.adoption.applied_to(head) if self.adoption else head
+        merges = {
+            key: to for key, to in head.memory.merges.items() if key not in self.withdrawn
+        } | self.merges
+        return replace(
+            head, memory=replace(head.memory, columns=self.columns or head.memory.columns, merges=merges)
+        )
+
+
+def import_documents(classifier: Classifier, documents: Sequence[Document], name: str = "") -> ImportSummary:
+    def feed(intake: Intake) -> _Extras:
+        intake.take(documents, range(1, len(documents) + 1))
+        return _Extras()
+
+    return _import(classifier, new_id(), name or "A list of documents", feed)
 
 
 def import_files(
@@ -52,47 +71,59 @@ def import_files(
     merges: Merges | None = None,
     *,
     previewed: bool = False,
+    may_configure: bool = True,
     lease: Lease | None = None,
     on_progress: Callable[[float], None] = lambda progress: None,
 ) -> ImportSummary:
+    """Without `may_configure`, an exported classifier that would change the settings is refused."""
     readings = open_readings(classifier, sources, options, "teach", guess=previewed)
-    given = {category_key(name): target for name, target in (merges or {}).items()}
     if lease:
         from .extraction import extract_ahead
 
         extract_ahead(classifier, readings, lease, _EXTRACTION_SHARE)
     advance = lease.advance if lease else on_progress
 
-    def feed(intake: Intake) -> None:
+    def feed(intake: Intake) -> _Extras:
+        adoption = None
         for done, reading in enumerate(readings):
             file = reading.name if len(readings) > 1 else UNSET
-            _adopt(intake, reading.manifest)
+            if reading.manifest is not None:
+                adoption = adopt(intake.draft, read_manifest(reading.manifest), may_configure=may_configure)
+                if not adoption:
+                    intake.summary.notes.append(
+                        "The file's settings were not taken, as this classifier has documents."
+                    )
+            # The categories of an export are its own, whatever other files have called theirs.
+            intake.merges = merges_for(intake.draft.head, merges, remembered=reading.manifest is None)
             for batch in reading.batches():
                 intake.skip([replace(each, file=each.file or file) for each in batch.problems])
                 intake.take(batch.documents, batch.rows, file)
                 advance((done + batch.progress) / len(readings))
         intake.summary.text_columns = readings[0].layout.text_columns
         intake.summary.category_columns = readings[0].layout.category_columns
+        given = frozenset(map(category_key, merges or ()))
+        return _Extras(adoption, _columns(readings[0]), _to_remember(intake, given), given)
 
-    def remember(head: Head) -> Head:
-        kept = {key: to for key, to in (head.merges | given).items() if to is None or category_key(to) != key}
-        return replace(head, remembered=_columns(readings[0]) or head.remembered, merges=kept)
-
-    name = sources[0].name if len(sources) == 1 else f"{len(sources):,} files"
-    id = lease.job.id if lease else new_id()
-    return _import(classifier, id, name, merges_for(classifier.head) | given, feed, remember, lease)
+    name = sources[0].name[-100:] if len(sources) == 1 else f"{len(sources):,} files"
+    return _import(classifier, lease.job.id if lease else new_id(), name, feed, lease)
 
 
-def run_import(classifier: Classifier, task: jobs.Import, lease: Lease) -> ImportSummary:
+def run_import(classifier: Classifier, task: Import, lease: Lease) -> ImportSummary:
     def committed() -> bool:
         """By a runner that died or stalled just then, or by this one if the store's reply was lost."""
-        return any(ref.id == lease.job.id for ref in classifier.refresh().imports)
+        return any(ref.id == lease.job.id for ref in classifier.refresh().journal)
 
     try:
         if not committed():
             with staged_sources(classifier, task.upload) as sources:
                 import_files(
-                    classifier, sources, task.options, task.merges, previewed=task.previewed, lease=lease
+                    classifier,
+                    sources,
+                    task.options,
+                    task.merges,
+                    previewed=task.previewed,
+                    may_configure=task.may_configure,
+                    lease=lease,
                 )
     except SortwellError:
         if not committed():
@@ -100,102 +131,93 @@ def run_import(classifier: Classifier, task: jobs.Import, lease: Lease) -> Impor
     return import_summary(classifier, lease.job.id)
 
 
+def import_summary(classifier: Classifier, id: str) -> ImportSummary:
+    summary = load_receipt(classifier, find_change(classifier.head, id, "import")).summary
+    assert summary is not None
+    return summary
+
+
 def _import(
-    classifier: Classifier,
-    id: str,
-    name: str,
-    merges: Merges,
-    feed: Callable[[Intake], None],
-    finish: Callable[[Head], Head] = lambda head: head,
-    lease: Lease | None = None,
+    classifier: Classifier, id: str, name: str, feed: Callable[[Intake], _Extras], lease: Lease | None = None
 ) -> ImportSummary:
     for _ in range(_ATTEMPTS):
-        first_number = _reserve_numbers(classifier)
-        intake = Intake(Draft(classifier), id, first_number, merges)
-        feed(intake)
+        first_number, stamp = _reserve(classifier)
+        base = classifier.head
+        intake = Intake(Draft(classifier, stamp), id, first_number)
+        extras = feed(intake)
         summary = intake.finish()
-        if not summary.added and not summary.duplicates and not intake.adopted:
+        if not summary.added and not summary.duplicates and not extras.adoption:
             first = next(iter(summary.problems), None)
             cause = f"Row {first.row}: {first.reason}" if first else "There are no rows."
             raise Unreadable(f"Nothing could be imported. {cause}", problems=summary.problems[:100])
         if lease:
             lease.confirm()
         with suppress(_Overtaken):
-            _commit(intake, name, finish)
+            _commit(intake, base, name, extras)
             return summary
     raise Conflict("Others keep changing the same documents, and nothing was imported. Try again.")
 
 
-def _reserve_numbers(classifier: Classifier) -> int:
-    """An import numbers its documents before it commits, so it takes a range for itself."""
-    first = 0
+def _reserve(classifier: Classifier) -> tuple[int, int]:
+    """An import numbers and stamps its documents before it commits, so it takes a range and a revision."""
+    first = stamp = 0
 
     def reserve(head: Head) -> Head:
-        nonlocal first
-        first = head.next_number
+        nonlocal first, stamp
+        first, stamp = head.next_number, head.revision + 1
         return replace(head, next_number=first + limits.ROWS)
 
     classifier.update(reserve)
-    return first
+    return first, stamp
 
 
-def _commit(intake: Intake, name: str, finish: Callable[[Head], Head]) -> None:
+def _commit(intake: Intake, base: Head, name: str, extras: _Extras) -> None:
     draft, summary = intake.draft, intake.summary
     classifier = draft.classifier
     receipt = Receipt(
+        stamp=draft.stamp,
+        before=outline_of(base, base.taxonomy),
+        after=outline_of(extras.applied_to(base), draft.taxonomy),
+        replaced=list(intake.replaced.values()),
         summary=summary,
         first=intake.first_number,
         stop=intake.next_number,
-        replaced=list(intake.replaced.values()),
-        met=intake.met(),
-        new_categories=draft.new_categories,
-        before=memory_of(draft.head),
-        after=memory_of(finish(draft.head)),
+        met=as_array({*intake.met, *intake.replaced}).tobytes(),
+        met_text=as_array(intake.met_text).tobytes(),
     )
-    ref = store_receipt(classifier, receipt, name)
+    ref = store_receipt(classifier, receipt, summary.id, "import", name, summary.added)
     contested = False
 
     def change(head: Head) -> Head:
         nonlocal contested
-        if any(each.id == ref.id for each in head.imports):
+        if any(each.id == ref.id for each in head.journal):
             raise Conflict("Another runner has finished this import.")
-        if not intake.still_holds(head):
+        taxonomy = draft.taxonomy.rebased(base.taxonomy, head.taxonomy)
+        same_rules = len({(each.settings.locked, each.settings.multi_label) for each in (head, base)}) == 1
+        if taxonomy is None or not same_rules or not intake.still_holds(head):
             raise _Overtaken
         if contested:
             draft.flush()  # so that later attempts are as quick as other writers'
         contested = True
-        if intake.adopted:
-            head = with_settings(head, draft.head.settings)
-        head = finish(replace(draft.applied_to(head), imports=(*head.imports, ref)[-KEPT_IMPORTS:]))
-        return with_pinned(head, intake.pinned) if intake.pinned else head
+        return with_change(extras.applied_to(draft.applied_to(head, taxonomy)), ref)
 
     classifier.update(change)
 
 
-def _adopt(intake: Intake, content: dict[str, Any] | None) -> None:
-    """An exported classifier brings its settings, unless this one has documents of its own."""
-    if content is None:
-        return
-    try:
-        manifest = msgspec.convert(content, Manifest)
-    except msgspec.ValidationError as error:
-        raise Invalid(f"The first line of the exported classifier cannot be read: {error}.") from None
-    draft, head = intake.draft, intake.draft.head
-    if head.documents:
-        intake.summary.notes.append("The file's settings were not taken, as this classifier has documents.")
-        return
-    fixed = {name: value for name, value in asdict(head.settings).items() if name in head.declared}
-    draft.head = replace(head, settings=merged_settings(head.settings, manifest.settings | fixed))
-    for name in manifest.categories:
-        draft.category(name, despite_lock=True)
-    intake.adopted = True
-    if manifest.model and manifest.model.pinned:
-        intake.pinned = carry_in(draft.classifier, manifest.model)
+def _to_remember(intake: Intake, given: frozenset[str]) -> dict[str, str | None]:
+    """The merges that were asked for, by identity, less those that change nothing."""
+    taxonomy, merges = intake.draft.taxonomy, dict[str, str | None]()
+    for key in given:
+        target = intake.merges[key]
+        identity = target and taxonomy.find(target)
+        if target is None or identity not in (None, taxonomy.find(key)):
+            merges[key] = identity
+    return merges
 
 
 def _columns(reading: "Reading") -> ReadOptions | None:
     layout = reading.layout
-    if not layout.header or not layout.category_columns:
+    if not layout.header or not layout.category_columns or reading.manifest is not None:
         return None
     return ReadOptions(
         text_columns=tuple(layout.text_columns),

@@ -1,7 +1,8 @@
 """Deciding what becomes of each row of an import: added, a duplicate, or skipped."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import UNSET, UnsetType
@@ -9,32 +10,39 @@ from msgspec.structs import replace
 
 from ...errors import Invalid, TooLarge
 from ...records import limits
-from ...records.documents import Document, category_key
+from ...records.documents import Document, category_key, details_of
 from ...records.imports import ImportSummary, Problem
 from ...repository.corpus import Corpus
 from ...repository.draft import Draft
-from ...repository.fingerprints import as_array, content_key, document_keys, id_key
+from ...repository.fingerprints import as_array, content_key, document_keys, id_key, label_keys
 from ...repository.head import Head
-from ...repository.pins import CarriedModel
 from ...repository.segments import Numbers, Stored
 from ..documents import check_document
+from .naming import Merges
 
-Merges = Mapping[str, str | None]  # by the key of a file's category: ours, or None to ignore it
+
+class _Label(NamedTuple):
+    """What the categories of a row mean."""
+
+    identities: tuple[str, ...]
+    # The keys that such a row may have been stored under before categories were merged or swapped.
+    former_keys: set[int]
 
 
 class Intake:
     """Takes rows into a draft, under numbers from `first_number` on that nobody else may use."""
 
-    def __init__(self, draft: Draft, id: str, first_number: int, merges: Merges) -> None:
+    def __init__(self, draft: Draft, id: str, first_number: int) -> None:
         self.draft = draft
         self.summary = ImportSummary(id=id)
-        self.next_number = first_number
-        self.adopted = False  # whether the draft has the settings of an exported classifier
-        self.pinned: CarriedModel | None = None  # and its pinned model
+        self.first_number = self.next_number = first_number
+        self.merges: Merges = {}  # by the key of a file's category
         self.replaced: dict[int, Stored] = {}  # documents from before, as they were
-        self.first_number = first_number
-        self._merges = merges
-        self._spelled: dict[tuple[str, ...], tuple[str, ...]] = {}
+        # By number, the documents from before that stand for a row, each with the key that it was found by.
+        self.met: dict[int, int] = {}
+        self.met_text: dict[int, int] = {}  # for a row without a category
+        self._labels: dict[tuple[str, ...], _Label] = {}
+        self._predecessors = draft.taxonomy.predecessors()
         self._per_set: Counter[tuple[str, ...]] = Counter()
         self._keys: set[int] = set()  # the text and content keys of the rows so far
         self._ids: dict[str, int] = {}
@@ -51,12 +59,11 @@ class Intake:
         self.summary.problems += problems[: limits.LISTED_PROBLEMS - len(self.summary.problems)]
 
     def take(self, documents: Sequence[Document], rows: Sequence[int], file: str | UnsetType = UNSET) -> None:
-        taken, categories = [], []
+        taken, labels = [], []
         for document, row in zip(documents, rows, strict=True):
-            names = self._spelled.get(document.categories)
             try:
                 check_document(document)
-                categories.append(self._spell(document.categories) if names is None else names)
+                labels.append(self._labels.get(document.categories) or self._label(document.categories))
                 taken.append(document)
             except Invalid as error:
                 self.skip([Problem(row, error.detail, file)])
@@ -64,31 +71,22 @@ class Intake:
             raise TooLarge(f"An import can have at most {limits.ROWS:,} rows. Send it in parts.")
 
         texts = document_keys(taken)
-        contents = list(map(content_key, texts, categories))
-        found = self._look_up(taken, texts, contents)
+        contents = [content_key(text, label.identities) for text, label in zip(texts, labels, strict=True)]
+        found = self._look_up(taken, labels, texts, contents)
         added = self.summary.added
-        for document, names, text, content in zip(taken, categories, texts, contents, strict=True):
+        for document, label, text, content in zip(taken, labels, texts, contents, strict=True):
             if document.id is not None:
-                self._take_by_id(document, document.id, names, text, content)
-                continue
-            key = content if names else text  # a text without a category adds nothing to the same with one
-            if key not in self._keys and key not in found:
-                if names and text in self._uncategorised:
-                    old = self._current(self._uncategorised.pop(text))
-                    self._put(old, replace(old, categories=names, origin=content))
-                else:
-                    id = f"{self.summary.id[:12]}-{self.next_number - self.first_number + 1}"
-                    self._add(id, document, names, text, content)
-                    self._contradicting += text in self._keys or text in found
-                self._keys.update((text, content))
-        self._per_set.update(categories)
+                self._take_by_id(document, document.id, label.identities, text, content)
+            elif not self._is_known(label, text, content, found):
+                self._take_new(document, label.identities, text, content, text in found)
+        self._per_set.update(label.identities for label in labels)
         self.summary.rows += len(taken)
         self.summary.duplicates += len(taken) - (self.summary.added - added)
 
     def finish(self) -> ImportSummary:
         counts: Counter[str] = Counter()
-        for names, rows in self._per_set.items():
-            counts.update(dict.fromkeys(names, rows))
+        for identities, rows in self._per_set.items():
+            counts.update(dict.fromkeys(self.draft.taxonomy.names(identities), rows))
         self.summary.categories = dict(counts.most_common())
         if self._ignored:
             self.summary.notes.append(f"Left out, as you asked: {', '.join(sorted(self._ignored)[:20])}.")
@@ -100,42 +98,54 @@ class Intake:
         self.summary.problems.sort(key=lambda problem: (problem.file or "", problem.row))
         return self.summary
 
-    def met(self) -> bytes:
-        return as_array({number for _, number in self._seen}).tobytes()
-
     def still_holds(self, head: Head) -> bool:
-        """Whether the decisions stand, given what others have written since the draft began."""
-        before = self.draft.corpus.refs
-        spellings = {category_key(name): name for name in head.categories}
-        if any(spellings.get(category_key(name), name) != name for name in self.draft.new_categories):
-            return False
+        """Whether the decisions stand, given the documents that others have written since the draft began."""
+        before, classifier = self.draft.corpus.refs, self.draft.classifier
         if head.segments == before:
             return True
-        classifier = self.draft.classifier
         self._asked = [np.unique(np.concatenate([as_array([]), *self._asked]))]
-        newer = Corpus(classifier, [ref for ref in head.segments if ref not in before])
+        newer, corpus = (
+            Corpus(classifier, [ref for ref in head.segments if ref not in before]),
+            Corpus(classifier),
+        )
         pairs = {(key, number) for key, numbers in newer.find(self._asked[0]).items() for number in numbers}
-        now = {document.number: document for document in Corpus(classifier).fetch(self.replaced)}
-        return pairs <= self._seen and now == self.replaced
+        relied_on = [*self.met.items(), *self.met_text.items()]
+        found = corpus.find(key for _, key in relied_on)
+        return (
+            pairs <= self._seen
+            and all(number in found.get(key, ()) for number, key in relied_on)
+            and {document.number: document for document in corpus.fetch(self.replaced)} == self.replaced
+        )
 
-    def _spell(self, typed: tuple[str, ...]) -> tuple[str, ...]:
-        merged = {name: self._merges.get(category_key(name), name) for name in typed}
+    def _label(self, typed: tuple[str, ...]) -> _Label:
+        merged = {name: self.merges.get(category_key(name), name) for name in typed}
         kept = {name: target for name, target in merged.items() if target is not None}
         self._ignored.update(merged.keys() - kept.keys())
         if typed and not kept:
             raise Invalid(f"The category “{typed[0]}” is ignored.")
-        names = self._spelled[typed] = self.draft.categories(list(kept.values()))
+        identities, taxonomy = self.draft.category_ids(list(kept.values())), self.draft.taxonomy
+        pasts = []
         for name, target in kept.items():
-            if (ours := self.draft.category(target)) != name.strip():
+            identity = taxonomy.resolve(target, locked=True)
+            if (ours := taxonomy.categories[identity].name) != name.strip():
                 self.summary.merged[name] = ours
-        return names
+            # A name that was swapped is still the identity of the category that had it first.
+            first_name = [name] if taxonomy.follow(name) and name == target else []
+            pasts.append(
+                dict.fromkeys(
+                    map(category_key, [identity, *first_name, *self._predecessors.get(identity, ())])
+                )
+            )
+        self._labels[typed] = _Label(identities, label_keys(pasts) - {content_key(0, identities)})
+        return self._labels[typed]
 
     def _look_up(
-        self, documents: list[Document], texts: list[int], contents: list[int]
+        self, documents: list[Document], labels: list[_Label], texts: list[int], contents: list[int]
     ) -> dict[int, list[int]]:
         """Ask the index once for a whole batch, and note the stored documents that rows may change."""
         ids = {document.id for document in documents if document.id is not None}
-        keys = as_array({*texts, *contents, *map(id_key, ids)})
+        former = (text ^ key for text, label in zip(texts, labels, strict=True) for key in label.former_keys)
+        keys = as_array({*texts, *contents, *former, *map(id_key, ids)})
         self._asked.append(keys)
         corpus = self.draft.corpus
         found = corpus.find(keys)
@@ -147,39 +157,77 @@ class Intake:
             for stored in corpus.fetch(number for number in wanted if number not in self.replaced):
                 if stored.id in ids:
                     self._ids.setdefault(stored.id, stored.number)
-                if not stored.categories:
+                if not stored.category_ids and not stored.none:
                     self._uncategorised.setdefault(stored.text_key, stored.number)
                 self._fetched[stored.number] = stored
         return found
 
+    def _is_known(self, label: _Label, text: int, content: int, found: dict[int, list[int]]) -> bool:
+        """Whether a document is this row, or was when it was added. A bare text adds nothing to any."""
+        if (content if label.identities else text) in self._keys:
+            return True
+        if not found:
+            return False
+        keys = (content, *(text ^ key for key in label.former_keys)) if label.identities else (text, content)
+        key = next((key for key in keys if key in found), None)
+        if key is not None:
+            (self.met if label.identities else self.met_text).update(dict.fromkeys(found[key], key))
+        return key is not None
+
+    def _take_new(
+        self, document: Document, identities: tuple[str, ...], text: int, content: int, text_stored: bool
+    ) -> None:
+        if identities and text in self._uncategorised:
+            old = self._current(self._uncategorised.pop(text))
+            origins = (*old.origins, content)
+            self._put(old, replace(old, category_ids=identities, origins=origins, labelled=self.draft.stamp))
+        else:
+            id = f"{self.summary.id[:12]}-{self.next_number - self.first_number + 1}"
+            self._add(id, document, identities, text, content)
+            self._contradicting += text_stored or text in self._keys
+        self._keys.update((text, content))
+
     def _take_by_id(
-        self, document: Document, id: str, names: tuple[str, ...], text: int, content: int
+        self, document: Document, id: str, identities: tuple[str, ...], text: int, content: int
     ) -> None:
         if id not in self._ids:
             self._ids[id] = self.next_number
-            self._add(id, document, names, text, content)
+            self._add(id, document, identities, text, content)
         else:
-            old = self._current(self._ids[id])
-            if self._uncategorised.get(old.text_key) == old.number and (names or text != old.text_key):
+            old = new = self._current(self._ids[id])
+            if self._uncategorised.get(old.text_key) == old.number and (identities or text != old.text_key):
                 del self._uncategorised[old.text_key]
-            if (old.text, old.tokens, old.categories) != (document.text, document.tokens, names):
-                new = replace(
-                    old, text=document.text, tokens=document.tokens, categories=names, text_key=text
-                )
+            stamp = self.draft.stamp
+            if (old.text, old.tokens) != (document.text, document.tokens):
+                new = replace(new, text=document.text, tokens=document.tokens, text_key=text, written=stamp)
+            if old.category_ids != identities:
+                new = replace(new, category_ids=identities, labelled=stamp)
+            if new != old:
                 self._put(old, new)
+            elif self._is_earlier(old) and old.number not in self.replaced:
+                self.met[old.number] = content
         self._keys.update((text, content))
 
     def _current(self, number: int) -> Stored:
         return self._fetched.pop(number, None) or self.draft.get(number)
 
-    def _add(self, id: str, document: Document, names: tuple[str, ...], text: int, content: int) -> None:
-        self._put(None, Stored(self.next_number, id, document.text, names, text, content, document.tokens))
-        if not names:
+    def _is_earlier(self, document: Stored) -> bool:
+        return not self.first_number <= document.number < self.next_number
+
+    def _add(self, id: str, row: Document, identities: tuple[str, ...], text: int, content: int) -> None:
+        stamp = self.draft.stamp
+        new = Stored(
+            self.next_number, id, row.text, identities, text, content, row.tokens, False, stamp, stamp
+        )
+        if details := details_of(row):
+            new = replace(new, **details | {"origins": tuple(key % 2**64 for key in row.origins)})
+        self._put(None, new)
+        if not identities and not row.none:
             self._uncategorised[text] = self.next_number
         self.next_number += 1
 
     def _put(self, old: Stored | None, new: Stored) -> None:
-        if old is not None and not self.first_number <= old.number < self.next_number:
+        if old is not None and self._is_earlier(old):
             self.replaced.setdefault(old.number, old)
         self.draft.put(old, new)
         self.summary.added += 1

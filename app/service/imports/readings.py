@@ -13,6 +13,7 @@ from ...records.documents import Document, category_key
 from ...records.imports import DOCUMENTS_FORMAT, Layout, Problem, ReadOptions, cell_text
 from ...repository.classifier import Classifier
 from ...repository.head import Head
+from .naming import merges_for
 
 if TYPE_CHECKING:
     from ...ingest.reading import Reading
@@ -68,7 +69,7 @@ def open_readings(
     head = classifier.head
     if options.multi_label is None and head.settings.multi_label is not None:
         options = replace(options, multi_label=head.settings.multi_label)
-    readings = read(sources, options, purpose=purpose, remembered=head.remembered)
+    readings = read(sources, options, purpose=purpose, remembered=head.memory.columns)
     for reading in readings:
         if reading.layout.doubts and not guess:
             raise Unreadable(
@@ -88,12 +89,6 @@ def single_text(classifier: Classifier, sources: Sequence["Source"]) -> str:
     if batch.problems:
         raise Unreadable(f"{reading.name}: {batch.problems[0].reason}")
     return batch.documents[0].text
-
-
-def merges_for(head: Head) -> dict[str, str | None]:
-    """The remembered merges, less those of a name that has become a category of its own since."""
-    own = set(map(category_key, head.categories))
-    return {key: target for key, target in head.merges.items() if key not in own}
 
 
 def documents_to_test(
@@ -140,11 +135,13 @@ def _shown(cell: object) -> str:
 
 
 def _categories(head: Head, typed: Counter[str]) -> list[CategoryPreview]:
-    own, merges = {category_key(name): name for name in head.categories}, merges_for(head)
+    taxonomy, merges = head.taxonomy, merges_for(head)
     found: dict[str, CategoryPreview] = {}
     for name, rows in typed.items():
-        key = category_key(name)
+        key, own, meant = category_key(name), taxonomy.named(name), taxonomy.find(name)
+        ours = meant and taxonomy.categories[meant].name
+        merged_into = None if own else merges.get(key, ours)
         ignored = key in merges and merges[key] is None
-        found.setdefault(key, CategoryPreview(own.get(key, name), 0, key in own, merges.get(key), ignored))
+        found.setdefault(key, CategoryPreview((own and ours) or name, 0, bool(own), merged_into, ignored))
         found[key].rows += rows
     return sorted(found.values(), key=lambda category: -category.rows)

@@ -34,7 +34,8 @@ def learn(classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: 
     started, encoding_seconds = time.monotonic(), 0.0
     documents = list(Corpus(classifier).documents(bool))
     tokens = ready_tokens(documents)
-    examples = Examples([each.text for each in documents], [each.categories for each in documents], tokens)
+    names = [head.taxonomy.names(each.category_ids) for each in documents]
+    examples = Examples([each.text for each in documents], names, tokens)
     unpublished: list[Trained] = []
 
     def publish() -> None:

@@ -14,6 +14,7 @@ from ...records.limits import MB
 from ...repository import models
 from ...repository.classifier import Classifier
 from ...repository.head import Head, ModelRef
+from ...repository.history import HISTORY
 from ..encoders import Encoders
 from .learning import QUICK_SECONDS, learn
 from .steps import Phase, Situation, Step, next_step
@@ -107,7 +108,7 @@ class Trainer:
 
     def _mending(self, attempt: Callable[[], T]) -> T:
         require_examples(self.classifier.head)
-        for _ in range(models.HISTORY + 1):
+        for _ in range(HISTORY + 1):
             try:
                 return attempt()
             except models.ModelLost as lost:

@@ -1,6 +1,19 @@
 """The views, one blueprint a resource."""
 
-from . import categories, classifiers, classify, documents, files, jobs, keys, quality, review, session, site
+from . import (
+    categories,
+    changes,
+    classifiers,
+    classify,
+    documents,
+    files,
+    jobs,
+    keys,
+    quality,
+    review,
+    session,
+    site,
+)
 
 BLUEPRINTS = [
     module.blueprint
@@ -9,6 +22,7 @@ BLUEPRINTS = [
         classify,
         documents,
         categories,
+        changes,
         files,
         jobs,
         quality,

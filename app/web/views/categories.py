@@ -1,6 +1,7 @@
 """A classifier's categories, and SortDC's way to classify."""
 
 from flask import Blueprint, Response, request
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from ...errors import Invalid
@@ -13,9 +14,10 @@ from ..links import href, path
 from ..operations import C, route, trainer
 from ..paging import listed
 from ..replies import CategoryLikelihood, CategoryOut, Deleted, DocumentOut, category_out
-from ..requests import CategoryIn, DocumentIn, DocumentsQuery, WaitQuery
+from ..requests import CategoryChange, DocumentIn, DocumentsQuery, NewCategory, WaitQuery
 from ..responder import done, encoded, respond, wants_html
 from . import documents
+from .changes import undoable
 
 blueprint = Blueprint("categories", __name__)
 
@@ -45,7 +47,8 @@ def list_categories(classifier: Classifier, query: WaitQuery) -> Response:
             "POST the document to the classifier's /classify. To list categories, send no Content-Type."
         )
     head = classifier.head
-    found = [category_out(head, name) for name in sorted(head.categories, key=str.casefold)]
+    found = [category_out(head, each) for each in head.taxonomy.categories.values()]
+    found.sort(key=lambda each: each.id.casefold())
     reply = (
         respond(found, "categories.html", xml="categories")
         if may("teach")
@@ -63,12 +66,13 @@ def _likelihoods(classifier: Classifier, query: WaitQuery) -> Response:
     return listed(encoded(found, xml="categories"), len(found))
 
 
-@route(blueprint, "POST", CATEGORIES, access="manage", xml=True, body=CategoryIn, replies={201: CategoryOut})
+@route(blueprint, "POST", CATEGORIES, access="manage", xml=True, body=NewCategory, replies={201: CategoryOut})
 def add_category(classifier: Classifier) -> Response:
     """Add a category that has no documents yet."""
-    name = categories.add_category(classifier, _name())
-    out = category_out(classifier.head, name)
-    return done(out, f"Added “{name}”.", 201, location=out.href)
+    given: NewCategory = inputs.body(NewCategory)
+    categories.add_category(classifier, str(given.id), given.description)
+    out = _category_out(classifier, str(given.id))
+    return done(out, f"Added “{out.id}”.", 201, location=out.href)
 
 
 @route(blueprint, "DELETE", CATEGORIES, access="manage", xml=True, replies={200: Deleted})
@@ -82,25 +86,33 @@ def show_category(classifier: Classifier, category: str) -> Response:
     """One category, with its number of documents."""
     if wants_html():
         return list_its_documents(classifier, category, inputs.fields(DocumentsQuery, request.args))
-    return encoded(category_out(classifier.head, categories.find_category(classifier.head, category)))
+    return encoded(_category_out(classifier, category))
 
 
-@route(blueprint, "PUT", CATEGORY, access="manage", xml=True, body=CategoryIn, replies={200: CategoryOut})
-def rename_category(classifier: Classifier, category: str) -> Response:
-    """Rename a category, or merge it into the one that has the new name."""
-    name = categories.rename_category(classifier, category, _name())
+@route(blueprint, "PUT", CATEGORY, access="manage", xml=True, body=CategoryChange, replies={200: CategoryOut})
+def change_category(classifier: Classifier, category: str) -> Response:
+    """Describe or rename a category, or merge it into the one that has the new name."""
+    given: CategoryChange = inputs.body(CategoryChange)
+    name = None if given.id is None else str(given.id)
+    # A form's blank field clears the description.
+    description = request.form.get("description") if given.description is UNSET else given.description
+    if name is None and description is None:
+        raise Invalid("There is nothing to change. Send a new name as “id”, or a “description”.")
+    change, head = categories.change_category(classifier, category, name, description), classifier.head
     trainer(classifier).after_write()
-    head = classifier.head
-    return done(category_out(head, name), "Renamed.", go=path(head, "categories", name))
+    out = _category_out(classifier, name or category)
+    return undoable(
+        done(out, "Saved.", go=path(head, "categories", out.id) if change else None), head, change
+    )
 
 
 @route(blueprint, "DELETE", CATEGORY, access="manage", xml=True, replies={200: Deleted})
 def delete_category(classifier: Classifier, category: str) -> Response:
     """Delete a category with its documents. Those that have other categories only lose this one."""
     inputs.refuse_filters()
-    categories.delete_category(classifier, category)
+    change, head = categories.delete_category(classifier, category), classifier.head
     trainer(classifier).after_write()
-    return done(Deleted(category), "Deleted.", go=path(classifier.head, "categories"))
+    return undoable(done(Deleted(category), "Deleted.", go=path(head, "categories")), head, change)
 
 
 @route(
@@ -114,8 +126,19 @@ def delete_category(classifier: Classifier, category: str) -> Response:
 )
 def list_its_documents(classifier: Classifier, category: str, query: DocumentsQuery) -> Response:
     """List or search a category's documents."""
-    name = categories.find_category(classifier.head, category)
-    return documents.page_of(classifier, replace(query, category=name), "category.html", category=name)
+    taxonomy = classifier.head.taxonomy
+    # A page that was open during a rename fetches its list again under the old name.
+    identity = (taxonomy.find(category) if wants_html() else None) or categories.find_category(
+        taxonomy, category
+    )
+    shown = taxonomy.categories[identity]
+    return documents.page_of(
+        classifier,
+        replace(query, category=shown.name),
+        "category.html",
+        category=shown.name,
+        description=shown.description,
+    )
 
 
 @route(blueprint, "POST", f"{CATEGORY}/documents", **documents.ADDING)
@@ -130,5 +153,6 @@ def delete_its_documents(classifier: Classifier, category: str) -> Response:
     return delete_category(classifier, category)
 
 
-def _name() -> str:
-    return str(inputs.body(CategoryIn).id)
+def _category_out(classifier: Classifier, name: str) -> CategoryOut:
+    taxonomy = classifier.head.taxonomy
+    return category_out(classifier.head, taxonomy.categories[categories.find_category(taxonomy, name)])

@@ -8,21 +8,24 @@ from flask import Blueprint, Response, request
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from ...errors import Invalid
+from ...errors import Invalid, Stale
 from ...records.documents import Document
 from ...records.imports import ImportSummary
 from ...repository.classifier import Classifier
+from ...repository.head import Head
 from ...repository.segments import Stored
 from ...service import documents
+from ...service.versions import Version, parse_version, version_of
 from .. import inputs
 from ..links import path
 from ..operations import C, route, trainer
 from ..paging import paged
 from ..presentation import count
-from ..replies import Changed, Deleted, DocumentOut, JobOut, document_out, import_out
+from ..replies import Changed, Deleted, DocumentOut, JobOut, document_out
 from ..requests import DocumentIn, DocumentsQuery, ImportFields, Selection
 from ..responder import done, respond, wants_html
 from . import files
+from .changes import undoable
 
 blueprint = Blueprint("documents", __name__)
 
@@ -49,8 +52,7 @@ ADDING: dict[str, Any] = {
 )
 def list_documents(classifier: Classifier, query: DocumentsQuery) -> Response:
     """List, filter or search the documents. The Link header leads to the next page."""
-    imports = [import_out(classifier.head, ref) for ref in reversed(classifier.head.imports)]
-    return page_of(classifier, query, "examples.html", imports=imports)
+    return page_of(classifier, query, "examples.html")
 
 
 def page_of(classifier: Classifier, query: DocumentsQuery, template: str, **context: Any) -> Response:
@@ -99,7 +101,11 @@ def add(classifier: Classifier, category: str | None) -> Response:
     stored, created = documents.add_document(classifier, document)
     trainer(classifier).after_write()
     out = _with_tokens(classifier, stored)
-    message = f"Learnt as {_names(stored)}." if stored.categories else "Added, with no category yet."
+    message = (
+        f"Learnt as {_names(classifier.head, stored)}."
+        if stored.category_ids
+        else "Added, with no category yet."
+    )
     return done(out, message, 201 if created else 200, location=out.href)
 
 
@@ -107,14 +113,17 @@ def add(classifier: Classifier, category: str | None) -> Response:
 def empty(classifier: Classifier) -> Response:
     """Delete every document and category."""
     inputs.refuse_filters()
-    documents.empty_classifier(classifier)
-    return done(Deleted("everything"), "Deleted every example.", go=path(classifier.head))
+    change, head = documents.empty_classifier(classifier), classifier.head
+    return undoable(
+        done(Deleted("everything"), "Deleted every example.", go=path(head, "documents")), head, change
+    )
 
 
 @route(blueprint, "GET", DOCUMENT, access="teach", xml=True, replies={200: DocumentOut})
 def show_document(classifier: Classifier, document: str) -> Response:
     """One document, with its tokens."""
-    return respond(_with_tokens(classifier, documents.get_document(classifier, document)), "document.html")
+    stored = documents.get_document(classifier, document)
+    return _versioned(respond(_with_tokens(classifier, stored), "document.html"), stored)
 
 
 @route(
@@ -128,11 +137,15 @@ def show_document(classifier: Classifier, document: str) -> Response:
     replies={200: DocumentOut},
 )
 def change_document(classifier: Classifier, document: str) -> Response:
-    """Change a document's text, its categories or both."""
+    """Change a document's text, its categories or both.
+
+    With If-Match and the ETag of an earlier reply, it is 412 if the document has changed since.
+    """
     given: DocumentIn = inputs.body(DocumentIn)
     if given.category is not UNSET and given.categories:
         # A document that was fetched has both fields. The one that was edited counts.
-        stored_names = documents.get_document(classifier, document).categories
+        stored = documents.get_document(classifier, document)
+        stored_names = classifier.head.taxonomy.names(stored.category_ids)
         single = replace(given, categories=UNSET)
         if single.names() == stored_names[:1]:
             given = replace(given, category=UNSET)
@@ -145,18 +158,21 @@ def change_document(classifier: Classifier, document: str) -> Response:
     if given.id is not None and str(given.id) != document:
         raise Invalid("A document's id cannot change. Leave “id” out, or add the document anew.")
     stored = documents.change_document(
-        classifier, document, given.document() if given.has_content else None, names
+        classifier,
+        document,
+        given.document() if given.has_content else None,
+        names,
+        _shown_version(classifier, document),
     )
     trainer(classifier).after_write()
-    return done(
-        _with_tokens(classifier, stored), f"Saved as {_names(stored)}." if stored.categories else "Saved."
-    )
+    message = f"Saved as {_names(classifier.head, stored)}." if stored.category_ids else "Saved."
+    return _versioned(done(_with_tokens(classifier, stored), message), stored)
 
 
 @route(blueprint, "DELETE", DOCUMENT, access="manage", xml=True, replies={200: Deleted})
 def delete_document(classifier: Classifier, document: str) -> Response:
     """Delete one document."""
-    documents.delete_documents(classifier, [document])
+    documents.delete_document(classifier, document)
     trainer(classifier).after_write()
     on_its_page = request.headers.get("HX-Current-URL", "").endswith(
         path(classifier.head, "documents", document)
@@ -171,16 +187,38 @@ def act_on_selection(classifier: Classifier) -> Response:
         raise Invalid("Tick at least one example first.")
     selection: Selection = inputs.body(Selection)
     if selection.action == "delete":
-        changed, verb = documents.delete_documents(classifier, selection.ids), "Deleted"
+        change, verb = documents.delete_documents(classifier, selection.ids), "Deleted"
     elif selection.categories:
-        changed, verb = (
+        change, verb = (
             documents.recategorise_documents(classifier, selection.ids, selection.categories),
             "Moved",
         )
     else:
         raise Invalid("Name the category to move them to.")
     trainer(classifier).after_write()
-    return done(Changed(changed), f"{verb} {count(changed, 'example')}.")
+    changed, head = len(set(selection.ids)), classifier.head
+    undo = path(head, "changes", change.id) if change else None
+    return undoable(done(Changed(changed), f"{verb} {count(changed, 'example')}.", undo=undo), head, change)
+
+
+def _shown_version(classifier: Classifier, id: str) -> Version | None:
+    """A page's write stands beside what others have changed. A script's If-Match allows no change at all."""
+    if request.if_match and not request.if_match.star_tag:
+        stored = documents.get_document(classifier, id)
+        version = version_of(stored.text, stored.category_ids)
+        if not request.if_match.contains_weak(str(version)):
+            raise Stale(
+                "The document has changed since you fetched it. Make your change to the new version.",
+                stored=document_out(classifier.head, stored),
+                version=str(version),
+            )
+        return version
+    return parse_version(request.form["version"]) if request.form.get("version") else None
+
+
+def _versioned(response: Response, document: Stored) -> Response:
+    response.set_etag(str(version_of(document.text, document.category_ids)))
+    return response
 
 
 def _document(given: DocumentIn, raw: Any, category: str | None, *, lenient: bool = False) -> Document:
@@ -195,7 +233,7 @@ def _document(given: DocumentIn, raw: Any, category: str | None, *, lenient: boo
 
 def _refuse_misspelling(given: DocumentIn, raw: Any) -> None:
     """A misspelt field would otherwise leave the document without its category, unnoticed."""
-    if given.names() is None and (unknown := sorted(set(raw) - set(DocumentIn.__struct_fields__))):
+    if given.names() is None and (unknown := sorted(set(raw) - {*DocumentIn.__struct_fields__, "version"})):
         meant = get_close_matches(unknown[0], ["text", "category", "categories"], 1) or ["category"]
         raise Invalid(f"A document has no field “{unknown[0][:50]}”. Did you mean “{meant[0]}”?")
 
@@ -211,5 +249,5 @@ def _with_tokens(classifier: Classifier, document: Stored) -> DocumentOut:
     return out
 
 
-def _names(document: Stored) -> str:
-    return " and ".join(f"“{name}”" for name in document.categories)
+def _names(head: Head, document: Stored) -> str:
+    return " and ".join(f"“{name}”" for name in head.taxonomy.names(document.category_ids))

@@ -13,6 +13,7 @@ from ...jobs import state as jobs
 from ...records.imports import ImportSummary, ReadOptions
 from ...records.limits import MB
 from ...repository.classifier import Classifier
+from ...repository.receipts import find_change
 from ...service.exporting import export_as
 from ...service.imports import readings
 from .. import inputs
@@ -23,6 +24,7 @@ from ..paging import listed
 from ..replies import ImportOut, UploadOut, import_out
 from ..requests import DirectUpload, ExportQuery, FileFields, ImportFields, PreviewQuery
 from ..responder import done, download, respond
+from .changes import undone
 from .jobs import started
 
 if TYPE_CHECKING:
@@ -91,28 +93,24 @@ def preview(classifier: Classifier, upload: str, query: PreviewQuery) -> Respons
 @route(blueprint, "GET", f"{C}/imports", access="teach", replies={200: list[ImportOut]})
 def list_imports(classifier: Classifier) -> Response:
     """The recent imports, newest first."""
-    found = [import_out(classifier.head, ref) for ref in reversed(classifier.head.imports)]
-    return listed(respond(found, "imports.html"), len(found))
+    head = classifier.head
+    found = [import_out(head, ref) for ref in reversed(head.journal) if ref.kind == "import"]
+    return listed(respond(found, "changes.html"), len(found))
 
 
 @route(blueprint, "GET", f"{C}/imports/<id>", access="teach", replies={200: ImportSummary})
 def show_import(classifier: Classifier, id: str) -> Response:
     """What an import did."""
-    from ...service.imports.receipts import find_import, import_summary
+    from ...service.imports.importing import import_summary
 
-    return respond(import_summary(classifier, id), "import.html", ref=find_import(classifier.head, id))
+    return respond(import_summary(classifier, id), "import.html", ref=find_change(classifier.head, id))
 
 
 @route(blueprint, "DELETE", f"{C}/imports/<id>", access="manage", replies={200: ImportOut})
 def undo_import(classifier: Classifier, id: str) -> Response:
-    """Undo an import as a whole."""
-    from ...service.imports import receipts
-
-    receipts.undo_import(classifier, id)
-    trainer(classifier).after_write()
-    return done(
-        import_out(classifier.head, receipts.find_import(classifier.head, id)), "The import is undone."
-    )
+    """Undo an import. Texts that have been worked on since, or that a later import also has, stay."""
+    ref, message = undone(classifier, find_change(classifier.head, id, "import").id)
+    return done(import_out(classifier.head, ref), message)
 
 
 @route(blueprint, "GET", f"{C}/export", access="teach", query=ExportQuery, replies={200: FILE})
@@ -135,10 +133,12 @@ def import_files(
     options = fields.options() if category is None else replace(fields.options(), category=category)
     if is_small(sources):
         summary = importing.import_files(
-            classifier, sources, options, fields.merges(), previewed=fields.guess
+            classifier, sources, options, fields.merges(), previewed=fields.guess, may_configure=may("manage")
         )
         return imported(classifier, summary)
-    task = jobs.Import(staged(classifier, sources, fields), options, fields.merges(), fields.guess)
+    task = jobs.Import(
+        staged(classifier, sources, fields), options, fields.merges(), fields.guess, may("manage")
+    )
     return started(
         classifier, task, lambda job: imported(classifier, msgspec.convert(job.result, ImportSummary))
     )

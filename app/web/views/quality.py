@@ -77,7 +77,9 @@ def evaluate(classifier: Classifier) -> Response:
 )
 def confused(classifier: Classifier, query: ConfusionQuery) -> Response:
     """The examples of one category that the model took for another."""
-    actual, predicted = (find_category(classifier.head, name) for name in (query.actual, query.predicted))
+    actual, predicted = (
+        find_category(classifier.head.taxonomy, name) for name in (query.actual, query.predicted)
+    )
     return paged(
         classifier.head,
         query,

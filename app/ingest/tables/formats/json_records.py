@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
-from ....records.imports import ReadOptions
+from ....records.imports import DETAILS_KEY, ReadOptions
 from ..layout.categories import NAME_KEYS
 from ..table import Chunk, Row, Table, distinct_names, first_chunks
 from .grids import grid_table
@@ -109,8 +109,8 @@ class _RecordChunk(Chunk):
             objects = [_as_object(item) or _unparsed_object(item) for item in objects]
         super().__init__(records.numbers, _RecordRows(objects, paths), records.progress, records.last, faults)
 
-    def tokens(self) -> list[Any]:
-        return list(map(dict.get, self.rows.objects, repeat("tokens")))
+    def field(self, key: str) -> list[Any]:
+        return list(map(dict.get, self.rows.objects, repeat(key)))
 
     def column(self, index: int) -> list[Any]:
         path = self.rows.paths[index]
@@ -146,6 +146,8 @@ def _paths(objects: list[dict[str, Any]], above: Path = ()) -> list[Path]:
     nesting = {key for record in objects[:200] for key, value in record.items() if type(value) is dict}
     for key in keys:
         inner = [record[key] for record in objects if record.get(key) is not None] if key in nesting else []
+        if key == DETAILS_KEY:
+            continue
         if key != "tokens" and len(above) < _DEPTH and _is_group(inner):
             paths += _paths(inner, (*above, key))
         else:

@@ -1,0 +1,1 @@
+"""Taking back what one change did, and nothing that came after it."""
