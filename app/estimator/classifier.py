@@ -18,7 +18,7 @@ from .conventions import Estimator
 from .labels import Classes, Label, keys_of, name_of, rows_of
 from .workspace import Workspace
 
-Categories = Iterable[Label] | Mapping[Label, str]
+Categories = Iterable[Label] | Mapping[Label, str | None]
 Texts = Iterable[str | None]
 
 _DEFAULT = Settings()
@@ -128,12 +128,16 @@ def load(path: str | os.PathLike[str]) -> Classifier:
     head = workspace.head
     settings = {name: getattr(head.settings, name) for name in Settings.__struct_fields__}
     classes = Classes.restored(head.categories, form, head.multi_label)
-    return Classifier(**settings)._fitted(workspace, classes)
+    described = {classes.labels[name]: description for name, description in head.taxonomy.wording().values()}
+    # Names that only repeat the labels say nothing to a later fit.
+    declared = head.settings.locked or any(described.values()) or not all(head.categories.values())
+    return Classifier(categories=described if declared else None, **settings)._fitted(workspace, classes)
 
 
 def _described(categories: Categories | None) -> dict[Label, str]:
     if isinstance(categories, Mapping):
-        return {_plain(label): description for label, description in categories.items()}
+        descriptions = texts_of(list(categories.values()))
+        return dict(zip(map(_plain, categories), descriptions, strict=True))
     return dict.fromkeys(map(_plain, [] if categories is None else values_of(categories, "categories")), "")
 
 

@@ -74,6 +74,14 @@ def test_spellings_of_a_label_are_one_category(linear):
     assert linear.score(ASKED, ["Dog", "CAT"]) == 1
 
 
+def test_a_locked_list_of_categories_leaves_other_labels_out(linear):
+    linear.set_params(categories=np.array([2, 1, 0]), locked=True)
+    with pytest.warns(UserWarning, match="left out: 1"):
+        linear.fit([*TEXTS, "a bird sings"], [1, 1, 2, 2, 3])
+    assert linear.classes_.tolist() == [0, 1, 2]
+    assert linear.predict_proba(ASKED).argmax(axis=1).tolist() == [2, 1]
+
+
 def test_a_blank_text_is_left_out_with_a_warning_and_still_gets_an_answer(linear):
     with pytest.warns(UserWarning, match=r"left out: 2\. The first is at position 4\. The text is blank"):
         linear.fit([*TEXTS, np.nan, " ", 404, "half a pair \ud83d"], [*PETS, *PETS])

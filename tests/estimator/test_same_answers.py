@@ -53,8 +53,23 @@ def test_the_same_messy_documents_give_the_same_answers(server, examples, algori
     assert answers(fitted.classify([*ASKED, texts[0]])) == served(server, [*ASKED, texts[0]])
 
 
+def test_described_categories_give_the_same_answers_and_survive_a_file(server, examples, tmp_path):
+    described = {"Account": "Signing in and passwords", "Billing": "", "Praise": "Thanks and compliments"}
+    for name, description in described.items():
+        assert (
+            server.post(f"{C}/categories", json={"id": name, "description": description}).status_code == 201
+        )
+    teach(server, *examples)
+    fitted = sortwell.Classifier(categories=described).fit(*examples)
+    assert answers(fitted.classify(ASKED)) == served(server)
+    assert "Praise" in fitted.classes_
+    fitted.save(tmp_path / "saved.sortwell")
+    assert sortwell.load(tmp_path / "saved.sortwell").categories.items() >= described.items()
+
+
 def test_an_export_loads_with_its_model_and_settings(server, examples, tmp_path, monkeypatch):
     teach(server, *examples, algorithm="linear", target_precision=0.8)
+    assert server.put(f"{C}/categories/Account", json={"id": "Access"}).status_code == 200
     expected = served(server)
     monkeypatch.setattr("app.service.training.trainer.learn", None)
     loaded = exported(server, tmp_path)
@@ -67,6 +82,7 @@ def test_an_export_with_a_pin_answers_with_the_pinned_model(server, examples, tm
     teach(server, *examples, algorithm="linear")
     server.put(f"{C}/pin", json={"model": server.post(f"{C}/train").json["model"]})
     teach(server, ["I cannot sign in at all"], ["Delivery"])
+    assert server.put(f"{C}/categories/Account", json={"id": "Access"}).status_code == 200
     assert answers(exported(server, tmp_path).classify(ASKED)) == served(server)
     assert served(server)[0]["pending"]
 
