@@ -24,7 +24,7 @@ class Archive:
     """It stays open while any member is in use: opening it for each would read its index each time."""
 
     def __init__(self, source: Source) -> None:
-        self.name = source.name
+        self.name, self._outer = source.name, source
         stack = ExitStack()
         weakref.finalize(self, stack.close)
         try:
@@ -50,8 +50,7 @@ class Archive:
 
     def part(self, name: str) -> Source:
         """A part of an office document. Its faults are told under the document's name."""
-        entry = self._zip.getinfo(name)
-        return Source(self.name, entry.file_size, partial(self._open, entry))
+        return self._source(self.name, self._zip.getinfo(name))
 
     def part_names(self) -> list[str]:
         return [entry.filename for entry in self._entries]
@@ -59,9 +58,15 @@ class Archive:
     def members(self, folder: str) -> list[Source]:
         """The files, named as if the archive were unpacked in `folder`."""
         return [
-            Source(folder + name, entry.file_size, partial(self._open, entry))
+            self._source(folder + name, entry)
             for name, entry in zip(self._names(), self._entries, strict=True)
         ]
+
+    def _source(self, name: str, entry: zipfile.ZipInfo) -> Source:
+        share = min(1.0, entry.compress_size / max(1, self._outer.size))
+        return Source(
+            name, entry.file_size, partial(self._open, entry), packed=int(share * self._outer.packed_size)
+        )
 
     def _names(self) -> list[str]:
         # Many archivers do not say which encoding their names are in. zipfile then takes it for cp437.

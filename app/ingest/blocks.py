@@ -81,11 +81,13 @@ def whole_lines(
             cr, lf = "\r", "\n"
         else:
             cr, lf = b"\r", b"\n"
-        if last:
-            yield Block(data.rstrip(cr + lf), progress, True)
-            return
-        # The last line with content waits for the next block, which may continue it.
         content = data.rstrip(cr + lf)
+        if last:
+            yield Block(content, progress, True)
+            return
+        if len(data) - len(content) > 2 * limits.ROWS:
+            raise too_many_rows(name)
+        # The last line with content waits for the next block, which may continue it.
         end = content.rfind(lf) + 1 or content.rfind(cr) + 1
         rest = data[end:]
         if len(rest) > longest:
@@ -104,9 +106,22 @@ def whole_bytes(source: Source) -> bytes:
     whole = io.BytesIO()
     for block in byte_blocks(source):
         whole.write(block.data)
+        check_growth(source, whole.tell())
         if whole.tell() > limits.FILE_BYTES:
             raise unpacks_too_far(source.name, limits.FILE_BYTES)
     return whole.getvalue()
+
+
+def check_growth(source: Source, size: int) -> None:
+    if size > source.room:
+        raise TooLarge(
+            f"{source.name} unpacks to more than {limits.GROWTH_FACTOR} times its size. "
+            "Save it as CSV or plain text, or split it into smaller files."
+        )
+
+
+def too_many_rows(name: str) -> TooLarge:
+    return TooLarge(f"{name} has more than {limits.ROWS:,} rows. Split it into smaller files.")
 
 
 def unpacks_too_far(name: str, limit: int | None = None) -> TooLarge:

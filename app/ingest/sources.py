@@ -23,6 +23,16 @@ class Source:
     open: Callable[[], AbstractContextManager[IO[bytes]]]
     # Is told how many bytes the file has unpacked to so far, for files that share one allowance.
     charge: Callable[[int], None] = lambda _: None
+    packed: int | None = None  # the bytes of the upload that it came out of, if it lay in an archive
+
+    @property
+    def packed_size(self) -> int:
+        return self.size if self.packed is None else self.packed
+
+    @property
+    def room(self) -> int:
+        """The bytes that it may unpack to in memory, so that a small upload never costs much."""
+        return max(limits.GROWTH_BYTES, limits.GROWTH_FACTOR * self.packed_size)
 
     @property
     def parts(self) -> list[str]:

@@ -4,6 +4,8 @@ from datetime import date, time, timedelta
 
 from msgspec import UNSET, Struct, UnsetType, json
 
+from ..errors import Unreadable
+
 # Layout.format of loose documents, whose rows are files.
 DOCUMENTS_FORMAT = "documents"
 # The first column of an exported sheet. It tells the reader that the cells carry Sortwell's escapes.
@@ -83,4 +85,7 @@ def cell_text(cell: object) -> str:
         case int() | float() | date() | time() | timedelta():
             return str(cell)
         case _:
-            return json.encode(cell).decode()
+            try:
+                return json.encode(cell).decode()
+            except RecursionError:
+                raise Unreadable("A value in the file is nested too deeply. Flatten or remove it.") from None

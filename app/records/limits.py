@@ -4,9 +4,13 @@ MB = 1024 * 1024
 
 FILE_BYTES = 1024 * MB
 UNPACKED_BYTES = 2048 * MB
+# A file that is held in memory may unpack to this many bytes, or to this many times its size if that is more.
+GROWTH_BYTES = 32 * MB
+GROWTH_FACTOR = 100
 ARCHIVE_FILES = 200_000
 ROWS = 2_000_000
 COLUMNS = 5_000
+SHEET_CELLS = 50_000_000
 TEXT_CHARACTERS = 10_000_000
 CATEGORIES = 5_000
 NAME_CHARACTERS = 200  # of a category, a document's id or a classifier's name

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import openpyxl
 import pypdf
+import xlwt
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from app.ingest.reading import read
@@ -123,3 +124,45 @@ def as_pdf(text, password=None):
     out = io.BytesIO()
     writer.write(out)
     return out.getvalue()
+
+
+def as_ods(rows):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    content = (
+        f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+        f'<table:table table:name="Data">{rows}</table:table>'
+        "</office:spreadsheet></office:body></office:document-content>"
+    )
+    return as_zip({"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
+
+
+def ods_cell(text, more=""):
+    return f'<table:table-cell office:value-type="string" {more}><text:p>{text}</text:p></table:table-cell>'
+
+
+def ods_rows(rows):
+    return "".join(f"<table:table-row>{''.join(map(ods_cell, row))}</table:table-row>" for row in rows)
+
+
+def as_xls(rows, far=None):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Data")
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            sheet.write(number, column, cell)
+    if far:
+        sheet.write(*far, "x")
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()
+
+
+def with_part(data, name, change):
+    """An office file with the text of one part changed."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = {each: archive.read(each).decode() for each in archive.namelist()}
+    return as_zip(parts | {name: change(parts[name])})

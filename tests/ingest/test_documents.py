@@ -117,6 +117,19 @@ def test_names_in_an_archive_that_states_no_encoding():
     assert list(load("mac.zip", data).counts) == ["Prüfung", "b"]
 
 
+def test_a_pdf_may_hold_only_so_many_instructions_for_its_size(monkeypatch):
+    monkeypatch.setattr(limits, "GROWTH_BYTES", 0)
+    monkeypatch.setattr(limits, "GROWTH_FACTOR", 2)
+    assert load("a.pdf", as_pdf("Late bill")).texts == ["Late bill"]
+    with pytest.raises(TooLarge, match="times its size"):
+        load("a.pdf", as_pdf(") Tj (" * 1000))
+
+
+@pytest.mark.parametrize("end", ["AT&T", "1 <", "a &amp"])
+def test_html_may_end_in_text(end):
+    assert html_text(f"<p>{end}") == end.removesuffix("amp")
+
+
 def test_html_text():
     html = "<style>p{}</style><h1>A&nbsp;<i>ti</i>tle</h1><![if x]><script>1<2</script>one<br>two\n &lt;3"
     assert html_text(html) == "A title\none\ntwo <3"

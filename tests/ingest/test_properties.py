@@ -12,7 +12,20 @@ from app.ingest.documents.html import html_text
 from app.ingest.reading import read
 from app.ingest.sources import bytes_source
 from app.records.imports import ReadOptions
-from tests.ingest.support import PAIRS, as_csv, as_docx, as_jsonl, as_pdf, as_xlsx, as_zip, load, whole
+from tests.ingest.support import (
+    PAIRS,
+    as_csv,
+    as_docx,
+    as_jsonl,
+    as_ods,
+    as_pdf,
+    as_xls,
+    as_xlsx,
+    as_zip,
+    load,
+    ods_rows,
+    whole,
+)
 
 NAMES = st.sampled_from(["a.csv", "a.tsv", "a.txt", "a.json", "a.jsonl", "a.eml", "a.html", "pasted"])
 PIECES = [*",;\t|\"'\n\r\\ []{}:é01\0", "text", "label", "some words", "__label__a ", "sep=", "sortwell_id,"]
@@ -33,6 +46,8 @@ OPTIONS = st.builds(
 )
 SAMPLES = {
     "a.xlsx": as_xlsx(Data=PAIRS),
+    "a.xls": as_xls(PAIRS),
+    "a.ods": as_ods(ods_rows(PAIRS)),
     "a.docx": as_docx("<w:p><w:r><w:t>Late bill</w:t></w:r></w:p>"),
     "a.pdf": as_pdf("Late bill"),
     "a.zip": as_zip({"a/é.txt": "one", "b/2.csv": as_csv(PAIRS)}),

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from app.errors import Invalid, TooLarge, Unreadable
-from tests.ingest.support import PAIRS, as_xlsx, as_zip, load
+from app.errors import Invalid, Unreadable
+from tests.ingest.support import PAIRS, as_ods, as_xls, as_xlsx, load, ods_rows, with_part
 
 ROWS = [("text", "category"), *PAIRS]
 NOTES = [["About this file"], ["It was made in March by the support team."]]
@@ -52,27 +52,14 @@ def test_a_long_sheet_keeps_every_row_and_a_late_column():
     assert "late" in str(result.cells[-1])
 
 
-def as_ods(rows):
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
-    )
-    kind = "application/vnd.oasis.opendocument.spreadsheet"
-    content = (
-        f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-        f'<table:table table:name="Data">{rows}</table:table>'
-        "</office:spreadsheet></office:body></office:document-content>"
-    )
-    return as_zip({"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
+def test_ods_with_the_empty_rows_that_libreoffice_adds():
+    empty = '<table:table-cell table:number-columns-repeated="16384"/>'
+    rest = f'<table:table-row table:number-rows-repeated="1048000">{empty}</table:table-row>'
+    assert load("a.ods", as_ods(ods_rows(ROWS) + rest)).pairs == PAIRS
 
 
-def ods_cell(text, more=""):
-    return f'<table:table-cell office:value-type="string" {more}><text:p>{text}</text:p></table:table-cell>'
-
-
-def test_ods():
-    rows = "".join(f"<table:table-row>{''.join(map(ods_cell, row))}</table:table-row>" for row in ROWS)
-    assert load("a.ods", as_ods(rows)).pairs == PAIRS
+def test_xls():
+    assert load("a.xls", as_xls(ROWS)).pairs == PAIRS
 
 
 def test_a_truncated_workbook_is_named():
@@ -80,15 +67,15 @@ def test_a_truncated_workbook_is_named():
         load("a.xlsx", as_xlsx(Data=ROWS)[:-200])
 
 
-def test_a_far_cell_is_refused_before_it_fills_the_memory():
-    data = as_xlsx(lambda book: book["Data"].cell(1_000_000, 16_000, "x"), Data=ROWS)
-    with pytest.raises(TooLarge, match="spans more than"):
-        load("a.xlsx", data)
-
-
-def test_an_ods_cell_repeated_without_end_is_refused():
-    cell = ods_cell("x", 'table:number-columns-repeated="16000"')
-    with pytest.raises(Unreadable, match=r"a\.ods"):
-        load(
-            "a.ods", as_ods(f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>')
-        )
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('ref="A1:B5"', 'ref="A1:XFD1048576"'),
+        ("</sheetData>", '<row r="1048576"><c r="XFD1048576" s="0"/></row></sheetData>'),
+        (' r="B2"', ""),
+    ],
+    ids=["declared size", "formatted cell", "cell with no address"],
+)
+def test_only_filled_cells_make_a_sheet_large(old, new):
+    data = with_part(as_xlsx(Data=ROWS), "xl/worksheets/sheet1.xml", lambda xml: xml.replace(old, new))
+    assert load("a.xlsx", data).pairs == PAIRS

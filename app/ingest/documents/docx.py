@@ -1,10 +1,10 @@
 """The text of a Word document."""
 
 from collections.abc import Iterator
-from xml.parsers import expat
 
 from ..archives import Archive
-from ..blocks import byte_blocks, damaged
+from ..blocks import check_growth
+from ..markup import walk_xml
 from ..sources import Source
 from .text import gathered
 
@@ -16,39 +16,16 @@ _LEFT_OUT = frozenset({"Fallback", "pPr", "moveFrom"})
 
 def docx_text(source: Source) -> str:
     """Paragraphs, tables and text boxes. Deleted text, comments, headers and footers are left out."""
-    try:
-        return gathered(_pieces(Archive(source).part(BODY)), source.name).strip()
-    except (expat.ExpatError, LookupError, ValueError) as error:
-        raise damaged(source.name) from error
+    body = Archive(source).part(BODY)
+    check_growth(source, body.size)
+    return gathered(_pieces(body), source.name).strip()
 
 
 def _pieces(body: Source) -> Iterator[str]:
-    pieces: list[str] = []
-    current, left_out = "", 0
-
-    def start(tag: str, _: object) -> None:
-        nonlocal current, left_out
-        current = tag.rpartition(":")[2]
-        left_out += current in _LEFT_OUT
-
-    def end(tag: str) -> None:
-        nonlocal current, left_out
-        current, name = "", tag.rpartition(":")[2]
-        left_out -= name in _LEFT_OUT
-        if name in _BREAKS and not left_out:
-            pieces.append(_BREAKS[name])
-
-    def characters(data: str) -> None:
-        if current == "t" and not left_out:
-            pieces.append(data)
-
-    def refuse(*_: object) -> None:
-        raise ValueError("Word writes no document type, and one could define entities that grow without end.")
-
-    parser = expat.ParserCreate()
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = characters, refuse
-    for block in byte_blocks(body):
-        parser.Parse(block.data, block.last)
-        yield "".join(pieces)
-        pieces.clear()
+    left_out = 0
+    for tag, attributes, text in walk_xml(body):
+        closes = attributes is None
+        if tag in _LEFT_OUT:
+            left_out += -1 if closes else 1
+        elif closes and not left_out and (piece := text if tag == "t" else _BREAKS.get(tag)):
+            yield piece

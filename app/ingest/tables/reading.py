@@ -9,11 +9,12 @@ from typing import Any
 
 import msgspec
 
-from ...errors import TooLarge, Unreadable
+from ...errors import Unreadable
 from ...records import limits
 from ...records.documents import Details, Document, Tokens, category_key, details_of
 from ...records.imports import DETAILS_KEY, FORMULA_START, Layout, Problem, ReadOptions, cell_text
 from ..batches import Batch, Purpose, Reading, fault_of
+from ..blocks import too_many_rows
 from .layout.categories import FLAGS, listed_names
 from .layout.plans import Plan, plan_table
 from .table import Chunk, Row, Table, is_blank
@@ -51,9 +52,7 @@ class TableReading(Reading):
         for chunk in table.start if table.start[-1].last else table.chunks():
             count += len(chunk.rows)
             if count > limits.ROWS:
-                raise TooLarge(
-                    f"{self.name} has more than {limits.ROWS:,} rows. Split it into smaller files."
-                )
+                raise too_many_rows(self.name)
             yield self._batch(self._mended(chunk) if table.separator else chunk)
 
     def _batch(self, chunk: Chunk) -> Batch:

@@ -16,6 +16,7 @@ Row = Sequence[Any]
 _ENOUGH_ROWS = 50
 _SAMPLE_CHUNKS = 4
 _SAMPLE_ROWS = 1000
+_SAMPLE_CELLS = 300_000
 
 
 @dataclass
@@ -60,12 +61,16 @@ class Table:
 
     @cached_property
     def sample(self) -> Sample:
-        return Sample(self._spread(self.start, _SAMPLE_ROWS), self.start[-1].last)
+        return Sample(self._spread(self.start, self._sample_rows), self.start[-1].last)
 
     def wide_sample(self) -> Sample:
         """Rows from all through the table, at the cost of reading it."""
-        rows = self._spread(self.chunks(), _SAMPLE_ROWS // 10)
+        rows = self._spread(self.chunks(), self._sample_rows // 10)
         return Sample(self.sample.rows + rows, True)
+
+    @property
+    def _sample_rows(self) -> int:
+        return min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(self.columns))
 
     def _spread(self, chunks: Iterable[Chunk], most: int) -> list[Row]:
         width = len(self.columns)
@@ -74,7 +79,7 @@ class Table:
             for position in spread(range(len(chunk.rows)), most):
                 if chunk.numbers[position] not in chunk.faults and not chunk.is_gap(position):
                     rows.append(chunk.rows[position])
-            rows = spread(rows, 2 * _SAMPLE_ROWS)
+            rows = spread(rows, 2 * self._sample_rows)
         # A row with cells to spare may have them under the wrong names.
         return [row for row in rows if len(row) == width] or [row[:width] for row in rows]
 
@@ -109,10 +114,14 @@ def is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and (not cell or cell.isspace()))
 
 
+def too_many_columns(file: str) -> TooLarge:
+    return TooLarge(f"{file} has more than {limits.COLUMNS:,} columns. Remove those that you do not need.")
+
+
 def distinct_names(cells: Row, file: str) -> list[str]:
     """Column names that differ by more than case and spacing, made up where a cell is blank."""
     if len(cells) > limits.COLUMNS:
-        raise TooLarge(f"{file} has more than {limits.COLUMNS:,} columns. Remove those that you do not need.")
+        raise too_many_columns(file)
     names: dict[str, str] = {}
     for number, cell in enumerate(cells, 1):
         name = cell_text(cell).strip() or f"Column {number}"

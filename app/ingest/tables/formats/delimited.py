@@ -8,15 +8,16 @@ from dataclasses import replace
 from functools import partial
 
 from ....records.imports import EXPORT_ID_COLUMN, ReadOptions
-from ...blocks import Block, lines_of, text_blocks, whole_lines
+from ...blocks import BLOCK_BYTES, Block, lines_of, text_blocks, whole_lines
 from ...sources import Source
 from ..layout.names import is_known
 from ..layout.profiles import is_code
-from ..table import Chunk, Table
+from ..table import Chunk, Table, too_many_columns
 from .dialects import CELL_CHARACTERS, Dialect, dialect_of
 from .grids import grid_table, rejoined
 
 _ROWS_LOOKED_AT = 1000
+_CELLS_A_BLOCK = 2 * BLOCK_BYTES  # only one endless row can pass this
 # Excel's note of the separator, or the fence around a table copied from a chat. Neither is a row.
 _OPENING = re.compile(r'\A(?:"?sep=([,;|\t])"?[,;\t]*|```\w*)(?:\r\n?|\n)', re.IGNORECASE)
 
@@ -87,6 +88,8 @@ def _chunks(source: Source, dialect: Dialect) -> Iterator[Chunk]:
     number, unfinished = 1, list[str]()
     for index, (text, progress, last) in enumerate(whole_lines(text_blocks(source), source.name)):
         text = _OPENING.sub("", text) if index == 0 else text
+        if text.count(dialect.separator) > _CELLS_A_BLOCK:
+            raise too_many_columns(source.name)
         lines = unfinished + lines_of(text.removesuffix("\n```") if last else text)
         rows, unfinished = _parse(lines, dialect, last=last)
         yield Chunk(range(number, number + len(rows)), rows, progress, last)

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import Any
 
+from ....errors import TooLarge
 from ....records.imports import ReadOptions
 from ..layout.header import find_header
 from ..table import Chunk, Row, Table, distinct_names, first_chunks, is_blank
 
 _ROWS_LOOKED_AT = 300
+_MISSING_CELLS = 20_000_000  # of one chunk. Each is filled in, and so takes memory
 
 
 def grid_table(
@@ -30,6 +33,11 @@ def grid_table(
     names = _fitted(header or [], width, separator)[:width]
 
     def framed(chunk: Chunk) -> Chunk:
+        if width * len(chunk.rows) - sum(map(len, chunk.rows)) > _MISSING_CELLS:
+            raise TooLarge(
+                f"{name} has {width:,} columns, but most of its rows have few. "
+                "Remove those that you do not need."
+            )
         above = max(0, first - chunk.numbers[0]) if chunk.numbers else 0
         rows = [row if len(row) == width else _fitted(row, width, separator) for row in chunk.rows[above:]]
         return Chunk(chunk.numbers[above:], rows, chunk.progress, chunk.last, chunk.faults)
@@ -47,13 +55,13 @@ def grid_table(
 
 def rejoined(row: Row, separator: str) -> list[str]:
     """The cells, with those joined again that an unquoted comma in a sentence has parted."""
-    cells: list[str] = []
+    groups: list[list[Any]] = []
     for cell in row:
-        if cells and isinstance(cell, str) and cell.startswith(" ") and isinstance(cells[-1], str):
-            cells[-1] += separator + cell
+        if groups and isinstance(cell, str) and cell.startswith(" ") and isinstance(groups[-1][0], str):
+            groups[-1].append(cell)
         else:
-            cells.append(cell)
-    return cells
+            groups.append([cell])
+    return [separator.join(parts) if len(parts) > 1 else parts[0] for parts in groups]
 
 
 def _width(header: Row | None, body: list[Row]) -> int:

@@ -12,7 +12,7 @@ import msgspec
 from ....errors import Unreadable
 from ....records import limits
 from ....records.imports import ReadOptions
-from ...blocks import LINE_LENGTH, Block, byte_blocks, text_blocks, unpacks_too_far, whole_lines
+from ...blocks import LINE_LENGTH, Block, byte_blocks, check_growth, text_blocks, unpacks_too_far, whole_lines
 from ...sources import Source
 from ..layout.names import meaning
 from ..table import Table
@@ -23,6 +23,7 @@ _PARSE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 _START = re.compile(r'\s*(?:(?://|```)[^\n]*\n\s*)*(?:\{\s*["}]|\[\s*(?:[{\[\]]|"[^\n]*",|"[^\n]*"\s*\]))')
 _MANIFEST = b'{"sortwell":'
 _RECORDS_A_CHUNK = 5000
+_VALUE_BYTES = 10  # the least that a value takes in memory, however short it is in the file
 _TEXT_KEYS = ("text", "html", "body", "content")  # an object with one of these is a record, not a wrapper
 
 
@@ -36,15 +37,24 @@ def json_table(source: Source, options: ReadOptions, *, utf8: bool) -> Table:
     first = next(blocks())
     if _has_a_record_a_line(source, first):
         # The first line of an exported classifier holds a whole model.
-        longest = limits.FILE_BYTES if first.data.startswith(_MANIFEST) else LINE_LENGTH
+        longest = (
+            max(LINE_LENGTH, min(source.room, limits.FILE_BYTES))
+            if first.data.startswith(_MANIFEST)
+            else LINE_LENGTH
+        )
         return records_table(
-            source.name, "jsonl", options, lambda: _line_records(whole_lines(blocks(), source.name, longest))
+            source.name,
+            "jsonl",
+            options,
+            lambda: _line_records(source, whole_lines(blocks(), source.name, longest)),
         )
     data = bytearray()
     for block in blocks():
         data += block.data
+        check_growth(source, len(data))
         if len(data) > limits.FILE_BYTES:
             raise unpacks_too_far(source.name, limits.FILE_BYTES)
+    _check_values(source, data)
     return records_table(
         source.name, "json", options, partial(_listed_records, _records_in(data, source.name))
     )
@@ -73,9 +83,15 @@ def _is_gap(line: bytes) -> bool:
     return not line or line.startswith((b"//", b"```"))
 
 
-def _line_records(blocks: Iterator[Block[bytes]]) -> Iterator[Records]:
+def _check_values(source: Source, data: bytes | bytearray) -> None:
+    if len(data) * _VALUE_BYTES > source.room:  # or there is no need to count
+        check_growth(source, sum(map(data.count, b",[{")) * _VALUE_BYTES)
+
+
+def _line_records(source: Source, blocks: Iterator[Block[bytes]]) -> Iterator[Records]:
     number = 1
     for data, progress, last in blocks:
+        _check_values(source, data)
         try:
             records = _DECODER.decode_lines(data)
         except _PARSE_ERRORS:

@@ -1,30 +1,25 @@
 """XLSX, XLS and ODS workbooks."""
 
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from ....errors import Invalid, TooLarge, Unreadable
+from ....errors import Invalid, Unreadable
 from ....records.documents import category_key
 from ....records.imports import ReadOptions
-from ...archives import Archive
-from ...blocks import byte_blocks, damaged, whole_bytes
+from ...blocks import damaged, whole_bytes
 from ...sources import Source
 from ..table import Chunk, Table
 from .grids import grid_table
+from .sheet_sizes import check_size
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-# calamine holds a sheet as one rectangle, at 32 bytes a cell, however few of the cells are filled.
-SHEET_CELLS = 50_000_000
 _ROWS_A_CHUNK = 5000
-_WIDE_CELL = re.compile(rb""" r=["']([A-Za-z]{2,})\d""")
-_ROW_NUMBER = re.compile(rb""" r=["'][A-Za-z]*(\d{4,12})""")
 
 
 class Workbook:
@@ -32,8 +27,7 @@ class Workbook:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
         self._name, self._format = source.name, format
-        if format != "xls":
-            _check_size(Archive(source))
+        check_size(source, format)
         with self._explained():
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(whole_bytes(source)))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -111,27 +105,3 @@ def _filled_down(
             if index <= bottom:
                 row[column] = value
         yield row
-
-
-def _check_size(archive: Archive) -> None:
-    """Reads each part, as calamine checks neither the stated sizes nor how far apart the cells lie."""
-    for name in archive.part_names():
-        width, height, tail = 26, 1000, b""
-        for block in byte_blocks(archive.part(name)):
-            if "worksheets/" in name:
-                data, tail = tail + block.data, block.data[-32:]
-                width = max([width, *map(_column_number, set(_WIDE_CELL.findall(data)))])
-                height = max([height, *map(int, set(_ROW_NUMBER.findall(data)))])
-        if width * height > SHEET_CELLS:
-            raise _too_many_cells(archive.name)
-
-
-def _too_many_cells(name: str) -> TooLarge:
-    return TooLarge(
-        f"{name} has a sheet that spans more than {SHEET_CELLS:,} cells. "
-        "Delete the rows and columns that you do not need, or save it as CSV."
-    )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters[:8].upper())))
