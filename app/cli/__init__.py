@@ -7,6 +7,7 @@ import click
 from .. import __version__
 from ..errors import SortwellError
 from .changes import changes, undo
+from .check import check
 from .classify import classify
 from .manage import cleanup, export, list_classifiers
 from .serve import serve
@@ -40,5 +41,5 @@ def main() -> None:
     """Sort text into your own categories. SORTWELL_STORE says where classifiers are kept."""
 
 
-for command in (serve, train, classify, evaluate, changes, undo, list_classifiers, export, cleanup):
+for command in (serve, train, classify, evaluate, changes, undo, list_classifiers, export, cleanup, check):
     main.add_command(command)

@@ -20,9 +20,14 @@ def list_classifiers(installation: "Installation") -> None:
     from ..service import classifiers
 
     for classifier in classifiers.list_classifiers(installation.catalog):
+        if isinstance(classifier, classifiers.Unopened):
+            say(f"{classifier.id}: cannot be opened. {classifier.error}")
+            continue
         head = classifier.head
         accuracy = percent(head.in_use.accuracy if head.in_use else None)
         say(f"{head.id}: {head.documents:,} documents, {len(head.categories):,} categories, {accuracy} right")
+        if classifier.loss:
+            say(f"{head.id}: {classifier.loss}")
 
 
 @click.command()
@@ -40,10 +45,12 @@ def export(installation: "Installation", name: str, output: Path) -> None:
     classifier = open_classifier(installation.catalog, name)
     with written(output) as out:
         export_as(classifier, out, format)
+    if classifier.loss:
+        raise click.ClickException(f"{classifier.loss} All the others are in {output}.")
 
 
 @click.command()
 @with_installation
 def cleanup(installation: "Installation") -> None:
     """Compact the store and remove what has expired. A running server does this by itself."""
-    installation.sweep()
+    installation.sweep(force=True)

@@ -23,6 +23,9 @@ class JobQueue:
     def has_background(self) -> bool:
         return self._runners.dispatch is not None
 
+    def in_foreground(self) -> "JobQueue":
+        return JobQueue(self._classifier, Runners(self._runners.run))
+
     def load(self, id: str) -> Record | None:
         return load(self._classifier, id)
 

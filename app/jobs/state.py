@@ -71,7 +71,9 @@ class Job(Struct, frozen=True, kw_only=True):
         return self.state == "running" and self.alive
 
     def failure(self) -> SortwellError:
-        kinds = {kind.__name__: kind for kind in (*SortwellError.__subclasses__(), Unwritable, Full)}
+        kinds: dict[str, type[SortwellError]] = {
+            kind.__name__: kind for kind in (*SortwellError.__subclasses__(), Unwritable, Full)
+        }
         return kinds.get(self.error_kind or "", Unavailable)(self.error or "")
 
 

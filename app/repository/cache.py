@@ -20,6 +20,7 @@ class Cache:
     """Each slot holds one version, so that a new model takes the place of the old one at once."""
 
     def __init__(self, max_bytes: int) -> None:
+        self.max_bytes = max_bytes
         # A value that is larger than the whole cache is kept alone, or each request would load it again.
         self._slots = LRUCache[Hashable, _Kept](max_bytes, lambda kept: min(kept.size, max_bytes))
         self._lock = threading.Lock()

@@ -3,17 +3,20 @@
 import random
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, cast
 
-import msgspec
 from msgspec.structs import replace
 
 from ..errors import NotFound, Unavailable
 from ..stores.protocol import Changed, Store, Versioned
+from ..stores.scratch import ScratchStore
 from .cache import Cache
-from .head import Head, decode_head
+from .head import Head, decode_head, encode_head
+from .head_copies import essentials, is_lost, keep_copy, needs_copy
+from .sealing import damaged
 
 T = TypeVar("T")
 
@@ -39,6 +42,48 @@ class Classifier:
         self.models = models
         self.head_key = HEADS + id.lower()
         self.stored, self.head = self._read()
+        self._noticed: dict[str, bool] = {}
+
+    @property
+    def damage(self) -> dict[str, bool]:
+        """The segments that are known to be damaged, and whether documents are missing from each."""
+        known = self.head.damaged | self._noticed
+        return {ref.key: known[ref.key] for ref in self.head.segments if ref.key in known} if known else {}
+
+    @property
+    def loss(self) -> str | None:
+        """What a person must be told beside anything that is read from the documents."""
+        keys = ", ".join(key for key, lost in self.damage.items() if lost)
+        return f"Some documents are missing, because the stored object {keys} is damaged." if keys else None
+
+    def note_damage(self, key: str, *, lost: bool) -> None:
+        """One try at telling the head: this may be in the middle of a write, or on a read-only store."""
+        self._noticed[key] = lost
+        with suppress(Unavailable):
+            other = self.reopened()
+            if any(ref.key == key for ref in other.head.segments):
+                other._swap(other.head, replace(other.head, damaged=other.damage | {key: lost}))
+
+    def reopened(self) -> "Classifier":
+        return Classifier(self.store, self.head.id, self.objects, self.models)
+
+    @contextmanager
+    def unsaved(self) -> Iterator[None]:
+        """Writes in this block stay in this process, for as long as the stored head does not change."""
+        real = self.store, self.stored, self.head
+        slot, version = (self.head.incarnation, "unsaved"), self.stored.version
+        scratch = self.models.peek(slot, version) or ScratchStore(self.store)
+        try:
+            self.store = cast(Store, scratch)
+            self.refresh()
+            yield
+        finally:
+            self.store, self.stored, self.head = real
+            self.models.keep(slot, version, scratch, scratch.size)
+
+    @property
+    def has_unsaved(self) -> bool:
+        return self.models.peek((self.head.incarnation, "unsaved"), self.stored.version) is not None
 
     def key(self, area: Area, name: str) -> str:
         return f"{area}/{self.head.id.lower()}/{self.head.incarnation}/{name}"
@@ -85,8 +130,11 @@ class Classifier:
         write = secrets.token_urlsafe(6)
         writes = (*before.writes[1 - _REMEMBERED_WRITES :], write)
         after = replace(after, revision=before.revision + 1, writes=writes, updated=time.time())
+        if after.provisional and (after.segments or essentials(after) != essentials(before)):
+            after = replace(after, provisional=False)
+        copy = needs_copy(before, after) and not after.deleted
         try:
-            stored = self.store.swap(self.head_key, msgspec.json.encode(after), self.stored.version)
+            stored = self.store.swap(self.head_key, encode_head(after), self.stored.version)
         except Changed:
             stored, after = self._read()
             if write not in after.writes:
@@ -95,6 +143,9 @@ class Classifier:
                 return False
         self._keep(stored, after)
         self.stored, self.head = stored, after
+        if copy:
+            with suppress(Unavailable):  # the clean-up makes up for it
+                keep_copy(self.store, after)
         return True
 
     def _read(self) -> tuple[Versioned, Head]:
@@ -102,12 +153,21 @@ class Classifier:
         try:
             stored = self.store.get_versioned(self.head_key, known[0] if known else None)
         except NotFound:
-            raise no_classifier(self.head_key.removeprefix(HEADS)) from None
+            stored = self._read_absent()
         if known and stored is known[0]:
             return known
         head = decode_head(stored.data, self.head_key)
         self._keep(stored, head)
         return stored, head
+
+    def _read_absent(self) -> Versioned:
+        id = self.head_key.removeprefix(HEADS)
+        if not is_lost(self.store, id):
+            raise no_classifier(id)
+        try:
+            return self.store.get_versioned(self.head_key)  # it may have been created just now
+        except NotFound:
+            raise damaged(self.head_key, "missing") from None
 
     def _keep(self, stored: Versioned, head: Head) -> None:
         self.objects.keep(self.head_key, None, (stored, head), 5 * len(stored.data))

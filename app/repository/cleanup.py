@@ -4,23 +4,28 @@ import logging
 import re
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..errors import NotFound, SortwellError
+from ..errors import Damaged, Full, NotFound, SortwellError
 from ..records.ids import new_id
-from ..records.limits import GRACE_SECONDS, KEEP_SECONDS, OLD_VERSION_SECONDS
+from ..records.limits import DAY, GRACE_SECONDS, KEEP_SECONDS, OLD_VERSION_SECONDS
 from ..stores.protocol import Changed, Entry, Store
+from ..stores.reserve import making_room
 from . import models, vectors
 from .catalog import Catalog
 from .classifier import HEADS, Classifier
 from .compaction import compact
 from .head import Head
+from .head_copies import CONDEMNED, keep_copy
 from .history import unexpired
+from .lifecycle import erase_deleted, marker
+from .sealing import seal, unseal
+from .segment_objects import SUPERSEDED
 
 log = logging.getLogger("sortwell")
 
@@ -29,7 +34,7 @@ Retrain = Callable[[Classifier], None]
 REPLIES = "replies/"  # those too large to pass through Lambda, each behind a short-lived link
 _OBJECT = re.compile(r"(data|tmp)/([a-z0-9_-]+)/([0-9a-f]{16})/([a-z]+/.+)")
 _SWEPT = "cleanup/swept"
-_CONDEMNED = "cleanup/condemned"
+_MARKER_SECONDS = DAY  # long enough for any frozen writer to wake and find the classifier deleted
 
 
 class _Swept(Struct):
@@ -37,13 +42,17 @@ class _Swept(Struct):
     by: str
 
 
-def sweep(catalog: Catalog, retrain: Retrain, now: float | None = None) -> None:
+def sweep(catalog: Catalog, retrain: Retrain, now: float | None = None, *, force: bool = False) -> None:
     """Clean every store, unless that was done within the grace period. Safe beside any other work."""
     now = time.time() if now is None else now
     stores = {id(store): store for store in map(catalog.store_for, ["", *catalog.declared])}
     for store in stores.values():
-        if _claim(store, now):
-            _sweep_store(catalog, store, retrain, now)
+        try:
+            due, full = _claim(store, now, force), False
+        except Full:
+            due = full = True
+        if due:
+            _sweep_store(catalog, store, retrain, now, full=full)
 
 
 def sweep_regularly(sweep_once: Callable[[], None]) -> None:
@@ -58,73 +67,104 @@ def sweep_regularly(sweep_once: Callable[[], None]) -> None:
     threading.Thread(target=keep_sweeping, name="sortwell-cleanup", daemon=True).start()
 
 
-def _claim(store: Store, now: float) -> bool:
+def _claim(store: Store, now: float, force: bool) -> bool:
     version = None
-    with suppress(NotFound):
+    with suppress(NotFound, Damaged):
         data, version = store.get_versioned(_SWEPT)
-        if now - msgspec.json.decode(data, type=_Swept).at < GRACE_SECONDS:
+        if not force and now - unseal(data, _Swept, _SWEPT, format_1=msgspec.json).at < GRACE_SECONDS:
             return False
     try:
-        store.swap(_SWEPT, msgspec.json.encode(_Swept(now, new_id())), version)
+        store.swap(_SWEPT, seal(_Swept(now, new_id())), version)
     except Changed:
         return False
     return True
 
 
-def _sweep_store(catalog: Catalog, store: Store, retrain: Retrain, now: float) -> None:
-    living: dict[str, set[str]] = {}  # by incarnation, the keys that its head names
-    spared: set[str] = set()  # classifiers whose head could not be read
-    for id in [entry.key.removeprefix(HEADS) for entry in store.list(HEADS)]:
-        spared.add(id)
-        if catalog.store_for(id) is not store:
-            continue
-        try:
-            classifier = catalog.read(id)
-            if not classifier.head.deleted:
-                _tidy(classifier, now)
-                retrain(classifier)  # a model holds words of the documents that it was learnt from
-                living[classifier.head.incarnation] = _named(classifier.head)
-            elif now - classifier.head.updated > GRACE_SECONDS:
-                store.delete_unchanged(classifier.head_key, classifier.stored.version)
-            spared.remove(id)
-        except Exception as error:  # one damaged classifier must not keep the others' deleted text
-            cause = error.detail if isinstance(error, SortwellError) else type(error).__name__
-            log.warning("The clean-up passed over %s: %s", id, cause)
+def _sweep_store(catalog: Catalog, store: Store, retrain: Retrain, now: float, *, full: bool) -> None:
+    ids = {entry.key.split("/")[1] for area in (HEADS, "data/", "tmp/") for entry in store.list(area)}
+    heads: dict[str, Head | None] = {}  # of those that could be read, or that are known to have none
+    for id in sorted(id for id in ids if catalog.store_for(id) is store):
+        with _passing_over(id):
+            heads[id] = _sweep_classifier(catalog, id, retrain, now)
+    named = {key for head in heads.values() if head for key in _named(head)}
 
     def is_rubbish(entry: Entry) -> bool:
         if not (ours := _OBJECT.fullmatch(entry.key)):
             return False
         area, id, incarnation, name = ours.groups()
-        if id in spared or now - entry.modified < GRACE_SECONDS:
+        if id not in heads or now - entry.modified < GRACE_SECONDS:
             return False
-        if incarnation not in living:
+        if (head := heads[id]) is None or head.deleted or head.incarnation != incarnation:
             return True
         if area == "tmp":
             return now - entry.modified > KEEP_SECONDS
-        return entry.key not in living[incarnation] and not name.startswith(vectors.FOLDER)
+        return entry.key not in named and not name.startswith(vectors.FOLDER)
 
     rubbish = [entry.key for area in ("data/", "tmp/") for entry in store.list(area) if is_rubbish(entry)]
-    _delete_after_grace(store, rubbish, now)
     store.delete([entry.key for entry in store.list(REPLIES) if now - entry.modified > GRACE_SECONDS])
-    store.forget(now - OLD_VERSION_SECONDS)
+    store.forget(now - (GRACE_SECONDS if full else OLD_VERSION_SECONDS))
+    if full:
+        store.delete(rubbish)  # a reader who misses one of these starts again on the newest head
+    else:
+        _delete_after_grace(store, rubbish, now)
+
+
+def _sweep_classifier(catalog: Catalog, id: str, retrain: Retrain, now: float) -> Head | None:
+    """Its head afterwards. One that is damaged or lost raises, and so its data is spared."""
+    try:
+        classifier = catalog.read(id)
+    except NotFound:
+        store = catalog.store_for(id)
+        store.delete(
+            [entry.key for entry in store.list(f"data/{id}/") if now - entry.modified > GRACE_SECONDS]
+        )
+        return None
+    head = classifier.head
+    if head.provisional and now - head.updated > KEEP_SECONDS:
+        classifier.update(lambda present: marker(present) if present == head else present)
+    if classifier.head.deleted:
+        erase_deleted(catalog, id)
+        if now - classifier.head.updated > _MARKER_SECONDS:
+            classifier.store.delete_unchanged(classifier.head_key, classifier.stored.version)
+        return classifier.head
+    with suppress(Full):
+        with making_room():
+            _tidy(classifier, now)
+        retrain(classifier)  # a model holds words of the documents that it was learnt from
+        keep_copy(classifier.store, classifier.head)
+    return classifier.head
+
+
+@contextmanager
+def _passing_over(id: str) -> Iterator[None]:
+    """One damaged classifier must not keep the others' deleted text."""
+    try:
+        yield
+    except Exception as error:
+        cause = error.detail if isinstance(error, SortwellError) else type(error).__name__
+        log.warning("The clean-up passed over %s: %s", id, cause)
 
 
 def _delete_after_grace(store: Store, rubbish: list[str], now: float) -> None:
     """A reader may hold a head that still names an object, so it goes only when it is found rubbish twice."""
     earlier: dict[str, float] = {}
-    with suppress(NotFound, ValueError):
-        earlier = msgspec.json.decode(store.get(_CONDEMNED), type=dict[str, float])
+    with suppress(NotFound, Damaged):
+        earlier = unseal(store.get(CONDEMNED), dict[str, float], CONDEMNED, format_1=msgspec.json)
     since = {key: earlier.get(key, now) for key in rubbish}
     waiting = {key: at for key, at in since.items() if now - at < GRACE_SECONDS}
     store.delete(since.keys() - waiting.keys())
     if waiting != earlier:
-        store.put(_CONDEMNED, msgspec.json.encode(waiting))
+        try:
+            store.put(CONDEMNED, seal(waiting))
+        except Full:
+            store.delete(waiting)
 
 
 def _named(head: Head) -> set[str]:
     parts = {key for model in head.models for key in models.keys_of(model)}
     undoing = {key for change in head.journal for key in (change.key, *change.keeps)}
-    return parts | undoing | {each.key for each in head.segments}
+    keys = undoing | {each.key for each in head.segments}
+    return parts | keys | {key + SUPERSEDED for key in keys}
 
 
 def _tidy(classifier: Classifier, now: float) -> None:

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
+from ..errors import Damaged
 from ..records.limits import MB
 from .classifier import Classifier
 from .corpus import Corpus
 from .head import Head, SegmentRef
-from .segments import Segment, Stored, write_segment
+from .sealing import damaged
+from .segment_objects import StoredSegment, write_segment
+from .segments import Stored
 
 SEGMENT_BYTES = 48 * MB
 # A write takes in the newest segments while they are not much larger than itself. That keeps segments few,
@@ -29,24 +32,32 @@ def appended(
         if size > _MERGE_MOST_BYTES:
             break
         kept -= 1
-    return refs[:kept] + _merge(classifier, refs[:kept], refs[kept:], superseded, added)
+    try:
+        return refs[:kept] + _merge(classifier, refs[:kept], refs[kept:], superseded, added, on_top=True)
+    except Damaged:
+        return refs + _merge(classifier, refs, [], superseded, added, on_top=True)
 
 
 def compact(classifier: Classifier) -> None:
-    """Rewrite the segments that hold deleted text, join small neighbours, and drop unused vectors."""
+    """Rewrite the segments that hold deleted text, join small neighbours, and drop unused vectors.
+
+    Segments of format 1, and damaged ones that have lost nothing, are rewritten too.
+    """
     from .vectors import FOLDER, StoredVectors
 
     start = classifier.refresh().segments
-    if classifier.head.compacted == _digest(start):
+    worn = {ref for ref in start if not ref.pages or classifier.damage.get(ref.key) is False}
+    if classifier.head.compacted == _digest(start) and not worn:
         return
     refs = list(start)
-    dirty = {
+    dirty = worn | {
         segment.ref
         for segment, dead in Corpus(classifier).layers
         if len(dead) and not set(dead.tolist()).isdisjoint(segment.directory().numbers.tolist())
     }
-    for run in _runs(start):
-        if len(run) > 1 or run[0] in dirty:
+    broken = {ref for ref in start if classifier.damage.get(ref.key)}
+    for run in _runs(start, broken):
+        if len(run) > 1 or run[0] in dirty - broken:
             at = refs.index(run[0])
             later = Corpus(classifier, refs[at + len(run) :]).layers
             superseded = {number for segment, _ in later for number in segment.superseded.tolist()}
@@ -62,12 +73,13 @@ def compact(classifier: Classifier) -> None:
         classifier.update(lambda head: replace(head, compacted=_digest(refs)))
 
 
-def _runs(refs: tuple[SegmentRef, ...]) -> list[list[SegmentRef]]:
+def _runs(refs: tuple[SegmentRef, ...], apart: set[SegmentRef]) -> list[list[SegmentRef]]:
     """Neighbours to join. A large segment is not rewritten for the sake of a much smaller one."""
     runs: list[list[SegmentRef]] = []
     for ref in refs:
         size = sum(each.size for each in runs[-1]) if runs else SEGMENT_BYTES
-        if size + ref.size <= SEGMENT_BYTES and runs[-1][-1].size <= 16 * ref.size:
+        joins = size + ref.size <= SEGMENT_BYTES and apart.isdisjoint([runs[-1][-1], ref])
+        if joins and runs[-1][-1].size <= 16 * ref.size:
             runs[-1].append(ref)
         else:
             runs.append([ref])
@@ -92,13 +104,20 @@ def _merge(
     run: Sequence[SegmentRef],
     superseded: set[int],
     added: Iterable[Stored] = (),
+    *,
+    on_top: bool = False,
 ) -> list[SegmentRef]:
     """One segment, or none if nothing is left, in place of a run of them less `superseded` plus `added`."""
     documents = [each for each in Corpus(classifier, run).documents() if each.number not in superseded]
+    for ref in run:
+        if classifier.damage.get(ref.key):  # a backup may yet restore it: only a repair gives it up
+            raise damaged(ref.key)
     documents += added
-    hidden = superseded.union(*(Segment(classifier, ref).superseded.tolist() for ref in run))
+    hidden = superseded.union(*(StoredSegment(classifier, ref).superseded.tolist() for ref in run))
     hidden = {number for number in hidden if any(ref.first <= number <= ref.last for ref in older)}
-    return [write_segment(classifier, documents, hidden)] if documents or hidden else []
+    if not documents and not hidden:
+        return []
+    return [write_segment(classifier, documents, hidden, older if on_top else None)]
 
 
 def _digest(refs: Iterable[SegmentRef]) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 from .classifier import Classifier
 from .fingerprints import as_array, id_key
 from .head import SegmentRef
-from .segments import Numbers, Segment, Stored
+from .segment_objects import StoredSegment
+from .segments import Numbers, Stored
 
 _FETCHED_AT_ONCE = 10_000
 _NONE: Numbers = np.empty(0, np.uint64)
@@ -20,11 +21,11 @@ class Corpus:
         self.refs = classifier.head.segments if refs is None else tuple(refs)
 
     @cached_property
-    def layers(self) -> list[tuple[Segment, Numbers]]:
+    def layers(self) -> list[tuple[StoredSegment, Numbers]]:
         """Newest first: each segment, and the numbers that later segments have superseded."""
         layers, dead = [], _NONE
         for ref in reversed(self.refs):
-            segment = Segment(self._classifier, ref)
+            segment = StoredSegment(self._classifier, ref)
             layers.append((segment, dead))
             dead = np.concatenate([dead, segment.superseded])
         return layers

@@ -15,7 +15,8 @@ from .classifier import Classifier
 from .compaction import SEGMENT_BYTES, appended
 from .corpus import Corpus
 from .head import Head, SegmentRef
-from .segments import Stored, write_segment
+from .segment_objects import write_segment
+from .segments import Stored
 
 T = TypeVar("T")
 

@@ -5,15 +5,18 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct, field
+from xxhash import xxh3_64_hexdigest
 
-from ..errors import Damaged, Unavailable
+from ..errors import Unavailable
 from ..records.access import Scope
 from ..records.imports import ReadOptions
 from ..records.settings import Settings
 from ..records.taxonomy import Taxonomy
 from .migrations import head_of_format_1
+from .sealing import damaged
 
 FORMAT = 2
+_OPENING = b'{"checksum":"'
 
 ChangeKind = Literal["import", "rename", "merge", "move", "delete", "delete_category", "empty"]
 
@@ -24,6 +27,9 @@ class SegmentRef(Struct, frozen=True):
     preamble: int  # bytes
     first: int  # the lowest and highest document numbers in it
     last: int
+    pages: int = 0  # none in format 1, which has no checksums
+    superseded: tuple[int, ...] | None = None  # a copy of the segment's own list, if that is short
+    revision: int = 0  # of the head whose segments its label lists
 
 
 class ModelRef(Struct, frozen=True, kw_only=True):
@@ -77,6 +83,7 @@ class Head(Struct, frozen=True, kw_only=True):
     id: str
     incarnation: str
     deleted: bool = False
+    provisional: bool = False  # it was made to hold a preview, and nothing has been put in it
     created: float
     updated: float
     revision: int = 0
@@ -87,6 +94,7 @@ class Head(Struct, frozen=True, kw_only=True):
     keys: tuple[KeyRef, ...] = ()
 
     segments: tuple[SegmentRef, ...] = ()  # oldest first
+    damaged: dict[str, bool] = {}  # by a segment's key, whether documents are missing from it
     compacted: str = ""  # a digest of the segments as the last compaction left them
     next_number: int = 1
     taxonomy: Taxonomy = field(default_factory=Taxonomy)
@@ -149,13 +157,26 @@ class _Format(Struct):
     format: int
 
 
+def encode_head(head: Head) -> bytes:
+    """JSON that opens with the checksum of its rest, so that every release can read which format it is."""
+    return _sealed(msgspec.json.encode(head).removeprefix(b"{"))
+
+
 def decode_head(data: bytes, key: str) -> Head:
+    whole = data == _sealed(data.partition(b",")[2])
     try:
         format = msgspec.json.decode(data, type=_Format).format
-        if format == 1:
+        if format > FORMAT and (whole or not data.startswith(_OPENING)):
+            detail = f"A later version of Sortwell wrote {key}. Upgrade Sortwell to open it."
+            raise Unavailable(detail, object=key)
+        if format == 1 and data.startswith(b'{"format"'):
             return msgspec.convert(head_of_format_1(msgspec.json.decode(data)), Head)
-        if format > FORMAT:
-            raise Unavailable(f"A later version of Sortwell wrote {key}. Upgrade Sortwell to open it.")
+        if not whole:
+            raise damaged(key)
         return msgspec.json.decode(data, type=Head)
-    except (ValueError, KeyError) as error:
-        raise Damaged(f"The stored object {key} is damaged ({error}). Restore it from a backup.") from error
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise damaged(key) from error
+
+
+def _sealed(rest: bytes) -> bytes:
+    return b'%s%s",%s' % (_OPENING, xxh3_64_hexdigest(rest).encode(), rest)

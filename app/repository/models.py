@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from ..errors import Damaged, NotFound
+from ..errors import Damaged, NotFound, Unavailable, Unwritable
 from ..records.ids import new_id
 from ..records.reports import Report
 from .classifier import Classifier
@@ -178,7 +178,10 @@ def discard(classifier: Classifier, lost: ModelLost) -> None:
         models = (replace(each, partial=True) if each.key == ref.key else each for each in head.models)
         return replace(head, models=tuple(models))
 
-    classifier.update(change)
+    try:
+        classifier.update(change)
+    except Unavailable as error:
+        raise Unwritable(error.detail) from error
 
 
 def stored_part(classifier: Classifier, ref: ModelRef, part: str) -> bytes | None:

@@ -8,8 +8,9 @@ blocks      the documents, sorted by number
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -18,19 +19,18 @@ from numpy.typing import NDArray
 
 from ..errors import Damaged
 from ..records.documents import Tokens
-from ..records.ids import new_id
-from .classifier import Classifier
+from .cache import Cache
 from .fingerprints import as_array, content_key, id_key
 from .head import SegmentRef
+from .pages import Read
+from .sealing import damaged
 
-T = TypeVar("T")
 Numbers = NDArray[np.uint64]
 
 _BLOCK_BYTES = 32_768
 _PAGE_PAIRS = 1024
 _PAIR_BYTES = 16
-_READ_WHOLE_BYTES = 131_072  # one request for a small segment is quicker than two
-_BRIDGED_BLOCKS = 8  # likewise, reading through a gap this small
+_BRIDGED_BLOCKS = 8  # reading through a gap this small is quicker than another request
 
 
 class Stored(Struct, array_like=True, gc=False, omit_defaults=True):
@@ -80,9 +80,7 @@ class _PackedDirectory(Struct, array_like=True):
     set_of: bytes
 
 
-def write_segment(
-    classifier: Classifier, documents: Iterable[Stored], superseded: Iterable[int]
-) -> SegmentRef:
+def lay_out(key: str, documents: Iterable[Stored], superseded: Iterable[int]) -> tuple[SegmentRef, bytes]:
     ordered = sorted(documents, key=lambda document: document.number)
     numbers = as_array(document.number for document in ordered)
 
@@ -103,12 +101,8 @@ def write_segment(
     )
 
     data = b"".join([preamble, directory, index.tobytes(), *blocks])
-    key = classifier.key("data", f"segments/{new_id()}")
-    classifier.store.put(key, data)
-    if len(data) <= _READ_WHOLE_BYTES:
-        classifier.objects.keep((key, 0, len(data)), None, data, len(data))
     first, last = (ordered[0].number, ordered[-1].number) if ordered else (0, 0)
-    return SegmentRef(key, len(data), len(preamble), first, last)
+    return SegmentRef(key, len(data), len(preamble), first, last), data
 
 
 def _index(documents: Sequence[Stored], numbers: Numbers) -> Numbers:
@@ -136,22 +130,24 @@ def _directory(documents: Sequence[Stored], numbers: Numbers) -> bytes:
 
 
 class Segment:
-    def __init__(self, classifier: Classifier, ref: SegmentRef) -> None:
+    def __init__(self, ref: SegmentRef, read: Read, cache: Cache) -> None:
         self.ref = ref
-        self._store = classifier.store
-        self._cache = classifier.objects
-        preamble = self._decode(self._cached(0, ref.preamble), _Preamble)
-        self.superseded: Numbers = np.frombuffer(preamble.superseded, np.uint64)
-        self._page_keys = np.frombuffer(preamble.page_keys, np.uint64)
-        self._block_numbers = np.frombuffer(preamble.block_numbers, np.uint64)
-        self._block_offsets = np.frombuffer(preamble.block_offsets, np.uint64)
+        self._read = read
+        self._cache = cache
+        with self._decoding():
+            preamble = msgspec.msgpack.decode(self._cached(0, ref.preamble), type=_Preamble)
+            self.superseded: Numbers = np.frombuffer(preamble.superseded, np.uint64)
+            self._page_keys = np.frombuffer(preamble.page_keys, np.uint64)
+            self._block_numbers = np.frombuffer(preamble.block_numbers, np.uint64)
+            self._block_offsets = np.frombuffer(preamble.block_offsets, np.uint64)
         self._index_at = ref.preamble + preamble.directory_bytes
         self._blocks_at = self._index_at + preamble.pairs * _PAIR_BYTES
 
     def directory(self) -> Directory:
         def load() -> Directory:
-            data = zlib.decompress(self._read(self.ref.preamble, self._index_at))
-            packed = self._decode(data, _PackedDirectory)
+            with self._decoding():
+                data = zlib.decompress(self._exactly(self.ref.preamble, self._index_at))
+                packed = msgspec.msgpack.decode(data, type=_PackedDirectory)
             numbers = np.cumsum(np.frombuffer(packed.steps, np.uint64), dtype=np.uint64)
             return Directory(numbers, packed.sets, np.frombuffer(packed.set_of, np.uint32))
 
@@ -178,11 +174,21 @@ class Segment:
         for run in np.split(blocks, np.flatnonzero(np.diff(blocks) > _BRIDGED_BLOCKS) + 1):
             base = int(self._block_offsets[run[0]])
             end = int(self._block_offsets[run[-1] + 1])
-            data = memoryview(self._read(self._blocks_at + base, self._blocks_at + end))
+            data = memoryview(self._exactly(self._blocks_at + base, self._blocks_at + end))
             for block in run:
                 start, stop = self._block_offsets[block : block + 2].tolist()
-                documents = self._decode(data[start - base : stop - base], list[Stored])
+                documents = self._block(data[start - base : stop - base])
                 yield from [document for document in documents if document.number in wanted]
+
+    def readable_documents(self) -> tuple[list[Stored], bool]:
+        """Those of every block that can be read, and whether another cannot."""
+        documents, lost = [], False
+        for start, stop in pairwise(self._block_offsets.tolist()):
+            try:
+                documents += self._block(self._exactly(self._blocks_at + start, self._blocks_at + stop))
+            except Damaged:
+                lost = True
+        return documents, lost
 
     def _pages_of(self, key: np.uint64) -> Numbers:
         first = max(int(np.searchsorted(self._page_keys, key, "left")) - 1, 0)
@@ -194,28 +200,24 @@ class Segment:
         return np.frombuffer(self._cached(start, stop) if stop > start else b"", np.uint64).reshape(-1, 2)
 
     def _cached(self, start: int, stop: int) -> bytes:
-        if self.ref.size <= _READ_WHOLE_BYTES:
-            return self._read(start, stop)
-        return self._cache.get((self.ref.key, start, stop), None, lambda: self._read(start, stop), len)
+        return self._cache.get((self.ref.key, start, stop), None, lambda: self._exactly(start, stop), len)
 
-    def _read(self, start: int, stop: int) -> bytes:
-        key, size = self.ref.key, self.ref.size
-        if size <= _READ_WHOLE_BYTES:
-            data = self._cache.get((key, 0, size), None, lambda: self._store.get(key), len)[start:stop]
-        else:
-            data = self._store.get(key, start, stop)
+    def _exactly(self, start: int, stop: int) -> bytes:
+        data = self._read(start, stop)
         if len(data) != stop - start:
-            raise self._damaged()
+            raise damaged(self.ref.key)
         return data
 
-    def _decode(self, data: bytes | memoryview, type: type[T]) -> T:
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
         try:
-            return msgspec.msgpack.decode(data, type=type)
-        except ValueError as error:
-            raise self._damaged() from error
+            yield
+        except (ValueError, zlib.error) as error:
+            raise damaged(self.ref.key) from error
 
-    def _damaged(self) -> Damaged:
-        return Damaged(f"The stored object {self.ref.key} is damaged. Restore it from a backup.")
+    def _block(self, data: bytes | memoryview) -> list[Stored]:
+        with self._decoding():
+            return msgspec.msgpack.decode(data, type=list[Stored])
 
 
 def _matching(pairs: Numbers, keys: Numbers) -> Numbers:

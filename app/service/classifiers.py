@@ -5,13 +5,13 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import asdict, replace
 
 from ..config import Declared
-from ..errors import Conflict, Invalid, NotFound, SortwellError
+from ..errors import Conflict, Damaged, Invalid, NotFound, SortwellError
 from ..records.ids import new_id
 from ..records.settings import CLASSIFIER_ID, UNLEARNT_SETTINGS, Settings
 from ..records.unicode import normalise
@@ -19,7 +19,15 @@ from ..records.validation import explained
 from ..repository.catalog import Catalog
 from ..repository.classifier import HEADS, Classifier, no_classifier
 from ..repository.head import Head
-from ..stores.protocol import Changed
+from ..repository.head_copies import COPIES
+from ..repository.lifecycle import create_head, marker
+
+
+class Unopened(NamedTuple):
+    """A classifier whose head is damaged, lost, or from a later version."""
+
+    id: str
+    error: str
 
 
 def open_classifier(catalog: Catalog, id: str) -> Classifier:
@@ -30,31 +38,41 @@ def open_classifier(catalog: Catalog, id: str) -> Classifier:
     return _open(catalog, id)
 
 
-def list_classifiers(catalog: Catalog) -> list[Classifier]:
-    ids = {entry.key.removeprefix(HEADS) for entry in catalog.store.list(HEADS)}
-    found = []
+def list_classifiers(catalog: Catalog) -> list[Classifier | Unopened]:
+    ids = {entry.key.removeprefix(area) for area in (HEADS, COPIES) for entry in catalog.store.list(area)}
+    found: list[Classifier | Unopened] = []
     for id in sorted(ids | catalog.declared.keys()):
-        with suppress(NotFound):
-            found.append(open_classifier(catalog, id))
+        try:
+            classifier = open_classifier(catalog, id)
+        except NotFound:
+            continue
+        except SortwellError as error:
+            if "object" not in error.facts:
+                raise
+            found.append(Unopened(id, error.detail))
+        else:
+            found += [] if classifier.head.provisional else [classifier]
     return found
 
 
-def create_classifier(catalog: Catalog, id: str, settings: Mapping[str, Any]) -> Classifier:
+def create_classifier(
+    catalog: Catalog, id: str, settings: Mapping[str, Any], *, provisional: bool = False
+) -> Classifier:
     if not CLASSIFIER_ID.fullmatch(id):
         raise Invalid(f"“{id[:80]}” cannot be an id. Use 1 to 64 letters (a to z), digits, - and _.")
     if id.lower() in catalog.declared:
         raise _taken(id)
-    return _create(catalog, id, merged_settings(Settings(), settings))
+    return _create(catalog, id, merged_settings(Settings(), settings), provisional=provisional)
 
 
-def create_named(catalog: Catalog, settings: Mapping[str, Any]) -> Classifier:
+def create_named(catalog: Catalog, settings: Mapping[str, Any], *, provisional: bool = False) -> Classifier:
     """Create a classifier with a free id made from its name."""
     letters = normalise("NFKD", settings["name"]).encode("ascii", "ignore").decode().lower()
     stem = "-".join(re.findall(r"[a-z0-9]+", letters))[:50].strip("-") or "classifier"
     ids = (stem if attempt == 1 else f"{stem}-{attempt}" for attempt in count(1))
     while True:
         with suppress(Conflict):
-            return create_classifier(catalog, next(ids), settings)
+            return create_classifier(catalog, next(ids), settings, provisional=provisional)
 
 
 @contextmanager
@@ -63,7 +81,7 @@ def undone_on_failure(classifier: Classifier) -> Iterator[Classifier]:
     try:
         yield classifier
     except SortwellError:
-        classifier.update(lambda head: head if head.documents else _marker(head))
+        classifier.update(lambda head: head if head.documents or head.provisional else marker(head))
         raise
 
 
@@ -99,15 +117,6 @@ def with_settings(head: Head, settings: Settings) -> Head:
     return replace(head, settings=settings, changes=head.changes + bool(changed - UNLEARNT_SETTINGS))
 
 
-def delete_classifier(classifier: Classifier) -> None:
-    classifier.update(_marker)
-
-
-def _marker(head: Head) -> Head:
-    """What stands in a deleted head's place and makes a late writer fail, until the clean-up removes it."""
-    return Head(id=head.id, incarnation=head.incarnation, deleted=True, created=0, updated=0)
-
-
 def merged_settings(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     if unknown := sorted(changes.keys() - set(Settings.__struct_fields__)):
         allowed = ", ".join(Settings.__struct_fields__)
@@ -130,21 +139,19 @@ def _open(catalog: Catalog, id: str) -> Classifier:
     return classifier
 
 
-def _create(catalog: Catalog, id: str, settings: Settings) -> Classifier:
-    head = Head(id=id, incarnation=new_id(), created=time.time(), updated=time.time(), settings=settings)
-    while True:
-        try:
-            present = catalog.read(id)
-        except NotFound:
-            version = None
-        else:
-            if present.head.incarnation == head.incarnation:
-                return present
-            if not present.head.deleted:
-                raise _taken(present.head.id)
-            version = present.stored.version
-        with suppress(Changed):
-            catalog.store_for(id).swap(HEADS + id.lower(), msgspec.json.encode(head), version)
+def _create(catalog: Catalog, id: str, settings: Settings, *, provisional: bool = False) -> Classifier:
+    """Previews of files with the same name share one provisional classifier."""
+    now = time.time()
+    head = Head(
+        id=id, incarnation=new_id(), created=now, updated=now, settings=settings, provisional=provisional
+    )
+    try:
+        present = create_head(catalog, head)
+    except Damaged as error:
+        raise Conflict(f"There is a damaged classifier “{id}”. Repair or delete it first. {error}") from None
+    if present.head.incarnation != head.incarnation and not present.head.provisional:
+        raise _taken(present.head.id)
+    return present
 
 
 def _taken(id: str) -> Conflict:

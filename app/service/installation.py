@@ -63,10 +63,10 @@ class Installation:
         with suppress(NotFound):  # the classifier has been deleted
             sort_part(self.open_ticket(ticket), self.encoders, ticket.job, part)
 
-    def sweep(self, now: float | None = None) -> None:
+    def sweep(self, now: float | None = None, *, force: bool = False) -> None:
         from ..repository import cleanup
 
-        cleanup.sweep(self.catalog, lambda classifier: self.trainer(classifier).start(), now)
+        cleanup.sweep(self.catalog, lambda classifier: self.trainer(classifier).start(), now, force=force)
 
     def _work(self, classifier: Classifier, lease: Lease) -> object:
         from .imports.importing import run_import

@@ -3,9 +3,9 @@
 objects/KEY.bin   one file an object; the ending lets `a/b` and `a/b/c` both be keys
 unfinished/       files being written, each renamed into `objects` once it is on the disk
 lock              held for the moment in which a name in `objects` is compared and changed
+reserve           room for deleting when the disk is full
 """
 
-import errno
 import hashlib
 import os
 import re
@@ -17,10 +17,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, TypeVar
 
-from ..errors import NotFound, Unavailable
+from ..errors import Full, NotFound, Unavailable
 from .keys import checked, checked_prefix, missing
 from .pieces import PIECE_BYTES, cut
 from .protocol import Changed, Entry, Versioned
+from .reserve import Reserve, is_full
 
 T = TypeVar("T")
 
@@ -37,6 +38,7 @@ class FolderStore:
         _require_drive(self._root)
         self._objects = self._root / "objects"
         self._unfinished = self._root / "unfinished"
+        self._reserve = Reserve(self._root / "reserve")
 
     def get(self, key: str, start: int = 0, stop: int | None = None) -> bytes:
         with self._explained(), self._open(key) as file:
@@ -130,6 +132,14 @@ class FolderStore:
             return None
 
     def _write(self, key: str, data: bytes | IO[bytes], allowed: Callable[[], bool]) -> None:
+        try:
+            self._write_once(key, data, allowed)
+        except Full:
+            if not (isinstance(data, bytes) and self._reserve.release()):
+                raise
+            self._write_once(key, data, allowed)
+
+    def _write_once(self, key: str, data: bytes | IO[bytes], allowed: Callable[[], bool]) -> None:
         path = self._path(key)
         with self._explained(), self._draft(data) as draft:
             with self._locked():
@@ -153,6 +163,7 @@ class FolderStore:
     def _draft(self, data: bytes | IO[bytes]) -> Iterator[Path]:
         """A private file that holds the data durably, and is removed unless it has been renamed."""
         _make_folder(self._unfinished)
+        self._reserve.refill()
         draft = self._unfinished / f"{os.urandom(12).hex()}.draft"
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -178,13 +189,13 @@ class FolderStore:
         except TimeoutError as error:
             raise Unavailable(f"Another program keeps {self._root} locked. Resume or end it.") from error
         except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            if is_full(error):
                 detail = f"The disk that holds {self._root} is full. Free some space and try again."
-            else:
-                detail = (
-                    f"The folder {self._root} cannot be used ({error.strerror or error}). "
-                    "Check its permissions, or set SORTWELL_STORE to another folder."
-                )
+                raise Full(detail) from error
+            detail = (
+                f"The folder {self._root} cannot be used ({error.strerror or error}). "
+                "Check its permissions, or set SORTWELL_STORE to another folder."
+            )
             raise Unavailable(detail) from error
 
 

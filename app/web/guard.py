@@ -1,13 +1,13 @@
 """Deciding, before every view, who is calling and whether they may."""
 
 import ipaddress
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import lru_cache
 from urllib.parse import urlsplit
 
 from flask import Response, g, request
 
-from ..errors import Forbidden, NotFound, Stale, Unauthenticated
+from ..errors import Damaged, Forbidden, NotFound, Stale, Unauthenticated
 from ..records.access import Level, allows
 from ..records.taxonomy import Taxonomy
 from ..service.access.api_keys import KEY_PREFIX, scope_of
@@ -40,7 +40,8 @@ def guard() -> Response | None:
         raise Forbidden(f"This key can only {_ABILITIES[level]}. Ask the owner for one that can do more.")
     g.level = level
     if "classifier" not in g and (id := (request.view_args or {}).get("classifier")):
-        g.classifier = open_classifier(installation().catalog, id)
+        with suppress(Damaged) if operation and operation.even_damaged else nullcontext():
+            g.classifier = open_classifier(installation().catalog, id)
     if method not in _SAFE_METHODS and "classifier" in g and "HTTP_SORTWELL_REVISION" in request.environ:
         _refuse_stale_names(g.classifier.head.taxonomy, request.headers.get("Sortwell-Revision", 0, int))
     return None

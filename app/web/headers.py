@@ -1,6 +1,6 @@
 """The headers that every reply gets: what a browser may load, cache and share with other sites."""
 
-from flask import Response, current_app, request
+from flask import Response, current_app, g, request
 
 from .guard import listed_origin
 
@@ -13,7 +13,9 @@ _DATA = [("Cache-Control", "no-store"), ("Vary", "Accept, HX-Request, Origin")]
 _CROSS_ORIGIN = {
     "Access-Control-Allow-Methods": "GET, POST, PUT, DELETE",
     "Access-Control-Allow-Headers": "Authorization, Content-Type",
-    "Access-Control-Expose-Headers": "Location, Link, X-Total-Count, Retry-After, Content-Disposition",
+    "Access-Control-Expose-Headers": (
+        "Location, Link, X-Total-Count, Retry-After, Content-Disposition, Sortwell-Damage"
+    ),
     "Access-Control-Max-Age": "600",
 }
 
@@ -30,6 +32,8 @@ def add_headers(response: Response) -> Response:
         headers["Content-Security-Policy"] = _POLICY.format(
             styles=styles, bucket=f" {bucket()}" if bucket else ""
         )
+    if "classifier" in g and g.classifier.loss:
+        headers["Sortwell-Damage"] = g.classifier.loss
     if origin := listed_origin():
         headers.update(_CROSS_ORIGIN | {"Access-Control-Allow-Origin": origin})
     return response

@@ -1,6 +1,7 @@
 """The route table. One declaration gives an operation its URL, guard, validation and description."""
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from ..records.access import Level
 from ..repository.classifier import Classifier
 from ..service.installation import Installation
 from ..service.training.trainer import Trainer
+from ..stores.reserve import making_room
 from . import inputs
 from .links import from_segment
 
@@ -34,6 +36,7 @@ class Operation:
     form: type[Struct] | None = None  # the fields beside the files of a multipart form
     text: bool = False  # the body may be plain text
     xml: bool = False  # one of SortDC's URLs, which also speak XML
+    even_damaged: bool = False  # the view gets the classifier's id, also if it cannot be opened
     replies: Mapping[int, Any] = field(default_factory=dict)  # by status: a type, or a tuple of choices
 
 
@@ -60,11 +63,12 @@ def route(
         def call(**arguments: Any) -> Response:
             for name in arguments.keys() & {"document", "category"}:
                 arguments[name] = from_segment(arguments[name])
-            if "classifier" in arguments:
-                arguments["classifier"] = g.classifier
+            if "classifier" in arguments and "classifier" in g:
+                arguments["classifier"] = g.classifier.head.id if operation.even_damaged else g.classifier
             if operation.query:
                 arguments["query"] = inputs.fields(operation.query, request.args)
-            return view(**arguments)
+            with making_room() if method == "DELETE" else nullcontext():
+                return view(**arguments)
 
         blueprint.add_url_rule(rule, view.__name__, call, methods=[method])
         return view

@@ -48,6 +48,7 @@ def install(app: Flask) -> None:
                 "head": head,
                 "url": partial(links.path, head),
                 "version_of": partial(_version, head),
+                "loss": lambda: g.classifier.loss,
                 "summarise": partial(classifier_out, g.classifier),
             }
         return values

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Any
 
 import msgspec
-from flask import Response, render_template, request, url_for
+from flask import Response, g, render_template, request, url_for
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from .. import errors
@@ -45,7 +45,8 @@ def explain(error: Exception) -> Response:
         ):
             return see(url_for("session.login_page", next=here() if request.method == "GET" else None), 401)
         status = next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES)
-        response = problem(status, error.detail, **error.facts)
+        loss = g.classifier.loss if status == 404 and "classifier" in g else None
+        response = problem(status, f"{error.detail} {loss}" if loss else error.detail, **error.facts)
         if status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
         elif version := error.facts.get("version"):
@@ -70,7 +71,7 @@ def problem(status: int, detail: str, **facts: Any) -> Response:
     match wanted():
         case "html":
             template = "parts/problem.html" if from_htmx() else "problem.html"
-            return Response(render_template(template, **content), status)
+            return Response(render_template(template, **content, object=facts.get("object")), status)
         case "xml":
             from .sortdc_xml import write_problem
 

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from flask import url_for
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict, replace
 
@@ -10,9 +11,10 @@ from ..records.documents import Tokens
 from ..records.results import Ranked
 from ..records.settings import Settings
 from ..records.taxonomy import Category
-from ..repository.classifier import Classifier
+from ..repository.classifier import HEADS, Classifier
 from ..repository.head import ChangeKind, ChangeRef, Head, KeyRef, ModelRef
 from ..repository.segments import Stored
+from ..service.classifiers import Unopened
 from ..service.sorting.files import SortSummary
 from ..service.training.trainer import State
 from .links import href
@@ -58,11 +60,12 @@ class ClassifierOut(Settings, frozen=True, kw_only=True):
     uncategorised: int
     categories: int
     read_only: list[str]  # the settings that the configuration file gives
-    state: State
+    state: State | Literal["damaged"]
     progress: float | None
     error: str | None
     pending: int
     model: ModelOut | None
+    damaged: list[str]  # the stored objects that are known to be
 
 
 class Changed(Struct):
@@ -203,9 +206,28 @@ def classifier_out(classifier: Classifier, *, brief: bool = False) -> Classifier
         read_only=list(head.declared),
         state=state,
         progress=job.progress if job else None,
-        error=job.error if job else None,
+        error=(job.error if job else None) or classifier.loss,
+        damaged=list(classifier.damage),
         pending=head.changes - (model.changes if model else 0),
         model=model_out(head, model) if model else None,
+    )
+
+
+def unopened_out(unopened: Unopened) -> ClassifierOut:
+    return ClassifierOut(
+        name=unopened.id,
+        id=unopened.id,
+        href=url_for("classifiers.show", classifier=unopened.id, _external=True),
+        documents=0,
+        uncategorised=0,
+        categories=0,
+        read_only=[],
+        state="damaged",
+        progress=None,
+        error=unopened.error,
+        pending=0,
+        model=None,
+        damaged=[HEADS + unopened.id],
     )
 
 

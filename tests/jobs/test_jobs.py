@@ -8,7 +8,8 @@ from app.ingest.sources import bytes_source
 from app.jobs import state as jobs
 from app.jobs.queue import ATTEMPTS
 from app.records.imports import ReadOptions
-from app.service.classifiers import create_classifier, delete_classifier, open_classifier
+from app.repository.lifecycle import delete_classifier
+from app.service.classifiers import create_classifier, open_classifier
 from app.service.imports import importing, uploads
 from tests.aws.scripts import C, as_csv, rows
 from tests.resilience import operations
@@ -136,7 +137,7 @@ def test_a_stale_trainer_publishes_nothing(installation, queue, classifier, job,
 
 def test_a_job_does_not_reach_a_classifier_that_was_made_again(installation, classifier, job, stall):
     thaw = stall("/changes/")
-    delete_classifier(classifier)
+    delete_classifier(installation.catalog, "c")
     create_classifier(installation.catalog, "c", {})
     thaw()
     assert open_classifier(installation.catalog, "c").head.documents == 0

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 from app.config import Config
 from app.errors import NotFound
 from app.records.documents import Document, tidy
-from app.repository import compaction, draft, segments
+from app.repository import compaction, draft, segment_objects, segments
 from app.repository.catalog import Catalog
 from app.repository.corpus import Corpus
 from app.repository.fingerprints import text_keys
@@ -100,7 +100,7 @@ def test_any_sequence_of_changes_matches_a_dictionary(monkeypatch):
     for module, name, size in [
         (segments, "_BLOCK_BYTES", 200),
         (segments, "_PAGE_PAIRS", 2),
-        (segments, "_READ_WHOLE_BYTES", 300),
+        (segment_objects, "_READ_WHOLE_BYTES", 300),
         (segments, "_BRIDGED_BLOCKS", 1),
         (compaction, "_MERGE_ALWAYS_BYTES", 0),
         (compaction, "SEGMENT_BYTES", 1500),

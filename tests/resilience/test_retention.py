@@ -109,6 +109,6 @@ def test_a_damaged_classifier_is_spared_and_does_not_stop_the_clean_up(folder_ur
     client.delete(client.get("/classifiers/damaged/documents").json[0]["href"])  # which calls for compaction
     segment = open_classifier(installation.catalog, "damaged").head.segments[0]
     store.put(segment.key, store.get(segment.key, 0, segment.preamble).ljust(segment.size, b"x"))
-    kept = {entry.key for entry in store.list("data/damaged/")}
+    kept = {entry.key for entry in store.list("data/damaged/") if "/segments/" in entry.key}
     sweep_daily(installation_on(folder_url))
     assert {entry.key for entry in store.list("data/")} == kept

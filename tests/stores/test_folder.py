@@ -38,7 +38,7 @@ def test_deleted_keys_leave_no_trace_and_other_files_are_left_alone(folder_url):
     Path(folder_url, "holiday").mkdir()
     store.delete(["a/b/c"])
     store.forget(time.time())
-    assert set(contents(folder_url)) - {"lock"} == {"holiday", "unfinished"}
+    assert set(contents(folder_url)) - {"lock", "reserve"} == {"holiday", "unfinished"}
 
 
 def test_a_file_manager_s_droppings_are_not_objects(folder_url):

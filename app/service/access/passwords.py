@@ -9,10 +9,11 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from ...errors import NotFound, Throttled
+from ...errors import Damaged, NotFound, Throttled, Unavailable
 from ...records.ids import new_id
 from ...repository.catalog import Catalog
-from ...stores.protocol import Changed, Versioned
+from ...repository.sealing import seal, unseal
+from ...stores.protocol import Changed
 
 FREE_GUESSES = 5
 _LONGEST_DELAY = 60.0
@@ -41,7 +42,7 @@ def check_password(catalog: Catalog, password: str, guess: str, client: str) -> 
     if not right:
         catalog.objects.keep(trusted, None, False, 200)
     while True:
-        stored, guesses = _guesses(catalog, key)
+        version, guesses = _guesses(catalog, key)
         delay = min(2.0 ** min(guesses.wrong - FREE_GUESSES, 10), _LONGEST_DELAY)
         wait = math.ceil(guesses.last + delay - time.time())
         if guesses.wrong >= FREE_GUESSES and wait > 0:
@@ -49,16 +50,20 @@ def check_password(catalog: Catalog, password: str, guess: str, client: str) -> 
         if right:
             catalog.objects.keep(trusted, period, True, 200)
             return True
-        with suppress(Changed):
-            counted = msgspec.json.encode(_Guesses(guesses.wrong + 1, time.time(), new_id()))
-            catalog.store.swap(key, counted, stored.version if stored else None)
-            return False
+        counted = _Guesses(guesses.wrong + 1, time.time(), new_id())
+        try:
+            catalog.store.swap(key, seal(counted), version)
+        except Changed:
+            continue
+        except Unavailable:  # a store that takes no writes must not make guessing free
+            catalog.objects.keep(key, None, counted, 200)
+        return False
 
 
-def _guesses(catalog: Catalog, key: str) -> tuple[Versioned | None, _Guesses]:
-    try:
-        stored = catalog.store.get_versioned(key)
-    except NotFound:
-        return None, _Guesses()
-    guesses = msgspec.json.decode(stored.data, type=_Guesses)
-    return stored, guesses if time.time() - guesses.last < _FORGIVEN_SECONDS else _Guesses()
+def _guesses(catalog: Catalog, key: str) -> tuple[str | None, _Guesses]:
+    version, stored = None, _Guesses()
+    with suppress(NotFound, Damaged):
+        data, version = catalog.store.get_versioned(key)
+        stored = unseal(data, _Guesses, key, format_1=msgspec.json)
+    guesses = max(stored, catalog.objects.peek(key) or stored, key=lambda each: each.last)
+    return version, guesses if time.time() - guesses.last < _FORGIVEN_SECONDS else _Guesses()

@@ -10,11 +10,13 @@ import msgspec
 from itsdangerous import BadData, TimestampSigner
 from msgspec import Struct
 
-from ...errors import NotFound
+from ...errors import Damaged, NotFound, Unavailable
 from ...records.ids import new_id
 from ...records.limits import DAY
 from ...repository.catalog import Catalog
-from ...stores.protocol import Changed, Versioned
+from ...repository.sealing import seal, unseal
+from ...stores.protocol import Changed
+from ...stores.reserve import making_room
 
 SESSION_SECONDS = 14 * DAY
 _KEY = "access/sessions"
@@ -38,12 +40,14 @@ def is_session(catalog: Catalog, password: str, token: str) -> bool:
 def end_session(catalog: Catalog, password: str, token: str) -> None:
     id = _session_id(catalog, password, token)
     while id is not None:
-        stored, sessions = _read(catalog)
+        version, sessions = _read(catalog)
         recent = {each: at for each, at in sessions.ended.items() if time.time() - at < SESSION_SECONDS}
         sessions.ended = recent | {id: time.time()}
         with suppress(Changed):
-            catalog.store.swap(_KEY, msgspec.json.encode(sessions), stored.version)
-            catalog.objects.keep(_KEY, _period(), sessions, len(stored.data))
+            if version is not None:
+                with making_room():
+                    catalog.store.swap(_KEY, seal(sessions), version)
+            catalog.objects.keep(_KEY, _period(), sessions, 100 * len(sessions.ended))
             return
 
 
@@ -69,10 +73,20 @@ def _period() -> int:
     return int(time.monotonic() / _FRESH_SECONDS)
 
 
-def _read(catalog: Catalog) -> tuple[Versioned, _Sessions]:
+def _read(catalog: Catalog) -> tuple[str | None, _Sessions]:
+    """With its version in the store. A damaged record is replaced, which signs everyone out."""
     while True:
-        with suppress(NotFound):
-            stored = catalog.store.get_versioned(_KEY)
-            return stored, msgspec.json.decode(stored.data, type=_Sessions)
-        with suppress(Changed):
-            catalog.store.swap(_KEY, msgspec.json.encode(_Sessions(secrets.token_hex(32), {})), None)
+        version = None
+        with suppress(NotFound, Damaged):
+            data, version = catalog.store.get_versioned(_KEY)
+            return version, unseal(data, _Sessions, _KEY, format_1=msgspec.json)
+        try:
+            catalog.store.swap(_KEY, seal(_fresh()), version)
+        except Changed:
+            continue
+        except Unavailable:  # sessions then hold for this process alone
+            return None, catalog.objects.get((_KEY, "unsaved"), None, _fresh, lambda _: 100)
+
+
+def _fresh() -> _Sessions:
+    return _Sessions(secrets.token_hex(32), {})

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
+from ...errors import Damaged
 from ...jobs import state as jobs
 from ...jobs.leases import Lease, Suspend
 from ...records.documents import ready_tokens
@@ -33,6 +34,8 @@ def learn(classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: 
         return
     started, encoding_seconds = time.monotonic(), 0.0
     documents = list(Corpus(classifier).documents(bool))
+    if classifier.loss:  # the last model knows more than one learnt from the rest
+        raise Damaged(f"{classifier.loss} Restore it from a backup, or run “sortwell check --repair”.")
     tokens = ready_tokens(documents)
     names = [head.taxonomy.names(each.category_ids) for each in documents]
     examples = Examples([each.text for each in documents], names, tokens)

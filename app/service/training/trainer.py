@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal, TypeVar
 
-from ...errors import Conflict, Unavailable
+from ...errors import Conflict, Damaged, Unavailable, Unwritable
 from ...jobs.leases import Lease
 from ...jobs.queue import JobQueue
 from ...jobs.state import INTERIM, TRAINING, Job, Record, Train
@@ -107,7 +107,21 @@ class Trainer:
         learn(self.classifier, self.encoders, lease, hurried=hurried)
 
     def _mending(self, attempt: Callable[[], T]) -> T:
+        """Where the store takes no model, one is trained and kept in this process."""
         require_examples(self.classifier.head)
+        if self.classifier.has_unsaved:
+            self.schedule()  # the store may take it by now
+        else:
+            with suppress(Unwritable):
+                return self._replacing_lost(attempt)
+        jobs, self._jobs = self._jobs, self._jobs.in_foreground()
+        try:
+            with self.classifier.unsaved():
+                return self._replacing_lost(attempt)
+        finally:
+            self._jobs = jobs
+
+    def _replacing_lost(self, attempt: Callable[[], T]) -> T:
         for _ in range(HISTORY + 1):
             try:
                 return attempt()
@@ -120,10 +134,11 @@ class Trainer:
         if head.latest is None:
             if not self._catch_up(final=False, quick=_is_quick(head), seconds=_FIRST_MODEL_SECONDS):
                 raise Unavailable("The first model is still being trained. Try again in a moment.")
-        elif not head.trained:
+        elif not head.trained and not self.classifier.loss:
             alone = not self._jobs.has_background
             if wait and (alone or _is_quick(head)):
-                self._catch_up(final=alone, quick=True, seconds=_WAIT_SECONDS)
+                with suppress(Damaged):
+                    self._catch_up(final=alone, quick=True, seconds=_WAIT_SECONDS)
             self.schedule()
         ref = self.classifier.head.latest
         assert ref is not None

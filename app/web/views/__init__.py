@@ -5,6 +5,7 @@ from . import (
     changes,
     classifiers,
     classify,
+    damage,
     documents,
     files,
     jobs,
@@ -20,6 +21,7 @@ BLUEPRINTS = [
     for module in (
         classifiers,
         classify,
+        damage,
         documents,
         categories,
         changes,

@@ -9,12 +9,13 @@ from msgspec import Struct
 from ...errors import Invalid
 from ...records.settings import Language, Settings
 from ...repository.classifier import Classifier
+from ...repository.lifecycle import delete_classifier
 from ...service import classifiers
 from .. import inputs
 from ..links import href, path
 from ..operations import C, installation, route, trainer
 from ..paging import listed
-from ..replies import ClassifierOut, Deleted, classifier_out, model_out
+from ..replies import ClassifierOut, Deleted, classifier_out, model_out, unopened_out
 from ..requests import ImportFields, NewClassifier
 from ..responder import done, respond, wants_html
 
@@ -28,7 +29,8 @@ _TYPED_LISTS = ("ngrams_words", "ngrams_chars", "stopwords")
 def list_classifiers() -> Response:
     """List the classifiers."""
     found = [
-        classifier_out(each, brief=True) for each in classifiers.list_classifiers(installation().catalog)
+        classifier_out(each, brief=True) if isinstance(each, Classifier) else unopened_out(each)
+        for each in classifiers.list_classifiers(installation().catalog)
     ]
     return listed(respond(found, "home.html", xml="classifiers"), len(found))
 
@@ -112,13 +114,12 @@ def configure(classifier: Classifier) -> Response:
     return done(classifier_out(classifier, brief=True), "Saved.")
 
 
-@route(blueprint, "DELETE", C, access="manage", xml=True, replies={200: Deleted})
-def delete(classifier: Classifier) -> Response:
-    """Delete a classifier with its documents, models and keys."""
+@route(blueprint, "DELETE", C, access="manage", xml=True, even_damaged=True, replies={200: Deleted})
+def delete(classifier: str) -> Response:
+    """Delete a classifier with its documents, models and keys, also if it is damaged."""
     inputs.refuse_filters()
-    id = classifier.head.id
-    classifiers.delete_classifier(classifier)
-    return done(Deleted(id), "Deleted.", go=url_for("site.home"))
+    delete_classifier(installation().catalog, classifier)
+    return done(Deleted(classifier), "Deleted.", go=url_for("site.home"))
 
 
 def _settings(shape: type[Struct]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from ...repository.head import Head
 from ...repository.segments import Stored
 from ...service import documents
 from ...service.versions import Version, parse_version, version_of
+from ...stores.reserve import making_room
 from .. import inputs
 from ..links import path
 from ..operations import C, route, trainer
@@ -187,7 +188,8 @@ def act_on_selection(classifier: Classifier) -> Response:
         raise Invalid("Tick at least one example first.")
     selection: Selection = inputs.body(Selection)
     if selection.action == "delete":
-        change, verb = documents.delete_documents(classifier, selection.ids), "Deleted"
+        with making_room():
+            change, verb = documents.delete_documents(classifier, selection.ids), "Deleted"
     elif selection.categories:
         change, verb = (
             documents.recategorise_documents(classifier, selection.ids, selection.categories),

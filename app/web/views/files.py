@@ -119,7 +119,7 @@ def export(classifier: Classifier, query: ExportQuery) -> Response:
 
     def write(out: IO[bytes]) -> str:
         export_as(classifier, out, query.format)
-        return f"{classifier.head.id}.{query.format}"
+        return f"{classifier.head.id}{'-incomplete' if classifier.loss else ''}.{query.format}"
 
     return download(write, query.format)
 

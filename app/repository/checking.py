@@ -1,0 +1,179 @@
+"""Checking every object of a store against its checksum, and repairing what can be repaired."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..errors import Damaged, NotFound, Unavailable
+from ..records.settings import CLASSIFIER_ID
+from ..stores.protocol import Store
+from . import models, pages
+from .cache import Cache
+from .catalog import Catalog
+from .classifier import HEADS, Classifier, no_classifier
+from .head import Head, SegmentRef
+from .head_copies import COPIES, keep_copy, load_copy
+from .lifecycle import replace_head
+from .rebuilding import rebuilt_head, recounted
+from .sealing import get_file, unseal
+from .segment_objects import SUPERSEDED, salvage, stored_bytes, write_segment
+from .segments import Segment
+
+_FILES = ("-bytes", "/result")  # how the keys of people's own files end
+
+
+class Finding(Struct):
+    object: str
+    remedy: str  # what a repair does about it
+    repaired: bool
+
+
+def check_store(catalog: Catalog, *, repair: bool) -> list[Finding]:
+    store, findings = catalog.store, []
+    areas = (HEADS, COPIES, "data/")
+    ids = {entry.key.split("/")[1] for area in areas for entry in store.list(area)}
+    for id in sorted(ids | catalog.declared.keys()):
+        with suppress(NotFound):
+            findings += check_classifier(catalog, id, repair=repair)
+    for area in ("access/", "cleanup/"):
+        findings += _check_disposable(store, area, "It is removed, and made afresh when needed.", repair)
+    return findings
+
+
+def check_classifier(catalog: Catalog, id: str, *, repair: bool) -> list[Finding]:
+    """Everything is read afresh from the store, not from what this process has cached."""
+    if not CLASSIFIER_ID.fullmatch(id):
+        raise no_classifier(id)
+    store, id = catalog.store_for(id), id.lower()
+    findings, rebuilt = [], False
+    try:
+        Classifier(store, id, Cache(1), Cache(1))
+    except Damaged:
+        head, from_copy = rebuilt_head(store, id)
+        remedy = (
+            "It is rebuilt from its copy and the segments."
+            if from_copy
+            else "It is rebuilt from the segments. Its settings, keys and pin are lost, and documents that "
+            "were deleted lately may come back."
+        )
+        findings.append(Finding(HEADS + id, remedy, repair))
+        if not repair:
+            return findings
+        replace_head(store, head)
+        rebuilt = True
+    except Unavailable as error:
+        if "object" not in error.facts:
+            raise
+        return [Finding(HEADS + id, error.detail, repaired=False)]
+    classifier = Classifier(store, id, Cache(catalog.objects.max_bytes), Cache(1))
+    if classifier.head.deleted:
+        raise no_classifier(id)
+    findings += _check_segments(classifier, repair, recount=rebuilt)
+    findings += _check_models(classifier, repair)
+    findings += _check_receipts(classifier, repair)
+    findings += _check_disposable(store, f"tmp/{id}/", "It is removed. Send the file again.", repair)
+    findings += _check_copy(classifier, repair)
+    return findings
+
+
+def _check_segments(classifier: Classifier, repair: bool, *, recount: bool) -> list[Finding]:
+    findings, mended = [], dict[SegmentRef, list[SegmentRef]]()
+    for ref in [ref for ref in classifier.head.segments if not _is_whole(classifier, ref)]:
+        try:
+            segment, lost = salvage(classifier, ref)
+        except Damaged:
+            remedy = "It is dropped. Its documents are lost, and those that it replaced or deleted come back."
+            mended[ref], lost = [], True
+        else:
+            documents, _ = segment.readable_documents()
+            remedy = "It is written again. No document is lost."
+            if lost:
+                remedy = f"Some documents are lost. It is written again with the other {len(documents):,}."
+            if repair:
+                mended[ref] = [write_segment(classifier, documents, segment.superseded.tolist())]
+        recount |= lost
+        findings.append(Finding(ref.key, remedy, repair))
+        if not repair and classifier.damage.get(ref.key) != lost:
+            classifier.note_damage(ref.key, lost=lost)
+
+    def change(head: Head) -> Head:
+        segments = tuple(new for ref in head.segments for new in mended.get(ref, [ref]))
+        head = replace(head, segments=segments, damaged={})
+        return recounted(classifier, head) if recount else head
+
+    if repair:
+        classifier.update(change)
+    return findings
+
+
+def _is_whole(classifier: Classifier, ref: SegmentRef) -> bool:
+    stored = stored_bytes(classifier, ref)
+    if ref.pages:
+        content, _ = pages.mend(ref.key, stored, ref.pages)
+        listed = ref.superseded is not None or _is_readable(classifier.store, ref.key + SUPERSEDED)
+        return listed and pages.paged(ref.key, content) == stored
+    with suppress(Damaged):  # format 1 has no checksum, so only damage that breaks its structure shows
+        segment = Segment(ref, lambda start, stop: stored[start:stop], Cache(1))
+        documents, _ = segment.readable_documents()
+        return [each.number for each in documents] == list(segment.directory().numbers)
+    return False
+
+
+def _check_models(classifier: Classifier, repair: bool) -> Iterator[Finding]:
+    for ref in classifier.head.models:
+        try:
+            models.load_model(classifier, ref)
+            if not ref.partial:
+                models.load_report(classifier, ref)
+                models.load_study(classifier, ref)
+        except models.ModelLost as lost:
+            key = f"{ref.key}-{lost.part}"
+            if ref.number == classifier.head.pinned and lost.part == "model":
+                yield Finding(key, "This model is pinned. Unpin it, or pin another.", repaired=False)
+                continue
+            if repair:
+                models.discard(classifier, lost)
+            yield Finding(key, "It is dropped. Models are learnt again from the documents.", repair)
+
+
+def _check_receipts(classifier: Classifier, repair: bool) -> list[Finding]:
+    lost = [ref.key for ref in classifier.head.journal if not _is_readable(classifier.store, ref.key)]
+    if repair:
+        classifier.update(
+            lambda head: replace(head, journal=tuple(ref for ref in head.journal if ref.key not in lost))
+        )
+    return [Finding(key, "It is dropped, and that change can no longer be undone.", repair) for key in lost]
+
+
+def _check_copy(classifier: Classifier, repair: bool) -> list[Finding]:
+    store, id = classifier.store, classifier.head.id.lower()
+    faulty = load_copy(store, id) is None and any(entry.key == COPIES + id for entry in store.list(COPIES))
+    if repair:
+        keep_copy(store, classifier.head)
+    return [Finding(COPIES + id, "It is copied from the head again.", repair)] if faulty else []
+
+
+def _check_disposable(store: Store, prefix: str, remedy: str, repair: bool) -> list[Finding]:
+    faulty = [entry.key for entry in store.list(prefix) if not _is_readable(store, entry.key)]
+    if repair:
+        store.delete(faulty)
+    return [Finding(key, remedy, repair) for key in faulty]
+
+
+def _is_readable(store: Store, key: str) -> bool:
+    try:
+        if key.endswith(_FILES):
+            with tempfile.TemporaryFile() as file:
+                get_file(store, key, file)
+        else:
+            data = store.get(key)
+            format_1 = msgspec.json if data.startswith((b"{", b"[")) else msgspec.msgpack
+            unseal(data, Any, key, format_1=format_1)
+    except (Damaged, NotFound):
+        return False
+    return True

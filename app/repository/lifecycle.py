@@ -1,0 +1,79 @@
+"""The first and the last head of a classifier. Data goes only after a recorded delete.
+
+The record is a marker in the head's place, or the head of a later classifier with the same id.
+So nothing is created over a head that is damaged or lost.
+"""
+
+import time
+from contextlib import suppress
+
+from ..errors import Damaged, Full, NotFound, Unavailable
+from ..records.ids import new_id
+from ..stores.protocol import Changed, Store
+from .catalog import Catalog
+from .classifier import HEADS, Classifier
+from .head import Head, encode_head
+from .head_copies import COPIES, keep_copy
+
+
+def create_head(catalog: Catalog, head: Head) -> Classifier:
+    """The new classifier, or the one that has its id. One that only holds a preview gives way."""
+    store = catalog.store_for(head.id)
+    while True:
+        version = None
+        with suppress(NotFound):
+            present = catalog.read(head.id)
+            if present.head.incarnation == head.incarnation:
+                with suppress(Unavailable):  # the clean-up makes up for it
+                    keep_copy(store, present.head)
+                return present
+            if not present.head.deleted and (head.provisional or not present.head.provisional):
+                return present
+            version = present.stored.version
+        with suppress(Changed):
+            store.swap(HEADS + head.id.lower(), encode_head(head), version)
+
+
+def marker(head: Head) -> Head:
+    """What stands in a deleted head's place and makes a late writer fail, until the clean-up removes it."""
+    return Head(id=head.id, incarnation=head.incarnation, deleted=True, created=0, updated=0)
+
+
+def delete_classifier(catalog: Catalog, id: str) -> None:
+    """Record the delete and free the space. It works on a damaged classifier, and on a full store."""
+    store, id = catalog.store_for(id), id.lower()
+    try:
+        _mark(catalog, id)
+    except Full:
+        store.delete([*stored_keys(store, id), COPIES + id, HEADS + id])
+        return
+    with suppress(Unavailable):  # the clean-up does the rest
+        erase_deleted(catalog, id)
+
+
+def erase_deleted(catalog: Catalog, id: str) -> None:
+    store = catalog.store_for(id)
+    keys = stored_keys(store, id)  # first, so that none is of a classifier that is created meanwhile
+    if catalog.read(id).head.deleted:
+        store.delete([*keys, COPIES + id])
+
+
+def replace_head(store: Store, head: Head) -> None:
+    """Put a head in the place of one that is damaged or lost."""
+    key, version = HEADS + head.id.lower(), None
+    with suppress(NotFound):
+        version = store.get_versioned(key).version
+    with suppress(Changed):
+        store.swap(key, encode_head(head), version)
+
+
+def stored_keys(store: Store, id: str) -> list[str]:
+    return [entry.key for area in ("tmp", "data") for entry in store.list(f"{area}/{id}/")]
+
+
+def _mark(catalog: Catalog, id: str) -> None:
+    try:
+        catalog.read(id).update(marker)
+    except Damaged:
+        head = Head(id=id, incarnation=new_id(), deleted=True, created=0, updated=time.time())
+        replace_head(catalog.store_for(id), head)

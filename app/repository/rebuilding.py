@@ -1,0 +1,113 @@
+"""Rebuilding a head from its copy and the segments, and its counts from the documents."""
+
+import re
+import time
+from collections import Counter
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from ..errors import Damaged
+from ..records import limits
+from ..records.ids import new_id
+from ..records.taxonomy import Category
+from ..stores.protocol import Entry, Store
+from .cache import Cache
+from .classifier import Classifier
+from .corpus import Corpus
+from .head import Head, SegmentRef
+from .head_copies import load_copy
+from .segment_objects import FOLDER, read_label
+from .segments import Segment
+
+_SEGMENT = re.compile(rf"data/[^/]+/([0-9a-f]+)/{FOLDER}[0-9a-f]+")
+_ZLIB_HEADER = re.compile(rb"\x78\x01")
+_UNRECORDED_REVISIONS = 1_000_000  # more than can have passed without a copy or a label
+
+
+def rebuilt_head(store: Store, id: str) -> tuple[Head, bool]:
+    """A head whose counts are yet to be made, and whether it could start from the copy."""
+    copy = load_copy(store, id)
+    entries = [entry for entry in store.list(f"data/{id}/") if _SEGMENT.fullmatch(entry.key)]
+    entries.sort(key=lambda entry: entry.modified)
+    if (
+        copy
+        and entries
+        and copy.incarnation != _incarnation(entries[-1])
+        and copy.updated < entries[-1].modified
+    ):
+        copy = None  # of an earlier classifier with this id
+    incarnation = copy.incarnation if copy else _incarnation(entries[-1]) if entries else new_id()
+    keys = [entry.key for entry in entries if _incarnation(entry) == incarnation]
+    head = copy or Head(id=id, incarnation=incarnation, created=time.time(), updated=time.time())
+
+    segments, revision = head.segments if copy else None, head.revision
+    labels = [label for key in keys if (label := read_label(key, store.get(key)))]
+    for label in labels:
+        if label.ref.revision > head.revision and label.ref.revision >= revision:
+            segments, revision = (*label.below, label.ref), label.ref.revision
+    if segments is None:
+        segments = _format_1_segments(store, keys)
+    return replace(
+        head,
+        revision=revision + _UNRECORDED_REVISIONS,
+        segments=segments,
+        # Past any number that an import under way may have reserved.
+        next_number=max([head.next_number, *(ref.last for ref in segments)]) + limits.ROWS,
+        models=tuple(each for each in head.models if each.number == head.pinned),
+    ), copy is not None
+
+
+def recounted(classifier: Classifier, head: Head) -> Head:
+    """The head with the counts of the documents that are there, and due for a new model."""
+    per_set: Counter[tuple[str, ...]] = Counter()
+    characters = 0
+    for document in Corpus(classifier, head.segments).documents():
+        per_set[document.category_ids] += 1
+        characters += document.size if document.category_ids else 0
+    counts: Counter[str] = Counter()
+    for identities, count in per_set.items():
+        counts.update(dict.fromkeys(identities, count))
+    # An identity is a category's first name, which has to do where its present one is lost.
+    known = {identity: Category(identity) for identity in counts} | head.taxonomy.categories
+    categories = {identity: replace(each, documents=counts[identity]) for identity, each in known.items()}
+    return replace(
+        head,
+        taxonomy=replace(head.taxonomy, categories=categories),
+        documents=per_set.total(),
+        categorised=per_set.total() - per_set[()],
+        with_several=sum(count for identities, count in per_set.items() if len(identities) > 1),
+        characters=characters,
+        changes=head.changes + 1,
+        last_removal=head.changes + 1,
+    )
+
+
+def _incarnation(entry: Entry) -> str:
+    return entry.key.split("/")[2]
+
+
+def _format_1_segments(store: Store, keys: list[str]) -> tuple[SegmentRef, ...]:
+    """These have no label. One that shares a document with a later one has been merged into that."""
+    refs: list[SegmentRef] = []
+    held: set[int] = set()
+    superseded: set[int] = set()
+    for key in reversed(keys):
+        if segment := _format_1_segment(key, store.get(key)):
+            numbers = segment.directory().numbers.tolist()
+            if held.isdisjoint(set(numbers) - superseded):
+                refs.append(replace(segment.ref, first=min(numbers, default=0), last=max(numbers, default=0)))
+                held.update(numbers)
+                superseded.update(segment.superseded.tolist())
+    return tuple(reversed(refs))
+
+
+def _format_1_segment(key: str, data: bytes) -> Segment | None:
+    """Only the head knew the length of the preamble. It ends where the compressed directory begins."""
+    for header in _ZLIB_HEADER.finditer(data):
+        with suppress(Damaged):
+            ref = SegmentRef(key, len(data), header.start(), 0, 0)
+            segment = Segment(ref, lambda start, stop: data[start:stop], Cache(len(data)))
+            segment.directory()
+            return segment
+    return None
