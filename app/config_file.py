@@ -1,5 +1,6 @@
 """Reads SortDC's config.yaml. Its messages never quote a line, since any line may hold a password."""
 
+import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -40,6 +41,7 @@ _DEFAULT_PORTS = {"mysql": 3306, "mongodb": 27017}
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 # What `false` means where SortDC's files use it to turn something off.
 _TURNED_OFF = {"lang": None, "ngrams_words": (), "ngrams_chars": (), "stopwords": (), "stopwords_file": ""}
+_NO_CHARACTER = re.compile("[\0\ud800-\udfff]")
 _PLAIN_WORD = re.compile(r"[\w.-]{1,70}")
 
 
@@ -77,20 +79,35 @@ class _Loader(yaml.SafeLoader):
             return [item.value for item in node.value]
         return super().construct_object(node, deep)
 
+    def compose_scalar_node(self, anchor: Any) -> Any:
+        node = super().compose_scalar_node(anchor)
+        if _NO_CHARACTER.search(node.value):
+            raise Invalid(
+                f"Line {node.start_mark.line + 1} has an escape that is no character. Use single quotes."
+            )
+        return node
+
+    def flatten_mapping(self, node: Any) -> None:
+        super().flatten_mapping(node)
+        # Merged keys repeat, and merges of merges would multiply them without end. The last one counts.
+        node.value = list({key.value: (key, value) for key, value in node.value}.values())
+
     def compose_mapping_node(self, anchor: str | None) -> Any:
         node = super().compose_mapping_node(anchor)
         seen = set()
         for key, _ in node.value:
-            if str(key.value) in seen:
+            if not isinstance(key, yaml.ScalarNode):
+                raise Invalid(f"The key on line {key.start_mark.line + 1} must be a plain word.")
+            if key.value in seen:
                 raise Invalid(f"The key on line {key.start_mark.line + 1} is given twice. Remove one.")
-            seen.add(str(key.value))
+            seen.add(key.value)
         return node
 
 
 def _parse(text: str) -> Any:
     try:
         return yaml.load(text, _Loader)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise Invalid(
             f"This is not YAML{f' at line {mark.line + 1}' if mark else ''}. Indent with spaces, "
@@ -120,7 +137,8 @@ def _check_ids(declared: Section) -> None:
 def _classifier(id: str, given: Any, folder: Path) -> tuple[str, Section, str | None]:
     settings = _checked(given, CLASSIFIER, f"classifiers.{id}")
     if name := settings.pop("stopwords_file", None):
-        words = _read(folder / Path(name).expanduser()).split()
+        # `Path.expanduser` would raise where there is no such user.
+        words = _read(folder / os.path.expanduser(name)).split()  # noqa: PTH111
         settings |= _checked({"stopwords": words}, CLASSIFIER, f"classifiers.{id} (from {name})")
     where = f"classifiers.{id}.database"
     database = _checked(settings.pop("database", None), DATABASE, where)

@@ -170,3 +170,26 @@ def test_the_manual_has_every_variable_setting_and_key():
     parts = (config_file.WEBSERVICE, config_file.LOG, config_file.DATABASE, config_file.CLASSIFIER)
     names = [*VARIABLES, *(key for part in parts for key in part)]
     assert [name for name in names if not re.search(rf"[`.]{name}`", manual)] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'log: {filepath: "\\U99999999"}',
+        "log: " + "[" * 2000,
+        DATABASE + '      password: "\\ud800"',
+        'classifiers: {a: {stopwords_file: "\\0"}}',
+        "classifiers: {a: {stopwords_file: ~nobody-at-all/words}}",
+        "? [a]\n: b",
+        "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(60)),
+    ],
+    ids=["escape", "nesting", "half a character", "null", "home folder", "list as key", "merges of merges"],
+)
+def test_odd_yaml_gets_a_message(load, text):
+    with pytest.raises(Invalid, match=r"config\.yaml: "):
+        load(text)
+
+
+def test_a_merged_key_gives_way_to_the_section_s_own(load):
+    config = load("classifiers:\n  a: &a {name: A, lang: english}\n  b: {<<: *a, name: B}")
+    assert config == load("classifiers:\n  a: {name: A, lang: english}\n  b: {lang: english, name: B}")
