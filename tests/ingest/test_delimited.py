@@ -31,6 +31,7 @@ SAVED = {
     "title and gap": "Tickets, March 2024\r\n\r\n" + CLEAN,
     "details above": "Exported:,2024-03-01\r\nBy:,Ann\r\n,\r\n" + CLEAN,
     "title and no header": "Tickets of March\r\n\r\n" + as_csv(PAIRS),
+    "comments and no header": "# Exported: 2024-03-01\r\n# Source: helpdesk\r\n" + as_csv(PAIRS),
     "blank rows": as_csv([(), ROWS[0], (), *PAIRS[:2], ("", ""), *PAIRS[2:], (), ("", "")]),
     "sep line": "sep=;\r\n" + as_csv(ROWS, delimiter=";"),
     "trailing separators": as_csv([(*row, "", "") for row in ROWS]),

@@ -1,6 +1,7 @@
 """Finds where a grid's data starts, and the row that names its columns if there is one."""
 
 from collections import Counter
+from itertools import takewhile
 from statistics import median
 
 from ....records.documents import category_key
@@ -24,6 +25,10 @@ def find_header(top: dict[int, Row], options: ReadOptions) -> tuple[int, bool]:
     numbers = list(top)
     rows = [[cell_text(cell).strip() for cell in row[:_COLUMNS_LOOKED_AT]] for row in top.values()]
     filled = [sum(map(bool, row)) for row in rows]
+    # A lone cell that starts as a comment does is a note on a wider table.
+    notes = sum(1 for _ in takewhile(lambda row: row[0].startswith("# ") and not any(row[1:]), rows))
+    if 0 < notes < len(rows) and filled[notes] > 1:
+        return find_header({number: top[number] for number in numbers[notes:]}, options)
     asked = {
         category_key(name) for name in (*(options.text_columns or ()), *(options.category_columns or ()))
     }
