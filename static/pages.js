@@ -33,6 +33,12 @@ on("htmx:configRequest", ({ detail }) => {
   const revision = document.querySelector("[data-revision]")?.dataset.revision;
   if (revision) detail.headers["Sortwell-Revision"] = revision;
 });
+// A draft that Back fills in again keeps the version that it began from.
+on("input", ({ target }) => target.closest("#document") && history.replaceState({ version: target.form.elements.version.value }, ""));
+addEventListener("pageshow", () => {
+  const form = document.querySelector("#document form");
+  if (form && history.state?.version && hasTyping(form)) form.elements.version.value = history.state.version;
+});
 on("htmx:responseError", ({ target, detail: { xhr } }) => {
   const version = xhr.status === 412 && xhr.getResponseHeader("ETag")?.match(/"(.*)"/)[1];
   const field = target.closest("form")?.elements.version;
@@ -52,7 +58,7 @@ on("htmx:afterRequest", ({ target, detail }) => {
       break;
     }
     case "thank":
-      say(part, "Thank you. It has learnt from this.", "thanks");
+      say(part, document.querySelector("[data-thanks]")?.dataset.thanks ?? "Thank you. It has learnt from this.", "thanks");
       document.getElementById("text")?.focus({ preventScroll: true });
       break;
     case "remove": {
@@ -71,10 +77,23 @@ on("htmx:afterRequest", ({ target, detail }) => {
 document.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".queue button") && event.preventDefault(), true);
 
 // A form that sends only what was edited cannot undo what someone else has changed meanwhile.
+// A field is held against what the server sent, because Back fills it in again without any event.
+const served = (field) => (field.options ? ([...field.options].find((each) => each.defaultSelected) ?? field.options[0])?.value : field.defaultValue);
+const isEdited = (field) => field.dataset.edited || field.value !== served(field);
+const hasTyping = (part) => [...part.querySelectorAll("textarea, input:not([type]), select")].some(isEdited);
 on("input", ({ target }) => target.closest("[data-only-edited]") && (target.dataset.edited = "true"));
+on("htmx:afterRequest", ({ target, detail }) => {
+  if (!detail.successful || !target.matches("[data-only-edited]")) return;
+  for (const field of target.querySelectorAll("[name]")) {
+    if (detail.requestConfig.formData.get(field.name) !== field.value) continue;
+    delete field.dataset.edited;
+    if (field.options) for (const option of field.options) option.defaultSelected = option.selected;
+    else field.defaultValue = field.value;
+  }
+});
 on("htmx:configRequest", ({ target, detail }) => {
   if (!target.matches("[data-only-edited]")) return;
-  for (const field of target.querySelectorAll("[name]:not([data-edited])")) detail.formData.delete(field.name);
+  for (const field of target.querySelectorAll("[name]")) if (!isEdited(field)) detail.formData.delete(field.name);
 });
 
 // A live part that was already being fetched when something changed is fetched once more.
@@ -91,6 +110,13 @@ let model;
 
 on("DOMContentLoaded", () => (model = modelInUse()));
 addEventListener("pageshow", () => answer(document.querySelector("#try textarea"))); // as restored by Back
+
+// A page that Back takes from the browser's memory may show what has been changed or deleted since.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  if (hasTyping(document) && !document.getElementById("preview")) htmx.trigger(document.body, "changed");
+  else location.reload();
+});
 
 on("htmx:afterSettle", () => {
   const filled = document.querySelector("[data-filled]");

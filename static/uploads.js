@@ -55,7 +55,7 @@ async function send(form, files) {
 async function sendToBucket(form, files) {
   // On the home page there is no classifier yet to hold the upload.
   const name = files[0].path.split("/")[0].replace(/\.[^.]*(\.gz)?$/, "") || "Documents";
-  const uploads = form.dataset.uploads || `${(await postJson(form.action, { name })).href}/uploads`;
+  const uploads = form.dataset.uploads || `${(await postJson(form.action, { name, provisional: true })).href}/uploads`;
   const upload = await postJson(uploads, { files: files.map(({ file, path }) => ({ name: path, size: file.size })) });
   const body = new FormData();
   for (const [field, value] of Object.entries(upload.fields)) body.append(field, value);

@@ -39,8 +39,8 @@ class JobQueue:
     def report_progress(self, progress: float) -> None:
         self._runners.on_progress(progress)
 
-    def submit(self, task: Import | Sort) -> str:
-        job = Job(id=new_id(), task=task)
+    def submit(self, task: Import | Sort, id: str | None = None) -> str:
+        job = Job(id=id or new_id(), task=task)
         self.enqueue(job)
         return job.id
 

@@ -41,6 +41,7 @@ class Sort(Struct, frozen=True, tag="sort"):
     people: bool  # whether a person's answer counts before the model's
     previewed: bool = False
     # Filled in once the file is split.
+    revision: int = 0  # of the head
     model: ModelRef | None = None
     parts: int | None = None
 

@@ -85,7 +85,7 @@ def _sweep_store(catalog: Catalog, store: Store, retrain: Retrain, now: float, *
     heads: dict[str, Head | None] = {}  # of those that could be read, or that are known to have none
     for id in sorted(id for id in ids if catalog.store_for(id) is store):
         with _passing_over(id):
-            heads[id] = _sweep_classifier(catalog, id, retrain, now)
+            heads[id] = _sweep_classifier(catalog, id, retrain, now, full=full)
     named = {key for head in heads.values() if head for key in _named(head)}
 
     def is_rubbish(entry: Entry) -> bool:
@@ -109,7 +109,7 @@ def _sweep_store(catalog: Catalog, store: Store, retrain: Retrain, now: float, *
         _delete_after_grace(store, rubbish, now)
 
 
-def _sweep_classifier(catalog: Catalog, id: str, retrain: Retrain, now: float) -> Head | None:
+def _sweep_classifier(catalog: Catalog, id: str, retrain: Retrain, now: float, *, full: bool) -> Head | None:
     """Its head afterwards. One that is damaged or lost raises, and so its data is spared."""
     try:
         classifier = catalog.read(id)
@@ -130,6 +130,8 @@ def _sweep_classifier(catalog: Catalog, id: str, retrain: Retrain, now: float) -
     with suppress(Full):
         with making_room():
             _tidy(classifier, now)
+        if full:  # a head has named these, so however young they are, no write under way needs them
+            classifier.store.delete(_named(head) - _named(classifier.head))
         retrain(classifier)  # a model holds words of the documents that it was learnt from
         keep_copy(classifier.store, classifier.head)
     return classifier.head

@@ -14,6 +14,7 @@ from ..records.taxonomy import Category, Taxonomy
 from .classifier import Classifier
 from .compaction import SEGMENT_BYTES, appended
 from .corpus import Corpus
+from .erasures import note_erased
 from .head import Head, SegmentRef
 from .segment_objects import write_segment
 from .segments import Stored
@@ -38,6 +39,7 @@ class Draft:
         self._characters = 0
         self._changes = 0
         self._removes_text = False
+        self._erased: set[int] = set()  # text keys
         self._last_number = 0
 
     def category_ids(self, names: Sequence[str]) -> tuple[str, ...]:
@@ -84,8 +86,9 @@ class Draft:
             self._pending_bytes += size
             self._last_number = max(self._last_number, new.number)
         self._changes += _lesson(old) != _lesson(new)
-        if old is not None and old.category_ids and (new is None or new.text_key != old.text_key):
-            self._removes_text = True
+        if old is not None and (new is None or new.text_key != old.text_key):
+            self._erased.add(old.text_key)
+            self._removes_text |= bool(old.category_ids)
         if self._pending_bytes > SEGMENT_BYTES:
             self.flush()
 
@@ -102,6 +105,8 @@ class Draft:
                 "The change took too long, and nothing was stored. Try again with less at once."
             )
         changes = head.changes + (self._changes or taxonomy.wording() != head.taxonomy.wording())
+        if self._erased:
+            note_erased(self.classifier, self._erased)
         segments = [*head.segments, *self._flushed]
         if self._pending or self._superseded:
             segments = appended(self.classifier, segments, list(self._pending.values()), self._superseded)

@@ -72,7 +72,8 @@ def create_named(catalog: Catalog, settings: Mapping[str, Any], *, provisional: 
     ids = (stem if attempt == 1 else f"{stem}-{attempt}" for attempt in count(1))
     while True:
         with suppress(Conflict):
-            return create_classifier(catalog, next(ids), settings, provisional=provisional)
+            if not _previews_another(catalog, id := next(ids), settings["name"]):
+                return create_classifier(catalog, id, settings, provisional=provisional)
 
 
 @contextmanager
@@ -152,6 +153,13 @@ def _create(catalog: Catalog, id: str, settings: Settings, *, provisional: bool 
     if present.head.incarnation != head.incarnation and not present.head.provisional:
         raise _taken(present.head.id)
     return present
+
+
+def _previews_another(catalog: Catalog, id: str, name: str) -> bool:
+    with suppress(NotFound, Damaged):
+        head = catalog.read(id).head
+        return head.provisional and head.settings.name != name
+    return False
 
 
 def _taken(id: str) -> Conflict:

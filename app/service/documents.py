@@ -12,6 +12,7 @@ from ..records.ids import new_id
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.draft import Draft, write
+from ..repository.erasures import note_erased
 from ..repository.fingerprints import as_array, content_key, document_keys
 from ..repository.head import ChangeRef, Head
 from ..repository.receipts import Recording, write_undoably
@@ -137,6 +138,7 @@ def empty_classifier(classifier: Classifier) -> ChangeRef | None:
     def edit(change: Recording) -> None:
         head, taxonomy = change.draft.head, change.draft.taxonomy
         change.name = "Deleted every example and category"
+        note_erased(classifier, None)
         change.documents, change.receipt.segments = head.documents, head.segments
         for identity in head.taxonomy.categories:
             taxonomy.remove(identity)

@@ -132,12 +132,16 @@ class FolderStore:
             return None
 
     def _write(self, key: str, data: bytes | IO[bytes], allowed: Callable[[], bool]) -> None:
+        self._reserve.refill()
         try:
             self._write_once(key, data, allowed)
         except Full:
             if not (isinstance(data, bytes) and self._reserve.release()):
                 raise
-            self._write_once(key, data, allowed)
+            try:
+                self._write_once(key, data, allowed)
+            finally:
+                self._reserve.refill()  # before another program takes what is left
 
     def _write_once(self, key: str, data: bytes | IO[bytes], allowed: Callable[[], bool]) -> None:
         path = self._path(key)
@@ -163,7 +167,6 @@ class FolderStore:
     def _draft(self, data: bytes | IO[bytes]) -> Iterator[Path]:
         """A private file that holds the data durably, and is removed unless it has been renamed."""
         _make_folder(self._unfinished)
-        self._reserve.refill()
         draft = self._unfinished / f"{os.urandom(12).hex()}.draft"
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:

@@ -37,9 +37,7 @@ class Reserve:
         self._path = path
 
     def refill(self) -> None:
-        """Before an ordinary write, so that such writes never get the room."""
-        if _making_room.get():
-            return
+        """As far as there is room. Each write does this first, so that only `release` gives any away."""
         with suppress(OSError), open(self._path, "ab", opener=_private) as file:
             size = min(_MOST_BYTES, shutil.disk_usage(self._path.parent).total // _SHARE_OF_DISK)
             file.write(os.urandom(max(size - file.tell(), 0)))  # a disk may store zeros in no space

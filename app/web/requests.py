@@ -28,6 +28,9 @@ class NewClassifier(Settings, frozen=True, kw_only=True):
         | None
     ) = None
     example: Annotated[bool, Meta(description="Start with a sample of support messages.")] = False
+    provisional: Annotated[
+        bool, Meta(description="Unlisted until it gets content, and deleted after a week without.")
+    ] = False
 
 
 class CategoryIn(Struct):

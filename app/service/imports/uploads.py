@@ -10,9 +10,12 @@ import msgspec
 
 from ...errors import Conflict, Invalid, NotFound, TooLarge
 from ...ingest.sources import Source
+from ...jobs import state as jobs
 from ...records import limits
 from ...records.ids import is_id, new_id
+from ...records.imports import ReadOptions
 from ...repository.classifier import Classifier
+from ...repository.lifecycle import marker
 from ...repository.sealing import get_file, put_file, seal, unseal
 from ...stores.protocol import UploadLink
 from .slices import slice_source
@@ -26,6 +29,9 @@ class StagedFile(NamedTuple):
 class Upload(NamedTuple):
     files: list[StagedFile]
     private: bool  # it may hold examples, so a caller who can only classify must not read it
+    revision: int = 0  # of the head, when it was staged
+    job: str | None = None  # the last one that took it
+    options: ReadOptions = ReadOptions()  # with which it was imported
 
 
 def stage(classifier: Classifier, sources: Sequence[Source], *, private: bool = True) -> str:
@@ -81,6 +87,23 @@ def staged_sources(classifier: Classifier, id: str, *, private: bool = True) -> 
         yield sources
 
 
+def note_job(classifier: Classifier, job: str, task: jobs.Import | jobs.Sort) -> None:
+    upload = find_upload(classifier, task.upload)._replace(job=job)
+    if isinstance(task, jobs.Import):
+        upload = upload._replace(options=task.options)
+    classifier.store.put(_key(classifier, task.upload, "files"), seal(upload))
+
+
+def discard(classifier: Classifier, id: str, *, private: bool) -> None:
+    """Drop an upload. A classifier that was made only to hold it goes too."""
+    job = find_upload(classifier, id, private=private).job
+    if job and (record := jobs.load(classifier, job)) and not record.job.over:
+        raise Conflict("This file is being added or sorted just now. Wait until that is done.")
+    classifier.store.delete(_key(classifier, id, part) for part in ("bytes", "bytes-checksum", "files"))
+    if classifier.head.provisional and not any(classifier.store.list(classifier.key("tmp", "uploads/"))):
+        classifier.update(lambda head: marker(head) if head.provisional else head)
+
+
 def _announce(classifier: Classifier, files: list[StagedFile], private: bool) -> str:
     if sum(file.size for file in files) > limits.FILE_BYTES or len(files) > limits.ARCHIVE_FILES:
         raise TooLarge(
@@ -88,7 +111,9 @@ def _announce(classifier: Classifier, files: list[StagedFile], private: bool) ->
             f"{limits.ARCHIVE_FILES:,} files. Send it in parts."
         )
     id = new_id()
-    classifier.store.put(_key(classifier, id, "files"), seal(Upload(files, private)))
+    classifier.store.put(
+        _key(classifier, id, "files"), seal(Upload(files, private, classifier.head.revision))
+    )
     return id
 
 

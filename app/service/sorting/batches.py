@@ -15,6 +15,8 @@ from ...records.documents import Document
 from ...records.imports import ImportSummary
 from ...records.results import Result
 from ...repository.classifier import Classifier
+from ...repository.erasures import any_erased
+from ...repository.fingerprints import document_keys
 from ...repository.models import ModelLost
 from ...repository.sealing import get_sealed, put_file, seal
 from ..classifying import Sorter, open_sorter
@@ -49,7 +51,7 @@ def run_sort(
             for parts, (documents, progress) in enumerate(_parts(reading), 1):
                 classifier.store.put(_key(classifier, id, f"texts/{parts - 1}"), seal(documents))
                 lease.advance(_SPLIT_SHARE * progress)
-            task = replace(task, model=sorter.ref, parts=parts)
+            task = replace(task, model=sorter.ref, parts=parts, revision=classifier.head.revision)
             lease.confirm(task=task)
             if fan_out and parts > _PARTS_ALONE[sorter.model.encoder is not None]:
                 raise Suspend(lambda ticket: fan_out(ticket, parts), _FAN_OUT_SECONDS)
@@ -91,11 +93,15 @@ def progress_of(classifier: Classifier, job: jobs.Job) -> float:
     return job.progress
 
 
-def finished_sort(job: jobs.Job) -> tuple[jobs.Sort, SortSummary]:
+def finished_sort(classifier: Classifier, job: jobs.Job) -> tuple[jobs.Sort, SortSummary]:
+    """Of a job whose file may be shown."""
     if not isinstance(job.task, jobs.Sort):
         raise NotFound("This job sorts no file.")
     if job.state != "done":
         raise job.failure() if job.over else Conflict("The file is still being sorted. Wait for the job.")
+    texts = (document_keys(_texts(classifier, job.id, part)) for part in range(job.task.parts or 0))
+    if job.task.people and any_erased(classifier, job.task.revision, texts):
+        raise NotFound("This file is no longer kept, because texts have been deleted since. Sort it again.")
     return job.task, msgspec.convert(job.result, SortSummary)
 
 
@@ -103,7 +109,7 @@ def send_unsure_to_review(classifier: Classifier, job: jobs.Job) -> ImportSummar
     """Store the rows that the model was not sure of as uncategorised documents."""
     from ..imports.importing import import_documents
 
-    id, (task, summary) = job.id, finished_sort(job)
+    id, (task, summary) = job.id, finished_sort(classifier, job)
     documents = (each for part in range(task.parts or 0) for each in _texts(classifier, id, part))
     doubtful = [
         Document(document.text)

@@ -53,6 +53,8 @@ def create() -> Response:
     settings, sources = _settings(NewClassifier), inputs.files()
     id = settings.pop("id", None)
     example = inputs.converted(settings.pop("example", False), bool, strict=False)
+    previewing = bool(sources) and wants_html() and not example
+    provisional = inputs.converted(settings.pop("provisional", previewing), bool, strict=False)
     if example:
         from ...service.example import EXAMPLE_NAME, example_source
 
@@ -61,10 +63,10 @@ def create() -> Response:
         settings["name"] = PurePosixPath(sources[0].parts[0].removesuffix(".gz")).stem[:100] or "Documents"
     if id is not None:
         classifier = classifiers.create_classifier(
-            installation().catalog, inputs.converted(id, str), settings
+            installation().catalog, inputs.converted(id, str), settings, provisional=provisional
         )
     elif isinstance(settings.get("name"), str) and settings["name"].strip():
-        classifier = classifiers.create_named(installation().catalog, settings)
+        classifier = classifiers.create_named(installation().catalog, settings, provisional=provisional)
     else:
         raise Invalid("Give the classifier a name or an id.")
 
@@ -75,8 +77,8 @@ def create() -> Response:
 
         fields = inputs.fields(ImportFields, request.form)
         with classifiers.undone_on_failure(classifier):
-            if wants_html() and not example:
-                page = path(classifier.head, "uploads", stage_readable(classifier, sources, "teach"), first=1)
+            if previewing:
+                page = path(classifier.head, "uploads", stage_readable(classifier, sources, "teach"))
             else:
                 import_files(classifier, sources, fields.options(), fields.merges(), previewed=fields.guess)
     return done(

@@ -100,6 +100,8 @@ def _sort_files(
 
             return download(write, format)
     upload = files.staged(classifier, sources, fields)
+    if not sources:
+        files.showable(classifier, upload)
     task = jobs.Sort(upload, fields.options(), format, query.top, people=may("teach"), previewed=fields.guess)
     return started(classifier, task, lambda job: download_result(classifier, job.id))
 

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 import msgspec
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, request, url_for
 from msgspec.structs import replace
 
 from ...errors import Invalid
@@ -21,7 +21,7 @@ from ..guard import may
 from ..links import href, path
 from ..operations import FILE, C, route, trainer
 from ..paging import listed
-from ..replies import ImportOut, UploadOut, import_out
+from ..replies import Deleted, ImportOut, UploadOut, import_out
 from ..requests import DirectUpload, ExportQuery, FileFields, ImportFields, PreviewQuery
 from ..responder import done, download, respond
 from .changes import undone
@@ -29,6 +29,7 @@ from .jobs import started
 
 if TYPE_CHECKING:
     from ...ingest.sources import Source
+    from ...service.imports.uploads import Upload
 
 F = TypeVar("F", bound=FileFields)
 
@@ -85,9 +86,31 @@ def preview(classifier: Classifier, upload: str, query: PreviewQuery) -> Respons
     """How a staged upload would be read. Nothing is stored."""
     from ...service.imports.uploads import staged_sources
 
+    job = showable(classifier, upload).job
     with staged_sources(classifier, upload, private=may("teach")) as sources:
         found = readings.preview(classifier, sources, query.options(), query.purpose)
-    return respond(found, "preview.html", upload=upload, query=query)
+    added = next((ref for ref in classifier.head.journal if ref.id == job and not ref.undone), None)
+    return respond(found, "preview.html", upload=upload, query=query, added=added)
+
+
+@route(
+    blueprint,
+    "DELETE",
+    f"{C}/uploads/<upload>",
+    access="classify",
+    query=PreviewQuery,
+    replies={200: Deleted},
+)
+def discard_upload(classifier: Classifier, upload: str, query: PreviewQuery) -> Response:
+    """Drop a staged upload. What was imported or sorted from it stays."""
+    from ...service.imports.uploads import discard
+
+    discard(classifier, upload, private=may("teach"))
+    head = classifier.head
+    page = path(head, "use") if query.purpose == "sort" else path(head)
+    return done(
+        Deleted(upload), "Dropped.", go=url_for("site.home") if head.deleted or head.provisional else page
+    )
 
 
 @route(blueprint, "GET", f"{C}/imports", access="teach", replies={200: list[ImportOut]})
@@ -194,11 +217,16 @@ def sources_for(
 ) -> AbstractContextManager[list["Source"]]:
     from ...service.imports.uploads import staged_sources
 
-    return (
-        staged_sources(classifier, fields.upload, private=may("teach"))
-        if fields.upload and not sources
-        else nullcontext(sources)
-    )
+    if sources or not fields.upload:
+        return nullcontext(sources)
+    showable(classifier, fields.upload)
+    return staged_sources(classifier, fields.upload, private=may("teach"))
+
+
+def showable(classifier: Classifier, upload: str) -> "Upload":
+    from ...service.imports.withholding import showable_upload
+
+    return showable_upload(classifier, upload, private=may("teach"))
 
 
 def stage_readable(classifier: Classifier, sources: list["Source"], purpose: readings.Purpose) -> str:

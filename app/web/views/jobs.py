@@ -8,6 +8,7 @@ from flask import Blueprint, Response, current_app, redirect
 
 from ...errors import Forbidden
 from ...jobs import state as jobs
+from ...records.ids import new_id
 from ...records.imports import ImportSummary
 from ...repository.classifier import Classifier
 from ...repository.sealing import get_file
@@ -28,8 +29,11 @@ def started(
     classifier: Classifier, task: jobs.Import | jobs.Sort, finished: Callable[[jobs.Job], Response]
 ) -> Response:
     """Start a job. If it ends soon the caller gets its outcome, and otherwise its URL."""
-    html, queue = wants_html(), job_queue(classifier)
-    job = queue.wait_for(queue.submit(task), _PAGE_WAIT_SECONDS if html else _SCRIPT_WAIT_SECONDS)
+    from ...service.imports.uploads import note_job
+
+    html, queue, id = wants_html(), job_queue(classifier), new_id()
+    note_job(classifier, id, task)
+    job = queue.wait_for(queue.submit(task, id), _PAGE_WAIT_SECONDS if html else _SCRIPT_WAIT_SECONDS)
     if job.state == "failed":
         raise job.failure()
     if job.state == "done" and not html:
@@ -62,7 +66,12 @@ def job_out(classifier: Classifier, job: jobs.Job) -> JobOut:
 @route(blueprint, "GET", JOB, access="classify", replies={200: JobOut})
 def show_job(classifier: Classifier, job: str) -> Response:
     """A job's state, progress and result."""
-    out = job_out(classifier, _visible(classifier, job))
+    from ...service.sorting.batches import finished_sort
+
+    found = _visible(classifier, job)
+    out = job_out(classifier, found)
+    if wants_html() and out.kind == "sort" and out.state == "done":
+        finished_sort(classifier, found)  # or the page would offer a file that is withheld
     if wants_html() and out.kind == "import" and out.state == "done":
         return see(path(classifier.head, "imports", job))
     return respond(out, "job.html", job=job)
@@ -73,7 +82,7 @@ def download_result(classifier: Classifier, job: str) -> Response:
     """The sorted file. On AWS the reply is a redirect to the bucket."""
     from ...service.sorting import batches
 
-    task, summary = batches.finished_sort(_visible(classifier, job))
+    task, summary = batches.finished_sort(classifier, _visible(classifier, job))
     store, key = classifier.store, batches.result_key(classifier, job)
     direct = current_app.config["DIRECT_ABOVE"] is not None
     if link := direct and store.download_link(key, summary.filename, CONTENT_TYPES[task.format]):

@@ -1,0 +1,36 @@
+"""Which texts have been deleted lately, so that a stored file which still has one is not shown."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+import numpy as np
+
+from ..errors import Damaged, NotFound
+from ..records.ids import new_id
+from .classifier import Classifier
+from .corpus import Corpus
+from .fingerprints import as_array
+from .sealing import get_sealed, seal
+
+_FOLDER = "erased/"
+
+
+def note_erased(classifier: Classifier, text_keys: Iterable[int] | None) -> None:
+    """Before the change is committed. None stands for every text. The note lasts as long as uploads do."""
+    key = classifier.key("tmp", f"{_FOLDER}{classifier.head.revision}-{new_id()}")
+    classifier.store.put(key, seal(b"" if text_keys is None else as_array(text_keys).tobytes()))
+
+
+def any_erased(classifier: Classifier, since: int, text_keys: Iterable[Iterable[int]]) -> bool:
+    """Whether one of these texts has gone since a revision. They come in batches, read only if need be."""
+    prefix, erased = classifier.key("tmp", _FOLDER), set[int]()
+    for entry in classifier.store.list(prefix):
+        if int(entry.key.removeprefix(prefix).partition("-")[0]) >= since:
+            note = b""
+            with suppress(Damaged, NotFound):
+                note = get_sealed(classifier.store, entry.key, bytes)
+            if not note:  # every text, or nobody knows which
+                return True
+            erased.update(np.frombuffer(note, np.uint64).tolist())
+    erased -= Corpus(classifier).find(erased).keys()  # put back, or stored more than once
+    return bool(erased) and any(not erased.isdisjoint(batch) for batch in text_keys)
