@@ -132,6 +132,8 @@ class FolderStore:
             return None
 
     def _write(self, key: str, data: bytes | IO[bytes], allowed: Callable[[], bool]) -> None:
+        with self._explained():
+            _make_folder(self._root)
         self._reserve.refill()
         try:
             self._write_once(key, data, allowed)

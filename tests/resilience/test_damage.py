@@ -1,6 +1,7 @@
 """Damage to a stored object is noticed and named, costs only what that object held, and can be repaired."""
 
 import json
+import os
 import shutil
 import tempfile
 import time
@@ -269,11 +270,14 @@ def test_a_lost_head_of_format_1_is_rebuilt_from_its_segments(folder_url, format
 
     whole = documents()
     assert check(folder_url) == []
+    # Unpacking has lost the times. The segments that were merged away came between the first and the last.
+    first, *_, last = open_classifier(installation_on(folder_url).catalog, format_1).head.segments
+    for ref, moment in [(first, 0), (last, time.time() + 1)]:
+        os.utime(Path(folder_url, "objects", f"{ref.key}.bin"), (moment, moment))
     open_store(folder_url).delete([f"heads/{format_1}"])
     sweep_for_weeks(folder_url)
     assert check(folder_url, repair=True) == [f"heads/{format_1}"]
-    # Unpacking loses the order in which the segments were written, so a deleted document may come back.
-    assert [line for line in documents() if '"gone"' not in line] == whole
+    assert documents() == whole
 
 
 @pytest.mark.parametrize("marker", ["kept", "gone"])
