@@ -8,7 +8,7 @@ from typing import Any
 VARIABLES = {
     "SORTWELL_STORE": "A folder, s3://bucket/prefix, mysql://… or mongodb://….",
     "SORTWELL_PASSWORD": "The owner's password. Without it only this computer is served.",
-    "SORTWELL_ENCODER": "A folder that holds the sentence encoder, in place of the download.",
+    "SORTWELL_ENCODER": "A folder that holds the sentence encoders, in place of the download.",
     "SORTWELL_ORIGINS": "Origins whose pages may call the API, separated by commas.",
     "SORTWELL_CONFIG": "A SortDC config.yaml.",
 }

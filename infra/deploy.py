@@ -13,7 +13,12 @@ import boto3
 import click
 from botocore.exceptions import BotoCoreError, ClientError
 
-from .package import ZIP
+from app.engine.encoders import ENCODERS
+from app.errors import SortwellError
+from app.service.encoders.offline import copy_to_store
+from app.stores import open_store
+
+from .package import ZIP, local_encoders
 
 TEMPLATE = Path(__file__).with_name("template.yaml")
 _POLL_SECONDS = 5.0
@@ -25,7 +30,8 @@ _SHORTEST_PASSWORD = 12
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A parameter of the template.")
 @click.option("--new-password", is_flag=True, help="Replace the password, which ends every session.")
 @click.option("--zip", type=click.Path(exists=True, path_type=Path), default=ZIP, help="The package.")
-def deploy(stack: str, settings: tuple[str, ...], new_password: bool, zip: Path) -> None:
+@click.option("--no-encoders", is_flag=True, help="Do not put the sentence encoders in the bucket.")
+def deploy(stack: str, settings: tuple[str, ...], new_password: bool, zip: Path, no_encoders: bool) -> None:
     """Deploy to the account and region that boto3 finds, as from AWS_PROFILE and AWS_DEFAULT_REGION."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,49}", stack):
         raise click.UsageError("A stack's name is a letter and then at most 49 letters, digits and hyphens.")
@@ -45,6 +51,8 @@ def deploy(stack: str, settings: tuple[str, ...], new_password: bool, zip: Path)
         outputs = _apply(stacks, stack, present, parameters)
     except (BotoCoreError, ClientError) as error:
         raise click.ClickException(f"AWS refused or could not be reached: {error}") from None
+    if not no_encoders:
+        _store_encoders(f"s3://{outputs['Bucket']}")
     _say(f"The classifiers are kept in s3://{outputs['Bucket']}.")
     click.echo(outputs["Url"])
 
@@ -62,6 +70,16 @@ def _upload(session: Any, zip: Path) -> dict[str, str]:
         # Anyone can guess this bucket's name, so it must be seen to be the account's own.
         s3.put_object(Bucket=bucket, Key=key, Body=file, ExpectedBucketOwner=account)
     return {"CodeBucket": bucket, "CodeKey": key}
+
+
+def _store_encoders(url: str) -> None:
+    """All of them, whichever the zip holds. The stack works without them, so a failure is only told."""
+    for name in ENCODERS:
+        try:
+            copy_to_store(local_encoders(), name, open_store(url))
+            _say(f"The encoder {name} is in the bucket.")
+        except SortwellError as error:
+            _say(f"The encoder {name} is not in the bucket. Deploy again to put it there. {error.detail}")
 
 
 def _set_password(ssm: Any, name: str, *, replace: bool) -> None:

@@ -14,13 +14,16 @@ from packaging.requirements import Requirement
 
 from app.aws_lambda import ENCODER_FOLDER
 from app.errors import SortwellError
+from app.records.downloads import by_quarters
 from app.records.limits import MB
-from app.service.encoders import copy_encoder
+from app.service.encoders import Encoders
+from app.service.encoders.offline import copy_to_folder
 
 ROOT = Path(__file__).parents[1]
 ZIP = ROOT / "build" / "sortwell-lambda.zip"
 PYTHON = "3.13"
 MOST_BYTES = 240 * MB  # unzipped; Lambda takes 250
+_PACKAGED_ENCODERS = ("minilm", "e5")  # there is no room for more, so any other comes from the bucket
 
 _DEFAULT_PYTHON = sys.executable if sys.version.startswith(f"{PYTHON}.") else f"python{PYTHON}"
 _LAMBDA = {
@@ -34,7 +37,7 @@ _LAMBDA = {
 _PLATFORMS = [*(f"manylinux_2_{glibc}_x86_64" for glibc in range(28, 16, -1)), "manylinux2014_x86_64"]
 _UNUSED_PACKAGES = {
     *("huggingface-hub", "anyio", "fsspec", "h11", "hf-xet", "httpcore2", "httpx2", "idna", "tqdm"),
-    "truststore",  # these download the encoder, which the zip holds
+    "truststore",  # these download an encoder, which the zip or the bucket holds
     *("onnx", "ml-dtypes", "safetensors"),  # these make an encoder compact
     *("flatbuffers", "protobuf"),  # for onnxruntime's tools
     "awscrt",  # for `aws login`
@@ -136,10 +139,22 @@ def _add_sortwell(folder: Path) -> None:
     for source, target in {"app": "app", "templates": "app/templates", "static": "app/static"}.items():
         shutil.copytree(ROOT / source, folder / target, ignore=shutil.ignore_patterns("__pycache__", ".*"))
     shutil.copy(ROOT / "LICENSE", folder)
-    try:
-        copy_encoder(folder / ENCODER_FOLDER, os.environ.get("SORTWELL_ENCODER"))
-    except SortwellError as error:
-        raise click.ClickException(error.detail) from None
+    encoders = local_encoders()
+    (folder / ENCODER_FOLDER).mkdir()
+    for name in _PACKAGED_ENCODERS:
+        try:
+            copy_to_folder(encoders, name, folder / ENCODER_FOLDER)
+        except SortwellError as error:
+            if not encoders.folder:
+                raise click.ClickException(error.detail) from None
+            # An offline build has what its folder holds.
+            click.echo(f"The zip goes without {name}, which the folder of SORTWELL_ENCODER lacks.", err=True)
+
+
+def local_encoders() -> Encoders:
+    encoders = Encoders(os.environ.get("SORTWELL_ENCODER"))
+    encoders.on_download = by_quarters(lambda line: click.echo(line, err=True))
+    return encoders
 
 
 def _run(command: list[str]) -> None:

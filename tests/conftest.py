@@ -8,11 +8,13 @@ import platformdirs
 import pytest
 
 from app.config import Config
+from app.engine.encoders import ENCODERS
 from app.errors import Unavailable
 from app.service.classifiers import create_classifier
 from app.service.encoders import Encoders
 from app.service.installation import Installation
 from tests.support import servers
+from tests.support.hub import serving_hub, toys
 from tests.support.missing import missing
 
 DATA = Path(os.environ.get("SORTWELL_DATA") or Path(__file__).parents[2] / "shared" / "data")
@@ -130,3 +132,27 @@ def installation(folder_url):
 @pytest.fixture
 def classifier(installation):
     return create_classifier(installation.catalog, "c", {"algorithm": "linear"})
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """A machine with empty caches, whose encoders are toys on a stand-in for the hub."""
+    from huggingface_hub import constants
+
+    for name, toy in toys().items():
+        monkeypatch.setitem(ENCODERS, name, toy)
+    monkeypatch.setattr("app.service.encoders._loaded", {})
+    with serving_hub() as hub:
+        hub.home = tmp_path / "hf"
+        settings = {
+            "ENDPOINT": hub.address,
+            "HUGGINGFACE_CO_URL_TEMPLATE": hub.address + "/{repo_id}/resolve/{revision}/{filename}",
+            "HF_HUB_CACHE": str(hub.home / "hub"),
+            "HF_ASSETS_CACHE": str(hub.home / "assets"),
+            "HF_HUB_OFFLINE": False,
+            "HF_HUB_DOWNLOAD_TIMEOUT": 60,
+        }
+        for name, value in settings.items():
+            monkeypatch.setattr(constants, name, value)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield hub

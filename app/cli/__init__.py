@@ -9,6 +9,7 @@ from ..errors import SortwellError
 from .changes import changes, undo
 from .check import check
 from .classify import classify
+from .encoders import encoders
 from .manage import cleanup, export, list_classifiers
 from .serve import serve
 from .terminal import printable, write_utf8
@@ -41,5 +42,7 @@ def main() -> None:
     """Sort text into your own categories. SORTWELL_STORE says where classifiers are kept."""
 
 
-for command in (serve, train, classify, evaluate, changes, undo, list_classifiers, export, cleanup, check):
+_USING = (serve, train, classify, evaluate, changes, undo)
+_MANAGING = (list_classifiers, export, encoders, cleanup, check)
+for command in (*_USING, *_MANAGING):
     main.add_command(command)

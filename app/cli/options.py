@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from .terminal import show_progress
+from .terminal import download_display, show_progress
 
 Command = Callable[..., None]
 
@@ -25,6 +25,7 @@ def with_installation(command: Command) -> Command:
 
         installation: Installation = Installation(load_config(config_file))
         installation.runners.on_progress = show_progress
+        installation.encoders.on_download = download_display()
         try:
             command(installation=installation, **arguments)
         finally:

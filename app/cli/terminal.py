@@ -4,7 +4,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -14,6 +14,7 @@ import click
 from ..errors import Invalid
 
 if TYPE_CHECKING:
+    from ..records.downloads import Download
     from ..records.imports import ImportSummary, Problem
     from ..records.reports import Report
 
@@ -47,8 +48,18 @@ def warn(text: str) -> None:
 
 def show_progress(share: float | None) -> None:
     """None clears the line."""
+    _rewrite_line("" if share is None else f"Working… {share:.0%}")
+
+
+def download_display() -> Callable[["Download"], None]:
+    from ..records.downloads import by_quarters
+
+    return (lambda download: _rewrite_line(str(download))) if sys.stderr.isatty() else by_quarters(warn)
+
+
+def _rewrite_line(text: str) -> None:
     if sys.stderr.isatty():
-        click.echo("\r\x1b[K" + ("" if share is None else f"Working… {share:.0%}"), err=True, nl=False)
+        click.echo(f"\r\x1b[K{text}", err=True, nl=False)
 
 
 def print_json(value: object) -> None:

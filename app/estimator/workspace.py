@@ -2,8 +2,10 @@
 
 import io
 import os
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from ..config import Config
 from ..errors import Conflict, Invalid, TooLarge, Unreadable
 from ..ingest.sources import bytes_source
 from ..records.documents import Document
+from ..records.downloads import by_quarters
 from ..records.imports import ImportSummary, ReadOptions
 from ..records.labels import LabelForm
 from ..records.reports import Report
@@ -44,6 +47,7 @@ class Workspace:
         self._store = store or MemoryStore()
         config = Config(store="", encoder=os.environ.get("SORTWELL_ENCODER") or None)
         self._installation = Installation(config, self._store)
+        self._installation.encoders.on_download = by_quarters(partial(print, file=sys.stderr))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Workspace, (self._store,)

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from ..errors import Damaged, Full, NotFound, SortwellError, Unavailable, Unwritable
+from ..records.downloads import Download
 from ..records.imports import ReadOptions
 from ..repository.classifier import Classifier
 from ..repository.head import ModelRef
@@ -23,6 +24,7 @@ Output = Literal["json", "jsonl", "csv", "xlsx", "zip"]
 class Train(Struct, frozen=True, tag="train"):
     changes: int
     encoding: bool = False  # it has met more texts to encode than an answer can wait for
+    download: Download | None = None  # of the encoder that it waits for
 
 
 class Import(Struct, frozen=True, tag="import"):
@@ -70,6 +72,10 @@ class Job(Struct, frozen=True, kw_only=True):
     @property
     def busy(self) -> bool:
         return self.state == "running" and self.alive
+
+    @property
+    def download(self) -> Download | None:
+        return self.task.download if self.alive and isinstance(self.task, Train) else None
 
     def failure(self) -> SortwellError:
         kinds: dict[str, type[SortwellError]] = {

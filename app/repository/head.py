@@ -45,6 +45,7 @@ class ModelRef(Struct, frozen=True, kw_only=True):
     accuracy: float | None
     seconds: float  # to train it, without encoding
     partial: bool = False  # it was pinned and has lost its report or study, so it can only answer
+    missed: tuple[str, ...] = ()  # the encoders that its training asked for and could not get
     # The model knows its categories by the names that they had. Those that were not their identities:
     identities: dict[str, str] = {}
 

@@ -56,6 +56,7 @@ def publish(
     source: Head,
     seconds: float,
     confirm: Callable[[], None],
+    missed: tuple[str, ...] = (),
 ) -> None:
     """Store a model that was learnt from the documents of `source`, unless a later one is there already."""
     from ..engine.diagnostics.audit import dump_study
@@ -89,11 +90,22 @@ def publish(
             characters=source.characters,
             accuracy=trained.report.accuracy,
             seconds=seconds,
+            missed=missed,
             identities=source.taxonomy.renamed_identities(),
         )
         return replace(head, models=with_model(head, ref), last_model=ref.number)
 
     confirm()
+    classifier.update(change)
+
+
+def reopen(classifier: Classifier, ref: ModelRef) -> None:
+    """Have a better model trained on the same documents. This one answers meanwhile."""
+
+    def change(head: Head) -> Head:
+        models = (replace(each, final=False) if each.key == ref.key else each for each in head.models)
+        return replace(head, models=tuple(models))
+
     classifier.update(change)
 
 

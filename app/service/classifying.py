@@ -30,10 +30,6 @@ class Sorter:
         self.model = load_model(classifier, ref)
         self.encode: Encode = encoders.encode
         self._classifier = classifier
-        if self.model.encoder:
-            encoders.load(
-                self.model.encoder
-            )  # to fail for every text alike, not only for those that the words leave open
 
     def answer(
         self, documents: Sequence[Document], top: int | None, *, people: bool = False, explain: bool = False
@@ -50,7 +46,10 @@ class Sorter:
 
 
 def open_sorter(trainer: Trainer, *, wait: bool = True) -> Sorter:
-    return trainer.with_model(lambda ref: Sorter(trainer.classifier, ref, trainer.encoders), wait=wait)
+    sorter = trainer.with_model(lambda ref: Sorter(trainer.classifier, ref, trainer.encoders), wait=wait)
+    if sorter.model.encoder:  # to fail for every text alike, not only for those that the words leave open
+        trainer.load_encoder(sorter.model.encoder)
+    return sorter
 
 
 def classify(

@@ -27,7 +27,7 @@ class Installation:
         self.config = config
         self.catalog = Catalog(config, store)
         self.runners = Runners(self.run_job)
-        self.encoders = Encoders(config.encoder)
+        self.encoders = Encoders(config.encoder, self.catalog.store)
 
     def jobs(self, classifier: Classifier) -> JobQueue:
         return JobQueue(classifier, self.runners)

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from ..records.access import Scope
 from ..records.documents import Tokens
+from ..records.downloads import Download
 from ..records.results import Ranked
 from ..records.settings import Settings
 from ..records.taxonomy import Category
@@ -51,6 +52,7 @@ class ModelOut(Struct):
     accuracy: float | None
     in_use: bool
     pinned: bool
+    missed_encoders: list[str]  # it was trained without them, and is trained again once they can be had
 
 
 class ClassifierOut(Settings, frozen=True, kw_only=True):
@@ -62,6 +64,7 @@ class ClassifierOut(Settings, frozen=True, kw_only=True):
     read_only: list[str]  # the settings that the configuration file gives
     state: State | Literal["damaged"]
     progress: float | None
+    download: Download | None = None  # of the encoder that the training waits for
     error: str | None
     pending: int
     model: ModelOut | None
@@ -188,6 +191,7 @@ def model_out(head: Head, ref: ModelRef) -> ModelOut:
         ref.accuracy,
         in_use=ref == head.in_use,
         pinned=ref.number == head.pinned,
+        missed_encoders=list(ref.missed),
     )
 
 
@@ -208,6 +212,7 @@ def classifier_out(classifier: Classifier, *, brief: bool = False) -> Classifier
         progress=job.progress if job else None,
         error=(job.error if job else None) or classifier.loss,
         damaged=list(classifier.damage),
+        download=job.download if job else None,
         pending=head.changes - (model.changes if model else 0),
         model=model_out(head, model) if model else None,
     )

@@ -6,6 +6,8 @@ from urllib.parse import parse_qsl
 import pytest
 from click.testing import CliRunner
 
+from app.engine.encoders import ENCODERS
+from app.service.encoders.files import store_key
 from infra import deploy
 from tests.aws.cloud import http_server
 from tests.aws.template import ACCOUNT, PASSWORD_PARAMETER, Template
@@ -16,7 +18,8 @@ URL = "https://abcdefgh.lambda-url.us-east-1.on.aws/"
 class Account:
     """STS, SSM and CloudFormation with room for one stack, each of whose changes takes two looks to end."""
 
-    def __init__(self):
+    def __init__(self, bucket):
+        self.bucket = bucket
         self.secrets, self.parameters, self.statuses, self.requests = {}, None, [], []
         self.failure = None
 
@@ -67,7 +70,7 @@ class Account:
         if not self.statuses:
             raise LookupError(f"Stack with id {given['StackName']} does not exist")
         status = self.statuses.pop(0) if len(self.statuses) > 1 else self.statuses[0]
-        outputs = dict.fromkeys(Template().content["Outputs"], "bucket") | {"Url": URL}
+        outputs = dict.fromkeys(Template().content["Outputs"], self.bucket) | {"Url": URL}
         listed = pairs("Parameter", self.parameters) + pairs("Output", outputs)
         return f"<Stacks><member><StackStatus>{status}</StackStatus>{listed}</member></Stacks>"
 
@@ -91,8 +94,8 @@ def pairs(kind, values):
 
 
 @pytest.fixture
-def account(s3_bucket, monkeypatch):
-    account = Account()
+def account(s3_bucket, hub, monkeypatch):
+    account = Account(s3_bucket)
     monkeypatch.setattr(deploy, "_POLL_SECONDS", 0)
     with http_server(account.answer) as address:
         for service in ("STS", "SSM", "CLOUDFORMATION"):
@@ -123,6 +126,21 @@ def test_a_first_deployment_prints_the_url_and_a_new_password(run, account, s3_c
     code = s3_client.get_object(Bucket=account.parameters["CodeBucket"], Key=account.parameters["CodeKey"])
     assert code["Body"].read() == b"first"
     assert len(account.requests[0]["TemplateBody"].encode()) <= 51_200  # CloudFormation's limit
+
+
+def test_the_encoders_go_into_the_bucket_and_the_stack_stands_without_them(run, account, hub, s3_client):
+    def stored():
+        listed = s3_client.list_objects_v2(Bucket=account.bucket, Prefix="encoders/")
+        return {each["Key"] for each in listed.get("Contents", ())}
+
+    assert (run("--no-encoders").exit_code, hub.requests) == (0, [])
+    hub.fault = "down"
+    result = run()
+    assert (result.stdout, stored()) == (f"{URL}\n", set())
+    assert "multilingual is not in the bucket" in result.stderr
+    hub.mend()
+    run()
+    assert stored() == set(map(store_key, ENCODERS))
 
 
 def test_an_upgrade_keeps_the_password_and_the_parameters(run, account):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -36,7 +37,8 @@ class Pinned:
     layers: int
     cost: float  # of encoding a text, beside 1 for the quickest
     reading: object  # whatever else its embeddings depend on
-    compact: Callable[[Mapping[str, bytes]], bytes]  # from the files, once, to all that `load` needs
+    compact: Callable[[Mapping[str, Path]], bytes]  # from the files, once, to all that `load` needs
+    compacted_with: tuple[str, ...] = ()  # the packages that `compact` imports
     load: Callable[[bytes], Encoder]
 
     @property
@@ -74,6 +76,7 @@ ENCODERS: dict[str, Pinned] = {
         cost=2,
         reading=bert.READING,
         compact=bert.compact,
+        compacted_with=bert.COMPACTED_WITH,
         load=partial(bert.Bert, prompt="query: "),
     ),
     "multilingual": Pinned(
@@ -89,6 +92,7 @@ ENCODERS: dict[str, Pinned] = {
         cost=2,
         reading=bert.READING,
         compact=bert.compact,
+        compacted_with=bert.COMPACTED_WITH,
         load=bert.Bert,
     ),
 }

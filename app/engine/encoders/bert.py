@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,10 @@ from msgspec import Struct
 from ...records.documents import tidy
 from ..arrays import Floats, Ints, batches, in_parallel, unit_rows
 from ..packing import pack, unpack
-from .runtime import needing, open_session, open_tokenizer
+from .runtime import open_session, open_tokenizer, require
 
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
+COMPACTED_WITH = ("onnx", "safetensors")
 # The last layer knows the topic best, and the eighth the tone and the kind of sentence.
 POOLED_LAYERS = (12, 8)
 
@@ -34,6 +36,8 @@ READING = (POOLED_LAYERS, tuple(_PIECES), tuple(_SHARES))
 _CHARACTERS = 2_000  # more than any passage has
 _BATCH_PIECES = 256  # larger batches leave the processor's cache, and are no quicker
 _TEXTS_AT_ONCE = 4_000  # bounds the memory that their pieces take
+_PIECE_TABLE = "embeddings.word_embeddings.weight"  # most of a multilingual encoder
+_TABLE_ROWS_AT_ONCE = 10_000
 
 
 class _Parts(Struct):
@@ -44,27 +48,28 @@ class _Parts(Struct):
     positions: Floats  # (positions, dimensions)
 
 
-def compact(files: Mapping[str, bytes]) -> bytes:
+def compact(files: Mapping[str, Path]) -> bytes:
     """A quarter of the published size."""
-    with needing("onnx"):
-        from safetensors.numpy import load
+    require(*COMPACTED_WITH)
+    from safetensors import safe_open
 
-        from .onnx_graph import build_network
+    from .onnx_graph import build_network
 
-    weights = load(files[WEIGHTS])
-    pieces = weights["embeddings.word_embeddings.weight"]
-    steps = np.maximum(pieces.max(axis=1), -pieces.min(axis=1))[:, None] / 127
-    pieces /= steps
+    with safe_open(files[WEIGHTS], "numpy") as file:
+        weights = {name: file.get_tensor(name) for name in set(file.keys()) - {_PIECE_TABLE}}
+        shape = file.get_slice(_PIECE_TABLE).get_shape()
+    network = np.frombuffer(build_network(weights, POOLED_LAYERS), np.uint8)
     positions = weights["embeddings.position_embeddings.weight"]
-    return pack(
-        _Parts(
-            network=np.frombuffer(build_network(weights, POOLED_LAYERS), np.uint8),
-            tokenizer=files[TOKENIZER].decode(),
-            pieces=np.rint(pieces, out=pieces).astype(np.int8),
-            steps=steps,
-            positions=positions + weights["embeddings.token_type_embeddings.weight"][0],
-        )
-    )
+    positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
+    del weights
+
+    pieces, steps = np.empty(shape, np.int8), np.empty((shape[0], 1), np.float32)
+    for rows in batches(np.ones(shape[0], int), _TABLE_ROWS_AT_ONCE):
+        with safe_open(files[WEIGHTS], "numpy") as file:  # closing it frees the memory of what was read
+            block = file.get_slice(_PIECE_TABLE)[rows]
+        steps[rows] = np.abs(block).max(axis=1, keepdims=True) / 127
+        pieces[rows] = np.rint(block / steps[rows])
+    return pack(_Parts(network, files[TOKENIZER].read_text("utf-8"), pieces, steps, positions))
 
 
 class Bert:

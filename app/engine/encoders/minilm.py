@@ -1,6 +1,7 @@
 """MiniLM as its publisher quantised it: small and quick, for English."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 from msgspec import Struct
@@ -22,8 +23,8 @@ class _Parts(Struct):
     tokenizer: str
 
 
-def compact(files: Mapping[str, bytes]) -> bytes:
-    return pack(_Parts(np.frombuffer(files[NETWORK], np.uint8), files[TOKENIZER].decode()))
+def compact(files: Mapping[str, Path]) -> bytes:
+    return pack(_Parts(np.fromfile(files[NETWORK], np.uint8), files[TOKENIZER].read_text("utf-8")))
 
 
 class MiniLM:

@@ -9,9 +9,11 @@ from ...errors import Damaged
 from ...jobs import state as jobs
 from ...jobs.leases import Lease, Suspend
 from ...records.documents import ready_tokens
+from ...records.downloads import Download
 from ...repository import models
 from ...repository.classifier import Classifier
 from ..encoders import Encoders
+from .supply import Supply
 
 if TYPE_CHECKING:
     from ...engine.encoders import Embeddings
@@ -44,19 +46,23 @@ def learn(classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: 
     def publish() -> None:
         seconds = time.monotonic() - started - encoding_seconds
         while unpublished:
-            models.publish(classifier, unpublished.pop(), documents, head, seconds, lease.confirm)
+            trained = supply.noted(unpublished.pop())
+            models.publish(classifier, trained, documents, head, seconds, lease.confirm, (*supply.missed,))
 
+    def announce_delay(download: Download | None = None) -> None:
+        publish()  # the quick model answers meanwhile
+        classifier.refresh()  # which ends the work if the classifier has been deleted
+        lease.confirm(task=jobs.Train(head.changes, encoding=True, download=download))
+
+    supply = Supply(encoders, lease, announce_delay, hurried=hurried)
     shards = count()
 
     def before_shard(name: str, left: Sequence[str]) -> None:
         advanced = next(shards) > 0  # a runner that handed on without advancing would do so for ever
         characters = sum(min(len(text), _ENCODED_CHARACTERS_A_TEXT) + 30 for text in left)
         seconds = encoding_seconds + characters / _ENCODED_CHARACTERS_A_SECOND
-        ready = encoders.ready(name)
-        if seconds > QUICK_SECONDS or not ready:
-            publish()  # the quick model answers meanwhile
-            classifier.refresh()  # which ends the work if the classifier has been deleted
-            lease.confirm(task=jobs.Train(head.changes, encoding=True))
+        if seconds > QUICK_SECONDS:
+            announce_delay()
             if (hurried and classifier.head.latest) or (advanced and lease.out_of_time):
                 raise Suspend
 
@@ -65,9 +71,11 @@ def learn(classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: 
     def encode(name: str, texts: Sequence[str]) -> "Embeddings":
         nonlocal encoding_seconds
         before = time.monotonic()
-        vectors = stored_vectors.of(name, texts, encoders.encode, before_shard)
-        encoding_seconds += time.monotonic() - before
-        return vectors
+        try:
+            supply.obtain(name)
+            return stored_vectors.of(name, texts, encoders.encode, before_shard)
+        finally:
+            encoding_seconds += time.monotonic() - before
 
     for trained in train(examples, head.settings, encode, lease.advance):
         unpublished[:] = [trained]

@@ -15,7 +15,7 @@ from ...repository import models
 from ...repository.classifier import Classifier
 from ...repository.head import Head, ModelRef
 from ...repository.history import HISTORY
-from ..encoders import Encoders
+from ..encoders import Encoders, refuse_if_overdue
 from .learning import QUICK_SECONDS, learn
 from .steps import Phase, Situation, Step, next_step
 
@@ -27,6 +27,8 @@ _UNMEASURED_QUICK_CHARACTERS = 8 * MB
 _WAIT_SECONDS = 25.0  # for another caller's training; longer than a dead runner's lease
 _FIRST_MODEL_SECONDS = 300.0
 _RETRY_SECONDS = 300.0  # after a failure, if nothing has changed
+_RETRY_UNAVAILABLE_SECONDS = 20.0  # after one that may pass by itself, such as a failed download
+_HUB_SECONDS = 3.0  # for the hub to begin sending an encoder that was missed
 _QUIET_SECONDS = 2.0  # without a write, for a burst to count as over
 _LONGEST_PATIENCE = 20.0
 
@@ -54,6 +56,7 @@ class Trainer:
 
     def train_now(self) -> ModelRef | None:
         """The final model that covers every change so far, or None while that is still being trained."""
+        self._retry_missed(_HUB_SECONDS, at_once=True)
         done = self._catch_up(final=True, quick=_is_quick(self.classifier.head), seconds=_WAIT_SECONDS)
         return self.classifier.head.latest if done else None
 
@@ -76,6 +79,7 @@ class Trainer:
 
     def start(self, *, patient: bool = False) -> None:
         """Start the job if the model lacks changes. Where there is no background, it runs here and now."""
+        self._retry_missed()
         head = self.classifier.head
         if head.trained or not head.trainable:
             return
@@ -89,6 +93,8 @@ class Trainer:
 
     def status(self, *, look: bool = True) -> tuple[State, Job | None]:
         """To `look` is to ask after the job, and to start one if it is needed."""
+        if look:
+            self._retry_missed()
         head = self.classifier.head
         if look and head.trainable and not head.trained:
             self.start(patient=self._jobs.has_background and not _is_quick(head))
@@ -102,6 +108,10 @@ class Trainer:
         record = self._jobs.load(TRAINING) if look else None
         job = record.job if record and record.job.state != "done" else None
         return "failed" if job and job.state == "failed" else "training", job
+
+    def load_encoder(self, name: str) -> None:
+        """A command waits for its download. A request waits only briefly, and the download goes on."""
+        self.encoders.load(name, refuse_if_overdue if self._jobs.has_background else None)
 
     def learn(self, lease: Lease, *, hurried: bool = False) -> None:
         learn(self.classifier, self.encoders, lease, hurried=hurried)
@@ -129,7 +139,20 @@ class Trainer:
                 models.discard(self.classifier, lost)
         return attempt()
 
+    def _retry_missed(self, seconds: float = 0, *, at_once: bool = False) -> None:
+        """A model that went without an encoder is final only until that encoder can be had."""
+        head = self.classifier.head
+        if not (head.latest and head.latest.missed and head.trained and head.trainable):
+            return
+        if any(self.encoders.is_coming(name, seconds, at_once=at_once) for name in head.latest.missed):
+            with suppress(Unavailable):  # a store that takes no writes keeps its model
+                models.reopen(self.classifier, head.latest)
+
     def _latest(self, wait: bool) -> ModelRef:
+        if self._jobs.has_background:
+            self._retry_missed()
+        elif wait:
+            self._retry_missed(_HUB_SECONDS)  # a command will not be there to look again
         head = self.classifier.head
         if head.latest is None:
             if not self._catch_up(final=False, quick=_is_quick(head), seconds=_FIRST_MODEL_SECONDS):
@@ -153,6 +176,8 @@ class Trainer:
         while True:
             record = self._jobs.load(TRAINING)
             head = self.classifier.refresh()  # after the job, so that a job that is done shows its model
+            if now.background and not (final or head.latest) and record and record.job.download:
+                refuse_if_overdue(record.job.download)
             meanwhile = bool(quick and not final and head.latest and record and _is_encoding(record.job))
             interim = self._jobs.load(INTERIM) if meanwhile else None
             now = now._replace(
@@ -232,7 +257,8 @@ def _is_encoding(job: Job) -> bool:
 
 
 def _failed_lately(job: Job, head: Head) -> bool:
-    recent = time.time() - job.expires < _RETRY_SECONDS
+    pause = _RETRY_UNAVAILABLE_SECONDS if job.error_kind == Unavailable.__name__ else _RETRY_SECONDS
+    recent = time.time() - job.expires < pause
     unchanged = isinstance(job.task, Train) and job.task.changes == head.changes
     return job.state == "failed" and unchanged and recent
 

@@ -1,0 +1,49 @@
+"""The encoders of one training: waiting for their download, and noting those that cannot be had."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from ...errors import Unavailable
+from ...jobs.leases import Lease, Suspend
+from ...jobs.state import INTERIM
+from ...records.downloads import Download
+from ..encoders import Encoders, refuse_if_overdue
+
+if TYPE_CHECKING:
+    from ...engine.training.pipeline import Trained
+
+
+class Supply:
+    def __init__(
+        self, encoders: Encoders, lease: Lease, announce: Callable[[Download | None], None], *, hurried: bool
+    ) -> None:
+        """`announce` hears how a download goes, and then None. A hurried training does not wait for one."""
+        self.missed: dict[str, str] = {}  # the reason, by encoder
+        self._encoders, self._lease, self._announce, self._hurried = encoders, lease, announce, hurried
+
+    def obtain(self, name: str) -> None:
+        try:
+            self._encoders.load(name, self._watch)
+        except Unavailable as error:
+            self.missed[name] = error.detail
+            raise
+        finally:
+            if self._lease.job.download and not self._hurried:
+                self._announce(None)
+
+    def noted(self, trained: "Trained") -> "Trained":
+        """With each reason for a missed encoder in its report."""
+        report = trained.report
+        told = " ".join([report.choice, *report.notes])
+        reasons = [reason for reason in dict.fromkeys(self.missed.values()) if reason not in told]
+        return dataclasses.replace(trained, report=replace(report, notes=[*reasons, *report.notes]))
+
+    def _watch(self, download: Download) -> None:
+        if self._lease.job.id == INTERIM:  # it runs inside a request
+            refuse_if_overdue(download)
+        self._announce(download)
+        if self._hurried:
+            raise Suspend
