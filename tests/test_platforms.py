@@ -54,6 +54,27 @@ def test_onnxruntime_is_asked_for_only_where_it_has_a_wheel(system, machine, pyt
     assert all(("==1.23." in str(pin)) == (has_a_wheel == "1.23") for pin in pinned)
 
 
+@pytest.mark.parametrize(
+    ("system", "machine", "python", "has_a_wheel"),
+    [
+        ("linux", "aarch64", "3.14", True),
+        ("linux", "x86_64", "3.15", False),
+        ("linux", "armv7l", "3.12", False),
+        ("win32", "ARM64", "3.13", True),
+        ("win32", "x86", "3.13", False),
+        (22, "arm64", "3.13", True),
+        (24, "x86_64", "3.13", True),
+        (21, "arm64", "3.12", False),
+        (19, "x86_64", "3.11", False),
+    ],
+)
+def test_onnx_is_asked_for_only_where_it_has_a_wheel(system, machine, python, has_a_wheel):
+    for lines in (DECLARED, PINNED):
+        names = [each.name for each in needed(lines, system, machine, python)]
+        assert names.count("onnx") == has_a_wheel
+        assert has_a_wheel or "ml-dtypes" not in names
+
+
 def test_the_lambda_package_is_the_same_whatever_builds_it(monkeypatch):
     pins = lambda_pins()
     monkeypatch.setattr("sys.platform", "win32")

@@ -84,7 +84,7 @@ def test_a_failed_download_leaves_the_word_model_and_is_tried_again_unasked(star
     assert report["algorithm"] == "linear"
     assert "could not be downloaded" in " ".join([report["choice"], *report["notes"]])
     assert ask(client).status_code == 200
-    eventually(lambda: "without its encoder" in client.get(C, headers={"Accept": "text/html"}).text)
+    eventually(lambda: "encoder is missing" in client.get(C, headers={"Accept": "text/html"}).text)
     hub.mend()
     client = start() if restart else client
     eventually(lambda: has_its_encoder(client))
