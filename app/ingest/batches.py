@@ -1,13 +1,14 @@
 """What reading gives, whatever the format, and the rules that every document must meet."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..records import limits
 from ..records.documents import Document
 from ..records.imports import Layout, Problem
+from ..records.sorted_files import Placement, Role
 from .sources import Source
 
 Purpose = Literal["teach", "sort"]
@@ -26,6 +27,8 @@ class Batch:
     cells: Sequence[Sequence[Any]]
     progress: float
     files: Sequence[Source] = ()
+    unreadable: dict[int, str] = field(default_factory=dict)  # of files to sort: the cause, by position
+    table: int = 0  # which of the tables that are sorted together it is from
 
 
 class Reading(ABC):
@@ -34,6 +37,8 @@ class Reading(ABC):
     name: str
     layout: Layout
     manifest: dict[str, Any] | None = None  # the first line of an exported classifier
+    placement = Placement()
+    answers: Mapping[Role, int] = {}  # the columns that an earlier sorting added
 
     @abstractmethod
     def batches(self) -> Iterator[Batch]:

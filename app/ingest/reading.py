@@ -39,6 +39,8 @@ def read(
     folders = folder_categories([file.source.parts[:-1] for file in files])
     tables: list[Reading] = []
     loose: list[LooseFile] = []
+    if purpose == "sort" and len(files) > 1 and not options.lines and not all(map(_is_plainly_table, files)):
+        return [DocumentReading(name, files, options, purpose, alone)]  # one odd file must not block the rest
     for file, folder in zip(files, folders, strict=True):
         try:
             table = _table(file, options, purpose, remembered, alone, folder)
@@ -55,6 +57,10 @@ def read(
     if not tables:
         raise Unreadable(f"There is nothing to read in {name}: hidden files and empty folders do not count.")
     return tables
+
+
+def _is_plainly_table(file: LooseFile) -> bool:
+    return file.format in WORKBOOKS or file.source.suffix in (".csv", ".tsv", ".jsonl")
 
 
 def _table(

@@ -46,6 +46,7 @@ class Layout(Struct, kw_only=True):
     doubts: dict[str, str]
     separator: str | None = None  # of a CSV file
     paths: dict[str, list[str]] = {}  # the keys that lead to each column of nested JSON
+    corrections: bool = False  # it is a sorted file, of which only the corrected rows are taught
 
 
 class Problem(Struct, gc=False):

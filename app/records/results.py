@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import UNSET, Struct, UnsetType
 
 Verdict = Literal["sure", "unsure", "none"]
-Reason = Literal["empty", "unrecognised", "no_match"]
+Reason = Literal["empty", "unrecognised", "no_match", "unreadable"]
 
 
 class Ranked(Struct, gc=False):
@@ -43,5 +43,6 @@ class Result(Struct, gc=False):
     id: str | UnsetType = UNSET
     evidence: list[Evidence] | UnsetType = UNSET
     similar: list[Similar] | UnsetType = UNSET
+    problem: str | UnsetType = UNSET  # why a file is unreadable
     # "person" marks a row of a sheet whose text someone has already categorised.
     source: Literal["person"] | UnsetType = UNSET

@@ -74,7 +74,8 @@ class DocumentReading(Reading):
             yield batch
 
     def _batch(self, done: int, texts: Iterator[Extracted]) -> tuple[Batch, int]:
-        documents, rows, problems, cells, sources, length = [], [], [], [], [], 0
+        documents: list[Document] = []
+        rows, problems, cells, sources, unreadable, length = [], [], [], [], {}, 0
         for file in self._files[done : done + _FILES_A_BATCH]:
             category = self._categories[done] if self._purpose == "teach" else ""
             done += 1
@@ -84,7 +85,8 @@ class DocumentReading(Reading):
             if fault and self._purpose == "teach":
                 problems.append(Problem(done, fault, file.source.name))
                 continue
-            document = Document("") if fault else document
+            if fault:
+                document, unreadable[len(documents)] = Document(""), fault
             documents.append(document)
             rows.append(done)
             cells.append([file.source.name, document.text, fault or category])
@@ -92,7 +94,7 @@ class DocumentReading(Reading):
             length += len(document.text)
             if length > BLOCK_BYTES:
                 break
-        return Batch(documents, rows, problems, cells, done / len(self._files), sources), done
+        return Batch(documents, rows, problems, cells, done / len(self._files), sources, unreadable), done
 
 
 def _text_of(file: LooseFile) -> str:

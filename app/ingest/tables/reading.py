@@ -15,6 +15,7 @@ from ...records.documents import Details, Document, Tokens, category_key, detail
 from ...records.imports import DETAILS_KEY, FORMULA_START, Layout, Problem, ReadOptions, cell_text
 from ..batches import Batch, Purpose, Reading, fault_of
 from ..blocks import too_many_rows
+from .answers import is_corrected
 from .layout.categories import FLAGS, listed_names
 from .layout.plans import Plan, plan_table
 from .table import Chunk, Row, Table, is_blank
@@ -31,6 +32,7 @@ class TableReading(Reading):
         self.name, self.manifest = name, table.manifest
         self._table, self._purpose = table, purpose
         self._plan = plan = plan_table(name, table, options, purpose, remembered)
+        self.placement, self.answers = table.placement, plan.answers
         self._given = listed_names([options.category if purpose == "teach" else None])
         sampled = self._categories([column.cells for column in plan.categories], count=0)
         self.layout = Layout(
@@ -45,6 +47,7 @@ class TableReading(Reading):
             doubts=plan.doubts,
             separator=table.separator or None,
             paths=table.paths,
+            corrections=plan.corrections,
         )
 
     def batches(self) -> Iterator[Batch]:
@@ -53,7 +56,13 @@ class TableReading(Reading):
             count += len(chunk.rows)
             if count > limits.ROWS:
                 raise too_many_rows(self.name)
-            yield self._batch(self._mended(chunk) if table.separator else chunk)
+            chunk = self._mended(chunk) if table.separator else chunk
+            yield self._batch(self._corrected(chunk) if self._plan.corrections else chunk)
+
+    def _corrected(self, chunk: Chunk) -> Chunk:
+        kept = [is_corrected(row, self._plan.answers) for row in chunk.rows]
+        numbers, rows = list(compress(chunk.numbers, kept)), list(compress(chunk.rows, kept))
+        return Chunk(numbers, rows, chunk.progress, chunk.last, chunk.faults)
 
     def _batch(self, chunk: Chunk) -> Batch:
         plan = self._plan
@@ -124,10 +133,9 @@ class TableReading(Reading):
     def _mended(self, chunk: Chunk) -> Chunk:
         """Undoes an export's escapes, and deals with rows that repeat the header or have cells to spare."""
         rows, faults, width = list(chunk.rows), {}, len(self._table.columns)
-        if self._plan.exported:
-            if self._table.format != "xlsx":
-                rows = [[_unescaped(cell) for cell in row] for row in rows]
-        elif self._purpose == "teach" and self._table.header in rows:
+        if (self._plan.exported or self._plan.answers) and self._table.format not in ("xlsx", "xls", "ods"):
+            rows = [[_unescaped(cell) for cell in row] for row in rows]
+        if not self._plan.exported and self._purpose == "teach" and self._table.header in rows:
             repeats = (
                 number for number, row in zip(chunk.numbers, rows, strict=True) if row == self._table.header
             )

@@ -10,6 +10,7 @@ from ...errors import TooLarge
 from ...records import limits
 from ...records.documents import category_key
 from ...records.imports import cell_text
+from ...records.sorted_files import Placement
 
 Row = Sequence[Any]
 
@@ -58,6 +59,7 @@ class Table:
     separator: str | None = None  # what was between the cells, where a text can spill into the next ones
     paths: dict[str, list[str]] = field(default_factory=dict)
     manifest: dict[str, Any] | None = None
+    placement: Placement = field(default_factory=Placement)
 
     @cached_property
     def sample(self) -> Sample:

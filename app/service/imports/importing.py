@@ -32,6 +32,10 @@ if TYPE_CHECKING:
 
 _ATTEMPTS = 10
 _EXTRACTION_SHARE = 0.9  # of the progress
+_ONLY_CORRECTIONS = (
+    "Sortwell sorted this file, so only the rows whose category has been changed are taught. "
+    "To teach every row, delete the columns “verdict” and “sortwell_guess”."
+)
 
 
 class _Overtaken(Exception):
@@ -99,6 +103,8 @@ def import_files(
                 intake.skip([replace(each, file=each.file or file) for each in batch.problems])
                 intake.take(batch.documents, batch.rows, file)
                 advance((done + batch.progress) / len(readings))
+        if any(reading.layout.corrections for reading in readings):
+            intake.summary.notes.append(_ONLY_CORRECTIONS)
         intake.summary.text_columns = readings[0].layout.text_columns
         intake.summary.category_columns = readings[0].layout.category_columns
         given = frozenset(map(category_key, merges or ()))
@@ -148,7 +154,11 @@ def _import(
         summary = intake.finish()
         if not summary.added and not summary.duplicates and not extras.adoption:
             first = next(iter(summary.problems), None)
-            cause = f"Row {first.row}: {first.reason}" if first else "There are no rows."
+            cause = (
+                f"Row {first.row}: {first.reason}"
+                if first
+                else " ".join(summary.notes) or "There are no rows."
+            )
             raise Unreadable(f"Nothing could be imported. {cause}", problems=summary.problems[:100])
         if lease:
             lease.confirm()
@@ -217,7 +227,7 @@ def _to_remember(intake: Intake, given: frozenset[str]) -> dict[str, str | None]
 
 def _columns(reading: "Reading") -> ReadOptions | None:
     layout = reading.layout
-    if not layout.header or not layout.category_columns or reading.manifest is not None:
+    if not layout.header or not layout.category_columns or layout.corrections or reading.manifest is not None:
         return None
     return ReadOptions(
         text_columns=tuple(layout.text_columns),

@@ -7,6 +7,7 @@ from typing import Any
 
 from ....errors import TooLarge
 from ....records.imports import ReadOptions
+from ....records.sorted_files import Placement
 from ..layout.header import find_header
 from ..table import Chunk, Row, Table, distinct_names, first_chunks, is_blank
 
@@ -15,7 +16,12 @@ _MISSING_CELLS = 20_000_000  # of one chunk. Each is filled in, and so takes mem
 
 
 def grid_table(
-    name: str, format: str, chunks: Callable[[], Iterator[Chunk]], options: ReadOptions, separator: str
+    name: str,
+    format: str,
+    chunks: Callable[[], Iterator[Chunk]],
+    options: ReadOptions,
+    separator: str,
+    left: int = 0,
 ) -> Table:
     start = first_chunks(chunks())
     numbered = (pair for chunk in start for pair in zip(chunk.numbers, chunk.rows, strict=True))
@@ -50,6 +56,11 @@ def grid_table(
         header=names if header else None,
         named=header is not None,
         separator=separator,
+        placement=Placement(
+            {number: row for number, row in top.items() if number < first},
+            first - 1 if header else None,
+            left,
+        ),
     )
 
 

@@ -54,7 +54,7 @@ class Workbook:
         # A category is often typed once, in a cell merged down over its rows.
         spans = {top: bottom[0] for top, bottom in merged if top[1] == bottom[1]}
         chunks = partial(self._chunks, sheet, sheet.start[1], spans)
-        return grid_table(self._name, self._format, chunks, options, ","), sheet.height
+        return grid_table(self._name, self._format, chunks, options, ",", sheet.start[1]), sheet.height
 
     def _chunks(
         self, sheet: "CalamineSheet", left: int, spans: dict[tuple[int, int], int]

@@ -7,6 +7,7 @@ from ....errors import Invalid
 from ....records.documents import category_key
 from ....records.imports import EXPORT_ID_COLUMN, ReadOptions
 from ...batches import Purpose
+from ..answers import Answers, answer_columns, lists_several
 from ..table import Sample, Table, is_blank
 from .categories import FORMULA_ERRORS, SEPARATORS, Splitting
 from .columns import Choice, choose_categories, choose_text, is_settled
@@ -26,6 +27,8 @@ class Plan:
     id: Profile | None
     exported: bool  # whether Sortwell wrote this sheet
     doubts: dict[str, str]
+    answers: Answers  # the columns that an earlier sorting added
+    corrections: bool  # whether the categories are taken from those
 
 
 def plan_table(
@@ -42,6 +45,11 @@ def plan_table(
         raise Invalid(f"The column “{both[0]}” cannot be both the text and the category. Choose another.")
     if purpose == "sort" or options.category is not None:
         categories = []
+    answers = answer_columns(table)
+    added = [columns[index] for index in answers.values()]
+    answered = [columns[answers["category"]]] if answers else None
+    categories = answered if categories is None else categories
+    corrections = bool(answered) and categories == answered
 
     exported = table.columns[0] == EXPORT_ID_COLUMN and table.separator is not None
     multi_label = options.multi_label
@@ -55,7 +63,7 @@ def plan_table(
 
     doubts: dict[str, str] = {}
     if not text:
-        taken = [*(categories or []), *(ids or [])]
+        taken = [*(categories or []), *(ids or []), *added]
         choice = choose_text([column for column in columns if column not in taken] or columns)
         text = choice.columns
         if choice.rivals:
@@ -69,6 +77,8 @@ def plan_table(
 
     flags = len(categories) > 1 and all(column.is_flag or not column.values for column in categories)
     splitting = _splitting(table, categories, multi_label, exported)
+    if corrections and multi_label is not False and lists_several(categories[0].cells):
+        splitting = Splitting("|")
     if splitting.unclear:
         doubts["multi_label"] = (
             f"In {name}, “{splitting.unclear}” could be one category or several. Say which."
@@ -85,6 +95,8 @@ def plan_table(
         id=ids[0] if ids else None,
         exported=exported,
         doubts=doubts,
+        answers=answers,
+        corrections=corrections,
     )
 
 
