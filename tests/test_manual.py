@@ -11,6 +11,7 @@ import click
 
 from app.cli import main
 from app.web.openapi import describe_api
+from app.web.views import BLUEPRINTS
 from tests.support.serving import ROOT, serving
 
 
@@ -40,7 +41,7 @@ def test_the_commands_of_the_readme_and_the_command_line_page_run(folder_url, tm
 
 def test_every_route_is_in_the_manual():
     page = (ROOT / "docs/api.md").read_text()
-    for path in describe_api()["paths"]:
+    for path in describe_api(tuple(each.name for each in BLUEPRINTS))["paths"]:
         assert "`" + re.sub("{.*?}", "{id}", path.replace("/classifiers/{classifier}", "C")) + "`" in page
 
 

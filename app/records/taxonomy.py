@@ -78,13 +78,9 @@ class Taxonomy(Struct, dict=True, omit_defaults=True):
             identity = self._by_identity.get(key) or self.successors.get(key)
         return None
 
-    def predecessors(self) -> dict[str, list[str]]:
-        """For each category, the identities that have been merged into it."""
-        merged: dict[str, list[str]] = {}
-        for key in self.successors:
-            if identity := self.follow(key):
-                merged.setdefault(identity, []).append(key)
-        return merged
+    def predecessors(self, identity: str) -> list[str]:
+        """The identities that have been merged into this one."""
+        return [key for key in self.successors if self.follow(key) == identity]
 
     def add(self, category: Category, identity: str | None = None) -> str:
         """Add an empty category whose name no other has now, under this identity if that is free."""

@@ -1,6 +1,7 @@
 """Pinning a model, and carrying a model out of a store and into another."""
 
 import zlib
+from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
@@ -36,6 +37,13 @@ def pin(classifier: Classifier, number: int | None) -> None:
         return head
 
     classifier.update(change)
+
+
+def secure_pin(classifier: Classifier) -> None:
+    """Record the stems of a model that was pinned in format 1, while its stemmer is still there."""
+    if (pinned := classifier.head.pinned_model) and not stored_part(classifier, pinned, STEMS):
+        with suppress(Conflict):
+            _record_stems(classifier, pinned)
 
 
 def carry_out(classifier: Classifier) -> CarriedModel | None:

@@ -66,7 +66,7 @@ def classify(
         check_length(document.text)
     results = open_sorter(trainer, wait=wait).answer(documents, top, explain=explain)
     for document, result in zip(documents, results, strict=True) if explain and examples else ():
-        result.similar = _similar(trainer, document.text) if result.reason in (None, "no_match") else []
+        result.similar = _similar(trainer, document.text, wait) if result.reason in (None, "no_match") else []
     return results
 
 
@@ -75,7 +75,7 @@ def _stored_labels(classifier: Classifier, keys: Sequence[int]) -> list[tuple[in
     return [(each.text_key, classifier.head.taxonomy.names(each.category_ids)) for each in documents]
 
 
-def _similar(trainer: Trainer, text: str) -> list[Similar]:
+def _similar(trainer: Trainer, text: str, wait: bool) -> list[Similar]:
     """Looked up among the documents as they are now, so that a deleted one is never shown."""
     classifier = trainer.classifier
 
@@ -84,7 +84,7 @@ def _similar(trainer: Trainer, text: str) -> list[Similar]:
         found = study.similar(load_model(classifier, ref), text, trainer.encoders.encode, 3 * _SIMILAR)
         return {int(rows[row, 0]): score for row, score in found}
 
-    similarity = trainer.with_findings(nearest, wait=False)
+    similarity = trainer.with_findings(nearest, wait=wait)
     documents = classifier.reading(lambda: list(Corpus(classifier).fetch(similarity)))
     names = classifier.head.taxonomy.names
     documents.sort(key=lambda document: -similarity[document.number])

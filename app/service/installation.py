@@ -64,9 +64,13 @@ class Installation:
             sort_part(self.open_ticket(ticket), self.encoders, ticket.job, part)
 
     def sweep(self, now: float | None = None, *, force: bool = False) -> None:
-        from ..repository import cleanup
+        from ..repository import cleanup, pins
 
-        cleanup.sweep(self.catalog, lambda classifier: self.trainer(classifier).start(), now, force=force)
+        def tend_models(classifier: Classifier) -> None:
+            pins.secure_pin(classifier)
+            self.trainer(classifier).start()
+
+        cleanup.sweep(self.catalog, tend_models, now, force=force)
 
     def _work(self, classifier: Classifier, lease: Lease) -> object:
         from .imports.importing import run_import

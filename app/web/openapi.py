@@ -13,7 +13,6 @@ from ..records.settings import CLASSIFIER_ID
 from .operations import FILE, OPERATIONS, Operation
 from .replies import ProblemOut
 from .responder import CONTENT_TYPES
-from .views import BLUEPRINTS
 
 Schema = dict[str, Any]
 
@@ -29,7 +28,7 @@ _CALLERS = {
 
 
 @cache
-def describe_api() -> Schema:
+def describe_api(tags: tuple[str, ...]) -> Schema:
     shapes: list[Any] = [ProblemOut]
     for operation in OPERATIONS.values():
         shapes += [operation.query, operation.body, operation.form]
@@ -50,7 +49,7 @@ def describe_api() -> Schema:
             "description": "Every URL answers JSON, and a page to a browser. Failures are RFC 9457 problems.",
             "license": {"name": "MIT", "identifier": "MIT"},
         },
-        "tags": [{"name": blueprint.name} for blueprint in BLUEPRINTS],
+        "tags": [{"name": tag} for tag in tags],
         "paths": paths,
         "security": [{"bearer": []}, {}],
         "components": {

@@ -13,7 +13,7 @@ from ..repository.head import Head
 from ..service.versions import Version, version_of
 from . import links
 from .guard import may
-from .operations import installation
+from .operations import installation, trainer
 from .replies import DocumentOut, classifier_out
 from .responder import from_htmx
 
@@ -49,7 +49,7 @@ def install(app: Flask) -> None:
                 "url": partial(links.path, head),
                 "version_of": partial(_version, head),
                 "loss": lambda: g.classifier.loss,
-                "summarise": partial(classifier_out, g.classifier),
+                "summarise": partial(classifier_out, trainer(g.classifier)),
             }
         return values
 

@@ -12,14 +12,13 @@ from ..records.downloads import Download
 from ..records.results import Ranked
 from ..records.settings import Settings
 from ..records.taxonomy import Category
-from ..repository.classifier import HEADS, Classifier
+from ..repository.classifier import HEADS
 from ..repository.head import ChangeKind, ChangeRef, Head, KeyRef, ModelRef
 from ..repository.segments import Stored
 from ..service.classifiers import Unopened
 from ..service.sorting.files import SortSummary
-from ..service.training.trainer import State
+from ..service.training.trainer import State, Trainer
 from .links import href
-from .operations import trainer
 
 
 class Link(Struct, gc=False):
@@ -195,10 +194,10 @@ def model_out(head: Head, ref: ModelRef) -> ModelOut:
     )
 
 
-def classifier_out(classifier: Classifier, *, brief: bool = False) -> ClassifierOut:
+def classifier_out(trainer: Trainer, *, brief: bool = False) -> ClassifierOut:
     """A brief one, for a list, reads nothing beyond the head."""
-    state, job = trainer(classifier).status(look=not brief)
-    head = classifier.head
+    state, job = trainer.status(look=not brief)
+    head = trainer.classifier.head
     model = head.in_use if head.trainable else None
     return ClassifierOut(
         **asdict(replace(head.settings, name=head.settings.name or head.id)),
@@ -210,8 +209,8 @@ def classifier_out(classifier: Classifier, *, brief: bool = False) -> Classifier
         read_only=list(head.declared),
         state=state,
         progress=job.progress if job else None,
-        error=(job.error if job else None) or classifier.loss,
-        damaged=list(classifier.damage),
+        error=(job.error if job else None) or trainer.classifier.loss,
+        damaged=list(trainer.classifier.damage),
         download=job.download if job else None,
         pending=head.changes - (model.changes if model else 0),
         model=model_out(head, model) if model else None,

@@ -101,3 +101,12 @@ def test_a_mistake_names_its_cause_and_leaves_nothing(run, arguments, cause):
 def test_names_cannot_steer_the_terminal(run):
     rows = '{"text": "red alert", "category": "\\u001b[31mred"}\n{"text": "all calm", "category": "calm"}\n'
     assert "\\x1b[31mred" in run("train", "t", "-", "--algorithm", "linear", input=rows).stdout
+
+
+def test_changes_are_listed_and_undone(run, trained):
+    [change] = map(json.loads, run("changes", "help", "--json").stdout.splitlines())
+    assert f"{change['id']}  " in run("changes", "help").stdout
+    assert run("undo", "help").stdout.startswith("Undone: Imported example.csv")
+    assert run("list").stdout.startswith("help: 0 documents, 0 categories")
+    assert "undone already" in run("undo", "help", change["id"], status=1).stderr
+    assert "nothing to undo" in run("undo", "help", status=1).stderr

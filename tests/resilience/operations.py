@@ -17,7 +17,8 @@ def prepare(installation):
     client = next_client(installation)
     client.post("/classifiers", json={"id": "c", "algorithm": "linear"})
     given = [{"id": f"d{n}", "text": text, "category": name} for n, (text, name) in enumerate(rows(90))]
-    client.post(f"{C}/documents", json=given)
+    client.post(f"{C}/documents", json=given[:80])
+    client.post(f"{C}/documents", json=given[80:])
     client.post(f"{C}/train")
     client.delete(f"{C}/documents/d1")
     client.put(f"{C}/documents/d2", json={"text": "a changed password"})
@@ -65,6 +66,12 @@ def delete_category(installation):
     return _acknowledged(next_client(installation).delete(f"{C}/categories/account"))
 
 
+def undo_import(installation):
+    client = next_client(installation)
+    listed = client.get(f"{C}/changes")
+    return _acknowledged(listed) and _acknowledged(client.delete(listed.json[0]["href"]))
+
+
 def delete_classifier(installation):
     return _acknowledged(next_client(installation).delete(C))
 
@@ -76,9 +83,16 @@ OPERATIONS = [
     clean_up,
     delete_document,
     delete_category,
+    undo_import,
     delete_classifier,
 ]
 
 
 def attempt(operation, url, kind, at):
     return operation(installation_on(url, failing(kind, at)))
+
+
+def post_rows(url, classifier, given, kind=None, at=None):
+    installation = installation_on(url, kind and failing(kind, at))
+    assert next_client(installation).post(f"{classifier}/documents", json=given).status_code == 201
+    return installation

@@ -9,6 +9,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
 from app.web.openapi import describe_api
+from app.web.views import BLUEPRINTS
 from tests.support.serving import serving
 
 CHECKS = [
@@ -17,7 +18,11 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
-OPERATIONS = [each["operationId"] for path in describe_api()["paths"].values() for each in path.values()]
+OPERATIONS = [
+    each["operationId"]
+    for path in describe_api(tuple(each.name for each in BLUEPRINTS))["paths"].values()
+    for each in path.values()
+]
 
 
 @pytest.fixture(scope="module")

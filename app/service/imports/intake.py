@@ -42,7 +42,7 @@ class Intake:
         self.met: dict[int, int] = {}
         self.met_text: dict[int, int] = {}  # for a row without a category
         self._labels: dict[tuple[str, ...], _Label] = {}
-        self._predecessors = draft.taxonomy.predecessors()
+        self._predecessors: dict[str, list[str]] = {}
         self._per_set: Counter[tuple[str, ...]] = Counter()
         self._keys: set[int] = set()  # the text and content keys of the rows so far
         self._ids: dict[str, int] = {}
@@ -129,12 +129,14 @@ class Intake:
             identity = taxonomy.resolve(target, locked=True)
             if (ours := taxonomy.categories[identity].name) != name.strip():
                 self.summary.merged[name] = ours
+            if identity not in self._predecessors:
+                self._predecessors[identity] = taxonomy.predecessors(identity)
             # A name that was swapped is still the identity of the category that had it first.
-            first_name = [name] if taxonomy.follow(name) and name == target else []
+            first_name = (
+                [name] if taxonomy.follow(name) and category_key(name) == category_key(target) else []
+            )
             pasts.append(
-                dict.fromkeys(
-                    map(category_key, [identity, *first_name, *self._predecessors.get(identity, ())])
-                )
+                dict.fromkeys(map(category_key, [identity, *first_name, *self._predecessors[identity]]))
             )
         self._labels[typed] = _Label(identities, label_keys(pasts) - {content_key(0, identities)})
         return self._labels[typed]

@@ -49,8 +49,10 @@ def _take_back(draft: Draft, ref: ChangeRef, receipt: Receipt) -> int:
     match ref.kind:
         case "import":
             return take_back_import(draft, ref, receipt)
-        case "merge" | "delete_category":
-            return reversal.give_category_back()
+        case "merge":
+            return reversal.undo_merge()
+        case "delete_category":
+            return reversal.undo_category_deletion()
         case "empty":
             for identity in receipt.before.taxonomy.categories:
                 reversal.living(identity)

@@ -1,6 +1,7 @@
 """Putting documents back as they were before a change, where nobody has worked on them since."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import islice
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from ...errors import Conflict
 from ...records.taxonomy import Category
 from ...repository.corpus import Corpus
 from ...repository.draft import Draft
-from ...repository.receipts import Receipt
+from ...repository.receipts import Receipt, load_receipt
 from ...repository.segments import Stored
 
 # A document's label, which its stamp `labelled` covers. Its stamp `written` covers all other fields.
@@ -27,8 +28,8 @@ class Reversal:
 
     def living(self, identity: str) -> str:
         """What a category of that time has become. One that has been deleted comes back."""
-        taxonomy, then = self._draft.taxonomy, self.receipt.before.taxonomy.categories
-        return taxonomy.follow(identity) or taxonomy.revive(identity, then.get(identity, Category(identity)))
+        taxonomy = self._draft.taxonomy
+        return taxonomy.follow(identity) or taxonomy.revive(identity, self._last_known(identity))
 
     def reverted(self, document: Stored, *, text: bool = True) -> Stored:
         """A changed document with its label and its `text` as they were, each unless it was set since."""
@@ -56,30 +57,36 @@ class Reversal:
         emptied = Corpus(self._draft.classifier, self.receipt.segments).documents()
         return self._restore(self.receipt.removed) + self._restore(emptied)
 
-    def give_category_back(self) -> int:
-        """Undo a merge, or the deletion of a category."""
-        draft, receipt, gone = self._draft, self.receipt, self.receipt.category
-        assert gone is not None
-        successor = draft.taxonomy.follow(gone) if receipt.after.taxonomy.follow(gone) else None
-        back = draft.taxonomy.revive(gone, receipt.before.taxonomy.categories[gone])
-        kept, untouched = 0, set()
-        for document in draft.corpus.fetch(receipt.earlier):
-            old, new = receipt.earlier[document.number], self.reverted(document)
-            if new.labelled == old.labelled:
-                had = [draft.taxonomy.follow(each) for each in old.category_ids]
-                has = {back, *(each for each in new.category_ids if each != successor or each in had)}
-                if back not in had:  # it only took in a copy
-                    has = set(new.category_ids)
-                ordered = dict.fromkeys(each for each in (*had, *new.category_ids) if each and each in has)
-                new = replace(new, category_ids=tuple(ordered), repeats=old.repeats, origins=old.origins)
-                self._check_several(new)
-                untouched.add(new.text_key)
-            draft.put(document, new)
+    def undo_category_deletion(self) -> int:
+        assert self.receipt.category is not None
+        back, kept = self.living(self.receipt.category), 0
+        for document in self._draft.corpus.fetch(self.receipt.earlier):
+            relabelled = document.labelled != self.receipt.earlier[document.number].labelled
+            new = document if relabelled else self._with_categories(document, {*document.category_ids, back})
+            self._draft.put(document, new)
             kept += self.keeps_later_work(new)
-        if successor is None and receipt.after.taxonomy.follow(gone) is None:
-            return kept + self.restore_all()
-        # A copy that the merge took in would contradict what has been done to the text since.
-        return kept + self._restore(each for each in receipt.removed if each.text_key in untouched)
+        return kept + self.restore_all()
+
+    def undo_merge(self) -> int:
+        receipt, taxonomy, source = self.receipt, self._draft.taxonomy, self.receipt.category
+        assert source is not None
+        target = taxonomy.follow(source)
+        back = taxonomy.revive(source, self._last_known(source))
+        kept, settled = 0, set()
+        for document in self._draft.corpus.fetch(receipt.earlier):
+            old, new = receipt.earlier[document.number], self.reverted(document)
+            if new.labelled == old.labelled and source in old.category_ids and target in new.category_ids:
+                had_target = target in map(taxonomy.follow, old.category_ids)
+                new = self._with_categories(
+                    new, {*new.category_ids} - {None if had_target else target} | {back}
+                )
+            # A copy that the merge took in would contradict a category that the text has been given since.
+            if new.labelled <= receipt.stamp:
+                new = replace(new, repeats=old.repeats, origins=old.origins)
+                settled.add(new.text_key)
+            self._draft.put(document, new)
+            kept += self.keeps_later_work(new)
+        return kept + self._restore(each for each in receipt.removed if each.text_key in settled)
 
     def drop_unused_categories(self) -> None:
         """Those that the change made, if they are empty and nobody has renamed or described them."""
@@ -88,6 +95,19 @@ class Reversal:
         for identity, wording in self.receipt.after.taxonomy.wording().items():
             if identity not in before and identity in empty and now[identity] == wording:
                 self._draft.taxonomy.remove(identity)
+
+    def _last_known(self, identity: str) -> Category:
+        """A category that is gone, with the name and description that it had at the end."""
+        return self._recent_categories.get(identity) or Category(identity)
+
+    @cached_property
+    def _recent_categories(self) -> dict[str, Category]:
+        known = dict(self.receipt.before.taxonomy.categories)
+        for ref in self._draft.head.journal:
+            if ref.kind in ("merge", "delete_category", "empty") and not ref.undone:
+                later = load_receipt(self._draft.classifier, ref)
+                known |= later.before.taxonomy.categories if later.stamp > self.receipt.stamp else {}
+        return known
 
     def _restore(self, documents: Iterable[Stored]) -> int:
         """Deleted documents come back, but not over one that has been added since, nor as its double."""
@@ -111,18 +131,24 @@ class Reversal:
                     draft.put(None, old)
         return kept
 
-    def _with_living_categories(self, document: Stored) -> Stored:
-        document = replace(
-            document, category_ids=tuple(dict.fromkeys(map(self.living, document.category_ids)))
+    def _with_categories(self, document: Stored, identities: set[str]) -> Stored:
+        """In the order in which the document had them."""
+        had = map(self._draft.taxonomy.follow, self.receipt.earlier[document.number].category_ids)
+        ordered = dict.fromkeys(
+            each for each in (*had, *document.category_ids) if each and each in identities
         )
-        self._check_several(document)
-        return document
+        return self._allowed(replace(document, category_ids=tuple(ordered)))
 
-    def _check_several(self, document: Stored) -> None:
+    def _with_living_categories(self, document: Stored) -> Stored:
+        identities = tuple(dict.fromkeys(map(self.living, document.category_ids)))
+        return self._allowed(replace(document, category_ids=identities))
+
+    def _allowed(self, document: Stored) -> Stored:
         if len(document.category_ids) > 1 and self._draft.head.settings.multi_label is False:
             raise Conflict(
                 "Undoing this would give documents several categories. Allow that under Settings first."
             )
+        return document
 
 
 def _stands_for(newer: Stored, old: Stored) -> bool:

@@ -43,7 +43,7 @@ class _ImportReversal(Reversal):
         super().__init__(draft, receipt)
         self._needed = numbers_in(each.met for each in later)
         self._text_needed = numbers_in(each.met_text for each in later)
-        self._predecessors = draft.taxonomy.predecessors()
+        self._predecessors = cache(draft.taxonomy.predecessors)
 
     def taken_back(self, document: Stored) -> Stored | None:
         number, stamp = document.number, self.receipt.stamp
@@ -61,7 +61,7 @@ class _ImportReversal(Reversal):
     def _stamped(self, document: Stored) -> Stored:
         """Format 1 had no stamps. This gives a document those of the import, where it looks untouched."""
         old = self.receipt.earlier.get(document.number)
-        labels = label_keys([each, *self._predecessors.get(each, ())] for each in document.category_ids)
+        labels = label_keys([each, *self._predecessors(each)] for each in document.category_ids)
         # An import that added a row, or labelled its text, made that row the document's origin.
         by_id = old is not None and old.origin == document.origin
         same_text = by_id or document.origin ^ document.text_key in labels

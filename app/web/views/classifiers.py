@@ -29,7 +29,7 @@ _TYPED_LISTS = ("ngrams_words", "ngrams_chars", "stopwords")
 def list_classifiers() -> Response:
     """List the classifiers."""
     found = [
-        classifier_out(each, brief=True) if isinstance(each, Classifier) else unopened_out(each)
+        classifier_out(trainer(each), brief=True) if isinstance(each, Classifier) else unopened_out(each)
         for each in classifiers.list_classifiers(installation().catalog)
     ]
     return listed(respond(found, "home.html", xml="classifiers"), len(found))
@@ -82,14 +82,18 @@ def create() -> Response:
             else:
                 import_files(classifier, sources, fields.options(), fields.merges(), previewed=fields.guess)
     return done(
-        classifier_out(classifier, brief=True), "Created.", 201, location=href(classifier.head), go=page
+        classifier_out(trainer(classifier), brief=True),
+        "Created.",
+        201,
+        location=href(classifier.head),
+        go=page,
     )
 
 
 @route(blueprint, "GET", C, access="teach", xml=True, replies={200: ClassifierOut})
 def show(classifier: Classifier) -> Response:
     """A classifier's settings, counts and the state of its model."""
-    summary = classifier_out(classifier)
+    summary = classifier_out(trainer(classifier))
     return respond(summary, "try.html", summary=summary)
 
 
@@ -113,7 +117,7 @@ def configure(classifier: Classifier) -> Response:
         raise Invalid("A classifier's id cannot change. Change its “name”, or export it into a new one.")
     classifiers.change_settings(classifier, {name: given[name] for name in given.keys() - _REPLY_ONLY})
     trainer(classifier).after_write()
-    return done(classifier_out(classifier, brief=True), "Saved.")
+    return done(classifier_out(trainer(classifier), brief=True), "Saved.")
 
 
 @route(blueprint, "DELETE", C, access="manage", xml=True, even_damaged=True, replies={200: Deleted})

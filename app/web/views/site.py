@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, current_app
 
 from ..operations import route
 from ..replies import ClassifierOut, Status
@@ -29,7 +29,7 @@ def openapi() -> Response:
     """This description."""
     from ..openapi import describe_api
 
-    return encoded(describe_api())
+    return encoded(describe_api(tuple(current_app.blueprints)))
 
 
 @route(blueprint, "GET", "/api", access="anyone", replies={200: dict[str, Any]})
@@ -37,4 +37,4 @@ def api_viewer() -> Response:
     """This description, as a page to browse."""
     from ..openapi import describe_api
 
-    return respond(describe_api(), "api.html")
+    return respond(describe_api(tuple(current_app.blueprints)), "api.html")
