@@ -50,6 +50,7 @@ _UNUSED_PATHS = (
     "**/*.pyi",
     "boto3/data/*",
     "numpy/_core/include",
+    "olefile/olefile2.py",  # for Python 2, so it does not compile
     "onnxruntime/capi/libonnxruntime.so.*",
     "onnxruntime/quantization",
     "onnxruntime/tools",

@@ -168,6 +168,13 @@ def test_the_encoder_every_algorithm_and_every_reader_are_in_it(signed_in):
         assert answer.json["ranking"][0]["id"] == "Account"
 
 
+@pytest.mark.parametrize("name", ["minilm", "e5"])
+def test_the_english_encoders_run_from_it_alone(python, built, name):
+    encode = f"import app.service.encoders as e; print(e.Encoders('encoder').encode('{name}', ['a']).shape)"
+    run = subprocess.run([python, "-S", "-c", encode], cwd=built / "task", capture_output=True, text=True)
+    assert run.stdout.endswith(", 384)\n"), run.stderr
+
+
 def test_all_its_code_is_compiled(built):
     task = built / "task"
     assert len(list(task.rglob("*.cpython-313.pyc"))) == len(list(task.rglob("*.py"))) > 1000
