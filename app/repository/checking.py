@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ..errors import Damaged, NotFound, Unavailable
 from ..records.settings import CLASSIFIER_ID
 from ..stores.protocol import Store
-from . import models, pages
+from . import erasures, models, pages
 from .cache import Cache
 from .catalog import Catalog
 from .classifier import HEADS, Classifier, no_classifier
@@ -20,7 +20,7 @@ from .head import Head, SegmentRef
 from .head_copies import COPIES, keep_copy, load_copy
 from .lifecycle import replace_head
 from .rebuilding import rebuilt_head, recounted
-from .sealing import get_file, unseal
+from .sealing import get_file, seal, unseal
 from .segment_objects import SUPERSEDED, salvage, stored_bytes, write_segment
 from .segments import Segment
 
@@ -76,7 +76,7 @@ def check_classifier(catalog: Catalog, id: str, *, repair: bool) -> list[Finding
     findings += _check_segments(classifier, repair, recount=rebuilt)
     findings += _check_models(classifier, repair)
     findings += _check_receipts(classifier, repair)
-    findings += _check_disposable(store, f"tmp/{id}/", "It is removed. Send the file again.", repair)
+    findings += _check_disposable(store, f"tmp/{id}/", "The job or upload that needs it is given up.", repair)
     findings += _check_copy(classifier, repair)
     return findings
 
@@ -93,7 +93,7 @@ def _check_segments(classifier: Classifier, repair: bool, *, recount: bool) -> l
             documents, _ = segment.readable_documents()
             remedy = "It is written again. No document is lost."
             if lost:
-                remedy = f"Some documents are lost. It is written again with the other {len(documents):,}."
+                remedy = f"Documents are lost. Those that can still be read ({len(documents):,}) are kept."
             if repair:
                 mended[ref] = [write_segment(classifier, documents, segment.superseded.tolist())]
         recount |= lost
@@ -161,7 +161,10 @@ def _check_copy(classifier: Classifier, repair: bool) -> list[Finding]:
 def _check_disposable(store: Store, prefix: str, remedy: str, repair: bool) -> list[Finding]:
     faulty = [entry.key for entry in store.list(prefix) if not _is_readable(store, entry.key)]
     if repair:
-        store.delete(faulty)
+        notes = [key for key in faulty if f"/{erasures.FOLDER}" in key]
+        store.delete(set(faulty).difference(notes))
+        for key in notes:  # without it, an upload could show a deleted text
+            store.put(key, seal(erasures.EVERY_TEXT))
     return [Finding(key, remedy, repair) for key in faulty]
 
 

@@ -12,24 +12,25 @@ from .corpus import Corpus
 from .fingerprints import as_array
 from .sealing import get_sealed, seal
 
-_FOLDER = "erased/"
+FOLDER = "erased/"
+EVERY_TEXT = b""  # a note without keys
 
 
 def note_erased(classifier: Classifier, text_keys: Iterable[int] | None) -> None:
     """Before the change is committed. None stands for every text. The note lasts as long as uploads do."""
-    key = classifier.key("tmp", f"{_FOLDER}{classifier.head.revision}-{new_id()}")
-    classifier.store.put(key, seal(b"" if text_keys is None else as_array(text_keys).tobytes()))
+    key = classifier.key("tmp", f"{FOLDER}{classifier.head.revision}-{new_id()}")
+    classifier.store.put(key, seal(EVERY_TEXT if text_keys is None else as_array(text_keys).tobytes()))
 
 
 def any_erased(classifier: Classifier, since: int, text_keys: Iterable[Iterable[int]]) -> bool:
     """Whether one of these texts has gone since a revision. They come in batches, read only if need be."""
-    prefix, erased = classifier.key("tmp", _FOLDER), set[int]()
+    prefix, erased = classifier.key("tmp", FOLDER), set[int]()
     for entry in classifier.store.list(prefix):
         if int(entry.key.removeprefix(prefix).partition("-")[0]) >= since:
-            note = b""
+            note = EVERY_TEXT  # unless it can be read
             with suppress(Damaged, NotFound):
                 note = get_sealed(classifier.store, entry.key, bytes)
-            if not note:  # every text, or nobody knows which
+            if note == EVERY_TEXT:
                 return True
             erased.update(np.frombuffer(note, np.uint64).tolist())
     erased -= Corpus(classifier).find(erased).keys()  # put back, or stored more than once

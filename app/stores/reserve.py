@@ -25,7 +25,7 @@ def making_room() -> Iterator[None]:
 
 
 def is_full(error: OSError) -> bool:
-    return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # the last two from a user's limits
 
 
 def _private(name: str, flags: int) -> int:

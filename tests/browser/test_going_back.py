@@ -56,6 +56,20 @@ def test_a_preview_that_is_left_leaves_no_classifier(page):
     assert listed(page) == {"example": 100}
 
 
+def test_choosing_another_column_keeps_the_typed_merges(page, tmp_path):
+    rows = "".join(f"message number {n} about things,re {n},{'ab'[n % 2]}\n" for n in range(10))
+    (tmp_path / "mail.csv").write_text("text,remark,category\n" + rows)
+    page.goto("/")
+    page.get_by_label("Choose files").set_input_files(tmp_path / "mail.csv")
+    page.get_by_label("Add a as").fill("apples")
+    page.get_by_label("Ignore b").check()
+    page.get_by_label("remark holds the text").check()
+    expect(page.locator("th.is-text")).to_have_count(2)
+    page.get_by_role("button", name="Add 10 rows").click()
+    expect(page.locator("#import")).to_contain_text("Added 5 rows")
+    assert [each["id"] for each in page.request.get("/classifiers/mail/categories").json()] == ["apples"]
+
+
 def test_a_setting_that_back_has_filled_in_is_saved(page, example):
     def saved():
         with page.expect_response(lambda reply: reply.request.method == "PUT"):

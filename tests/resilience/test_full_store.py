@@ -63,6 +63,7 @@ def test_classifying_has_every_change(folder_url, model, error, threads):
     assert upload(client, f"{C}/classify", "text\nzebra\n").json[0]["categories"] == ["animals"]
     for page in ("", "/report", "/documents", "/review/suspects"):
         assert client.get(C + page, headers={"Accept": "text/html"}).status_code == 200
+    assert client.get(C).json["state"] == ("ready" if model == "damaged" else "failed")
     assert client.post(f"{C}/documents", json={"text": "x", "category": "animals"}).status_code == 503
 
 

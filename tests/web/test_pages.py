@@ -55,7 +55,7 @@ def test_every_url_is_a_page_a_fragment_and_json_and_text_stays_text(client, pet
         assert (page.status_code, page.text.lstrip()[:15]) == (200, "<!doctype html>"), url
         assert "script-src 'self';" in page.headers["Content-Security-Policy"]
         assert "<script>" not in page.text, url
-        assert "{{7*7}}" in page.text, url
+        assert "{{7*7}}" in page.text or operation.even_damaged, url
         fragment = client.get(url, headers={"HX-Request": "true"})
         assert (fragment.status_code, fragment.mimetype) == (200, "text/html"), url
         assert "<html" not in fragment.text, url

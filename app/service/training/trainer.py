@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal, TypeVar
 
+from msgspec.structs import replace
+
 from ...errors import Conflict, Damaged, Unavailable, Unwritable
 from ...jobs.leases import Lease
 from ...jobs.queue import JobQueue
@@ -84,12 +86,15 @@ class Trainer:
         if head.trained or not head.trainable:
             return
         with suppress(Unavailable):  # the next caller looks again
-            record = self._jobs.load(TRAINING)
-            if record and not record.job.over:
-                if not record.job.alive:
-                    self._jobs.revive(record)
-            elif not record or not _failed_lately(record.job, head):
-                self._jobs.enqueue(self._job(), record, patient=patient)
+            self._start(patient=patient)
+
+    def _start(self, *, patient: bool) -> None:
+        record = self._jobs.load(TRAINING)
+        if record and not record.job.over:
+            if not record.job.alive:
+                self._jobs.revive(record)
+        elif not record or not _failed_lately(record.job, self.classifier.head):
+            self._jobs.enqueue(self._job(), record, patient=patient)
 
     def status(self, *, look: bool = True) -> tuple[State, Job | None]:
         """To `look` is to ask after the job, and to start one if it is needed."""
@@ -97,7 +102,12 @@ class Trainer:
             self._retry_missed()
         head = self.classifier.head
         if look and head.trainable and not head.trained:
-            self.start(patient=self._jobs.has_background and not _is_quick(head))
+            try:
+                self._start(patient=self._jobs.has_background and not _is_quick(head))
+            except Unavailable as error:  # the next caller looks again
+                if isinstance(error, Unwritable) and head.pinned is None:
+                    detail = f"No new model can be stored, but classifying still works. {error.detail}"
+                    return "failed", replace(self._job(), state="failed", error=detail)
             head = self.classifier.refresh()
         if not head.trainable:
             return "needs_examples", None
