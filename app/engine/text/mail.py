@@ -1,0 +1,170 @@
+"""The part of a mail that its sender wrote: no quoted messages, signature or disclaimer.
+
+Reply parsers such as quotequail give new strings, and parse every text. Evidence needs the places of the
+words, and most texts are no mail. So here the rest is blanked, and only lines that could matter are read.
+"""
+
+import re
+from collections.abc import Iterator
+
+from . import mail_phrases as phrases
+from .signatures import without_signature
+
+_SHORTEST_FLATTENED = 60  # characters of a mail that has lost its line breaks
+_LONGEST_ATTRIBUTION = 300
+_OWN_TOPIC_WORDS = 5  # a shorter reply, such as "Any news?", is about its subject
+_DECORATION = " \t\xa0-_#=*"
+
+# The patterns start with a line break, not with ^, as a search then leaps from line to line.
+_QUOTE = re.compile(r"\n[ \t]*+>.*(?:\n[ \t]*+>.*)*+")
+_QUOTE_MARKS = re.compile(r"\n[ \t]*+>[ \t>]*+")
+_MAY_OPEN_MESSAGE = re.compile(
+    r"\n[ \t]*+(?:[-#=*]{2}.*|[^\n:：]{1,16}+[:：].*|.*+(?<=[:：])|.*+(?<=[:：] ))"
+)
+_FIELD = re.compile(r"\s*+\**+([^\n:：*]{1,20})[:：]\**+(.*)")
+_MORE_ADDRESSES = re.compile(r"\n(?=.*@).*[>;,][ \t]*(?=\n)")
+_DATE_OPENING = r"(?:On|Am|Le|El|Il|Op|Em|Den|W dniu) [^\d\n]{0,22}\d"
+_DATED = re.compile(rf"\s*{_DATE_OPENING}")
+_DATE_OR_ADDRESS = re.compile(r"\d{4}|\d[:./]\d\d?|\w@\w")
+_LOST_BREAK = re.compile(
+    rf" (?:(?<=[^\W\d][.!?] )(?![a-z\d])|(?<=-- )(?![A-Z]\w+ [Mm]ess|[UW]\w+ Nach)|(?<=>: )|(?<=wrote: )"
+    rf"|(?=--+ ?[A-Z]|>|{_DATE_OPENING}|[A-Z]\w+ ?: |\w+ [Rr]egards))"
+)
+_FLATTENED_SIGNS = frozenset({*phrases.SENDER_FIELDS, *phrases.WROTE, "tel", "phone"})
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W_]+")
+
+
+def own_words(text: str) -> str:
+    """The text with all else blanked or cut off its end, so that each word that is left keeps its place.
+
+    A forward with nothing above it is read by what it forwards. Where nothing would be left, or the text is
+    no mail, it comes back as it is.
+    """
+    if "\n" in text:
+        lines = "\n" + text.replace("\r", " ")
+    elif len(text) >= _SHORTEST_FLATTENED and _may_be_flattened(text):
+        lines = "\n" + _LOST_BREAK.sub("\n", text)
+    else:
+        return text
+    read = _first_message(_without_quotes(lines))
+    if read is None:  # Apple Mail marks what it forwards as a quote
+        read = _first_message(_QUOTE_MARKS.sub(lambda marks: _blank(marks[0]), lines))
+    if read is None or (read := read.rstrip()) == lines.rstrip():
+        return text
+    return _without_old_subject(read)[1:]
+
+
+def _may_be_flattened(line: str) -> bool:
+    """Some helpdesks export a mail as one line."""
+    if "@" in line or "---" in line:
+        return True
+    return ":" in line and any(
+        part[-20:].rstrip().rpartition(" ")[2].lower() in _FLATTENED_SIGNS for part in line.split(":")[:-1]
+    )
+
+
+def _without_quotes(lines: str) -> str:
+    """Lines marked with > go, and so does the line that says who wrote them. Answers between them stay."""
+    pieces, done = [], 0
+    for quote in _QUOTE.finditer(lines):
+        above = lines[done : quote.start()].rstrip()
+        start = _attribution_start(above, len(above), above_quote=True)
+        kept = above[:start]
+        pieces += [kept, _blank(lines[done + len(kept) : quote.end()])]
+        done = quote.end()
+    return "".join(pieces) + lines[done:]
+
+
+def _first_message(lines: str) -> str | None:
+    """Everything down to the end of the first message that says something, less signatures and headers."""
+    pieces, done = [], 0
+    for start, header in _headers(lines):
+        message = without_signature(lines[done:start])
+        pieces.append(message)
+        if _says_something(message):
+            return "".join(pieces)
+        pieces.append(header)
+        done = start + len(header)
+    return None
+
+
+def _headers(lines: str) -> Iterator[tuple[int, str]]:
+    """Where each earlier message's header starts, and that header with all but its subject blanked.
+
+    The text's end counts as a last, empty header.
+    """
+    done = searched = 0
+    while line := _MAY_OPEN_MESSAGE.search(lines, searched):
+        start, end = line.span()
+        if line[0].strip(_DECORATION + "\n:").lower() in phrases.BANNERS:
+            header = _blank(line[0])
+        elif fields := _header_fields(lines, start):
+            header = fields
+        elif (opening := _attribution_start(lines, end, above_quote=False)) is not None:
+            start = max(opening, done)
+            header = _blank(lines[start:end])
+        else:
+            searched = end
+            continue
+        yield start, header
+        done = searched = start + len(header)
+    yield len(lines), ""
+
+
+def _header_fields(lines: str, start: int) -> str:
+    """The run of lines such as "From: …" that starts here, if it is a mail's and not, say, a journey's."""
+    names: set[str] = set()
+    pieces, end = [], start
+    while (field := _FIELD.match(lines, end)) and (name := field[1].strip().lower()) in phrases.FIELDS:
+        if name in names:
+            break
+        names.add(name)
+        kept = field[2] if name in phrases.SUBJECT_FIELDS else ""
+        stop = field.end()
+        if not kept and (wrapped := _MORE_ADDRESSES.match(lines, stop)):
+            stop = wrapped.end()
+        pieces += [_blank(lines[end : stop - len(kept)]), kept]
+        end = stop
+    if len(names) < 2 or names.isdisjoint(phrases.SENDER_FIELDS):
+        return ""
+    of_mail = "@" in lines[start:end] or names & phrases.SENT_FIELDS or names & phrases.SUBJECT_FIELDS
+    return "".join(pieces) if of_mail else ""
+
+
+def _attribution_start(lines: str, end: int, *, above_quote: bool) -> int | None:
+    """Where the "On 4 March, Jan wrote:" that ends at `end` starts. Gmail wraps it over two lines."""
+    reach = max(0, end - _LONGEST_ATTRIBUTION)
+    start = lines.rfind("\n", reach, end)
+    line = lines[start:end].rstrip(_DECORATION) if start >= 0 else ""
+    if not line.endswith((":", "：", "wrote")):
+        return None
+    if not (line.endswith(">:") or any(verb in line.lower() for verb in phrases.WROTE)):
+        return None
+    above = lines.rfind("\n", reach, start)
+    if above >= 0 and not _DATED.match(line) and re.match(_DATE_OPENING, lines[above + 1 : start]):
+        start = above
+    return start if above_quote or _DATE_OR_ADDRESS.search(lines, start, end) else None
+
+
+def _says_something(message: str) -> bool:
+    """Whether there is more than a subject such as "Fwd: …" and a note such as "FYI"."""
+    body = _subject_end(message, phrases.REPLY_PREFIXES) or _subject_end(message, phrases.FORWARD_PREFIXES)
+    return any(word[0].lower() not in phrases.COVERING_WORDS for word in _WORD.finditer(message, body))
+
+
+def _without_old_subject(read: str) -> str:
+    """A reply's subject was written for the earlier message."""
+    body = _subject_end(read, phrases.REPLY_PREFIXES)
+    if body and len(_WORD.findall(read[body:].lstrip()[:200])) >= _OWN_TOPIC_WORDS:
+        return _blank(read[:body]) + read[body:]
+    return read
+
+
+def _subject_end(message: str, prefixes: frozenset[str]) -> int:
+    """Where the first line ends, if it starts with one of these and a colon. Otherwise 0."""
+    first = _FIELD.match(message)
+    return first.end() if first and first[1].strip().lower() in prefixes else 0
+
+
+def _blank(lines: str) -> str:
+    return "\n".join(" " * len(line) for line in lines.split("\n"))

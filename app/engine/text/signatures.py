@@ -1,0 +1,95 @@
+"""Finds where a message's own words end, and its signature or disclaimer begins."""
+
+import re
+
+from .mail_phrases import CLOSINGS, DISCLAIMER_OPENINGS, DISCLAIMER_WORDS, SIGN_OFFS, TAGLINES
+
+_LAST_LINES = 60  # more than a signature and a disclaimer in two languages take
+_DISCLAIMER_LINES = 8  # in which its telling words must come
+_CARD_LINES = 12
+_NAME_WORDS = 4
+_DECORATION = " \t\xa0*_#=[("
+# Nearly every line can be passed over by its first five characters, or two for the shortest phrases.
+_STARTS = {
+    phrase[: 5 if len(phrase) >= 5 else 2]
+    for phrase in (*SIGN_OFFS, *CLOSINGS, *TAGLINES, *DISCLAIMER_OPENINGS, "--")
+}
+_CLOSINGS = frozenset(CLOSINGS)
+_PAUSE = re.compile("[,.!，。！、]")
+_POSTSCRIPT = re.compile(r"\s*p\.?\s?s\b", re.IGNORECASE)
+_CONTACT = re.compile(
+    r"\w@\w|www\.|https?://|\+\d\d?[ (.-]|\d{3}\)?[ .-]\d{3,4}[ .-]\d{3}|\b0\d{2,4}[ /-]\d{3}"
+    r"|\b(?:Tel|Phone|Mobile?|Fax|Ltd|Inc|LLC|LLP|[Pp]lc|GmbH)\b| \| "
+)
+
+
+def without_signature(message: str) -> str:
+    """A postscript stays where it stood, after blanks."""
+    lines = message.rstrip().rsplit("\n", _LAST_LINES)
+    said = list(filter(str.strip, lines))
+    starts = (line.lstrip(_DECORATION)[:5].lower() for line in said)
+    likely = (at for at, start in enumerate(starts) if start in _STARTS or start[:2] in _STARTS)
+    end = next((at for at in likely if _starts_signature(said, at)), len(said))
+    end = _card_start(said, end)
+    if end == len(said):
+        return message
+    first = [number for number, line in enumerate(lines) if line.strip()][end]
+    rest = [line if _POSTSCRIPT.match(line) else " " * len(line) for line in lines[first:]]
+    return "\n".join(lines[:first] + rest).ljust(len(message))
+
+
+def _starts_signature(lines: list[str], at: int) -> bool:
+    line = lines[at].strip(_DECORATION)
+    return line == "--" or _is_sign_off(line, lines[at + 1 : at + 2]) or _is_disclaimer(line, lines, at)
+
+
+def _is_sign_off(line: str, following: list[str]) -> bool:
+    small = line.lower()
+    if small.startswith(SIGN_OFFS):
+        return True
+    if small.startswith(TAGLINES):
+        return len(line.split()) <= 2 * _NAME_WORDS and not any(map(_is_sentence, following))
+    closing, *name = _PAUSE.split(line, 1)
+    signed = "".join(name).strip(" !.")
+    if closing.strip().lower() not in _CLOSINGS or (signed and not _is_name(signed)):
+        return False
+    return all(len(below.split()) <= 2 or _is_name(below) for below in following) and not any(
+        map(_is_sentence, following)
+    )
+
+
+def _is_disclaimer(line: str, lines: list[str], at: int) -> bool:
+    if not line.lower().startswith(DISCLAIMER_OPENINGS):
+        return False
+    passage = " ".join(lines[at : at + _DISCLAIMER_LINES])[:1000].lower()
+    # One word must be in the line itself, or a sentence just above a disclaimer would be taken for its start.
+    opens = line.isupper() or len(line.split()) <= 2 or any(word in line.lower() for word in DISCLAIMER_WORDS)
+    return opens and sum(word in passage for word in DISCLAIMER_WORDS) >= 2
+
+
+def _card_start(lines: list[str], end: int) -> int:
+    """Where a name with a title, firm or number under it starts, if the lines before `end` close with one."""
+    start = end
+    has_contact = False
+    for at in range(end - 1, max(0, end - _CARD_LINES), -1):
+        if _is_sentence(lines[at]):
+            break
+        has_contact = has_contact or bool(_CONTACT.search(lines[at], 0, 200))
+        if has_contact and _is_name(lines[at]) and (at < end - 1 or "|" in lines[at]):
+            start = at
+    return start
+
+
+def _is_name(line: str) -> bool:
+    """Whether the line starts with a person's name, as "Ann Lee" and "Ann Lee | Sales" do."""
+    words = re.split("[,|·•–]| - ", line[:100], maxsplit=1)[0].strip(_DECORATION + "-").split()
+    ends = (words[0], words[-1]) if 0 < len(words) <= _NAME_WORDS else ()
+    return bool(ends) and all(word[0].isalpha() and not word[0].islower() for word in ends)
+
+
+def _is_sentence(line: str) -> bool:
+    line = line.rstrip()
+    if line.endswith(("?", "。", "？", "！")):
+        return True
+    small = sum(word.isalpha() and word.islower() for word in line[:200].split())
+    return small >= (2 if line.endswith((".", "!")) else 4)
