@@ -255,10 +255,14 @@ Resources:
               - Effect: Allow
                 Action: [s3:GetObject, s3:PutObject, s3:AbortMultipartUpload]
                 Resource: !Sub ${Bucket.Arn}/*
-              # A quick training joins small files of vectors. All else is deleted by the clean-up.
+              # A quick training joins small files of vectors, and Cancel drops an upload.
+              # All else is deleted by the clean-up.
               - Effect: Allow
                 Action: [s3:DeleteObject]
                 Resource: !Sub ${Bucket.Arn}/data/*/vectors/*
+              - Effect: Allow
+                Action: [s3:DeleteObject]
+                Resource: !Sub ${Bucket.Arn}/tmp/*
               - Effect: Allow
                 Action: [s3:ListBucket]
                 Resource: !GetAtt Bucket.Arn

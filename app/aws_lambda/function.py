@@ -37,6 +37,7 @@ class Function:
         if name := environ.get("SORTWELL_WORKER"):
             worker.connect(self.installation, name, environ.get("SORTWELL_STATE_MACHINE"))
         app = build_app(self.installation)
+        app.config["MAY_ERASE"] = False  # its role may not
         fit_replies(app, self.installation.catalog.store)
         self._gateway = Gateway(app)
 

@@ -39,16 +39,17 @@ def marker(head: Head) -> Head:
     return Head(id=head.id, incarnation=head.incarnation, deleted=True, created=0, updated=0)
 
 
-def delete_classifier(catalog: Catalog, id: str) -> None:
-    """Record the delete and free the space. It works on a damaged classifier, and on a full store."""
+def delete_classifier(catalog: Catalog, id: str, *, erase: bool = True) -> None:
+    """Record the delete, also of a damaged classifier or on a full store. To `erase` frees the space now."""
     store, id = catalog.store_for(id), id.lower()
     try:
         _mark(catalog, id)
     except Full:
         store.delete([*stored_keys(store, id), COPIES + id, HEADS + id])
         return
-    with suppress(Unavailable):  # the clean-up does the rest
-        erase_deleted(catalog, id)
+    if erase:
+        with suppress(Unavailable):  # the clean-up does the rest
+            erase_deleted(catalog, id)
 
 
 def erase_deleted(catalog: Catalog, id: str) -> None:

@@ -50,6 +50,7 @@ def build_app(installation: Installation) -> Flask:
         # and a function that gives the origin of the bucket that takes the rest.
         DIRECT_ABOVE=None,
         BUCKET_ORIGIN=None,
+        MAY_ERASE=True,  # or else only the clean-up may remove a deleted classifier's data
     )
     app.url_map.converters["id"] = _Id
     app.url_map.merge_slashes = app.url_map.strict_slashes = False

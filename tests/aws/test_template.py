@@ -138,6 +138,8 @@ def test_each_role_allows_the_calls_that_its_function_makes_and_no_others(cloud,
     call("POST", f"{C}/documents", json={"text": "a late parcel", "category": "shipping"})
     train(call)
     sort_file(call, "rows.csv", as_csv(rows(110)))
+    upload = call("POST", f"{C}/uploads", json={"files": [{"name": "a.csv", "size": 1}]}).json["id"]
+    call("DELETE", f"{C}/uploads/{upload}")
     import_file(call, "rows.csv", as_csv(rows(40, seed=1)))
     cloud.settle()
     assert call("POST", f"{C}/classify", json=[{"text": "", "id": "x" * 200}] * 20_000).status_code == 303

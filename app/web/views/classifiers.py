@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 from typing import Any, get_args
 
-from flask import Blueprint, Response, request, url_for
+from flask import Blueprint, Response, current_app, request, url_for
 from msgspec import Struct
 
 from ...errors import Invalid
@@ -124,7 +124,7 @@ def configure(classifier: Classifier) -> Response:
 def delete(classifier: str) -> Response:
     """Delete a classifier with its documents, models and keys, also if it is damaged."""
     inputs.refuse_filters()
-    delete_classifier(installation().catalog, classifier)
+    delete_classifier(installation().catalog, classifier, erase=current_app.config["MAY_ERASE"])
     return done(Deleted(classifier), "Deleted.", go=url_for("site.home"))
 
 
