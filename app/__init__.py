@@ -1,6 +1,5 @@
 """Sortwell sorts text into your own categories."""
 
-import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -23,10 +22,6 @@ _MODULES = {
     "SortwellError": ".errors",
     "load": ".estimator.classifier",
 }
-
-# The engine spreads its work over the cores itself. The threads of numpy's linear algebra would spin beside
-# it, and on a busy machine make its many small products several times slower. This must precede numpy.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def create_app() -> "Flask":

@@ -10,7 +10,7 @@ from typing import Any
 import click
 import numpy as np
 
-from app.engine.examples import Examples
+from app.engine.examples import Examples, TrainingSet
 from app.engine.training.pipeline import train
 from app.errors import Unavailable
 from app.records.settings import Settings
@@ -35,7 +35,7 @@ def no_encoder(texts: Any) -> Any:
 
 def bar_rates(learnt: Examples, test: Examples, settings: Settings) -> list[float]:
     """False acceptance and false rejection over all pairs of document and category; micro and macro F1."""
-    *_, trained = train(learnt, settings, no_encoder)
+    *_, trained = train(TrainingSet(learnt), settings, no_encoder)
     results = trained.model.classify(test.texts, no_encoder, top=1)
     answers = Examples(test.texts, [tuple(result.categories) for result in results])
     given, truth = (examples.labels(trained.model.categories).to_dense() > 0 for examples in (answers, test))

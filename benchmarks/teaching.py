@@ -14,10 +14,10 @@ from statistics import mean
 import numpy as np
 from numpy.typing import NDArray
 
-from app.engine.diagnostics.active_learning import teaching_order
+from app.engine.diagnostics.active_learning import labelling_order
 from app.engine.diagnostics.evaluation import evaluate
 from app.engine.encoders import Encode
-from app.engine.examples import Examples
+from app.engine.examples import Examples, TrainingSet
 from app.engine.model import Model
 from app.engine.training.pipeline import train
 from app.records.settings import Settings
@@ -56,7 +56,7 @@ def labels_needed(options: argparse.Namespace, order: Order, encode: Encode, see
         unlabelled.difference_update(labelled)
         examples = pile.take(labelled)
         if len(set(examples.categories)) > 1:
-            *_, trained = train(examples, Settings(algorithm=options.algorithm), encode)
+            *_, trained = train(TrainingSet(examples), Settings(algorithm=options.algorithm), encode)
             model = trained.model
             if (evaluate(model, test, encode).accuracy or 0) >= options.goal:
                 return len(labelled)
@@ -75,7 +75,7 @@ def main() -> None:
 
     encode = remembering_encoder()
     orders: dict[str, Order] = {
-        "queue": lambda texts, model, seed: teaching_order(texts, model, encode, options.step, seed),
+        "queue": lambda texts, model, seed: labelling_order(texts, model, encode, options.step, seed),
         "random": lambda texts, model, seed: list(range(len(texts)))[: options.step],
     }
     means = {}

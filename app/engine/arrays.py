@@ -1,9 +1,8 @@
 """Names for array types, and the small array routines that several steps share."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +12,6 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
-MAX_THREADS = 4
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -43,20 +38,6 @@ def batches(sizes: Ints, limit: int) -> list[slice]:
     count = -(-total // limit)
     cuts = sizes.cumsum().searchsorted(np.arange(1, count) * total // count) + 1
     return [slice(*ends) for ends in pairwise(sorted({0, *cuts.tolist(), len(sizes)}))]
-
-
-def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
-    """Threads suffice, because numpy and scipy release the interpreter's lock."""
-    if len(items) < 2:
-        return [work(item) for item in items]
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
-        return list(pool.map(work, items))
-
-
-def all_at_once(jobs: Sequence[Callable[[], Any]]) -> list[Any]:
-    return in_parallel(lambda job: job(), jobs)
 
 
 def scrambled(keys: Keys) -> Keys:
@@ -113,6 +94,13 @@ def softmax(scores: Floats) -> Floats:
     np.exp(shares, out=shares)
     shares /= shares.sum(axis=1, keepdims=True)
     return shares
+
+
+def log_sum_exp(scores: Floats) -> Floats:
+    """(rows, 1) the logarithm of the softmax's divisor."""
+    highest = scores.max(axis=1, keepdims=True)
+    totals: Floats = highest + np.log(np.exp(scores - highest).sum(axis=1, keepdims=True))
+    return totals
 
 
 def sigmoid(scores: Floats) -> Floats:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from ..records.results import Evidence
-from .algorithms import Scorer
 from .arrays import Floats, Ints
 from .rows import Rows
 from .text.tokens import Found
+from .text.vocabulary import Vocabulary
 
 # Gives the odds, as logarithms, of the category in question for each of some texts.
 Probe = Callable[[list[str]], Floats]
@@ -18,38 +18,41 @@ _WORDS_AGAINST = 6
 _OCCURRENCES = 5  # of one word
 _NEGLIGIBLE = 0.02  # of the strongest word's weight
 _PROBED_WORDS = 40  # distinct ones; each costs a run of the encoder
+_TRACED_CHARACTERS = 200_000  # from the start of a text; tracing takes about a hundred bytes for each
 
 
-def token_weights(found: Found, counts: Rows, scorer: Scorer, category: int) -> Floats:
-    """For each word of one text, what its tokens add to the category's score."""
-    # What one occurrence of each token adds. The last place, for column -1, stays zero.
-    shares = np.zeros(counts.width + 1)
-    shares[counts.columns] = scorer.contributions(counts, category) / counts.values
-    return _word_weights(found, shares)
+def explain(
+    text: str, vocabulary: Vocabulary, contributions: Callable[[Rows], Floats], probe: Probe | None
+) -> list[Evidence]:
+    """A short text is probed, if the model has an encoder. Of a long one, only the word model is traced."""
+    text, tokenizer = text[:_TRACED_CHARACTERS], vocabulary.tokenizer
+    found, (starts, ends) = vocabulary.find(tokenizer.split([text])), tokenizer.normaliser.spans(text)
+    is_short = len(found.words.distinct) <= _PROBED_WORDS and len(starts) <= 4 * _PROBED_WORDS
+    if probe and is_short:
+        weights = _probed_weights(text, found, starts, ends, probe)
+    elif probe and not vocabulary.tokens:  # with no examples there is no word model
+        return explain(text[: ends[_PROBED_WORDS - 1]], vocabulary, contributions, probe)
+    else:
+        counts = vocabulary.count(found)
+        # What one occurrence of each token adds. The last place, for column -1, stays zero.
+        shares = np.zeros(counts.width + 1)
+        shares[counts.columns] = contributions(counts) / counts.values
+        weights = _word_weights(found, shares)
+    return [
+        Evidence(text[starts[at] : ends[at]], int(starts[at]), int(ends[at]), float(f"{weights[at]:.4g}"))
+        for at in _strongest(found, weights)
+    ]
 
 
-def can_probe(found: Found) -> bool:
-    return 1 < len(found.words.distinct) <= _PROBED_WORDS and len(found.words.numbers) <= 4 * _PROBED_WORDS
-
-
-def probed_weights(text: str, found: Found, spans: tuple[Ints, Ints], probe: Probe) -> Floats:
+def _probed_weights(text: str, found: Found, starts: Ints, ends: Ints, probe: Probe) -> Floats:
     """For each word of a short text, how far the odds fall when it is left out wherever it stands."""
-    numbers, (starts, ends) = found.words.numbers, spans
-    variants = [text]
+    numbers, variants = found.words.numbers, [text]
     for word in range(len(found.words.distinct)):
         kept = zip([0, *ends[numbers == word]], [*starts[numbers == word], len(text)], strict=True)
         variants.append("".join(text[start:end] for start, end in kept))
     odds = probe(variants)
     weights: Floats = ((odds[0] - odds[1:]) / np.bincount(numbers))[numbers]
     return weights
-
-
-def list_evidence(text: str, found: Found, spans: tuple[Ints, Ints], weights: Floats) -> list[Evidence]:
-    starts, ends = spans
-    return [
-        Evidence(text[starts[at] : ends[at]], int(starts[at]), int(ends[at]), float(f"{weights[at]:.4g}"))
-        for at in _strongest(found, weights)
-    ]
 
 
 def _word_weights(found: Found, shares: Floats) -> Floats:

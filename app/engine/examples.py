@@ -1,7 +1,7 @@
-"""What the engine is given: categorised texts, and a way to turn texts into meaning vectors."""
+"""What the engine is given to learn from, or to be tested on."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
@@ -14,13 +14,23 @@ ReadyTokens = Sequence[Tokens | None] | None
 
 @dataclass(frozen=True)
 class Examples:
+    """Texts that a person has categorised. One with no category is an example of "none of them"."""
+
     texts: Sequence[str]
     categories: Sequence[tuple[str, ...]]
     tokens: ReadyTokens = None
+    sampled: Sequence[bool] | None = None  # drawn at random from the real texts, for a spot check
 
     def take(self, rows: Sequence[int]) -> "Examples":
-        tokens = None if self.tokens is None else [self.tokens[row] for row in rows]
-        return Examples([self.texts[row] for row in rows], [self.categories[row] for row in rows], tokens)
+        columns = {each.name: getattr(self, each.name) for each in fields(self)}
+        return Examples(
+            **{name: column and [column[row] for row in rows] for name, column in columns.items()}
+        )
+
+    def split_by_scope(self) -> tuple[list[int], list[int]]:
+        """The rows that have a category, and those that have none."""
+        inside = [row for row, names in enumerate(self.categories) if names]
+        return inside, [row for row, names in enumerate(self.categories) if not names]
 
     def labels(self, categories: Sequence[str]) -> Rows:
         """(examples, categories) ones where an example has a category. Other categories are left out."""
@@ -28,3 +38,10 @@ class Examples:
         rows = np.arange(len(self.texts)).repeat([len(names) for names in self.categories])
         columns = np.array([numbers.get(name, -1) for names in self.categories for name in names], np.int32)
         return Rows.tally(rows, columns, len(self.texts), len(categories))
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    examples: Examples
+    descriptions: Mapping[str, str] = field(default_factory=dict)  # also of categories with no example
+    pile: Sequence[str] = ()  # texts that nobody has categorised

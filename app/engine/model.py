@@ -7,29 +7,29 @@ import numpy as np
 from msgspec import Struct
 
 from ..records.results import Evidence, Ranked, Reason, Result
-from .algorithms import Scorer
-from .algorithms.semantic.scorer import Meaning, rounded
-from .arrays import Floats, Ints, batches, in_parallel
-from .decisions.calibration import Calibration
+from .algorithms.protocol import Batch, Predictor
+from .arrays import Flags, Floats, Ints, batches
+from .decisions.out_of_scope import Scope
 from .decisions.unrecognised import find_refusals
-from .decisions.verdicts import Answers, Opinions, Thresholds
+from .decisions.verdicts import Answers, SureRule, decide
 from .encoders import Encode
-from .evidence import can_probe, list_evidence, probed_weights, token_weights
+from .evidence import explain
 from .examples import ReadyTokens
 from .packing import size_in_memory
+from .parallel import in_parallel
+from .rows import Rows
 from .text.vocabulary import Vocabulary
 
-_BATCH_CHARACTERS = 24_000_000
-_BATCH_SCORES = 8_000_000
+_BATCH_CHARACTERS, _BATCH_SCORES = 24_000_000, 8_000_000  # bound memory
 _REASONS: tuple[Reason | None, ...] = (None, "empty", "unrecognised", "no_match")  # by `Refusal`
 
 
-class Background(Struct, frozen=True, kw_only=True):
+class Findings(Struct, frozen=True, kw_only=True):
     """What training found out, and a report on a test file repeats."""
 
     choice: str
     language: str | None
-    telling_words: list[list[str]]  # for each category
+    top_terms: list[list[str]]  # for each category
 
 
 class Model(Struct, frozen=True, kw_only=True, dict=True):
@@ -38,24 +38,25 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     multi_label: bool
     wordless: bool  # some of its examples have no words
     vocabulary: Vocabulary
-    scorer: Scorer
-    calibration: Calibration  # of the scorer
-    meaning: Meaning | None
-    thresholds: Thresholds
+    predictor: Predictor
+    scope: Scope
+    give_from: Floats | None  # (categories,) a further category is given from this likelihood; null for never
     target_precision: float
-    targets: list[float]  # rising, with `target_precision` among them
-    sure_from: Floats  # (targets, categories)
-    background: Background
+    sure_rules: list[SureRule]  # by rising target, with `target_precision` among them
+    findings: Findings
 
     @property
     def encoder(self) -> str | None:
         """The name of the encoder that this model needs, if any."""
-        return "minilm" if self.meaning else None
+        return self.predictor.encoder
+
+    @property
+    def sure_rule(self) -> SureRule:
+        return next(rule for rule in self.sure_rules if rule.target_precision == self.target_precision)
 
     @cached_property
     def nbytes(self) -> int:
-        unpacked_vectors = 4 * self.meaning.reading.examples.size if self.meaning else 0
-        return size_in_memory(self) + unpacked_vectors
+        return size_in_memory(self) * (3 if self.encoder else 1)  # embeddings are compared as floats
 
     def classify(
         self, texts: Sequence[str], encode: Encode, *, tokens: ReadyTokens = None, top: int | None = 5
@@ -64,51 +65,49 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         answered = self.answer(texts, encode, tokens, 1 if top is None else top or len(self.categories))
         return [result for answers in answered for result in self._results(answers, top is None)]
 
-    def explain(self, text: str, category: str, encode: Encode) -> list[Evidence]:
-        """The words that speak most for and against this category, strongest support first."""
-        number, tokenizer = self.categories.index(category), self.vocabulary.tokenizer
-        found, spans = self.vocabulary.find(tokenizer.split([text])), tokenizer.spelling.spans(text)
-        if self.meaning and can_probe(found):
-            weights = probed_weights(text, found, spans, partial(self._odds, self.meaning, number, encode))
-        else:
-            counts = self.vocabulary.count(found)
-            weights = token_weights(found, counts, self.scorer, number) * self.calibration.sharpness
-        return list_evidence(text, found, spans, weights)
-
-    def _odds(self, meaning: Meaning, category: int, encode: Encode, texts: list[str]) -> Floats:
-        """The logarithm of the category's odds for each text, with none settled by its words alone."""
-        word_scores, _ = self._read(texts, None)
-        scores, _ = meaning.scores(word_scores, rounded(encode("minilm", texts)[:, 0]))
-        likelihoods = meaning.calibration.apply(scores.astype(np.float64))[:, category].clip(1e-15, 1 - 1e-15)
-        odds: Floats = np.log(likelihoods / (1 - likelihoods))
-        return odds
-
     def answer(self, texts: Sequence[str], encode: Encode, ready: ReadyTokens, top: int) -> Iterator[Answers]:
         """The answers as arrays, a batch of bounded size at a time."""
         per_text = len(self.categories) * _BATCH_CHARACTERS // _BATCH_SCORES
         sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + per_text
         for rows in batches(sizes, _BATCH_CHARACTERS) if texts else []:
-            yield self._answer_batch(texts[rows], encode, ready[rows] if ready else None, top)
+            batch, word_clues = self._read(texts[rows], ready[rows] if ready else None)
+            opinions = self.predictor.opinions(batch, encode)
+            yield decide(opinions, self.scope.assess(opinions, word_clues), self.give_from, top)
 
-    def _answer_batch(self, texts: Sequence[str], encode: Encode, ready: ReadyTokens, top: int) -> Answers:
-        scores, refusals = self._read(texts, ready)
-        opinions = form_opinions(self.scorer, self.calibration, scores)
-        if self.meaning:
-            opinions, refusals = self.meaning.reconsider(texts, scores, opinions, refusals, encode)
-        return self.thresholds.answer(opinions, refusals, top)
+    def explain(self, text: str, category: str, encode: Encode) -> list[Evidence]:
+        """The words that speak most for and against this category, strongest support first."""
+        number = self.categories.index(category)
+        contributions = partial(self.predictor.contributions, category=number)
+        return explain(
+            text,
+            self.vocabulary,
+            contributions,
+            partial(self._odds, number, encode) if self.encoder else None,
+        )
 
-    def _read(self, texts: Sequence[str], ready: ReadyTokens) -> tuple[Floats, Ints]:
-        """The scorer's scores, and which texts are empty or unrecognised."""
+    def _odds(self, category: int, encode: Encode, texts: list[str]) -> Floats:
+        """The logarithm of the category's odds for each text, with none settled by its words alone."""
+        batch = self._read(texts, None)[0]._replace(familiar=np.zeros(len(texts), bool))
+        likelihoods = self.predictor.opinions(batch, encode).likelihoods.astype(np.float64)
+        own = likelihoods[:, category]
+        # Summing the others keeps the digits that 1 - own would lose.
+        against = 1 - own if self.multi_label else np.delete(likelihoods, category, axis=1).sum(axis=1)
+        odds: Floats = np.log((own + 1e-30) / (against + (1e-7 if self.multi_label else 1e-30)))
+        return odds
+
+    def _read(self, texts: Sequence[str], ready: ReadyTokens) -> tuple[Batch, Floats]:
+        """What the words of the texts say, and their clue to being in scope."""
         found = self.vocabulary.find(self.vocabulary.tokenizer.split(texts))
+        word_clues = self.scope.word_clues(found)
 
-        def score(rows: slice) -> tuple[Floats, Ints]:
+        def count(rows: slice) -> tuple[Rows, Ints]:
             part, given = found.part(rows), ready[rows] if ready else None
             counts = self.vocabulary.count(part, given)
-            refusals = find_refusals(texts[rows], given, self.vocabulary, part, counts, self.wordless)
-            return self.scorer.scores(counts), refusals
+            return counts, find_refusals(texts[rows], given, self.vocabulary, part, counts, self.wordless)
 
-        scores, refusals = zip(*in_parallel(score, found.chunks()), strict=True)
-        return np.concatenate(scores), np.concatenate(refusals)
+        counts, refusals = zip(*in_parallel(count, found.chunks()), strict=True)
+        familiar = word_clues >= self.scope.familiar_words_from
+        return Batch(texts, Rows.stack(counts), np.concatenate(refusals), familiar), word_clues
 
     def _results(self, answers: Answers, only_given: bool) -> list[Result]:
         names, given = self.categories, answers.given
@@ -122,8 +121,8 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
             likelihoods = answers.likelihoods.ravel()
             cuts = range(0, len(likelihoods) + 1, answers.ranking.shape[1])
         ranked = list(map(Ranked, ranked_names, likelihoods.astype(float).round(9).tolist()))
-        sure = answers.sure(self.sure_from[self.targets.index(self.target_precision)]).tolist()
-        return [
+        sure = answers.sure(self.sure_rule).tolist()
+        results = [
             Result(
                 "none" if refusal else "sure" if sure[row] else "unsure",
                 chosen[starts[row] : starts[row + 1]],
@@ -132,9 +131,17 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
             )
             for row, refusal in enumerate(answers.refusals.tolist())
         ]
+        if self.multi_label:
+            self._add_unsure(results, answers, ~answers.sure_categories(self.sure_rule))
+        return results
 
-
-def form_opinions(scorer: Scorer, calibration: Calibration, scores: Floats) -> Opinions:
-    return Opinions(
-        calibration.apply(scores), scores.max(axis=1), scorer.likelihoods(scores), scorer.accepted(scores)
-    )
+    def _add_unsure(self, results: list[Result], answers: Answers, is_doubtful: Flags) -> None:
+        lists: list[list[str]] = [[] for _ in results]
+        for doubts in (answers.given.keep_entries(is_doubtful), answers.withheld):
+            order = (-doubts.values).argsort(kind="stable")
+            for row, category in zip(
+                doubts.owners[order].tolist(), doubts.columns[order].tolist(), strict=True
+            ):
+                lists[row].append(self.categories[category])
+        for result, names in zip(results, lists, strict=True):
+            result.unsure = names

@@ -1,4 +1,4 @@
-"""A model as bytes, with a record of all that its tokens and vectors depend on."""
+"""A model as bytes, with a record of all that its tokens and embeddings depend on."""
 
 from collections.abc import Callable, Sequence
 
@@ -11,13 +11,16 @@ from .encoders import ENCODERS
 from .model import Model
 from .packing import pack, unpack
 
+FORMAT = 2
+
 
 class _Label(Struct):
-    """Read first, since the algorithm decides how the rest is read."""
+    """Read first, since it decides how the rest is read."""
 
     algorithm: str
     stemmer: str | None  # its version
     encoder: str | None  # its checksum
+    format: int = 1
 
 
 class Stems(Struct):
@@ -35,24 +38,26 @@ def record_stems(model: Model, texts: Sequence[str]) -> Stems:
 
 def dump_model(model: Model) -> bytes:
     stemmer = Stemmer.version() if model.vocabulary.tokenizer.language else None
-    return pack(
-        {
-            "algorithm": model.algorithm,
-            "stemmer": stemmer,
-            "encoder": model.meaning and model.meaning.encoder,
-            "model": model,
-        }
-    )
+    encoder = ENCODERS[model.encoder].checksum if model.encoder else None
+    label = {"format": FORMAT, "algorithm": model.algorithm, "stemmer": stemmer, "encoder": encoder}
+    return pack({**label, "model": model})
 
 
 def load_model(data: bytes, stems: Callable[[], Stems | None] = lambda: None) -> Model:
     """`stems` is asked only if the model was made with another version of the stemmer."""
     label = unpack(data, _Label)
-    if label.encoder not in (None, ENCODERS["minilm"].checksum):
+    if label.format > FORMAT:
+        raise Damaged("The stored model is from a later version of Sortwell. Upgrade, or train again.")
+    if label.encoder and all(label.encoder != row.checksum for row in ENCODERS.values()):
         raise Damaged("The stored model was made with another sentence encoder. Train again to rebuild it.")
-    scorer = find_algorithm(label.algorithm).scorer
-    stored = defstruct("Model", [("scorer", scorer)], bases=(Model,), kw_only=True)
-    model: Model = unpack(data, defstruct("ModelFile", [("model", stored)])).model  # type: ignore[attr-defined]
+    if label.format == 1:
+        from .format_1 import load_format_1
+
+        model = load_format_1(data, label.algorithm)
+    else:
+        predictor = find_algorithm(label.algorithm).predictor
+        shape = defstruct("Model", [("predictor", predictor)], bases=(Model,), kw_only=True)
+        model = unpack(data, defstruct("ModelFile", [("model", shape)])).model  # type: ignore[attr-defined]
     if label.stemmer not in (None, Stemmer.version()):
         then = stems()
         if then is None or model.vocabulary.tokenizer.stems(then.words) != then.tokens:

@@ -7,7 +7,6 @@ import numpy as np
 from msgspec import Struct
 
 from .arrays import Flags, Floats, Ints, batches, ranges, starts_of
-from .sparse import sparse
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -42,6 +41,12 @@ class Rows(Struct, frozen=True):
             (edges[1:] - edges[:-1]).astype(np.float32),
             width,
         )
+
+    @classmethod
+    def from_dense(cls, values: Floats, wanted: Flags) -> "Rows":
+        entries, width = wanted.ravel().nonzero()[0], wanted.shape[1]
+        starts = entries.searchsorted(np.arange(0, wanted.size + 1, width))
+        return cls(starts, entries % width, values.ravel()[entries], width)
 
     @classmethod
     def stack(cls, parts: Sequence["Rows"]) -> "Rows":
@@ -110,6 +115,10 @@ class Rows(Struct, frozen=True):
         found: Flags = entries[entries[:-1].searchsorted(wanted)] == wanted
         return found
 
+    def share_at(self, columns: Ints) -> float:
+        """The share of the rows that have an entry in their one of these columns."""
+        return float(self.has(np.arange(self.height), columns).mean())
+
     def column_counts(self) -> Ints:
         """How many rows have each column."""
         return np.bincount(self.columns, minlength=self.width)
@@ -142,8 +151,10 @@ class Rows(Struct, frozen=True):
         return used, Rows(self.starts, numbers[columns], self.values, len(used))
 
     def to_scipy(self) -> "csr_array":
+        from scipy.sparse import csr_array
+
         arrays = self.values, self.columns.astype(np.int32, copy=False), self.starts.astype(np.int32)
-        return sparse().csr_array(arrays, shape=(self.height, self.width))
+        return csr_array(arrays, shape=(self.height, self.width))
 
     def to_dense(self) -> Floats:
         dense = np.zeros((self.height, self.width), np.float32)

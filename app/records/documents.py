@@ -24,6 +24,7 @@ class Details(Struct, gc=False, kw_only=True, omit_defaults=True):
     checked: bool = False  # a person has confirmed or corrected its categories
     labeller: str = ""  # who did so
     origins: tuple[int, ...] = ()  # the content keys of other rows that it stands for
+    sampled: bool = False  # a spot check drew it at random
 
 
 class Document(Details, kw_only=False):

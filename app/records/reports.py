@@ -42,6 +42,7 @@ class Advice(Struct):
 
 class Report(Struct, kw_only=True):
     algorithm: str
+    encoder: str | None = None
     choice: str  # what was chosen and why, in plain words
     language: str | None
     multi_label: bool
@@ -49,6 +50,9 @@ class Report(Struct, kw_only=True):
     judged: int
     accuracy: float | None
     accuracy_interval: tuple[float, float] | None  # 95%
+    # The share whose whole answer was right, as a person saw it: "none" is wrong for a text that has a
+    # category and right for one that has none, and several categories must all be right.
+    answered_right: float | None = None
     largest_share: float  # the accuracy of always answering the largest category
     micro_f1: float | None
     macro_f1: float | None
@@ -61,7 +65,7 @@ class Report(Struct, kw_only=True):
     categories: list[CategoryReport]
     confusions: list[Confusion]  # most frequent first
     coverage: list[Coverage]  # by rising target
-    out_of_scope: int = 0  # a test file's documents that fit no category; the figures above leave them out
+    out_of_scope: int = 0  # documents that fit no category; `accuracy` and the F1 figures leave them out
     out_of_scope_none: int = 0  # how many of those were rightly given `none`
     notes: list[str] = []  # in plain words, such as a test file's unknown categories
     advice: list[Advice] = []  # the most useful first

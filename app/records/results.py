@@ -41,6 +41,8 @@ class Result(Struct, gc=False):
     model: int = 0
     pending: int = 0
     id: str | UnsetType = UNSET
+    # With several categories a document: those, given or not, that a person should check.
+    unsure: list[str] | UnsetType = UNSET
     evidence: list[Evidence] | UnsetType = UNSET
     similar: list[Similar] | UnsetType = UNSET
     problem: str | UnsetType = UNSET  # why a file is unreadable

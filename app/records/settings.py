@@ -10,6 +10,7 @@ from .limits import NAME_CHARACTERS
 CLASSIFIER_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 Algorithm = Literal["auto", "linear", "semantic", "sortdc", "bar"]
+EncoderName = Literal["minilm", "e5", "multilingual"]
 
 # Snowball's names.
 Language = Literal[
@@ -31,6 +32,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     locked: Annotated[bool, Meta(description="Refuse categories that are not on the list yet.")] = False
 
     algorithm: Annotated[Algorithm, Meta(description="How the classifier learns.")] = "auto"
+    encoder: Annotated[EncoderName | None, Meta(description="The sentence encoder that reads meaning.")] = (
+        None
+    )
     multi_label: Annotated[bool | None, Meta(description="A document may have several categories.")] = None
     target_precision: Annotated[
         float, Meta(ge=0.5, le=0.999, description="How often a sure answer must be right.")
@@ -59,6 +63,11 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     vocabulary_size: Annotated[
         Annotated[int, Meta(ge=1, le=10_000)] | None, Meta(description="BAR: keywords for each category.")
     ] = None
+
+    @property
+    def reads_meaning(self) -> bool:
+        """Whether it also learns from names, descriptions and uncategorised documents."""
+        return self.algorithm in ("auto", "semantic")
 
 
 # Changing any other setting retrains.

@@ -130,7 +130,7 @@ def _check_models(classifier: Classifier, repair: bool) -> Iterator[Finding]:
             models.load_model(classifier, ref)
             if not ref.partial:
                 models.load_report(classifier, ref)
-                models.load_study(classifier, ref)
+                models.load_audit(classifier, ref)
         except models.ModelLost as lost:
             key = f"{ref.key}-{lost.part}"
             if ref.number == classifier.head.pinned and lost.part == "model":

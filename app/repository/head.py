@@ -44,7 +44,7 @@ class ModelRef(Struct, frozen=True, kw_only=True):
     characters: int
     accuracy: float | None
     seconds: float  # to train it, without encoding
-    partial: bool = False  # it was pinned and has lost its report or study, so it can only answer
+    partial: bool = False  # it was pinned and has lost its report or audit, so it can only answer
     missed: tuple[str, ...] = ()  # the encoders that its training asked for and could not get
     # The model knows its categories by the names that they had. Those that were not their identities:
     identities: dict[str, str] = {}
@@ -142,6 +142,8 @@ class Head(Struct, frozen=True, kw_only=True):
 
     @property
     def trainable(self) -> bool:
+        if self.settings.reads_meaning:
+            return len(self.taxonomy.categories) >= 2
         filled = (each for each in self.taxonomy.categories.values() if each.documents)
         return next(filled, None) is not None and next(filled, None) is not None
 

@@ -19,21 +19,21 @@ from .history import with_model
 from .sealing import seal, unseal
 
 if TYPE_CHECKING:
-    from ..engine.diagnostics.audit import Study
+    from ..engine.diagnostics.audit import Audit
     from ..engine.model import Model
-    from ..engine.training.pipeline import Trained
+    from ..engine.training.conclusion import Trained
     from .segments import Stored
 
 T = TypeVar("T")
 
-PARTS = ("model", "report", "study")
+PARTS = ("model", "report", "study")  # the last holds the audit
 STEMS = "stems"  # a fourth part, which a model gets when it is pinned
 
 
-class StoredStudy(NamedTuple):
+class StoredAudit(NamedTuple):
     """`documents`, shape (rows, 2), holds each row's number and its content key at the time."""
 
-    study: "Study"
+    audit: "Audit"
     documents: "np.typing.NDArray[np.uint64]"
 
 
@@ -59,7 +59,7 @@ def publish(
     missed: tuple[str, ...] = (),
 ) -> None:
     """Store a model that was learnt from the documents of `source`, unless a later one is there already."""
-    from ..engine.diagnostics.audit import dump_study
+    from ..engine.diagnostics.audit import dump_audit
     from ..engine.model_file import dump_model
     from .fingerprints import content_key
 
@@ -67,10 +67,10 @@ def publish(
     model = dump_model(trained.model)
     rows = np.array(
         [(each.number, content_key(each.text_key, each.category_ids)) for each in documents], np.uint64
-    )
-    study = seal((rows.tobytes(), dump_study(trained.study)))
+    ).reshape(-1, 2)
+    audit = seal((rows.tobytes(), dump_audit(trained.audit)))
     report = zlib.compress(msgspec.json.encode(trained.report), 1)  # for the checksum
-    for part, data in zip(PARTS, (model, report, study), strict=True):
+    for part, data in zip(PARTS, (model, report, audit), strict=True):
         classifier.store.put(f"{key}-{part}", data)
 
     def change(head: Head) -> Head:
@@ -160,18 +160,18 @@ def present_name(head: Head, ref: ModelRef, name: str) -> str:
     return f"{name} (former)" if head.taxonomy.named(name) else name
 
 
-def load_study(classifier: Classifier, ref: ModelRef) -> StoredStudy:
-    def decode(data: bytes) -> StoredStudy:
+def load_audit(classifier: Classifier, ref: ModelRef) -> StoredAudit:
+    def decode(data: bytes) -> StoredAudit:
         from ..engine.diagnostics import audit
 
         rows, content = unseal(data, tuple[bytes, bytes], f"{ref.key}-study")
-        return StoredStudy(audit.load_study(content), np.frombuffer(rows, np.uint64).reshape(-1, 2))
+        return StoredAudit(audit.load_audit(content), np.frombuffer(rows, np.uint64).reshape(-1, 2))
 
     return classifier.models.get(
         (classifier.head.incarnation, "study"),
         ref.key,
         lambda: _decoded(classifier, ref, "study", decode),
-        lambda stored: stored.study.nbytes + stored.documents.nbytes,
+        lambda stored: stored.audit.nbytes + stored.documents.nbytes,
     )
 
 

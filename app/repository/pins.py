@@ -16,7 +16,7 @@ from .models import STEMS, ModelLost, load_model, stored_part
 
 
 class CarriedModel(Struct, kw_only=True):
-    """A model in an exported classifier. Its study stays behind, since that knows documents by number."""
+    """A model in an exported classifier. Its audit stays behind, since that knows documents by number."""
 
     ref: ModelRef
     pinned: bool

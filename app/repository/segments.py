@@ -53,6 +53,7 @@ class Stored(Struct, array_like=True, gc=False, omit_defaults=True):
     repeats: int = 1
     none: bool = False
     fields: dict[str, str] | None = None
+    sampled: bool = False
 
     @property
     def size(self) -> int:

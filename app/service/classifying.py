@@ -9,7 +9,7 @@ from ..records.results import Result, Similar
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.head import ModelRef
-from ..repository.models import load_model, load_study
+from ..repository.models import load_audit, load_model
 from .answering import Answerer
 from .documents import check_length
 from .encoders import Encoders
@@ -80,8 +80,8 @@ def _similar(trainer: Trainer, text: str, wait: bool) -> list[Similar]:
     classifier = trainer.classifier
 
     def nearest(ref: ModelRef) -> dict[int, float]:
-        study, rows = load_study(classifier, ref)
-        found = study.similar(load_model(classifier, ref), text, trainer.encoders.encode, 3 * _SIMILAR)
+        audit, rows = load_audit(classifier, ref)
+        found = audit.similar(load_model(classifier, ref), text, trainer.encoders.encode, 3 * _SIMILAR)
         return {int(rows[row, 0]): score for row, score in found}
 
     similarity = trainer.with_findings(nearest, wait=wait)

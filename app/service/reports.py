@@ -19,7 +19,7 @@ from .training.trainer import Trainer
 def current_report(trainer: Trainer, *, wait: bool = True) -> Report:
     classifier, report = trainer.classifier, None
     if pinned := classifier.head.pinned_model:
-        with suppress(ModelLost):  # one that was carried in has a report, though it has no study
+        with suppress(ModelLost):  # one that was carried in has a report, though it has no audit
             report = load_report(classifier, pinned)
     report = report or trainer.with_findings(lambda ref: load_report(classifier, ref), wait=wait)
     if pinned and report.model != pinned.number:

@@ -15,7 +15,7 @@ from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.fingerprints import content_key
 from ..repository.head import ModelRef
-from ..repository.models import load_study
+from ..repository.models import load_audit
 from ..repository.segments import Stored
 from ..repository.vectors import StoredVectors
 from .classifying import Sorter, open_sorter
@@ -42,7 +42,7 @@ def suspects(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
     classifier = trainer.classifier
 
     def find(ref: ModelRef) -> list[Item]:
-        found = load_study(classifier, ref).study.suspects()
+        found = load_audit(classifier, ref).audit.label_issues
         documents = _unchanged(classifier, ref, [suspect.row for suspect in found])
         head = classifier.head
         renamed = head.renamed(ref, {suspect.suggested for suspect in found})
@@ -65,7 +65,7 @@ def confused(trainer: Trainer, actual: str, predicted: str, start: int, count: i
 
     def find(ref: ModelRef) -> Page:
         then = {identity: name for name, identity in ref.identities.items()}
-        rows = load_study(classifier, ref).study.confused(
+        rows = load_audit(classifier, ref).audit.confused(
             *(then.get(each, each) for each in (actual, predicted))
         )
         documents = list(_unchanged(classifier, ref, rows).values())
@@ -100,7 +100,7 @@ def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
 
 def worth_labelling(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
     """Uncategorised documents, those first whose category would teach the most."""
-    from ..engine.diagnostics.active_learning import teaching_order
+    from ..engine.diagnostics.active_learning import labelling_order
 
     classifier = trainer.classifier
 
@@ -113,7 +113,7 @@ def worth_labelling(trainer: Trainer, count: int, *, wait: bool = True) -> list[
         texts = [document.text for document in pool]
         seed = classifier.head.categorised
         chosen = [
-            pool[row] for row in teaching_order(texts, sorter.model if sorter else None, encode, count, seed)
+            pool[row] for row in labelling_order(texts, sorter.model if sorter else None, encode, count, seed)
         ]
         if sorter is None:
             return [Item(document, []) for document in chosen]
@@ -139,8 +139,8 @@ def _pool(classifier: Classifier, size: int) -> list[Stored]:
 
 
 def _unchanged(classifier: Classifier, ref: ModelRef, rows: Sequence[int]) -> dict[int, Stored]:
-    """By row of the model's study, the documents that still are as the model learnt them."""
-    then = load_study(classifier, ref).documents[list(rows)].tolist()
+    """By row of the model's audit, the documents that still are as the model learnt them."""
+    then = load_audit(classifier, ref).documents[list(rows)].tolist()
     wanted = {number: (row, key) for row, (number, key) in zip(rows, then, strict=True)}
     return {
         wanted[each.number][0]: each

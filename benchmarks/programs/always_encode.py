@@ -5,8 +5,8 @@ from unittest.mock import patch
 import numpy as np
 
 from app.cli import main
-from app.engine.algorithms.semantic.scorer import Meaning
+from app.engine.algorithms.semantic.predictor import Semantic
 
 if __name__ == "__main__":
-    with patch.object(Meaning, "is_open", lambda _, opinions: np.ones(len(opinions.likelihoods), bool)):
+    with patch.object(Semantic, "open_rows", lambda _, opinions, familiar: np.arange(len(familiar))):
         main()

@@ -2,7 +2,7 @@
 
 import random
 
-from app.engine.examples import Examples
+from app.engine.examples import Examples, TrainingSet
 from app.engine.training.pipeline import train
 from app.records.settings import Settings
 
@@ -82,8 +82,9 @@ def joined(*parts):
     return Examples(texts, [names for part in parts for names in part.categories])
 
 
-def learn(examples, encode=None, algorithm="linear", **settings):
-    *_, trained = train(examples, Settings(algorithm=algorithm, **settings), encode)
+def learn(examples, encode=None, algorithm="linear", descriptions=None, pile=(), **settings):
+    given = TrainingSet(examples, descriptions or {}, pile)
+    *_, trained = train(given, Settings(algorithm=algorithm, **settings), encode)
     return trained
 
 

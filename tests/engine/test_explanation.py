@@ -31,7 +31,7 @@ def test_removing_the_top_evidence_costs_more_than_removing_other_words():
     for text in texts:
         category = answer(trained, text).ranking[0].id
         top = trained.model.explain(text, category, None)[0]
-        spans = zip(*trained.model.vocabulary.tokenizer.spelling.spans(text), strict=True)
+        spans = zip(*trained.model.vocabulary.tokenizer.normaliser.spans(text), strict=True)
         left = {start: likelihood(trained, without(text, start, end), category) for start, end in spans}
         wins += left.pop(top.start) < sum(left.values()) / len(left)
     assert wins >= 0.95 * len(texts)

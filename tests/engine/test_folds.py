@@ -3,7 +3,8 @@
 import random
 
 from app.engine.algorithms import find_algorithm
-from app.engine.training.preparation import prepare_lesson
+from app.engine.examples import TrainingSet
+from app.engine.training.preparation import prepare
 from app.records.settings import Settings
 from tests.engine.corpora import TOPICS, examples_of, joined, learn, overlapping, topics
 
@@ -12,10 +13,12 @@ NAMES = ["Ada Lovell", "Bo", "Chidi Okafor", "Dana", "Emre Yilmaz", "Farah", "Gu
 
 def folds_of(special):
     examples = joined(topics(40), examples_of(special))
-    lesson = prepare_lesson(examples, Settings(), find_algorithm("linear"))
+    prepared = prepare(TrainingSet(examples), Settings(), find_algorithm("linear"))
     wanted = {text for texts in special.values() for text in texts}
     return {
-        fold for text, fold in zip(lesson.examples.texts, lesson.corpus.folds, strict=True) if text in wanted
+        fold
+        for text, fold in zip(prepared.dataset.texts, prepared.dataset.folds, strict=True)
+        if text in wanted
     }
 
 

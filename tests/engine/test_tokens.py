@@ -6,15 +6,15 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from app.engine.text.normalisation import spelling_for
-from app.engine.text.statistics import survey_texts
+from app.engine.text.normalisation import normaliser_for
+from app.engine.text.statistics import measure_texts
 from app.engine.text.tokens import Tokenizer
 from app.engine.text.vocabulary import learn_vocabulary
 from app.engine.token_counts import count_tokens
 from app.records.settings import Settings
 
 TEXTS = st.text() | st.text("abE é\u0301\u0323İß…ﬁ\u00a0\n!中か\u3099한\u1112\u1161\u200d😀")
-SPELLINGS = st.builds(spelling_for, st.booleans(), st.booleans())
+SPELLINGS = st.builds(normaliser_for, st.booleans(), st.booleans())
 
 
 def words_of(texts, tokenizer):
@@ -103,4 +103,4 @@ def test_each_setting_shapes_the_tokens():
     ],
 )
 def test_the_language_is_found(text, language):
-    assert survey_texts([text]).language == language
+    assert measure_texts([text]).language == language

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.engine.diagnostics.audit import dump_study, load_study
+from app.engine.diagnostics.audit import dump_audit, load_audit
 from app.engine.diagnostics.evaluation import evaluate
 from app.engine.examples import Examples
 from app.engine.model_file import dump_model, load_model
@@ -120,11 +120,11 @@ def test_any_examples_and_settings_train_and_answer(rows, first_two, ready, chos
     tokens = [ready] + [None] * (len(texts) - 1)
     examples = Examples(texts, [("a",), ("b",), *(names for _, names in rows)], tokens)
     trained = learn(examples, **chosen)
-    model, study = load_model(dump_model(trained.model)), load_study(dump_study(trained.study))
+    model, audit = load_model(dump_model(trained.model)), load_audit(dump_audit(trained.audit))
     for text, result in zip(texts, model.classify(texts, None, tokens=tokens), strict=True):
         assert all(0 <= each.likelihood <= 1 for each in result.ranking)
         assert bool(result.categories) == (result.verdict != "none") == (result.reason is None)
         assert all(math.isfinite(each.weight) for each in model.explain(text, "a", None))
-        assert all(0 < similarity <= 1 for _, similarity in study.similar(model, text, None, 2))
+        assert all(0 < similarity <= 1 for _, similarity in audit.similar(model, text, None, 2))
     for report in (trained.report, evaluate(model, examples, None)):
         assert msgspec.json.decode(msgspec.json.encode(report), type=type(report)) == report

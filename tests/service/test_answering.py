@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.engine.examples import Examples
+from app.engine.examples import Examples, TrainingSet
 from app.engine.training.pipeline import train
 from app.records.documents import Document
 from app.records.settings import Settings
@@ -15,7 +15,7 @@ BARK = Document("the dog barks", id="7")
 @pytest.fixture(scope="module")
 def model():
     examples = Examples([text for text, _ in PETS], [(name,) for _, name in PETS])
-    *_, trained = train(examples, Settings(algorithm="linear"), None, lambda progress: None)
+    *_, trained = train(TrainingSet(examples), Settings(algorithm="linear"), None, lambda progress: None)
     return trained.model
 
 

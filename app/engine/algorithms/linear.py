@@ -6,13 +6,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..arrays import Flags, Floats, Ints
-from ..fitting.folds import cross_validated
-from ..fitting.sgd import Pace, descend
+from ..fitting.dataset import Dataset
+from ..fitting.sgd import Schedule, fit_weights
 from ..rows import Rows
-from ..text.statistics import Survey
-from ..text.tf_idf import rarities_of
+from ..text.statistics import TextStatistics
+from ..text.tf_idf import inverse_document_frequencies
 from ..text.tokens import Kind, Tokenizer
-from . import Algorithm, Corpus, Scorer
+from ..text.vocabulary import Vocabulary
+from .protocol import Algorithm
+from .scorers import Calibrated, Scorer, cross_validated
 
 _LONG_TEXT = 400  # characters
 _TITLE_WORDS = 20
@@ -77,33 +79,33 @@ def _features(counts: Rows, importance: Floats, at_edge: Flags, edge_length: flo
     return counts.with_values(values)
 
 
-def fit(corpus: Corpus) -> Linear:
-    style = _LONG if corpus.vocabulary.tokenizer.opening > 1 else _SHORT
-    importance, at_edge = _importance(corpus, style), corpus.vocabulary.kinds == Kind.EDGE
-    features = corpus.counts.revalued(
+def fit(dataset: Dataset) -> Linear:
+    style = _LONG if dataset.vocabulary.tokenizer.opening > 1 else _SHORT
+    importance, at_edge = _importance(dataset, style), dataset.vocabulary.kinds == Kind.EDGE
+    features = dataset.counts.revalued(
         lambda part: _features(part, importance, at_edge, style.edge_length).values
     )
     passes = next(passes for documents, passes in _PASSES if features.height > documents)
-    pace = Pace(passes, _RATE, _MULTI_LABEL_MARGIN if corpus.multi_label else style.margin)
-    weights, bias = descend(features, corpus.labels, corpus.multi_label, pace)
+    schedule = Schedule(passes, _RATE, _MULTI_LABEL_MARGIN if dataset.multi_label else style.margin)
+    weights, bias = fit_weights(features, dataset.labels, dataset.multi_label, schedule)
     step = float(max(weights.max(initial=1), -weights.min(initial=0))) / _STEPS
     weights /= step
     return Linear(importance, at_edge, style.edge_length, weights.astype(np.int16), step, bias)
 
 
-def _importance(corpus: Corpus, style: _Style) -> Floats:
+def _importance(dataset: Dataset, style: _Style) -> Floats:
     emphasis = np.array([_EMPHASIS[kind] for kind in Kind], np.float32)
-    if not corpus.vocabulary.tokenizer.language:
+    if not dataset.vocabulary.tokenizer.language:
         emphasis[Kind.LETTER_RUN] = _UNSTEMMED_LETTER_RUN
-    importance = rarities_of(corpus.counts) * emphasis[corpus.vocabulary.kinds]
-    if corpus.labels.width <= _FEW_CATEGORIES:
-        importance *= _one_sidedness(corpus) ** style.sidedness
+    importance = inverse_document_frequencies(dataset.counts) * emphasis[dataset.vocabulary.kinds]
+    if dataset.labels.width <= _FEW_CATEGORIES:
+        importance *= _one_sidedness(dataset) ** style.sidedness
     return importance
 
 
-def _one_sidedness(corpus: Corpus) -> Floats:
+def _one_sidedness(dataset: Dataset) -> Floats:
     """For each token, from near 0 if all categories use it alike to about 1 if only one does."""
-    counts, labels = corpus.counts, corpus.labels
+    counts, labels = dataset.counts, dataset.labels
     sizes = np.maximum(labels.column_counts(), 1)
     balanced = labels.to_dense() * (sizes.mean() / sizes).astype(np.float32)
     shares = counts.with_values(np.ones_like(counts.values)).to_scipy().T @ balanced  # (tokens, categories)
@@ -114,23 +116,23 @@ def _one_sidedness(corpus: Corpus) -> Floats:
     return sidedness
 
 
-def _tokenizer(survey: Survey) -> Tokenizer:
+def _tokenizer(statistics: TextStatistics) -> Tokenizer:
     """Short texts need every clue. In long ones, and in very many, runs cost much and add little."""
-    size = survey.documents * survey.mean_characters
+    size = statistics.documents * statistics.mean_characters
     word_runs: tuple[int, ...] = (2,) if size < _HUGE_CORPUS else ()
     letter_runs: tuple[int, ...] = ()
-    common = Tokenizer(language=survey.language, word_edges=True)
-    if survey.mean_characters > _LONG_TEXT:
-        if survey.unspaced:
+    common = Tokenizer(language=statistics.language, word_edges=True)
+    if statistics.mean_characters > _LONG_TEXT:
+        if statistics.unspaced:
             return replace(common, opening=_TITLE_WORDS, word_runs=word_runs)
         return replace(common, opening=_TITLE_WORDS, letter_runs=(4,) if size < _SMALL_CORPUS else ())
 
     if size > _LARGE_CORPUS:
-        letter_runs = () if survey.language or survey.unspaced else (3,)
-    elif survey.unspaced:
+        letter_runs = () if statistics.language or statistics.unspaced else (3,)
+    elif statistics.unspaced:
         word_runs = (2, 3)
-    elif survey.language:
-        letter_runs = (3,) if survey.documents > _MANY_DOCUMENTS else (3, 4)
+    elif statistics.language:
+        letter_runs = (3,) if statistics.documents > _MANY_DOCUMENTS else (3, 4)
     else:
         letter_runs = (1, 2, 3, 4)
     return replace(
@@ -138,12 +140,12 @@ def _tokenizer(survey: Survey) -> Tokenizer:
     )
 
 
-def _select(corpus: Corpus) -> Flags:
+def _select_tokens(counts: Rows, vocabulary: Vocabulary, categories: int) -> Flags:
     """The commonest tokens that fit into a model of bounded size; single words first among equals."""
-    room = int(np.clip(_MAX_WEIGHTS // corpus.labels.width, _FEWEST_TOKENS, _MAX_TOKENS))
-    wanted = np.ones(corpus.counts.width, bool)
+    room = int(np.clip(_MAX_WEIGHTS // categories, _FEWEST_TOKENS, _MAX_TOKENS))
+    wanted = np.ones(counts.width, bool)
     if len(wanted) > room:
-        merit = corpus.counts.column_counts() + 1.5 * (corpus.vocabulary.kinds == Kind.WORD)
+        merit = counts.column_counts() + 1.5 * (vocabulary.kinds == Kind.WORD)
         wanted[(-merit).argsort(kind="stable")[room:]] = False
     return wanted
 
@@ -151,7 +153,7 @@ def _select(corpus: Corpus) -> Flags:
 ALGORITHM = Algorithm(
     description="It learns from the words of your examples and from parts of words.",
     tokenizer=_tokenizer,
-    scorer=Linear,
-    learn=cross_validated(fit),
-    select=_select,
+    predictor=Calibrated[Linear],
+    fit=cross_validated(fit),
+    select_tokens=_select_tokens,
 )

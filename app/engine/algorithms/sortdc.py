@@ -3,11 +3,12 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..fitting.folds import cross_validated
+from ..fitting.dataset import Dataset
 from ..rows import Rows
-from ..text.statistics import Survey
+from ..text.statistics import TextStatistics
 from ..text.tokens import Tokenizer
-from . import Algorithm, Corpus, Scorer
+from .protocol import Algorithm
+from .scorers import Calibrated, Scorer, cross_validated
 from .tables import table_column, table_product
 
 
@@ -35,20 +36,20 @@ class SortDC(Scorer, frozen=True):
         return scores
 
 
-def _tokenizer(survey: Survey) -> Tokenizer:
-    return Tokenizer(min_length=2, keep_accents=False, word_runs=(2,) if survey.unspaced else ())
+def _tokenizer(statistics: TextStatistics) -> Tokenizer:
+    return Tokenizer(min_length=2, keep_accents=False, word_runs=(2,) if statistics.unspaced else ())
 
 
-def _fit(corpus: Corpus) -> SortDC:
-    together = (corpus.counts.to_scipy().T @ corpus.labels.to_scipy().astype(float)).tocsr()
+def _fit(dataset: Dataset) -> SortDC:
+    together = (dataset.counts.to_scipy().T @ dataset.labels.to_scipy().astype(float)).tocsr()
     together.sort_indices()
-    counts = Rows(together.indptr, together.indices, together.data, corpus.labels.width)
+    counts = Rows(together.indptr, together.indices, together.data, dataset.labels.width)
     return SortDC(counts.with_values(counts.values / counts.sums().repeat(counts.lengths)))
 
 
 ALGORITHM = Algorithm(
     description="It uses SortDC's formula: each word votes for the categories in which it was seen.",
     tokenizer=_tokenizer,
-    scorer=SortDC,
-    learn=cross_validated(_fit),
+    predictor=Calibrated[SortDC],
+    fit=cross_validated(_fit),
 )

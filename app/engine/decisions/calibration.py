@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from msgspec import Struct
 
-from ..arrays import Floats, Ints, best_columns, sigmoid, softmax
+from ..arrays import Flags, Floats, Ints, best_columns, sigmoid, softmax, unit_rows
 from ..rows import Rows
 
 _UNTESTED_SHARPNESS = 0.5  # when nothing could be held out
@@ -14,6 +14,8 @@ _ENOUGH_SCORES = 600_000
 # How many examples someone has typed says little about how common a category is, until they are many.
 _IMAGINED_EXAMPLES = 100
 _KNEE_QUANTILE = 0.2  # of the documents' best scores
+# How firmly a blend keeps to its expected weights. Less let twenty held-out examples cost 3 points.
+PULL = 30.0
 _LEAST_WEIGHT = 0.05  # however poor a small sample looks, a higher score must mean a higher likelihood
 
 # Gives a convex function's value, gradient and curvature at a point.
@@ -59,18 +61,20 @@ def calibrate(scores: Floats, truth: Rows, sizes: Ints, multi_label: bool) -> Ca
         return (Chances if multi_label else Shares)(_UNTESTED_SHARPNESS, np.zeros(len(sizes), np.float32))
     if multi_label:
         return _fit_chances(scores, truth, sizes)
-    (sharpness,), offsets = _fit_shares([scores], truth, sizes)
+    (sharpness,), offsets = _fit_shares([scores], truth, sizes, [1])
     return Shares(sharpness, offsets)
 
 
-def _fit_shares(opinions: Sequence[Floats], truth: Rows, sizes: Ints) -> tuple[list[float], Floats]:
+def _fit_shares(
+    opinions: Sequence[Floats], truth: Rows, sizes: Ints, expected: Sequence[float]
+) -> tuple[list[float], Floats]:
     """A weight for each (documents, categories) array of scores, and offsets, that give the best softmax.
 
     The offsets undo a learner's leaning towards large categories, which would get every doubtful text.
     """
     rows = np.arange(0, truth.height, opinions[0].size // _ENOUGH_SCORES + 1)
     targets = truth.take(rows).to_dense()
-    smallness = -np.log(sizes / sizes.mean()).astype(np.float32)
+    smallness = -_log_sizes(sizes).astype(np.float32)
     clues = np.stack([*(scores[rows] for scores in opinions), np.broadcast_to(smallness, targets.shape)])
     clues -= clues.mean(axis=2, keepdims=True)  # (clues, documents, categories)
     spreads = np.append(clues[:-1].std(axis=(1, 2)) + 1e-12, 1).astype(np.float32)
@@ -82,7 +86,7 @@ def _fit_shares(opinions: Sequence[Floats], truth: Rows, sizes: Ints) -> tuple[l
     emphasis = targets.sum(axis=1)
     # One imagined document with a random category keeps a small, faultless sample from claiming certainty.
     earned = flat @ targets.ravel() * (1 - 1 / (len(rows) + 1))
-    penalty = _penalty(len(opinions), [0.3], shrinkage=0.001)
+    penalty = _penalty(expected, PULL, [0.3], shrinkage=0.001)
 
     def objective(weights: Floats) -> tuple[float, Floats, Floats]:
         blended = (weights.astype(np.float32) @ flat).reshape(targets.shape)
@@ -107,25 +111,27 @@ def _fit_chances(scores: Floats, truth: Rows, sizes: Ints) -> Chances:
     own = np.take_along_axis(scores, columns, axis=1)
     knee, spread = float(np.quantile(own[:, 0], _KNEE_QUANTILE)), float(own.std())
     own = (own - knee) / spread
-    log_sizes = np.log(sizes / sizes.mean())
+    log_sizes = _log_sizes(sizes)
     clues = [np.minimum(own, 0), np.maximum(own, 0), own[:, :1], log_sizes[columns]]
-    below, above, rivalry, by_size, offset = _fit_logistic(clues, 2, truth, columns)
+    below, above, rivalry, by_size, offset = _fit_candidates(clues, [1, 1], truth, columns)
     below, above, rivalry = below / spread, above / spread, rivalry / spread
     offsets = by_size * log_sizes + offset - knee * (above + rivalry)
     return Chances(below, offsets.astype(np.float32), rivalry, knee, above - below)
 
 
-def blend_weights(opinions: Sequence[Floats], truth: Rows, sizes: Ints, multi_label: bool) -> list[float]:
+def blend_weights(
+    opinions: Sequence[Floats], truth: Rows, sizes: Ints, multi_label: bool, expected: Sequence[float]
+) -> list[float]:
     """The best weight for each of several (documents, categories) arrays of scores."""
-    weights, _ = _fit_shares(opinions, truth, sizes)
+    weights, _ = _fit_shares(opinions, truth, sizes, expected)
     if not multi_label:
         return weights
     columns = best_columns(blend_scores(weights, opinions), _CANDIDATES)
     own = [np.take_along_axis(scores, columns, axis=1) for scores in opinions]
     spreads = [float(scores.std()) + 1e-12 for scores in own]
     own = [(scores - scores.mean()) / spread for scores, spread in zip(own, spreads, strict=True)]
-    clues = [*own, *(scores[:, :1] for scores in own), np.log(sizes / sizes.mean())[columns]]
-    fitted = _fit_logistic(clues, len(own), truth, columns)
+    clues = [*own, *(scores[:, :1] for scores in own), _log_sizes(sizes)[columns]]
+    fitted = _fit_candidates(clues, expected, truth, columns)
     return [weight / spread for weight, spread in zip(fitted, spreads, strict=False)]
 
 
@@ -136,27 +142,42 @@ def blend_scores(weights: Sequence[float], opinions: Sequence[Floats]) -> Floats
     return blended
 
 
-def _fit_logistic(parts: list[Floats], scores: int, truth: Rows, columns: Ints) -> list[float]:
-    """Weights, then an offset, that predict which `columns` are true. The first `scores` parts are scores."""
+def _fit_candidates(
+    parts: list[Floats], expected: Sequence[float], truth: Rows, columns: Ints
+) -> list[float]:
+    """Weights, then an offset, that predict which `columns` are true. The first parts are scores."""
+    scores = len(expected)
     clues = np.stack(np.broadcast_arrays(*parts, np.ones(columns.shape)), axis=-1).reshape(columns.size, -1)
     wanted = truth.has(np.arange(truth.height)[:, None], columns).ravel()
-    penalty = _penalty(scores, [2.0] * (len(parts) - scores) + [0.02], shrinkage=0.1)
-
-    def objective(weights: Floats) -> tuple[float, Floats, Floats]:
-        odds = clues @ weights
-        chances, pull = sigmoid(odds), penalty @ weights
-        loss = np.logaddexp(0, odds).sum() - odds @ wanted + weights @ pull / 2
-        curvature = (clues.T * (chances - chances**2)) @ clues
-        return float(loss), clues.T @ (chances - wanted) + pull, curvature + penalty
-
-    weights = _minimise(objective, np.zeros(clues.shape[1])).tolist()
+    penalty = _penalty(expected, 2.0, [2.0] * (len(parts) - scores) + [0.02], shrinkage=0.1)
+    weights = fit_logistic(clues, wanted, penalty, np.zeros(clues.shape[1])).tolist()
     return [max(weight, _LEAST_WEIGHT) for weight in weights[:scores]] + list(weights[scores:])
 
 
-def _penalty(scores: int, others: list[float], shrinkage: float) -> Floats:
-    """Until the documents say otherwise, the first `scores` weights are equal and the others are zero."""
-    penalty = np.diag([2 + shrinkage] * scores + others)
-    penalty[:scores, :scores] -= 2 / scores
+def fit_logistic(features: Floats, outcomes: Flags, penalty: Floats, expected: Floats) -> Floats:
+    """Logistic regression, with a (features, features) penalty on leaving the `expected` weights."""
+
+    def objective(weights: Floats) -> tuple[float, Floats, Floats]:
+        odds = features @ weights
+        chances, pull = sigmoid(odds), penalty @ (weights - expected)
+        loss = np.logaddexp(0, odds).sum() - odds @ outcomes + (weights - expected) @ pull / 2
+        curvature = (features.T * (chances - chances**2)) @ features
+        return float(loss), features.T @ (chances - outcomes) + pull, curvature + penalty
+
+    return _minimise(objective, expected)
+
+
+def _log_sizes(sizes: Ints) -> Floats:
+    """Beside the mean size. A category with no examples counts as one of that size."""
+    log_sizes: Floats = np.log(np.maximum(sizes, 1) / sizes[sizes > 0].mean()) * (sizes > 0)
+    return log_sizes
+
+
+def _penalty(expected: Sequence[float], pull: float, others: list[float], shrinkage: float) -> Floats:
+    """Until the documents disagree, the first weights are in the `expected` ratio and the others zero."""
+    scores, direction = len(expected), unit_rows(np.array(expected, float))
+    penalty = np.diag([pull + shrinkage] * scores + others)
+    penalty[:scores, :scores] -= pull * np.outer(direction, direction)
     return penalty
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -10,7 +10,8 @@ from msgspec import Struct
 from ..arrays import Flags, Floats, Ints, best_columns
 from ..rows import Rows
 
-_CLEAR_LEAD = 0.2
+_CLEAR_LEAD = 0.2  # over the alternative; a low target must not make a coin flip sure
+_WORTH_CHECKING = 0.15  # the likelihood of a further category that was not given
 
 
 class Refusal(IntEnum):
@@ -22,79 +23,104 @@ class Refusal(IntEnum):
     NO_MATCH = 3
 
 
+class Encoded(NamedTuple):
+    """What an encoder made of the documents that it read."""
+
+    rows: Ints
+    vectors: Ints  # (rows, dimensions), quantised
+    nearest: Floats  # (rows,) similarity to the nearest examples
+    named: Floats  # (rows,) similarity to the nearest name
+
+
 class Opinions(NamedTuple):
     """What a model makes of some documents, before any threshold. Arrays are (documents, categories)."""
 
     likelihoods: Floats  # calibrated
-    fit: Floats  # (documents,) how well each fits any category at all
+    fit: Floats  # (documents,) the best score
+    refusals: Ints  # (documents,) which are empty or unrecognised
     shown: Floats | None = None  # the algorithm's own likelihoods
     accepted: Flags | None = None  # the algorithm's own choice of categories
-    strange: Flags | None = (
-        None  # (documents,) so unlike the examples that held-out results say nothing of it
-    )
+    encoded: Encoded | None = None
+
+    def part(self, rows: slice) -> "Opinions":
+        """Without what an encoder made of them."""
+        shown = None if self.shown is None else self.shown[rows]
+        accepted = None if self.accepted is None else self.accepted[rows]
+        return Opinions(self.likelihoods[rows], self.fit[rows], self.refusals[rows], shown, accepted)
+
+
+class Standing(NamedTuple):
+    """How each document stands to the texts that the classifier is about."""
+
+    in_scope: Flags
+    familiarity: Floats  # held-out results say little of a document for which this is low
+
+
+class SureRule(Struct, frozen=True):
+    """What it takes for an answer to be right as often as one target asks."""
+
+    target_precision: float
+    likelihood_from: Floats  # (categories,)
+    familiarity_from: float
 
 
 class Answers(NamedTuple):
     ranking: Ints  # (documents, top) categories, best first
     likelihoods: Floats  # (documents, top)
     given: Rows  # (documents, categories) calibrated likelihoods of the categories given
+    withheld: Rows  # with several categories a document: those not given that may yet apply
     refusals: Ints  # (documents,)
-    torn: Flags  # (documents,) near a coin flip, or strange, and so never sure
+    familiarity: Floats  # (documents,)
+    torn: Flags  # for each entry of `given`: near a coin flip, and so never sure
 
     @classmethod
     def join(cls, parts: Sequence["Answers"]) -> "Answers":
-        rankings, likelihoods, given, refusals, torn = zip(*parts, strict=True)
-        return cls(
-            np.concatenate(rankings),
-            np.concatenate(likelihoods),
-            Rows.stack(given),
-            np.concatenate(refusals),
-            np.concatenate(torn),
-        )
+        columns: list[Any] = [
+            Rows.stack(each) if isinstance(each[0], Rows) else np.concatenate(each)
+            for each in zip(*parts, strict=True)
+        ]
+        return cls(*columns)
 
-    def sure(self, sure_from: Floats) -> Flags:
-        """Whether every category given reaches its threshold."""
-        doubtful = self.given.with_values((self.given.values < sure_from[self.given.columns]).astype(float))
-        sure: Flags = (doubtful.sums() == 0) & (self.refusals == 0) & ~self.torn
+    def sure_categories(self, rule: SureRule) -> Flags:
+        """For each entry of `given`."""
+        is_familiar = (self.familiarity >= rule.familiarity_from).repeat(self.given.lengths)
+        sure: Flags = (
+            (self.given.values >= rule.likelihood_from[self.given.columns]) & is_familiar & ~self.torn
+        )
+        return sure
+
+    def sure(self, rule: SureRule) -> Flags:
+        """Whether a document has categories, and each of them is sure."""
+        doubtful = self.given.with_values((~self.sure_categories(rule)).astype(np.float32))
+        sure: Flags = (doubtful.sums() == 0) & (self.refusals == 0)
         return sure
 
 
-class Thresholds(Struct, frozen=True):
-    """Which categories a document is given."""
+def decide(opinions: Opinions, standing: Standing, give_from: Floats | None, top: int) -> Answers:
+    """`give_from` is, for each category, the likelihood from which it is given beside the best one."""
+    likelihoods, refusals = opinions.likelihoods, opinions.refusals
+    shown = likelihoods if opinions.shown is None else opinions.shown
+    ranking = best_columns(shown, top)
+    documents = np.arange(len(ranking))
+    if opinions.accepted is None:
+        is_given = np.zeros(shown.shape, bool) if give_from is None else likelihoods >= give_from
+        is_given[documents, ranking[:, 0]] = True
+        matches = standing.in_scope
+    else:
+        is_given = opinions.accepted.copy()
+        matches = is_given.sum(axis=1) > 0
+        refusals = np.where(matches & (refusals == Refusal.UNRECOGNISED), 0, refusals)
+    refusals = np.where(matches | (refusals > 0), refusals, Refusal.NO_MATCH.value)
+    is_given[refusals > 0] = False
+    given = Rows.from_dense(likelihoods, is_given)
 
-    match_from: float  # a lower fit means that it fits no category
-    give_from: Floats | None  # (categories,) a further category is given from this likelihood; null for never
-
-    def answer(self, opinions: Opinions, refusals: Ints, top: int) -> Answers:
-        """`refusals` marks the documents already known to be empty or unrecognised."""
-        likelihoods = opinions.likelihoods
-        shown = likelihoods if opinions.shown is None else opinions.shown
-        ranking = best_columns(shown, top)
-        documents = np.arange(len(ranking))
-        if opinions.accepted is None:
-            given = np.zeros(shown.shape, bool) if self.give_from is None else likelihoods >= self.give_from
-            given[documents, ranking[:, 0]] = True
-            matches = opinions.fit >= self.match_from
-        else:
-            given = opinions.accepted.copy()
-            matches = given.sum(axis=1) > 0
-            refusals = np.where(matches & (refusals == Refusal.UNRECOGNISED), 0, refusals)
-        refusals = np.where(matches | (refusals > 0), refusals, Refusal.NO_MATCH.value)
-        given[refusals > 0] = False
-        entries = given.ravel().nonzero()[0]
-        width = given.shape[1]
-        starts = entries.searchsorted(np.arange(0, given.size + 1, width))
-        chosen = Rows(starts, entries % width, likelihoods.ravel()[entries], width)
-        torn = self._torn(likelihoods, given)
-        if opinions.strange is not None:
-            torn |= opinions.strange
-        return Answers(ranking, shown[documents[:, None], ranking], chosen, refusals, torn)
-
-    def _torn(self, likelihoods: Floats, given: Flags) -> Flags:
-        """Whether the alternative is almost as likely: another category or, with several, leaving one out."""
-        if self.give_from is None:
-            close = likelihoods > likelihoods.max(axis=1, keepdims=True) - _CLEAR_LEAD
-            torn: Flags = close.sum(axis=1) > 1
-        else:
-            torn = (given & (likelihoods < (1 + _CLEAR_LEAD) / 2)).sum(axis=1) > 0
-        return torn
+    if give_from is None:
+        withheld = given.keep_entries(np.zeros(len(given.values), bool))
+        rivals = (likelihoods > likelihoods.max(axis=1, keepdims=True) - _CLEAR_LEAD).sum(axis=1)
+        torn = (rivals > 1).repeat(given.lengths)
+    else:
+        is_withheld = (likelihoods >= _WORTH_CHECKING) & ~is_given & (refusals == 0)[:, None]
+        withheld = Rows.from_dense(likelihoods, is_withheld)
+        torn = given.values < (1 + _CLEAR_LEAD) / 2
+    ranked = shown[documents[:, None], ranking]
+    return Answers(ranking, ranked, given, withheld, refusals, standing.familiarity, torn)

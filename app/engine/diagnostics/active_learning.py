@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints, shuffled
 from ..decisions.verdicts import Answers, Refusal
 from ..encoders import Encode
 from ..model import Model
-from ..text.tf_idf import rarities_of, unit_tf_idf
+from ..text.tf_idf import inverse_document_frequencies, unit_tf_idf
 from ..text.tokens import Tokenizer
 from ..text.vocabulary import learn_vocabulary
 
@@ -20,7 +20,7 @@ _MOST_CANDIDATES = 2_000
 _COMPARED_CHARACTERS = 1_000
 
 
-def teaching_order(
+def labelling_order(
     texts: Sequence[str], model: Model | None, encode: Encode, count: int, seed: int
 ) -> list[int]:
     """Indices of the `count` texts to label next: doubtful, typical of many others, and unlike each other."""
@@ -58,7 +58,7 @@ def _doubts(texts: Sequence[str], model: Model, encode: Encode) -> Floats:
 def _similarities(texts: list[str]) -> Floats:
     tokenizer = Tokenizer()
     _, counts, _ = learn_vocabulary(tokenizer, tokenizer.split(texts))
-    vectors = unit_tf_idf(counts, rarities_of(counts)).to_scipy()
+    vectors = unit_tf_idf(counts, inverse_document_frequencies(counts)).to_scipy()
     # Squared, so that sharing a few common words counts for little.
     similarities: Floats = (vectors @ vectors.T).toarray() ** 2
     return similarities

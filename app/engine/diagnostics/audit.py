@@ -3,9 +3,8 @@
 A row is an index into the examples that were given to `train`.
 """
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from ..algorithms.semantic.scorer import rounded
 from ..arrays import Floats, Ints, best_columns
 from ..encoders import Encode
 from ..model import Model
@@ -16,7 +15,7 @@ from ..text.tf_idf import unit_tf_idf
 _MEANING_SHARE = 0.7  # of a similarity, where there are vectors
 
 
-class Suspect(Struct, frozen=True, array_like=True):
+class LabelIssue(Struct, frozen=True, array_like=True):
     """A document whose category is probably wrong, one that fits it better, and how likely that is."""
 
     row: int
@@ -24,22 +23,18 @@ class Suspect(Struct, frozen=True, array_like=True):
     likelihood: float
 
 
-class Study(Struct, frozen=True, kw_only=True):
+class Audit(Struct, frozen=True, kw_only=True):
     categories: list[str]
-    doubted: list[Suspect]
+    label_issues: list[LabelIssue] = field(name="doubted")  # most probably mislabelled first
     mistakes: Ints  # (mistakes, 3) row, true category, category ranked first
     rows: Ints  # the row of each profile
     profiles: Rows  # (documents, the model's tokens)
-    rarities: Floats  # (tokens,)
+    idf: Floats = field(name="rarities")  # (tokens,)
     encoded: Ints | None  # the profile of each example whose vector the model keeps
 
     @property
     def nbytes(self) -> int:
         return size_in_memory(self)
-
-    def suspects(self) -> list[Suspect]:
-        """Most probably mislabelled first."""
-        return list(self.doubted)
 
     def confused(self, actual: str, predicted: str) -> list[int]:
         """The rows behind one cell of the report's confusions."""
@@ -49,15 +44,17 @@ class Study(Struct, frozen=True, kw_only=True):
         return sorted(self.mistakes[(self.mistakes[:, 1:] == pair).all(axis=1), 0].tolist())
 
     def similar(self, model: Model, text: str, encode: Encode, count: int) -> list[tuple[int, float]]:
-        """The rows most like this text, each with a similarity up to 1. `model` is this study's own."""
+        """The rows most like this text, each with a similarity up to 1. `model` is this audit's own."""
         vocabulary = model.vocabulary
         counts = vocabulary.count(vocabulary.find(vocabulary.tokenizer.split([text])))
-        query = unit_tf_idf(counts, self.rarities).to_dense()[0]
+        query = unit_tf_idf(counts, self.idf).to_dense()[0]
         shared = self.profiles.keep_entries((query > 0)[self.profiles.columns])
         similarities = shared.with_values(shared.values * query[shared.columns]).sums()
-        if model.meaning and self.encoded is not None and text.strip():
-            by_meaning = model.meaning.reading.similarities(rounded(encode("minilm", [text])[:, 0]))[0]
+        by_meaning = model.predictor.similarities(text, encode) if text.strip() else None
+        if by_meaning is not None and self.encoded is not None:
             similarities[self.encoded] += _MEANING_SHARE * (by_meaning - similarities[self.encoded])
+        if not len(similarities):
+            return []
         best = best_columns(similarities[None], count)[0]
         return [
             (int(self.rows[at]), min(round(float(similarities[at]), 3), 1.0))
@@ -66,9 +63,9 @@ class Study(Struct, frozen=True, kw_only=True):
         ]
 
 
-def dump_study(study: Study) -> bytes:
-    return pack(study)
+def dump_audit(audit: Audit) -> bytes:
+    return pack(audit)
 
 
-def load_study(data: bytes) -> Study:
-    return unpack(data, Study)
+def load_audit(data: bytes) -> Audit:
+    return unpack(data, Audit)

@@ -1,34 +1,32 @@
-"""Makes a model's study: suspect labels, the report's mistakes, and profiles to compare texts with."""
+"""Makes a model's audit: label issues, the report's mistakes, and profiles to compare texts with."""
 
 import numpy as np
 
-from ..algorithms.semantic.fitting import rows_to_encode
+from ..algorithms.protocol import Fitted
 from ..arrays import Ints
-from ..decisions.verdicts import Answers, Opinions
-from ..model import Model
-from ..text.tf_idf import rarities_of, unit_tf_idf
+from ..decisions.verdicts import Answers
+from ..fitting.dataset import Dataset
+from ..text.tf_idf import inverse_document_frequencies, unit_tf_idf
 from ..text.tokens import Kind
-from ..training.preparation import Lesson
-from .audit import Study
-from .label_issues import find_suspects
+from .audit import Audit
+from .label_issues import find_label_issues
 from .report import find_mistakes
 
 
-def make_study(lesson: Lesson, model: Model, held: Ints, opinions: Opinions, answers: Answers) -> Study:
-    corpus = lesson.corpus
-    mistakes = find_mistakes(answers, corpus.labels.take(held))
-    mistakes[:, 0] = lesson.origins[held[mistakes[:, 0]]]
-    is_compared = corpus.vocabulary.kinds == Kind.WORD
-    counts = corpus.counts
-    if corpus.vocabulary.tokenizer.words:
-        counts = counts.keep_entries(is_compared.take(counts.columns))
-    rarities = rarities_of(counts)
-    return Study(
-        categories=lesson.categories,
-        doubted=find_suspects(lesson, model, held, opinions.likelihoods),
+def make_audit(dataset: Dataset, origins: Ints, fitted: Fitted, answers: Answers) -> Audit:
+    """`origins` gives, for each row of the dataset, its row in the examples as they were given."""
+    mistakes = find_mistakes(answers, dataset.labels.take(fitted.held))
+    mistakes[:, 0] = origins[fitted.held[mistakes[:, 0]]]
+    counts = dataset.counts
+    if dataset.vocabulary.tokenizer.words:
+        counts = counts.keep_entries((dataset.vocabulary.kinds == Kind.WORD).take(counts.columns))
+    idf = inverse_document_frequencies(counts)
+    return Audit(
+        categories=dataset.categories,
+        label_issues=find_label_issues(dataset, origins, fitted),
         mistakes=mistakes,
-        rows=lesson.origins,
-        profiles=counts.revalued(lambda part: unit_tf_idf(part, rarities).values.astype(np.float16)),
-        rarities=rarities,
-        encoded=rows_to_encode(corpus) if model.meaning else None,
+        rows=origins,
+        profiles=counts.revalued(lambda part: unit_tf_idf(part, idf).values.astype(np.float16)),
+        idf=idf,
+        encoded=fitted.remembered,
     )

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints, batches, in_parallel
-from ..model import Model
+from ..algorithms.protocol import Fitted, Predictor
+from ..arrays import Flags, Floats, Ints, batches
+from ..fitting.dataset import Dataset
+from ..parallel import in_parallel
 from ..rows import Rows
-from ..training.preparation import Lesson
-from .audit import Suspect
+from .audit import LabelIssue
 
 _SUSPECT_ODDS = 4  # how much likelier than the given category the suggested one must be
 _SUSPECT_FROM = 0.35  # and its least likelihood
@@ -33,30 +34,30 @@ class _Rivals(NamedTuple):
         return (self.odds >= _SUSPECT_ODDS) & (self.likelihood >= _SUSPECT_FROM)
 
 
-def find_suspects(lesson: Lesson, model: Model, held: Ints, held_likelihoods: Floats) -> list[Suspect]:
+def find_label_issues(dataset: Dataset, origins: Ints, fitted: Fitted) -> list[LabelIssue]:
     """Most probably mislabelled first."""
-    labels = lesson.corpus.labels
-    rows, rivals = held, _rivals(held_likelihoods, labels.take(held))
+    labels, held = dataset.labels, fitted.held
+    rows, rivals = held, _rivals(fitted.opinions.likelihoods, labels.take(held))
     if len(held) < labels.height and rivals.is_suspect.any():
-        rows, rivals = np.arange(labels.height), _with_learnt_rows(lesson, model, held, rivals)
+        rows, rivals = np.arange(labels.height), _with_learnt_rows(dataset, fitted.predictor, held, rivals)
     suspects = rivals.is_suspect.nonzero()[0]
     suspects = suspects[(-rivals.odds[suspects]).argsort(kind="stable")[:_MOST_SUSPECTS]]
-    columns = lesson.origins[rows[suspects]], rivals.category[suspects], rivals.likelihood[suspects]
+    columns = origins[rows[suspects]], rivals.category[suspects], rivals.likelihood[suspects]
     return [
-        Suspect(row, lesson.categories[category], round(likelihood, 4))
+        LabelIssue(row, dataset.categories[category], round(likelihood, 4))
         for row, category, likelihood in zip(*(column.tolist() for column in columns), strict=True)
     ]
 
 
-def _with_learnt_rows(lesson: Lesson, model: Model, held: Ints, held_rivals: _Rivals) -> _Rivals:
+def _with_learnt_rows(dataset: Dataset, predictor: Predictor, held: Ints, held_rivals: _Rivals) -> _Rivals:
     """Judges the rows that were not held out by the model that learnt them.
 
     Learning a row favours its category. The held-out suspects show by how much, and that is taken off.
     """
-    counts, labels = lesson.corpus.counts, lesson.corpus.labels
+    counts, labels = dataset.counts, dataset.labels
 
     def judge(rows: slice) -> _Rivals:
-        return _rivals(model.calibration.apply(model.scorer.scores(counts.part(rows))), labels.part(rows))
+        return _rivals(predictor.word_likelihoods(counts.part(rows)), labels.part(rows))
 
     parts = in_parallel(judge, batches(counts.lengths + labels.width, _CHUNK_WORK))
     learnt = _Rivals(*map(np.concatenate, zip(*parts, strict=True)))

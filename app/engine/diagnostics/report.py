@@ -1,13 +1,13 @@
 """Compares answers with the true categories, and writes the report."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ...records.reports import CategoryReport, Confusion, Coverage, Report
 from ..arrays import Flags, Floats, Ints
 from ..decisions.thresholds import wilson_bound
-from ..decisions.verdicts import Answers
+from ..decisions.verdicts import Answers, SureRule
 from ..model import Model
 from ..rows import Rows
 
@@ -17,22 +17,29 @@ _LISTED_CONFUSIONS = 200
 _BINS = 10
 
 
-def write_report(
-    model: Model, answers: Answers, truth: Rows, names: list[str], sizes: Ints, documents: int, fewest: int
-) -> Report:
-    """`answers` and `truth` are of the judged documents; `sizes` counts all `documents` by category.
+class Judged(NamedTuple):
+    """Answers, and what they should have been."""
 
-    `names` are the model's categories, then any others that the documents have.
-    """
+    answers: Answers
+    truth: Rows
+    outside: Answers | None  # to the documents that fit no category
+    names: list[str]  # the model's categories, then any others that the documents have
+    sizes: Ints  # of the categories, over all the documents, judged or not
+    documents: int
+
+
+def write_report(model: Model, tested: Judged, fewest: int) -> Report:
+    """A figure needs the `fewest` judged documents."""
+    answers, truth, outside, names, sizes, documents = tested
     judged, given = truth.height, answers.given
     first_right = truth.has(np.arange(judged), answers.ranking[:, 0])
     right = truth.has(given.owners, given.columns)
-    sure = [answers.sure(thresholds) for thresholds in model.sure_from]
-    coverage = [
-        Coverage(target, _mean(flags) or 0.0, _mean(right[flags[given.owners]]))
-        for target, flags in zip(model.targets, sure, strict=True)
-    ]
-    chosen = model.targets.index(model.target_precision)
+    coverage = [_coverage(rule, answers, right, outside) for rule in model.sure_rules]
+    chosen = [rule.target_precision for rule in model.sure_rules].index(model.target_precision)
+    # What a person would have seen: all the right categories and no other, or "none" where that is right.
+    hits_of_row = given.with_values(right.astype(np.float32)).sums()
+    is_whole = (hits_of_row == given.lengths) & (hits_of_row >= (truth.lengths if model.multi_label else 1))
+    is_refused = outside.refusals > 0 if outside else np.zeros(0, bool)
 
     def figure(value: float | Floats | None) -> float | None:
         return None if value is None or judged < fewest else round(float(value), 4)
@@ -43,13 +50,15 @@ def write_report(
     low, high = (round(float(wilson_bound(first_right.sum(), np.array(judged), z)), 4) for z in (-1.96, 1.96))
     return Report(
         algorithm=model.algorithm,
-        choice=model.background.choice,
-        language=model.background.language,
+        encoder=model.encoder,
+        choice=model.findings.choice,
+        language=model.findings.language,
         multi_label=model.multi_label,
         documents=documents,
         judged=judged,
         accuracy=accuracy,
         accuracy_interval=None if accuracy is None else (abs(low), high),
+        answered_right=figure(_mean(np.append(is_whole, is_refused))),
         largest_share=round(int(sizes.max()) / max(documents, 1), 4),
         micro_f1=figure(2 * hits.sum() / max(claims.sum() + actual.sum(), 1)),
         macro_f1=figure(_mean(f1)),
@@ -59,10 +68,20 @@ def write_report(
         sure_precision=figure(coverage[chosen].precision),
         none_share=figure(_mean(answers.refusals > 0)),
         more_examples=_more_examples(accuracy, sizes),
-        categories=_categories(model, given, right, sure[chosen][given.owners], actual, sizes),
+        categories=_categories(model, given, right, answers.sure_categories(model.sure_rule), actual, sizes),
         confusions=_confusions(names, find_mistakes(answers, truth)),
         coverage=coverage if judged >= fewest else [],
+        out_of_scope=len(is_refused),
+        out_of_scope_none=int(is_refused.sum()),
     )
+
+
+def _coverage(rule: SureRule, answers: Answers, right: Flags, outside: Answers | None) -> Coverage:
+    """A sure answer to a document that fits no category is a wrong one."""
+    sure = answers.sure(rule)
+    strays = outside.sure(rule) if outside else np.zeros(0, bool)
+    outcomes = np.append(right[sure[answers.given.owners]], ~strays[strays])
+    return Coverage(rule.target_precision, _mean(np.append(sure, strays)) or 0.0, _mean(outcomes))
 
 
 def find_mistakes(answers: Answers, truth: Rows) -> Ints:
@@ -99,7 +118,7 @@ def _categories(
             precision=precisions[number],
             recall=recalls[number],
             sure_precision=sure_precisions[number],
-            telling_words=model.background.telling_words[number],
+            telling_words=model.findings.top_terms[number],
             note=_category_note(int(sizes[number]), int(judged[number])),
         )
         for number, name in enumerate(model.categories)
@@ -108,7 +127,7 @@ def _categories(
 
 def _category_note(documents: int, judged: int) -> str | None:
     if not documents:
-        return "Sortwell cannot judge this category: the file has no example of it."
+        return "Sortwell cannot judge this category without an example of it."
     if not judged and documents == 1:
         return "Sortwell cannot judge this category from one example. Add a few more."
     if not judged:

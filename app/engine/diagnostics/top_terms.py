@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Ints
-from ..fitting.folds import spread_sample
+from ..fitting.folds import stratified_sample
 from ..rows import Rows
 from ..text.tokens import Kind
 from ..text.words import Words
@@ -13,12 +13,10 @@ _ENOUGH_DOCUMENTS = 20_000
 _LEAST_MERIT = 0.01
 
 
-def telling_words(
-    counts: Rows, labels: Rows, words: Words, word_columns: Ints, kinds: Ints
-) -> list[list[str]]:
+def top_terms(counts: Rows, labels: Rows, words: Words, word_columns: Ints, kinds: Ints) -> list[list[str]]:
     """`word_columns` gives each distinct word's column in `counts`, or -1."""
     if labels.height > _ENOUGH_DOCUMENTS:
-        sample = spread_sample(labels, _ENOUGH_DOCUMENTS)
+        sample = stratified_sample(labels, _ENOUGH_DOCUMENTS)
         counts, labels = counts.take(sample), labels.take(sample)
     spellings = _commonest_spellings(words, word_columns, counts.width)
     counts = counts.keep_entries(((spellings >= 0) & (kinds == Kind.WORD)).take(counts.columns))

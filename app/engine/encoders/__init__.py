@@ -10,6 +10,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from ..arrays import Ints
 from . import bert, minilm
 
 # (texts, layers, dimensions) unit vectors. The first layer is the sentence embedding proper. Any others come
@@ -17,6 +18,8 @@ from . import bert, minilm
 Embeddings = NDArray[np.float32]
 # Runs the encoder of this name on some texts, or raises `Unavailable`.
 Encode = Callable[[str, Sequence[str]], Embeddings]
+
+_MOST_READ_CHARACTERS, _FIXED_CHARACTERS = 800, 20
 
 
 class Encoder(Protocol):
@@ -45,6 +48,12 @@ class Pinned:
     def checksum(self) -> str:
         """Names all that an embedding depends on."""
         return xxhash.xxh3_64_hexdigest(f"{self.files} {self.reading}".encode())
+
+
+def encoding_costs(texts: Sequence[str]) -> Ints:
+    """For each text, the time to encode it, as the characters that are read and a fixed part."""
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    return np.minimum(lengths, _MOST_READ_CHARACTERS) + _FIXED_CHARACTERS
 
 
 ENCODERS: dict[str, Pinned] = {

@@ -9,8 +9,9 @@ import numpy as np
 from msgspec import Struct
 
 from ...records.documents import tidy
-from ..arrays import Floats, Ints, batches, in_parallel, unit_rows
+from ..arrays import Floats, Ints, batches, unit_rows
 from ..packing import pack, unpack
+from ..parallel import in_parallel
 from .runtime import open_session, open_tokenizer, require
 
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"

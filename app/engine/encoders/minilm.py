@@ -7,8 +7,9 @@ import numpy as np
 from msgspec import Struct
 
 from ...records.documents import tidy
-from ..arrays import Floats, Ints, in_parallel
+from ..arrays import Floats, Ints
 from ..packing import pack, unpack
+from ..parallel import in_parallel
 from .runtime import open_session, open_tokenizer
 
 NETWORK, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"

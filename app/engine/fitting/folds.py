@@ -1,49 +1,50 @@
 """Splits documents for held-out testing, so that no text stands on both sides of a split."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 
-from ..algorithms import Corpus, HeldOut, Scorer
-from ..arrays import Floats, Ints, all_at_once, in_parallel
+from ..arrays import Ints
 from ..rows import Rows
-from ..text.near_duplicates import group_near_copies
+from ..text.near_duplicates import group_near_duplicates
 from ..text.words import Words
+from .dataset import Dataset
 
 FOLDS = 10
-# What held-out testing may cost, in products of a token and a category.
+# What cross-validation may cost, in products of a token and a category: about a third of a second, or five.
 QUICK_WORK = 1.2e8
 THOROUGH_WORK = 3e9
 
-Fit = Callable[[Corpus], Scorer]
-
-_WORK_OF_ANY_FIT = 1.5e7
-_FEWEST_HELD_OUT = 1_200
+_WORK_OF_ANY_FIT = 1.5e7  # however small its data
+_FEWEST_HELD_OUT = 1_200  # whatever it costs: they tell an accuracy to within about two points
 _MAX_HELD_OUT_SCORES = 12_000_000  # documents times categories, which bounds memory
-_FEW_DOCUMENTS = 2_000
 
 
-def assign_folds(words: Words, labels: Rows) -> Ints:
-    """Each document's fold, with categories spread evenly; -1 if its category has no other example."""
+def assign_folds(words: Words, labels: Rows, sampled: Ints) -> Ints:
+    """Each document's fold, with categories spread evenly; -1 if its category has no other example.
+
+    The `sampled` rows, from spot checks, are always held out: together they stand for the real texts.
+    """
+    if not labels.height:
+        return np.empty(0, np.int64)
     rarity = labels.column_counts()[labels.columns] * labels.width + labels.columns
     categories = np.minimum.reduceat(rarity, labels.starts[:-1]) % labels.width
-    leaders, groups = np.unique(group_near_copies(words, categories), return_inverse=True)
+    leaders, groups = np.unique(group_near_duplicates(words, categories), return_inverse=True)
+
+    # Taking one from every category at once keeps their sizes in step, which matters when they are small.
     order = categories[leaders].argsort(kind="stable")
-    places = np.arange(len(leaders))
-    if labels.height <= _FEW_DOCUMENTS:
-        # Taking one from every category at once keeps their sizes in step, which matters when they are small.
-        dealt = categories[leaders[order]]
-        places -= dealt.searchsorted(dealt)
+    dealt = categories[leaders[order]]
     group_folds = np.empty(len(leaders), np.int64)
-    group_folds[order] = places % FOLDS
+    group_folds[order] = (np.arange(len(leaders)) - dealt.searchsorted(dealt)) % FOLDS
+    if labels.height > _FEWEST_HELD_OUT:  # only some folds may be held out, so each needs rare categories too
+        group_folds[order] = np.arange(len(leaders)) % FOLDS
+        group_folds[groups[sampled]] = 0
     folds = group_folds[groups]
+
     category_groups = Rows.tally(labels.columns, groups[labels.owners], labels.width, len(leaders)).lengths
     is_alone = np.maximum.reduceat(category_groups[labels.columns], labels.starts[:-1]) < 2
-    return np.where(np.isin(groups, groups[is_alone]), -1, folds)
+    return np.where(np.isin(groups, np.setdiff1d(groups[is_alone], groups[sampled])), -1, folds)
 
 
-def spread_sample(labels: Rows, count: int) -> Ints:
+def stratified_sample(labels: Rows, count: int) -> Ints:
     """Up to `count` rows, the first few of every category. Rows are in hash order, so it is stable."""
     members = labels.transposed()
     places = np.full(labels.height, labels.height)
@@ -51,13 +52,14 @@ def spread_sample(labels: Rows, count: int) -> Ints:
     return np.sort(places.argsort(kind="stable")[:count])
 
 
-def held_out_parts(corpus: Corpus, work: float = QUICK_WORK) -> list[Ints]:
+def held_out_parts(dataset: Dataset, work: float = QUICK_WORK) -> list[Ints]:
     """The rows to hold out in turn: every tenth if so much work allows, or else some of the fifths."""
-    fits = int(work // (len(corpus.counts.columns) * (corpus.labels.width + 20) + _WORK_OF_ANY_FIT))
+    folds = dataset.folds
+    fits = int(work // (len(dataset.counts.columns) * (dataset.labels.width + 20) + _WORK_OF_ANY_FIT))
     count = FOLDS if fits >= FOLDS else FOLDS // 2
-    parts = [((corpus.folds >= 0) & (corpus.folds % count == first)).nonzero()[0] for first in range(count)]
-    parts = [rows for rows in parts if 0 < len(rows) < len(corpus.folds)]
-    room = _MAX_HELD_OUT_SCORES // corpus.labels.width
+    parts = [((folds >= 0) & (folds % count == first)).nonzero()[0] for first in range(count)]
+    parts = [rows for rows in parts if 0 < len(rows) < len(folds)]
+    room = _MAX_HELD_OUT_SCORES // dataset.labels.width
     kept: list[Ints] = []
     for rows in parts:
         held = sum(map(len, kept))
@@ -71,29 +73,5 @@ def rows_outside(folds: Ints, held: Ints) -> Ints:
     return np.isin(folds, folds[held], invert=True).nonzero()[0]
 
 
-def cross_validate(fit: Fit, corpus: Corpus, parts: list[Ints]) -> HeldOut:
-    return _joined(corpus, parts, in_parallel(lambda rows: _held_out_scores(fit, corpus, rows), parts))
-
-
-def cross_validated(fit: Fit) -> Callable[[Corpus], tuple[Scorer, HeldOut]]:
-    """Learning by one fit on everything and, beside it, one for each held-out part."""
-
-    def learn(corpus: Corpus) -> tuple[Scorer, HeldOut]:
-        parts = held_out_parts(corpus)
-        jobs: list[Callable[[], object]] = [
-            partial(fit, corpus),
-            *(partial(_held_out_scores, fit, corpus, rows) for rows in parts),
-        ]
-        scorer, *scores = all_at_once(jobs)
-        return scorer, _joined(corpus, parts, scores)
-
-    return learn
-
-
-def _held_out_scores(fit: Fit, corpus: Corpus, rows: Ints) -> Floats:
-    return fit(corpus.take(rows_outside(corpus.folds, rows))).scores(corpus.counts.take(rows))
-
-
-def _joined(corpus: Corpus, parts: list[Ints], scores: list[Floats]) -> HeldOut:
-    rows = np.concatenate([np.empty(0, np.intp), *parts])
-    return HeldOut(rows, np.concatenate([np.empty((0, corpus.labels.width), np.float32), *scores]))
+def all_rows(parts: list[Ints]) -> Ints:
+    return np.concatenate([np.empty(0, np.intp), *parts])

@@ -16,7 +16,7 @@ _FINAL_RATE = 0.1  # of the first
 _BALANCE = 0.4  # from 0, where every example counts the same, to 1, where every category does
 
 
-class Pace(NamedTuple):
+class Schedule(NamedTuple):
     passes: int
     rate: float
     margin: float  # by which a true category's score should lead a false one's
@@ -27,7 +27,7 @@ class Weights(NamedTuple):
     bias: Floats  # (categories,)
 
 
-def descend(features: Rows | Floats, labels: Rows, multi_label: bool, pace: Pace) -> Weights:
+def fit_weights(features: Rows | Floats, labels: Rows, multi_label: bool, schedule: Schedule) -> Weights:
     """Minimises the logistic loss with a margin. Stopping after a few passes regularises it.
 
     Each feature has one step size for all categories, and a batch touches only the features that it has.
@@ -35,15 +35,17 @@ def descend(features: Rows | Floats, labels: Rows, multi_label: bool, pace: Pace
     width = features.width if isinstance(features, Rows) else features.shape[1]
     weights = np.zeros((width, labels.width), np.float32)
     bias = np.full(labels.width, -np.log(labels.width) if multi_label else 0, np.float32)
+    if not labels.height:
+        return Weights(weights, bias)
     history, bias_history = np.full(width, _DAMPING, np.float32), _DAMPING
     emphasis = labels.column_counts()[labels.columns] ** -_BALANCE
     targets = labels.with_values((emphasis / emphasis.mean()).astype(np.float32))
     slope = _sigmoid_slope if multi_label else _softmax_slope
 
-    for rows, rate in _schedule(labels.height, pace):
+    for rows, rate in _batches(labels.height, schedule):
         used, batch = _batch(features, rows)
         touched = weights.take(used, axis=0)
-        errors = slope(batch @ touched + bias, targets.take(rows), pace.margin)  # (rows, categories)
+        errors = slope(batch @ touched + bias, targets.take(rows), schedule.margin)  # (rows, categories)
         gradient = batch.T @ errors  # (used, categories)
         history[used] = squares = history[used] + np.einsum("ij,ij->i", gradient, gradient)
         gradient *= (rate / np.sqrt(squares))[:, None]
@@ -55,14 +57,14 @@ def descend(features: Rows | Floats, labels: Rows, multi_label: bool, pace: Pace
     return Weights(weights, bias)
 
 
-def _schedule(count: int, pace: Pace) -> Iterator[tuple[Ints, float]]:
+def _batches(count: int, schedule: Schedule) -> Iterator[tuple[Ints, float]]:
     """Each batch's rows and its falling rate."""
     size = min(_BATCH, count // _FEWEST_BATCHES + 1)
-    for done in range(pace.passes):
+    for done in range(schedule.passes):
         order = shuffled(count, seed=done)
         for start in range(0, count, size):
-            elapsed = (done + start / count) / pace.passes
-            yield order[start : start + size], pace.rate * (1 - (1 - _FINAL_RATE) * elapsed)
+            elapsed = (done + start / count) / schedule.passes
+            yield order[start : start + size], schedule.rate * (1 - (1 - _FINAL_RATE) * elapsed)
 
 
 def _batch(features: Rows | Floats, rows: Ints) -> tuple[Ints, Any]:

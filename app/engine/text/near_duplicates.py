@@ -1,14 +1,15 @@
 """Finds texts that are the same but for a name or a number.
 
 A text's key is the sum of its words' hashes, so leaving words out is a subtraction. Each text gets several
-keys, each with a few words left out, and texts that share any key are near-copies.
+keys, each with a few words left out, and texts that share any key are near-duplicates.
 """
 
 import re
 
 import numpy as np
 
-from ..arrays import Ints, Keys, batches, in_parallel, number_distinct, ranges, scrambled
+from ..arrays import Ints, Keys, batches, number_distinct, ranges, scrambled
+from ..parallel import in_parallel
 from ..rows import Rows
 from .words import Words
 
@@ -23,7 +24,7 @@ _HAS_DIGIT = re.compile(r"\d").search
 Links = list[tuple[Ints, Keys]]  # rows, and a key for each
 
 
-def group_near_copies(words: Words, categories: Ints) -> Ints:
+def group_near_duplicates(words: Words, categories: Ints) -> Ints:
     """For each text, the first text of its group. Only exact copies are grouped across categories."""
     ranks = np.bincount(words.numbers).argsort(kind="stable").argsort().astype(np.int32)  # rarest first
     hashes = scrambled(np.arange(1, len(ranks) + 1, dtype=np.uint64))  # by rank

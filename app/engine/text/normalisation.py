@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ...records.unicode import normalise
 from ..arrays import Ints, starts_of
 
 # Scripts written without spaces: Thai and Lao, Tibetan, Myanmar, Khmer, kana and Han.
@@ -23,7 +24,7 @@ _FEW_OTHERS = 1_000  # bytes
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
 
 
-class Spelling(dict[int, str]):
+class Normaliser(dict[int, str]):
     """What each character becomes, worked out when it is first met."""
 
     def __init__(self, keep_accents: bool, keep_symbols: bool) -> None:
@@ -57,7 +58,7 @@ class Spelling(dict[int, str]):
         """The text's words in lower case and UTF-8, with nothing but spaces between them."""
         if self._ascii and text.isascii():
             return text.encode().translate(self._ascii)
-        text = unicodedata.normalize("NFKC", text)
+        text = normalise("NFKC", text)
         data = text.encode(errors="replace") if self._ascii else b""
         if not 0 < len(data) - len(text) < min(len(text) // 20, _FEW_OTHERS):
             return text.translate(self).encode()
@@ -83,8 +84,8 @@ class Spelling(dict[int, str]):
 
 
 @cache
-def spelling_for(keep_accents: bool, keep_symbols: bool) -> Spelling:
-    return Spelling(keep_accents, keep_symbols)
+def normaliser_for(keep_accents: bool, keep_symbols: bool) -> Normaliser:
+    return Normaliser(keep_accents, keep_symbols)
 
 
 def word_edges(spaced: bytes) -> tuple[Ints, Ints]:

@@ -15,19 +15,19 @@ _SAMPLE_TEXTS = 400
 _SAMPLE_CHARACTERS = 2_000  # of each text
 
 
-class Survey(NamedTuple):
+class TextStatistics(NamedTuple):
     documents: int
     language: str | None
     mean_characters: float
     unspaced: bool  # mostly in a script that has no spaces between words
 
 
-def survey_texts(texts: Sequence[str]) -> Survey:
+def measure_texts(texts: Sequence[str]) -> TextStatistics:
     step = max(len(texts) // _SAMPLE_TEXTS, 1)
     words = Tokenizer().split([text[:_SAMPLE_CHARACTERS] for text in texts[::step]])
     frequencies = dict(zip(words.distinct, np.bincount(words.numbers).tolist(), strict=True))
     unspaced = sum(count for word, count in frequencies.items() if UNSPACED.match(word))
-    return Survey(
+    return TextStatistics(
         documents=len(texts),
         language=find_language(frequencies),
         mean_characters=sum(map(len, texts)) / max(len(texts), 1),
@@ -35,11 +35,11 @@ def survey_texts(texts: Sequence[str]) -> Survey:
     )
 
 
-def settle_tokenizer(
-    defaults_for: Callable[[Survey], Tokenizer], settings: Settings, survey: Survey
+def choose_tokenizer(
+    defaults_for: Callable[[TextStatistics], Tokenizer], settings: Settings, statistics: TextStatistics
 ) -> Tokenizer:
     """An algorithm's defaults, overridden by every setting that is not null."""
-    defaults = defaults_for(survey._replace(language=settings.lang or survey.language))
+    defaults = defaults_for(statistics._replace(language=settings.lang or statistics.language))
     stemming = defaults.language is not None if settings.stemming is None else settings.stemming
     chosen: dict[str, Any] = {
         "min_length": settings.words_min_length,
@@ -49,7 +49,7 @@ def settle_tokenizer(
     }
     return replace(
         defaults,
-        language=(settings.lang or defaults.language or survey.language) if stemming else None,
+        language=(settings.lang or defaults.language or statistics.language) if stemming else None,
         words=settings.words,
         max_length=settings.tokens_max_length,
         **{name: value for name, value in chosen.items() if value is not None},

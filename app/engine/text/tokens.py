@@ -9,10 +9,10 @@ import numpy as np
 import snowballstemmer
 from msgspec import Struct
 
-from ..arrays import Ints, batches, number_distinct, ranges, scrambled, starts_of
+from ..arrays import Flags, Ints, batches, number_distinct, ranges, scrambled, starts_of
 from ..examples import ReadyTokens
 from ..rows import Rows
-from .normalisation import UNSPACED, Spelling, spelling_for
+from .normalisation import UNSPACED, Normaliser, normaliser_for
 from .words import Words, split_words
 
 
@@ -50,11 +50,11 @@ class Tokenizer(Struct, frozen=True, kw_only=True):
     closing: bool = False  # and so does the last word
 
     @property
-    def spelling(self) -> Spelling:
-        return spelling_for(self.keep_accents, self.keep_symbols)
+    def normaliser(self) -> Normaliser:
+        return normaliser_for(self.keep_accents, self.keep_symbols)
 
     def split(self, texts: Sequence[str]) -> Words:
-        return split_words(texts, self.spelling)
+        return split_words(texts, self.normaliser)
 
     def stems(self, words: list[str]) -> list[str]:
         """Each word's token, or "" for a word that is left out."""
@@ -111,6 +111,16 @@ class Found(NamedTuple):
         positions = slice(self.words.starts[texts.start], self.words.starts[texts.stop])
         layers = [Layer(layer.columns[positions], layer.span) for layer in self.layers]
         return Found(self.words.part(texts), self.stem_columns, layers, self.letters)
+
+    def take(self, texts: Ints) -> "Found":
+        """Without the layers."""
+        return Found(self.words.take(texts), self.stem_columns, [], self.letters)
+
+    def keep_columns(self, wanted: Flags) -> "Found":
+        """Only these tokens, numbered afresh, and without the layers."""
+        numbers = np.append(np.where(wanted, wanted.cumsum() - 1, -1), -1)
+        letters = self.letters and Letters(self.letters.starts, numbers[self.letters.columns])
+        return Found(self.words, numbers[self.stem_columns], [], letters)
 
     def tally(self, width: int) -> Rows:
         """(texts, width) how often each text has each token."""

@@ -7,8 +7,9 @@ from itertools import compress, count, islice, repeat
 import numpy as np
 from msgspec import Struct
 
-from ..arrays import Flags, Ints, in_parallel
+from ..arrays import Flags, Ints
 from ..examples import ReadyTokens
+from ..parallel import in_parallel
 from ..rows import Rows
 from .normalisation import UNSPACED
 from .tokens import Found, Kind, Tokenizer, add_ready_tokens, find_tokens
@@ -40,8 +41,8 @@ class Vocabulary(Struct, frozen=True, dict=True):
 
 def learn_vocabulary(
     tokenizer: Tokenizer, words: Words, ready: ReadyTokens = None
-) -> tuple[Vocabulary, Rows, Ints]:
-    """Every token of these texts, the (texts, tokens) counts, and the column of each distinct word's stem."""
+) -> tuple[Vocabulary, Rows, Found]:
+    """Every token of these texts, the (texts, tokens) counts, and where each was found."""
     columns: dict[str, int] = defaultdict(count().__next__, {"": -1})
     kinds = bytearray()
 
@@ -55,7 +56,7 @@ def learn_vocabulary(
     found = find_tokens(tokenizer, words, lookup)
     chunks = in_parallel(lambda texts: found.part(texts).tally(len(kinds)), found.chunks())
     counts = add_ready_tokens(Rows.stack(chunks), ready, lookup)
-    return Vocabulary(tokenizer, list(columns)[1:], np.array(kinds, np.uint8)), counts, found.stem_columns
+    return Vocabulary(tokenizer, list(columns)[1:], np.array(kinds, np.uint8)), counts, found
 
 
 def _is_sign(token: str) -> bool:

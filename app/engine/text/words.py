@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints, Keys, batches, in_parallel, number_distinct, ranges, scrambled, starts_of
-from .normalisation import Spelling, word_edges
+from ..arrays import Floats, Ints, Keys, batches, number_distinct, ranges, scrambled, starts_of
+from ..parallel import in_parallel
+from .normalisation import Normaliser, word_edges
 
 _CHUNK_CHARACTERS = 1_000_000
 _FEW_CHARACTERS = 4_000  # below this, numpy's cost for each call outweighs its speed
@@ -24,16 +25,28 @@ class Words(NamedTuple):
     def lengths(self) -> Ints:
         return self.starts[1:] - self.starts[:-1]
 
+    def sums(self, values: Floats) -> Floats:
+        """For each text, the total over its words of a value for each distinct word."""
+        sums, filled = np.zeros(len(self.starts) - 1), self.lengths.nonzero()[0]
+        sums[filled] = np.add.reduceat(values.take(self.numbers), self.starts[filled], dtype=np.float64)
+        return sums
+
+    def take(self, texts: Ints) -> "Words":
+        lengths = self.lengths[texts]
+        return Words(self.numbers[ranges(self.starts[texts], lengths)], starts_of(lengths), self.distinct)
+
     def part(self, texts: slice) -> "Words":
         starts = self.starts[texts.start : texts.stop + 1]
         return Words(self.numbers[starts[0] : starts[-1]], starts - starts[0], self.distinct)
 
 
-def split_words(texts: Sequence[str], spelling: Spelling) -> Words:
+def split_words(texts: Sequence[str], normaliser: Normaliser) -> Words:
     sizes = np.fromiter(map(len, texts), np.int64, len(texts))
     if sizes.sum() < _FEW_CHARACTERS:
-        return _split_few(texts, spelling)
-    chunks = in_parallel(lambda rows: _split_chunk(texts[rows], spelling), batches(sizes, _CHUNK_CHARACTERS))
+        return _split_few(texts, normaliser)
+    chunks = in_parallel(
+        lambda rows: _split_chunk(texts[rows], normaliser), batches(sizes, _CHUNK_CHARACTERS)
+    )
     # The chunks' lists of distinct words are one more text, whose numbering joins theirs.
     merged = _split_spaced([chunk.distinct for chunk in chunks])
     offsets = starts_of(merged.lengths)[:-1]
@@ -44,8 +57,8 @@ def split_words(texts: Sequence[str], spelling: Spelling) -> Words:
     )
 
 
-def _split_few(texts: Sequence[str], spelling: Spelling) -> Words:
-    split = [spelling.spaced(text).decode().split() for text in texts]
+def _split_few(texts: Sequence[str], normaliser: Normaliser) -> Words:
+    split = [normaliser.spaced(text).decode().split() for text in texts]
     seen: dict[str, int] = {}
     numbers = [seen.setdefault(word, len(seen)) for words in split for word in words]
     return Words(np.array(numbers, np.int32), starts_of([len(words) for words in split]), list(seen))
@@ -57,8 +70,8 @@ class _Chunk(NamedTuple):
     distinct: bytes  # with a space after each
 
 
-def _split_chunk(texts: Sequence[str], spelling: Spelling) -> _Chunk:
-    return _split_spaced([spelling.spaced(text) for text in texts])
+def _split_chunk(texts: Sequence[str], normaliser: Normaliser) -> _Chunk:
+    return _split_spaced([normaliser.spaced(text) for text in texts])
 
 
 def _split_spaced(texts: list[bytes]) -> _Chunk:

@@ -1,4 +1,4 @@
-"""Prepares examples for learning: one fixed order, tokens, labels and folds."""
+"""Prepares a training set for learning: one fixed order, tokens, labels and folds."""
 
 from typing import NamedTuple
 
@@ -6,40 +6,72 @@ import numpy as np
 import xxhash
 
 from ...records.settings import Settings
-from ..algorithms import Algorithm, Corpus
+from ..algorithms.protocol import Algorithm
 from ..arrays import Ints
-from ..diagnostics.top_terms import telling_words
-from ..examples import Examples
+from ..diagnostics.top_terms import top_terms
+from ..examples import Examples, TrainingSet
+from ..fitting.dataset import Dataset
 from ..fitting.folds import assign_folds
-from ..text.statistics import Survey, settle_tokenizer, survey_texts
+from ..text.languages import is_english
+from ..text.statistics import choose_tokenizer, measure_texts
+from ..text.tokens import Found
 from ..text.vocabulary import learn_vocabulary
+from .pile import sample_pile
 
 
-class Lesson(NamedTuple):
-    origins: Ints  # for each row here, its row in the examples as they were given
-    examples: Examples
-    categories: list[str]
-    survey: Survey
-    corpus: Corpus
-    telling_words: list[list[str]]
+class Prepared(NamedTuple):
+    dataset: Dataset
+    origins: Ints  # for each of its rows, the row in the examples as they were given
+    sampled: Ints  # its rows that come from spot checks
+    outsiders: Examples  # those of "none of the categories"
+    found: Found  # the tokens of its texts
+    top_terms: dict[str, list[str]]
 
 
-def prepare_lesson(examples: Examples, settings: Settings, algorithm: Algorithm) -> Lesson:
-    origins = _fixed_order(examples)
-    examples = examples.take(origins)
-    categories = sorted({name for names in examples.categories for name in names})
+def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Prepared:
+    order = _fixed_order(given.examples)
+    origins = [row for row in order if given.examples.categories[row]]
+    examples = given.examples.take(origins)
+    categories = sorted({*given.descriptions, *(name for names in examples.categories for name in names)})
     labels = examples.labels(categories)
-    multi_label = bool(labels.lengths.max() > 1) if settings.multi_label is None else settings.multi_label
+    several = bool(labels.lengths.max(initial=0) > 1)
+    pile = sample_pile(given.pile, labels) if not several else []
 
-    survey = survey_texts(examples.texts)
-    tokenizer = settle_tokenizer(algorithm.tokenizer, settings, survey)
-    words = tokenizer.split(examples.texts)
-    vocabulary, counts, stem_columns = learn_vocabulary(tokenizer, words, examples.tokens)
-    telling = telling_words(counts, labels, words, stem_columns, vocabulary.kinds)
-    corpus = Corpus(counts, labels, assign_folds(words, labels), vocabulary, multi_label, settings)
-    if algorithm.select and not (wanted := algorithm.select(corpus)).all():
-        corpus = corpus._replace(counts=counts.keep_columns(wanted), vocabulary=vocabulary.keep(wanted))
-    return Lesson(np.array(origins), examples, categories, survey, corpus, telling)
+    texts = examples.texts
+    tokenizer = choose_tokenizer(algorithm.tokenizer, settings, measure_texts(texts))
+    words = tokenizer.split(texts)
+    vocabulary, counts, found = learn_vocabulary(tokenizer, words, examples.tokens)
+    terms = top_terms(counts, labels, words, found.stem_columns, vocabulary.kinds)
+
+    wanted = algorithm.select_tokens(counts, vocabulary, len(categories)) if algorithm.select_tokens else None
+    if wanted is not None and not wanted.all():
+        counts, vocabulary = counts.keep_columns(wanted), vocabulary.keep(wanted)
+        found = found.keep_columns(wanted)
+
+    sampled = np.flatnonzero(examples.sampled or [])
+    descriptions = [given.descriptions.get(name, "") for name in categories]
+    dataset = Dataset(
+        texts=examples.texts,
+        counts=counts,
+        labels=labels,
+        folds=assign_folds(words, labels, sampled),
+        categories=categories,
+        descriptions=descriptions,
+        pile=pile,
+        vocabulary=vocabulary,
+        multi_label=several if settings.multi_label is None else settings.multi_label,
+        english=is_english([*texts, *given.pile] or [" ".join([*categories, *descriptions])]),
+        settings=settings,
+    )
+    outsiders = given.examples.take([row for row in order if not given.examples.categories[row]])
+    return Prepared(
+        dataset,
+        np.array(origins, np.intp),
+        sampled,
+        outsiders,
+        found._replace(layers=[]),
+        dict(zip(categories, terms, strict=True)),
+    )
 
 
 def _fixed_order(examples: Examples) -> list[int]:

@@ -1,100 +1,126 @@
-"""How `auto` finds out whether the encoder helps, at the least cost, and says so."""
+"""Selects an algorithm, from the documents alone and at the least cost, and says why."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from ..algorithms import Corpus
-from ..algorithms.semantic.fitting import Learnt, run_trial
-from ..algorithms.semantic.scorer import is_latin
-from ..arrays import Floats, Ints
-from ..decisions.calibration import blend_scores, blend_weights
-from ..decisions.verdicts import Opinions
-from ..fitting.folds import spread_sample
+from ...errors import Unavailable
+from ..algorithms import QUICKEST, find_algorithm
+from ..algorithms.protocol import Fitted
+from ..arrays import Floats
+from ..encoders import Encode
+from ..fitting.dataset import Dataset
 from ..rows import Rows
+from .conclusion import Trained, conclude
+from .encoder_choice import choose_encoders
+from .preparation import Prepared
 
-WORDS_ALONE = "It learns from words alone"
-NO_ENCODER = f"{WORDS_ALONE}, because the encoder that reads meaning is not available."
-NO_GAIN = f"{WORDS_ALONE}: adding the meaning of sentences did not do clearly better on held-out examples."
-STILL_TRYING = f"{WORDS_ALONE} for now, while Sortwell tries whether the meaning of sentences helps."
-AS_SET = "It learns from both the words and the meaning of your examples, as its settings ask."
+_SEMANTIC = "semantic"
+_WORDS_ALONE = "It learns from words alone"
+_STILL_TRYING = f"{_WORDS_ALONE} for now, while Sortwell tries whether the meaning of sentences helps."
+_NO_GAIN = f"{_WORDS_ALONE}: adding the meaning of sentences did not do clearly better on held-out examples."
+_NO_MISTAKES = f"{_WORDS_ALONE}, which leaves almost no mistakes on held-out examples."
 
-_FEWEST_JUDGED = 6
-_FAULTLESS, _FAULTLESS_JUDGED = 0.995, 400
-# The encoder's time grows with the characters that it reads, plus a fixed part for each text.
-_READ_CHARACTERS, _FIXED_CHARACTERS = 600, 40
-_PROBE_CHARACTERS = 350_000
-_PROMISING_ERRORS = 1.25  # times the words' errors
-_STANDARD_ERRORS = 1.0
+_FAULTLESS = 0.995
+# With fewer held-out examples, the choice that is best on average beat choosing on them.
+_FEWEST_TO_CHOOSE_ON = 250
+_FEWEST_FAULTLESS = 400
 _SAME_ACCURACY = 0.001
-_LEAST_GAIN = 0.015  # of the words' loss
+_LEAST_GAIN = 0.015  # of the words' squared error; less is not worth the encoder's time
 
 
-def reason_not_to_try(
-    texts: Sequence[str], language: str | None, accuracy: float | None, judged: int
-) -> str | None:
-    """Why the encoder need not even be loaded, if that is plain."""
-    sample = texts[:: len(texts) // 200 + 1]
-    if language not in (None, "english") or sum(map(is_latin, sample)) < 0.7 * len(sample):
-        return f"{WORDS_ALONE}, because the sentence encoder reads only English."
-    if judged < _FEWEST_JUDGED:
-        return f"{WORDS_ALONE}: there are too few different examples to test anything else."
-    if judged >= _FAULTLESS_JUDGED and (accuracy or 0) >= _FAULTLESS:
-        return f"{WORDS_ALONE}, which leaves almost no mistakes on held-out examples."
-    return None
+def select_model(prepared: Prepared, encode: Encode) -> Iterator[Trained]:
+    """A quick model first, if there is one that a better one may replace."""
+    dataset = prepared.dataset
+    name = dataset.settings.algorithm
+    if name != "auto":
+        yield (
+            _fit_with_meaning(prepared, name, encode)[1]
+            if find_algorithm(name).unsupervised
+            else _fit(prepared, name, encode)[1]
+        )
+        return
+    sizes = dataset.labels.column_counts()
+    if np.count_nonzero(sizes) < 2:
+        yield _fit_with_meaning(prepared, _SEMANTIC, encode)[1]
+        return
+
+    by_words, quick = _fit(prepared, QUICKEST, encode)
+    judged = len(by_words.held)
+    # Only an encoder can give a category that has no example.
+    can_choose = bool(sizes.all()) and judged >= _FEWEST_TO_CHOOSE_ON and not dataset.settings.encoder
+    if can_choose and judged >= _FEWEST_FAULTLESS and (quick.report.accuracy or 0) >= _FAULTLESS:
+        yield quick.explained(_NO_MISTAKES)
+        return
+    yield replace(quick.explained(_STILL_TRYING), final=False)
+    try:
+        by_both, slow = _fit_with_meaning(prepared, _SEMANTIC, encode, only_if_promising=can_choose)
+    except Unavailable as error:
+        yield quick.explained(
+            f"{_WORDS_ALONE}, because no encoder that reads meaning is available. {error.detail}"
+        )
+    except _Unpromising:
+        yield quick.explained(_NO_GAIN)
+    else:
+        yield _better(dataset, by_both, slow, quick) if can_choose else slow
 
 
-def probe_rows(texts: Sequence[str], labels: Rows) -> Ints | None:
-    """A sample to try the encoder on first, or None if all the texts cost little more."""
-    cost = sum(min(len(text), _READ_CHARACTERS) + _FIXED_CHARACTERS for text in texts)
-    if cost <= 2 * _PROBE_CHARACTERS:
-        return None
-    return spread_sample(labels, len(texts) * _PROBE_CHARACTERS // cost)
+class _Unpromising(Exception):
+    """No encoder did well on a sample."""
 
 
-def is_promising(corpus: Corpus, rows: Ints, vectors: Ints) -> bool:
-    """Whether, given the same sample to learn from, the vectors do about as well as the words.
-
-    More examples favour the words, so what merely helps a sample would not help the whole.
-    """
-    sample = corpus.take(rows)
-    trial = run_trial(sample, np.arange(len(rows)), vectors)
-    truth = sample.labels.take(trial.rows)
-    if not truth.height:
-        return False
-    by_meaning = blend_scores(
-        blend_weights(trial.opinions[1:], truth, corpus.labels.column_counts(), False), trial.opinions[1:]
+def _fit(prepared: Prepared, name: str, encode: Encode, encoder: str | None = None) -> tuple[Fitted, Trained]:
+    algorithm, dataset = find_algorithm(name), prepared.dataset._replace(encoder=encoder)
+    if not algorithm.unsupervised:
+        dataset = dataset.keep_categories(dataset.labels.column_counts() > 0)
+    fitted = algorithm.fit(dataset, encode)
+    return fitted, conclude(prepared._replace(dataset=dataset), name, fitted, encode).explained(
+        algorithm.description
     )
-    return 1 - _accuracy(by_meaning, truth) <= _PROMISING_ERRORS * (1 - _accuracy(trial.words, truth))
 
 
-def reason_to_keep(learnt: Learnt, labels: Rows) -> str | None:
-    """Why the blend is the better model, if it clearly is."""
-    truth = labels.take(learnt.rows)
-    if truth.height < _FEWEST_JUDGED:
-        return None
-    before, after = _losses(learnt.by_words, truth), _losses(learnt.by_both, truth)
+def _fit_with_meaning(
+    prepared: Prepared, name: str, encode: Encode, *, only_if_promising: bool = False
+) -> tuple[Fitted, Trained]:
+    choice = choose_encoders(prepared.dataset, encode)
+    if only_if_promising and not choice.promising:
+        raise _Unpromising
+    fitted, trained = _fit(prepared, name, encode, choice.encoder)
+    return fitted, trained.explained(f"{_sources(prepared.dataset)} {choice.reason}")
+
+
+def _sources(dataset: Dataset) -> str:
+    sources = ["the words and the meaning of your examples"] if dataset.texts else []
+    sources.append(
+        "the names and descriptions of the categories"
+        if any(dataset.descriptions)
+        else "the names of the categories"
+    )
+    if dataset.pile:
+        sources.append(f"{len(dataset.pile):,} texts that have no category")
+    return f"It learns from {', and from '.join(sources)}."
+
+
+def _better(dataset: Dataset, by_both: Fitted, slow: Trained, quick: Trained) -> Trained:
+    """The slow model, if its likelihoods are clearly better than those of its own words."""
+    truth, words = dataset.labels.take(by_both.held), by_both.by_words
+    assert words is not None
+    before, after = _squared_errors(words, truth), _squared_errors(by_both.opinions.likelihoods, truth)
     gains = before - after
-    needed = max(_STANDARD_ERRORS * gains.std() / len(gains) ** 0.5, _LEAST_GAIN * before.mean(), 1e-3)
-    by_words, by_both = (
-        _accuracy(learnt.by_words.likelihoods, truth),
-        _accuracy(learnt.by_both.likelihoods, truth),
+    needed = max(gains.std() / len(gains) ** 0.5, _LEAST_GAIN * before.mean(), 1e-3)
+    old, new = (
+        truth.share_at(words.argmax(axis=1)),
+        truth.share_at(by_both.opinions.likelihoods.argmax(axis=1)),
     )
-    if gains.mean() <= needed or by_both < by_words - _SAME_ACCURACY:
-        return None
-    return (
-        "It learns from both the words and the meaning of your examples. On held-out examples that was right "
-        f"{by_both:.1%} of the time, against {by_words:.1%} for words alone, and its likelihoods were better."
-    )
+    if gains.mean() <= needed or new < old - _SAME_ACCURACY:
+        return quick.explained(_NO_GAIN)
+    gain = f"On held-out examples that was right {new:.1%} of the time, against {old:.1%} for words alone."
+    return slow.explained(f"{slow.report.choice} {gain}")
 
 
-def _accuracy(scores: Floats, truth: Rows) -> float:
-    return float(truth.has(np.arange(truth.height), scores.argmax(axis=1)).mean())
-
-
-def _losses(opinions: Opinions, truth: Rows) -> Floats:
-    """Each document's squared error, over all categories."""
-    likelihoods = opinions.likelihoods
+def _squared_errors(likelihoods: Floats, truth: Rows) -> Floats:
+    """Each document's, over all categories."""
     earned = truth.with_values(1 - 2 * likelihoods[truth.owners, truth.columns]).sums()
-    losses: Floats = earned + np.einsum("ij,ij->i", likelihoods, likelihoods)
-    return losses
+    errors: Floats = earned + np.einsum("ij,ij->i", likelihoods, likelihoods)
+    return errors

@@ -17,7 +17,8 @@ from .supply import Supply
 
 if TYPE_CHECKING:
     from ...engine.encoders import Embeddings
-    from ...engine.training.pipeline import Trained
+    from ...engine.training.conclusion import Trained
+    from ...repository.segments import Stored
 
 QUICK_SECONDS = 2.5  # how long an answer may wait for a training
 _ENCODED_CHARACTERS_A_SECOND = 40_000
@@ -26,21 +27,23 @@ _ENCODED_CHARACTERS_A_TEXT = 700  # the encoder reads only the beginning
 
 def learn(classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: bool = False) -> None:
     """Train on the documents as they are now. A hurried caller leaves long encoding to the background."""
-    from ...engine.examples import Examples
+    from ...engine.examples import Examples, TrainingSet
     from ...engine.training.pipeline import train
-    from ...repository.corpus import Corpus
     from ...repository.vectors import StoredVectors
 
     head = classifier.refresh()
     if head.trained or not head.trainable:
         return
     started, encoding_seconds = time.monotonic(), 0.0
-    documents = list(Corpus(classifier).documents(bool))
+    documents, pile = _read_documents(classifier)
     if classifier.loss:  # the last model knows more than one learnt from the rest
         raise Damaged(f"{classifier.loss} Restore it from a backup, or run “sortwell check --repair”.")
     tokens = ready_tokens(documents)
     names = [head.taxonomy.names(each.category_ids) for each in documents]
-    examples = Examples([each.text for each in documents], names, tokens)
+    sampled = [each.sampled for each in documents]
+    examples = Examples([each.text for each in documents], names, tokens, sampled)
+    descriptions = {each.name: each.description for each in head.taxonomy.categories.values()}
+    given = TrainingSet(examples, descriptions, pile)
     unpublished: list[Trained] = []
 
     def publish() -> None:
@@ -77,10 +80,23 @@ def learn(classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: 
         finally:
             encoding_seconds += time.monotonic() - before
 
-    for trained in train(examples, head.settings, encode, lease.advance):
+    for trained in train(given, head.settings, encode, lease.advance):
         unpublished[:] = [trained]
         if lease.job.id == jobs.INTERIM:
             break
         if not trained.final and not head.latest and time.monotonic() - started > QUICK_SECONDS:
             publish()
     publish()
+
+
+def _read_documents(classifier: Classifier) -> tuple[list["Stored"], list[str]]:
+    """The examples, with those of "none", and the texts of the pile."""
+    from ...repository.corpus import Corpus
+
+    examples, pile = [], []
+    for document in Corpus(classifier).documents():
+        if document.category_ids or document.none:
+            examples.append(document)
+        elif classifier.head.settings.reads_meaning:
+            pile.append(document.text)
+    return examples, pile

@@ -13,7 +13,7 @@ from ...records.downloads import Download
 from ..encoders import Encoders, refuse_if_overdue
 
 if TYPE_CHECKING:
-    from ...engine.training.pipeline import Trained
+    from ...engine.training.conclusion import Trained
 
 
 class Supply:

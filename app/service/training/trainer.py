@@ -48,7 +48,7 @@ class Trainer:
         return self._mending(lambda: use(self.classifier.head.pinned_model or self._latest(wait)))
 
     def with_findings(self, use: Callable[[ModelRef], T], *, wait: bool = True) -> T:
-        """The same, to read a report or study. The latest model's serve if the pinned one has none."""
+        """The same, to read a report or audit. The latest model's serve if the pinned one has none."""
 
         def whole() -> ModelRef:
             pinned = self.classifier.head.pinned_model

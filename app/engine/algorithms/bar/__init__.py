@@ -3,11 +3,12 @@
 import numpy as np
 
 from ...arrays import Flags, Floats, ranges, starts_of
-from ...fitting.folds import cross_validated
+from ...fitting.dataset import Dataset
 from ...rows import Rows
-from ...text.statistics import Survey
+from ...text.statistics import TextStatistics
 from ...text.tokens import Tokenizer
-from .. import Algorithm, Corpus, Scorer
+from ..protocol import Algorithm
+from ..scorers import Calibrated, Scorer, cross_validated
 from ..tables import table_column, table_product
 from .category import LEAD, ROOM, SUMS, Learner, clearance
 
@@ -30,19 +31,19 @@ class Bar(Scorer, frozen=True):
         return scores >= 0
 
 
-def _tokenizer(survey: Survey) -> Tokenizer:
+def _tokenizer(statistics: TextStatistics) -> Tokenizer:
     """The paper's stemmer is Porter's, which knows only English."""
-    language = "porter" if survey.language in ("english", None) else survey.language
-    return Tokenizer(language=language, word_runs=(2,) if survey.unspaced else ())
+    language = "porter" if statistics.language in ("english", None) else statistics.language
+    return Tokenizer(language=language, word_runs=(2,) if statistics.unspaced else ())
 
 
 def _presence(counts: Rows) -> Rows:
     return counts.with_values(np.ones(len(counts.columns)))
 
 
-def _fit(corpus: Corpus) -> Bar:
-    labels = corpus.labels
-    learner = Learner(_presence(corpus.counts), corpus.folds, corpus.settings)
+def _fit(dataset: Dataset) -> Bar:
+    labels = dataset.labels
+    learner = Learner(_presence(dataset.counts), dataset.folds, dataset.settings)
     members = Rows.tally(labels.columns, labels.owners, labels.width, labels.height)
     tests = [learner.learn(members.part(slice(at, at + 1)).to_dense()[0] > 0) for at in range(labels.width)]
 
@@ -50,17 +51,17 @@ def _fit(corpus: Corpus) -> Bar:
     categories = np.arange(labels.width).repeat([len(test.keywords) for test in tests])
     by_token = keywords.argsort(kind="stable")
     terms = Rows(
-        starts=starts_of(np.bincount(keywords, minlength=corpus.counts.width) * SUMS),
+        starts=starts_of(np.bincount(keywords, minlength=dataset.counts.width) * SUMS),
         columns=ranges(categories[by_token] * SUMS, np.full(len(keywords), SUMS)).astype(np.int32),
         values=np.concatenate([test.terms for test in tests])[by_token].ravel(),
         width=labels.width * SUMS,
     )
-    return Bar(terms, np.array([test.start for test in tests]), corpus.settings.strict)
+    return Bar(terms, np.array([test.start for test in tests]), dataset.settings.strict)
 
 
 ALGORITHM = Algorithm(
     description="It uses the BAR test: each category accepts or rejects a document by its own keywords.",
     tokenizer=_tokenizer,
-    scorer=Bar,
-    learn=cross_validated(_fit),
+    predictor=Calibrated[Bar],
+    fit=cross_validated(_fit),
 )

@@ -1,25 +1,26 @@
-"""Learns the meaning part of a `semantic` model, and how to blend it with the words."""
-
-from typing import NamedTuple
+"""Fits the parts of a `semantic` model, cross-validates them on the same folds, and blends them."""
 
 import numpy as np
 
-from ...arrays import Floats, Ints, in_parallel
-from ...decisions.calibration import Calibration, blend_scores, blend_weights, calibrate
-from ...decisions.verdicts import Opinions
+from ...arrays import Floats, Ints, unit_rows
+from ...decisions.calibration import Calibration, Shares, blend_weights, calibrate
 from ...encoders import ENCODERS, Encode
-from ...fitting.folds import THOROUGH_WORK, cross_validate, held_out_parts, rows_outside, spread_sample
-from ...fitting.sgd import Pace, descend
-from ...rows import Rows
-from .. import Corpus
-from ..linear import fit
-from .scorer import Meaning, Reading, clarity, unrounded
+from ...encoders.quantisation import dequantise
+from ...fitting.dataset import Dataset
+from ...fitting.folds import all_rows
+from ...parallel import in_parallel
+from ..protocol import Fitted
+from ..scorers import Calibrated
+from .parts import DISCRIMINANT, PartFitter, Parts
+from .predictor import Blend, Gibberish, Semantic, clarity
+from .space import Space
 
-_MAX_EXAMPLES = 30_000  # that are encoded and kept in the model
-_PACE = Pace(passes=10, rate=14.0, margin=6.0)
-_UNTESTED_BLEND = [0.3, 0.4, 3.0]
-# New texts are less like the examples than held-out ones are, so the nearest examples tell less about them.
-_TILT = (1.0, 1.5, 0.7)
+FEWEST_TO_BLEND = 10  # held-out examples; weights from fewer did worse than the discriminant alone
+TRUSTED_FROM = 5  # examples of a category
+DISCRIMINANT_SHARPNESS = 55.0  # gave about true likelihoods from names alone, over sixteen sets
+# Examples a category at which the weights are expected halfway between those for few and those for many.
+HALFWAY_EXAMPLES = 40
+
 _GIBBERISH = (
     "qzxv",
     "wkjhgf plmnb",
@@ -28,93 +29,78 @@ _GIBBERISH = (
     "jfkdls",
     "oqiwue bzmxnc lkaj hgtr",
 )
+GIBBERISH_MARGIN = -0.2  # random letters lay 0.2 to 0.5 nearer to the above than to any name; real words less
+
 _AFFORDABLE_LOSS = 0.0008  # of accuracy, from letting the words settle clear cases
-_MOST_SETTLED = 0.72
-_ONE_STRANGE_IN = 500  # held-out documents
-_LEAST_CLARITY = -0.2
+_MOST_SETTLED = 0.72  # beyond this, new texts lost more than held-out ones foretold
+_LEAST_CLARITY = -0.2  # a likelihood of 0.9
 
 
-class Trial(NamedTuple):
-    """Each part's (documents, categories) scores of the same held-out rows."""
+def fit(dataset: Dataset, encode: Encode) -> Fitted:
+    assert dataset.encoder is not None
+    space = Space.of(dataset.encoder, encode)
+    fitter = PartFitter(dataset, space, encode)
 
-    rows: Ints
-    words: Floats
-    linear: Floats
-    nearness: Floats
+    def fit_and_score(held: Ints) -> tuple[Parts | None, list[Floats]]:
+        parts = fitter.fit_without(held)
+        return None if len(held) else parts, fitter.score(parts, held)
 
-    @property
-    def opinions(self) -> tuple[Floats, Floats, Floats]:
-        return self.words, self.linear, self.nearness
+    folds = fitter.folds()
+    (whole, *_), fold_scores = zip(*in_parallel(fit_and_score, [all_rows([]), *folds]), strict=True)
+    held, scores = all_rows(folds), [np.concatenate(each) for each in zip(*fold_scores, strict=True)]
+    truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
 
-
-class Learnt(NamedTuple):
-    meaning: Meaning
-    word_calibration: Calibration
-    rows: Ints  # held out
-    by_words: Opinions
-    by_both: Opinions
-
-
-def rows_to_encode(corpus: Corpus) -> Ints:
-    return spread_sample(corpus.labels, _MAX_EXAMPLES)
-
-
-def learn_meaning(corpus: Corpus, encoded: Ints, vectors: Ints, encode: Encode) -> Learnt:
-    """`vectors` are the rounded vectors of the rows `encoded`."""
-    trial = run_trial(corpus, encoded, vectors)
-    truth, sizes = corpus.labels.take(trial.rows), corpus.labels.column_counts()
-    blend = (
-        blend_weights(trial.opinions, truth, sizes, corpus.multi_label) if truth.height else _UNTESTED_BLEND
-    )
-    blend = [weight * tilt for weight, tilt in zip(blend, _TILT, strict=True)]
-    blended = blend_scores(blend, trial.opinions)
-    word_calibration = calibrate(trial.words, truth, sizes, corpus.multi_label)
-    by_words = Opinions(word_calibration.apply(trial.words), trial.words.max(axis=1))
-    calibration = calibrate(blended, truth, sizes, corpus.multi_label)
-    nearest = trial.nearness.max(axis=1)
-    nonsense = encode("minilm", _GIBBERISH)[:, 0].mean(axis=0, dtype=np.float64)
-    meaning = Meaning(
-        encoder=ENCODERS["minilm"].checksum,
-        reading=_fit_reading(vectors, corpus.labels.take(encoded), corpus.multi_label),
-        nonsense=nonsense / np.linalg.norm(nonsense),
+    blend, calibration = _fit_blend(fitter, scores, held)
+    words = Calibrated(whole.words, calibrate(scores[0], truth, sizes, dataset.multi_label))
+    by_words = words.opinions_of(scores[0], np.zeros(len(held), np.int8))
+    by_both = calibration.apply(blend.apply(scores))
+    gibberish = dequantise(space.embed(_GIBBERISH, encode)[:, 0]).mean(axis=0, dtype=np.float64)
+    is_multilingual = ENCODERS[space.encoder].multilingual
+    predictor = Semantic(
+        words=words,
+        space=space,
+        heads=whole.heads,
+        neighbours=whole.neighbours,
+        names=fitter.names.vectors,
         blend=blend,
-        familiar_from=float(np.sort(nearest)[len(nearest) // _ONE_STRANGE_IN]) if truth.height else 0.0,
         calibration=calibration,
-        settled_from=_settling_threshold(by_words.likelihoods, calibration.apply(blended)),
+        settled_from=_settling_threshold(by_words.likelihoods, by_both) if sizes.all() else None,
+        gibberish=Gibberish(unit_rows(gibberish), GIBBERISH_MARGIN),
+        latin_only=not is_multilingual,
+        english_only=dataset.english and not is_multilingual,
     )
-    rows = meaning.is_open(by_words).nonzero()[0]
-    by_both = meaning.join(by_words, rows, blended[rows], nearest[rows])
-    return Learnt(meaning, word_calibration, trial.rows, by_words, by_both)
+    # No held-out row is settled by its words, since a new text with unfamiliar words will not be either.
+    opinions = predictor.join(by_words, np.arange(len(held)), scores, fitter.embeddings_of(held))
+    return Fitted(predictor, held, opinions, fitter.encoded, by_words.likelihoods)
 
 
-def run_trial(corpus: Corpus, encoded: Ints, vectors: Ints) -> Trial:
-    """Cross-validates the words and the vectors on the same folds."""
-    parts = [np.intersect1d(part, encoded) for part in held_out_parts(corpus, THOROUGH_WORK)]
-    parts = [part for part in parts if 0 < len(part) < len(encoded)]
-    words = cross_validate(fit, corpus, parts)
+def _fit_blend(fitter: PartFitter, scores: list[Floats], held: Ints) -> tuple[Blend, Calibration]:
+    dataset = fitter.dataset
+    truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
+    prior = [DISCRIMINANT_SHARPNESS * (kind is DISCRIMINANT) for kind in fitter.kinds]
+    is_unknown = (sizes == 0) & ~fitter.names.vectors.any(axis=1)
+    barred = is_unknown if is_unknown.any() else None
+    if len(held) < FEWEST_TO_BLEND or np.count_nonzero(truth.column_counts()) < 2:
+        return Blend(prior, barred=barred), Shares(1.0, np.zeros(len(sizes), np.float32))
 
-    def read(part: Ints) -> tuple[Floats, Floats]:
-        held = encoded.searchsorted(part)
-        taught = rows_outside(corpus.folds[encoded], held)
-        reading = _fit_reading(vectors[taught], corpus.labels.take(encoded[taught]), corpus.multi_label)
-        return reading.opinions(vectors[held])
-
-    linear, nearness = zip((words.scores[:0], words.scores[:0]), *in_parallel(read, parts), strict=True)
-    return Trial(words.rows, words.scores, np.concatenate(linear), np.concatenate(nearness))
-
-
-def _fit_reading(vectors: Ints, labels: Rows, multi_label: bool) -> Reading:
-    features = unrounded(vectors)
-    centre = features.mean(axis=0)
-    weights, bias = descend(features - centre, labels, multi_label, _PACE)
-    return Reading(weights, bias - centre @ weights, vectors, labels.transposed())
+    many = sizes.mean() / (sizes.mean() + HALFWAY_EXAMPLES)
+    expected = [many * kind.with_many + (1 - many) * kind.with_few for kind in fitter.kinds]
+    # The categories without examples would only teach that they are never right.
+    has_examples = sizes > 0
+    known = truth.keep_columns(has_examples), sizes[has_examples], dataset.multi_label
+    weights = blend_weights([each[:, has_examples] for each in scores], *known, expected)
+    if sizes.min() >= TRUSTED_FROM or (dataset.multi_label and sizes.all()):
+        blend = Blend(weights)
+    else:
+        blend = Blend(weights, prior, np.minimum(sizes / TRUSTED_FROM, 1).astype(np.float32), barred)
+    return blend, calibrate(blend.apply(scores), truth, sizes, dataset.multi_label)
 
 
-def _settling_threshold(by_words: Floats, by_both: Floats) -> float:
+def _settling_threshold(by_words: Floats, by_both: Floats) -> float | None:
     """The least clarity from which the words alone are expected to be about as often right as the blend."""
     clear = clarity(by_words)
     order = (-clear).argsort(kind="stable")[: int(len(clear) * _MOST_SETTLED)]
     regret = by_both.max(axis=1) - by_both[np.arange(len(clear)), by_words.argmax(axis=1)]
     # Counting one more loss than was seen keeps a small sample from settling anything.
     affordable = order[regret[order].cumsum() + 0.3 <= _AFFORDABLE_LOSS * len(clear)]
-    return max(float(clear[affordable[-1]]), _LEAST_CLARITY) if len(affordable) else 1.0
+    return max(float(clear[affordable[-1]]), _LEAST_CLARITY) if len(affordable) else None

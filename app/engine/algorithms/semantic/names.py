@@ -1,0 +1,47 @@
+"""Reads what categories are called and how they are described, as a first idea of their texts."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...arrays import Floats, unit_rows
+from ...encoders import Encode
+from ...encoders.quantisation import dequantise
+from .space import Space
+
+# A bare name looks to an encoder like a very short text. In a frame, it looks like a subject.
+_FRAMES = ("{}", "{}", "This is about {}.", "Category: {}")
+
+_NAME_SHARE = 0.5  # beside 1 for a description, which someone wrote in order to be understood
+
+_CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_SEPARATORS = re.compile(r"(?:[_/|>\\]|(?<=\w)[.:-]+(?=\w)|\s)+")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_STOCK_WORDS = {"cat", "category", "class", "cluster", "code", "group", "label", "topic", "type"}
+
+
+def readable_name(name: str) -> str:
+    """`card_arrival` and `Billing/Refunds` as words. A code such as `A1` or `LABEL_0` gives ""."""
+    spaced = _SEPARATORS.sub(" ", _CASE_CHANGE.sub(" ", name)).strip()
+    words = [word for word in _LETTERS.findall(spaced.lower()) if len(word) > 1 or not word.isascii()]
+    if len(words) == 1 and words[0] != spaced.lower():  # a word with a number
+        is_code = words[0] in _STOCK_WORDS or (len(words[0]) <= 3 and words[0].isascii())
+        return "" if is_code else spaced.lower()
+    return spaced.lower() if words else ""
+
+
+def embed_names(names: Sequence[str], descriptions: Sequence[str], space: Space, encode: Encode) -> Floats:
+    """(categories, dimensions) unit vectors, or zeros for a code with no description."""
+    phrases = [
+        (category, frame.format(phrase), share)
+        for category, (name, description) in enumerate(zip(names, descriptions, strict=True))
+        for phrase, share in ((readable_name(name), _NAME_SHARE), (description.strip(), 1))
+        for frame in _FRAMES
+        if phrase
+    ]
+    embeddings = dequantise(space.embed([text for _, text, _ in phrases], encode)[:, 0])
+    sums = np.zeros((len(names), embeddings.shape[1]), np.float32)
+    for (category, _, share), embedding in zip(phrases, embeddings, strict=True):
+        sums[category] += share * embedding
+    return unit_rows(sums)

@@ -1,0 +1,99 @@
+"""The parts that a `semantic` model blends, and how each is fitted."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...encoders import Encode
+from ...encoders.quantisation import dequantise
+from ...fitting.dataset import Dataset
+from ...fitting.folds import THOROUGH_WORK, held_out_parts, rows_outside, stratified_sample
+from ...fitting.sgd import Schedule, fit_weights
+from ...rows import Rows
+from .. import linear
+from .heads import LinearHead, NearestNeighbours, score_all
+from .names import embed_names
+from .prototypes import Moments, Names, fit_discriminant
+from .self_training import PileGraph, self_train
+from .space import Space
+
+_MAX_EXAMPLES = 30_000  # that are encoded and kept in the model, which bounds its size and its time a text
+_SCHEDULE = Schedule(passes=10, rate=14.0, margin=6.0)  # chosen on held-out intents
+
+
+class Kind(NamedTuple):
+    """A part's expected weight in the blend, until held-out examples show another. From seventeen sets."""
+
+    with_few: float  # examples a category
+    with_many: float
+
+
+WORDS = Kind(0.1, 1.0)
+DISCRIMINANT = Kind(2.0, 0.5)  # from examples, names and the pile
+NAMES = Kind(0.7, 0.2)  # so that held-out examples can raise or lower the say that names have
+LOGISTIC = Kind(0.1, 1.2)
+INNER_LAYER = Kind(0.15, 0.5)  # a discriminant that sees tone and form more than the topic
+NEIGHBOURS = Kind(0.3, 0.8)
+
+
+class Parts(NamedTuple):
+    words: linear.Linear
+    heads: list[LinearHead]
+    neighbours: NearestNeighbours
+
+
+class PartFitter:
+    """Holds what the fits of all folds share."""
+
+    def __init__(self, dataset: Dataset, space: Space, encode: Encode) -> None:
+        self.dataset = dataset
+        self.encoded = stratified_sample(dataset.labels, _MAX_EXAMPLES)
+        self.names = Names.of(embed_names(dataset.categories, dataset.descriptions, space, encode))
+        self._embeddings = space.embed([dataset.texts[row] for row in self.encoded.tolist()], encode)
+        self._graph = (
+            PileGraph(space.embed(dataset.pile, encode), dataset.labels.width) if dataset.pile else None
+        )
+        self._moments = self._moments_of(self.encoded)
+        inner = [INNER_LAYER] * (len(self._moments) - 1)
+        self.kinds = [WORDS, DISCRIMINANT, NAMES, LOGISTIC, *inner, NEIGHBOURS]  # in the order of `score`
+
+    def folds(self) -> list[Ints]:
+        """The encoded rows to hold out in turn. Each fit learns the pile anew, so then there are fewer."""
+        parts = held_out_parts(self.dataset, 0 if self._graph else THOROUGH_WORK)
+        parts = [np.intersect1d(rows, self.encoded) for rows in parts]
+        return [rows for rows in parts if 0 < len(rows) < len(self.encoded)]
+
+    def embeddings_of(self, rows: Ints) -> Ints:
+        return self._embeddings[self.encoded.searchsorted(rows)]
+
+    def fit_without(self, held: Ints) -> Parts:
+        dataset, names = self.dataset, self.names
+        taught = rows_outside(dataset.folds, held)
+        left_out = self._moments_of(np.setdiff1d(self.encoded, taught))
+        sentence, *inner = (whole.plus(part, -1) for whole, part in zip(self._moments, left_out, strict=True))
+        kept = np.intersect1d(self.encoded, taught)
+        vectors, labels = self.embeddings_of(kept)[:, 0], dataset.labels.take(kept)
+        heads = [
+            self_train(self._graph, sentence, names) if self._graph else fit_discriminant(sentence, names),
+            LinearHead(names.contrasts.T, -(names.contrasts @ sentence.means.mean(axis=0))),
+            _fit_logistic(dequantise(vectors), labels, dataset.multi_label),
+            *(fit_discriminant(moments, names.blank(), layer) for layer, moments in enumerate(inner, 1)),
+        ]
+        return Parts(linear.fit(dataset.take(taught)), heads, NearestNeighbours(vectors, labels.transposed()))
+
+    def score(self, parts: Parts, rows: Ints) -> list[Floats]:
+        embeddings = self.embeddings_of(rows)
+        by_meaning = score_all(parts.heads, parts.neighbours, embeddings)
+        return [parts.words.scores(self.dataset.counts.take(rows)), *by_meaning]
+
+    def _moments_of(self, rows: Ints) -> list[Moments]:
+        """One for each of the encoder's layers."""
+        layers = dequantise(self.embeddings_of(rows)).swapaxes(0, 1)
+        return [Moments.of(vectors, self.dataset.labels.take(rows)) for vectors in layers]
+
+
+def _fit_logistic(vectors: Floats, labels: Rows, multi_label: bool) -> LinearHead:
+    centre = vectors.sum(axis=0) / max(len(vectors), 1)
+    weights, bias = fit_weights(vectors - centre, labels, multi_label, _SCHEDULE)
+    return LinearHead(weights, bias - centre @ weights)

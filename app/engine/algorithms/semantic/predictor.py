@@ -1,0 +1,131 @@
+"""How a `semantic` model answers: by the words where they leave no doubt, and else by words and meaning."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from ...arrays import Flags, Floats, Ints, log_sum_exp
+from ...decisions.calibration import Calibration, blend_scores
+from ...decisions.unrecognised import is_wordless
+from ...decisions.verdicts import Encoded, Opinions, Refusal
+from ...encoders import Encode
+from ...encoders.quantisation import dequantise
+from ...parallel import single_threaded_blas
+from ...rows import Rows
+from ...text.languages import is_foreign, is_latin
+from ..linear import Linear
+from ..protocol import Batch, Predictor
+from ..scorers import Calibrated
+from .heads import LinearHead, NearestNeighbours, score_all
+from .space import Space
+
+
+class Blend(Struct, frozen=True):
+    """Weights for the scores of the words, of each linear head, and of the nearest neighbours."""
+
+    fitted: list[float]  # on held-out examples
+    # A category with few examples or none is scored by weights that lean on its name and the pile.
+    prior: list[float] | None = None
+    trust: Floats | None = None  # (categories,) the share of the fitted weights
+    barred: Flags | None = None  # (categories,) nothing at all is known of these
+
+    def apply(self, parts: Sequence[Floats]) -> Floats:
+        scores = blend_scores(self.fitted, parts)
+        if self.prior is not None and self.trust is not None:
+            by_prior = blend_scores(self.prior, parts)
+            # Both are levelled, so that they give the trusted categories together the same likelihood.
+            trusted = np.log(self.trust + 1e-20)
+            scores -= log_sum_exp(scores + trusted) - log_sum_exp(by_prior + trusted)
+            scores = self.trust * scores + (1 - self.trust) * by_prior
+        if self.barred is not None:
+            scores[:, self.barred] = scores.min(axis=1, keepdims=True) - 5
+        return scores
+
+
+class Gibberish(Struct, frozen=True):
+    """Tells a text with no known word from one with no meaning."""
+
+    direction: Floats  # (dimensions,) where the encoder puts strings of random letters
+    margin: float  # by which a text must be nearer to the examples than to that,
+    least_similarity: float = -1.0  # and how near it must be in any case
+
+    def spares(self, encoded: Encoded) -> Flags:
+        needed = dequantise(encoded.vectors) @ self.direction + self.margin
+        return np.maximum(encoded.nearest, encoded.named) >= np.maximum(needed, self.least_similarity)
+
+
+class Semantic(Predictor, frozen=True, kw_only=True):
+    words: Calibrated[Linear]
+    space: Space
+    heads: list[LinearHead]
+    neighbours: NearestNeighbours
+    blend: Blend
+    calibration: Calibration
+    settled_from: float | None  # a text that the words make this clear is not encoded
+    gibberish: Gibberish
+    latin_only: bool  # the encoder reads no other script
+    english_only: bool = False  # and neither it nor the examples know another language
+    names: Floats | None = None  # (categories, dimensions)
+
+    @property
+    def encoder(self) -> str:
+        return self.space.encoder
+
+    @single_threaded_blas()
+    def opinions(self, batch: Batch, encode: Encode) -> Opinions:
+        word_scores = self.words.scores(batch.counts)
+        by_words = self.words.opinions_of(word_scores, batch.refusals)
+        rows = self.open_rows(by_words, batch.familiar)
+        # Asked even for no texts, so that a missing encoder fails every request alike.
+        embeddings = self.space.embed([batch.texts[row] for row in rows.tolist()], encode)
+        parts = [word_scores[rows], *score_all(self.heads, self.neighbours, embeddings)]
+        opinions = self.join(by_words, rows, parts, embeddings)
+        return opinions._replace(refusals=self._refusals(batch, opinions))
+
+    def open_rows(self, by_words: Opinions, familiar: Flags) -> Ints:
+        """The texts that the words do not settle."""
+        is_clear = self.settled_from is not None and clarity(by_words.likelihoods) >= self.settled_from
+        is_open = ~(is_clear & familiar) | (by_words.refusals > 0)
+        return np.flatnonzero(is_open & (by_words.refusals != Refusal.EMPTY))
+
+    def join(self, by_words: Opinions, rows: Ints, parts: Sequence[Floats], embeddings: Ints) -> Opinions:
+        """The words' opinions, with those of the open `rows` replaced by the blend's."""
+        scores, vectors = self.blend.apply(parts), embeddings[:, 0]
+        likelihoods, fit = by_words.likelihoods.copy(), by_words.fit.copy()
+        likelihoods[rows], fit[rows] = self.calibration.apply(scores), scores.max(axis=1)
+        nearest = parts[-1].max(axis=1)
+        named = np.zeros_like(nearest)
+        if self.names is not None:
+            named = (dequantise(vectors).astype(np.float64) @ self.names.T).max(axis=1).astype(np.float32)
+        return Opinions(likelihoods, fit, by_words.refusals, encoded=Encoded(rows, vectors, nearest, named))
+
+    def _refusals(self, batch: Batch, opinions: Opinions) -> Ints:
+        """The encoder may know a text whose words are all new, but not one in a language that it lacks."""
+        refusals, encoded = batch.refusals.copy(), opinions.encoded
+        assert encoded is not None
+        for row in encoded.rows[self.gibberish.spares(encoded) & (refusals[encoded.rows] > 0)].tolist():
+            text = batch.texts[row]
+            if not is_wordless(text) and (is_latin(text) or not self.latin_only):
+                refusals[row] = Refusal.NOT_REFUSED
+        if self.english_only:
+            strange = encoded.rows[~batch.familiar[encoded.rows]].tolist()
+            refusals[[row for row in strange if is_foreign(batch.texts[row])]] = Refusal.UNRECOGNISED
+        return refusals
+
+    def word_likelihoods(self, counts: Rows) -> Floats:
+        return self.words.word_likelihoods(counts)
+
+    def contributions(self, counts: Rows, category: int) -> Floats:
+        return self.words.contributions(counts, category)
+
+    def similarities(self, text: str, encode: Encode) -> Floats:
+        similarities: Floats = self.neighbours.similarities(self.space.embed([text], encode))[0]
+        return similarities
+
+
+def clarity(likelihoods: Floats) -> Floats:
+    """For each document, 0 if there is no doubt about any category, and lower the more there is."""
+    doubt: Floats = np.minimum(likelihoods, 1 - likelihoods).sum(axis=1)
+    doubt += 4 * np.maximum(0.5 - likelihoods.max(axis=1), 0)  # no category at all is likely
+    return -doubt

@@ -1,0 +1,93 @@
+"""Learns from uncategorised texts: guesses their categories, fits to the guesses, and guesses again.
+
+Nothing here takes the categories to be of equal size, all to occur, or every text to have one. The constants
+were chosen on the training files of sixteen sets, each as a whole pile, as one that a single category
+dominates, as one that lacks a category, and as one that is half off-topic.
+"""
+
+import numpy as np
+
+from ...arrays import Floats, Ints, batches, sigmoid, softmax, unit_rows
+from ...encoders.quantisation import cosines, dequantise, quantise
+from ...parallel import in_parallel
+from .heads import LinearHead
+from .prototypes import Moments, Names, fit_discriminant
+
+NEIGHBOURS = 10
+ROUNDS = 6  # more change almost no guess
+SHARPNESS = 5.0  # of guesses, for scores with a spread of 1; softer ones let small categories grow
+# A text counts half if it fits its category this well, beside 1 for the texts that fit best.
+HALF_RELEVANT, RELEVANCE_SPREAD = 0.35, 0.1
+# The share that the model without the pile keeps: so much, plus this divided by the number of categories.
+# Among few, one that is missing from the pile would take texts from the others and spoil them all.
+ANCHOR, ANCHOR_OF_FEW = 0.2, 1.1
+LEAN_EXAMPLES = 4
+GUESS_WEIGHT = 0.3  # beside 1 for an example
+_CHUNK_SIMILARITIES = 4_000_000  # bounds memory
+
+
+class PileGraph:
+    """The pile's embeddings, each linked to its nearest neighbours, which mostly share its category."""
+
+    def __init__(self, embeddings: Ints, categories: int) -> None:
+        from scipy.sparse import csr_array
+
+        self.vectors = dequantise(embeddings[:, 0])
+        texts = len(embeddings)
+        count = min(NEIGHBOURS, texts // categories // 2 + 1)
+        centred = quantise(unit_rows(self.vectors - self.vectors.mean(axis=0))).astype(np.float32)
+
+        def nearest(rows: slice) -> Ints:
+            similarities = cosines(centred[rows], centred)
+            similarities[np.arange(len(similarities)), np.arange(texts)[rows]] = -1
+            return np.sort(similarities.argpartition(-count, axis=1)[:, -count:], axis=1)
+
+        links = np.concatenate(in_parallel(nearest, batches(np.full(texts, texts), _CHUNK_SIMILARITIES)))
+        shares = np.full(links.size, 1 / count, np.float32)
+        self._links = csr_array((shares, links.ravel(), np.arange(texts + 1) * count), (texts, texts))
+
+    def smooth(self, values: Floats) -> Floats:
+        """Half of each text's own values, and half of its neighbours'."""
+        smoothed: Floats = (values + self._links @ values) / 2
+        return smoothed
+
+
+def self_train(graph: PileGraph, examples: Moments, names: Names) -> LinearHead:
+    """Improves on the discriminant that the examples and the names give."""
+    vectors, categories = graph.vectors, len(examples.counts)
+    first = fit_discriminant(examples, names)
+    first_scores = vectors @ first.weights + first.bias  # (texts, categories)
+    guessed = graph.smooth(first_scores).argmax(axis=1)
+    relevance = _relevance(graph, guessed, unit_rows(examples.sums + names.vectors))
+    # Weights under which each category that does occur counts about the same, however common it is.
+    balanced = relevance / (np.bincount(guessed, relevance)[guessed] + relevance.sum() / categories / 5)
+    balanced = (balanced / balanced.sum()).astype(np.float32)
+
+    def spread(scores: Floats) -> float:
+        return float(np.sqrt(balanced @ (scores - scores.mean(axis=1, keepdims=True)) ** 2).mean()) + 1e-9
+
+    # Some names lie near all texts and some far from all. The pile shows that, if categories are many.
+    freedom = 1 - 2 / categories
+    lean = balanced @ first_scores
+    lean = (lean - lean.mean()) * freedom * LEAN_EXAMPLES / (LEAN_EXAMPLES + examples.counts)
+    first_scores -= lean
+
+    weighted = vectors * np.sqrt(relevance)[:, None]
+    scatter, anchor, scores = weighted.T @ weighted, ANCHOR + ANCHOR_OF_FEW / categories, first_scores
+    for _ in range(ROUNDS):
+        memberships = softmax(graph.smooth(scores) * (SHARPNESS / spread(scores))) * relevance[:, None]
+        guesses = Moments(memberships.sum(axis=0), memberships.T @ vectors, scatter)
+        head = fit_discriminant(examples.plus(guesses, GUESS_WEIGHT), names, by_angle=True)
+        learnt = vectors @ head.weights + head.bias
+        scale = (1 - anchor) * spread(first_scores) / spread(learnt)
+        # With few categories, each keeps the mean score that it had, and so about its share of the pile.
+        shift = (1 - freedom) * (relevance @ ((1 - anchor) * first_scores - scale * learnt)) / relevance.sum()
+        scores = anchor * first_scores + scale * learnt + shift
+    weights = anchor * first.weights + scale * head.weights
+    return LinearHead(weights, anchor * (first.bias - lean) + scale * head.bias + shift)
+
+
+def _relevance(graph: PileGraph, guessed: Ints, prototypes: Floats) -> Floats:
+    """For each text, from near 0 if it fits no category to near 1."""
+    fit = graph.smooth(graph.vectors @ prototypes.T)[np.arange(len(guessed)), guessed]
+    return sigmoid((fit / max(float(np.quantile(fit, 0.9)), 1e-3) - HALF_RELEVANT) / RELEVANCE_SPREAD)

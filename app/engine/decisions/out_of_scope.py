@@ -1,0 +1,103 @@
+"""Tells the texts that a classifier is about from those that fit none of its categories."""
+
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+
+from ..arrays import Floats, Ints, batches
+from ..encoders.quantisation import cosines
+from ..text.tokens import Found
+from .verdicts import Opinions, Standing
+
+_CHUNK_SIMILARITIES = 2_000_000  # bounds memory
+_LONG_WORD = 8  # letters; a longer one counts no more
+_RUN_OVERHANG = 3  # letters at the end of a word at which no long run starts
+
+
+class Clue(IntEnum):
+    """The columns of a (documents, clues) array. Those from an encoder are 0 where there is none."""
+
+    WORDS = 0  # how much more its words are those of the examples than everyday ones
+    FIT = 1  # its best score
+    ODDS = 2  # the logarithm of the odds of its likeliest category
+    NEAREST = 3  # its similarity to the nearest examples,
+    NAMED = 4  # to the nearest name,
+    OUTSIDER = 5  # and to the nearest everyday sentence or example of "none"
+
+
+class Scope(Struct, frozen=True, kw_only=True, dict=True):
+    keyness: Floats | None  # (tokens + 1,) from 0 to 1; the last is for unknown words
+    familiar_words_from: float
+    outsiders: Ints | None  # (sentences, dimensions), quantised
+    scope_weights: Floats  # (clues,)
+    in_scope_from: float
+    familiarity_weights: Floats  # (clues,)
+
+    @cached_property
+    def _outsiders(self) -> Floats | None:
+        return None if self.outsiders is None else self.outsiders.astype(np.float32)
+
+    def word_clues(self, found: Found) -> Floats:
+        if self.keyness is None:
+            return np.zeros(len(found.words.lengths), np.float32)
+        return mean_keyness(found, self.keyness)
+
+    def assess(self, opinions: Opinions, word_clues: Floats) -> Standing:
+        clues = gather_clues(opinions, word_clues)
+        if opinions.encoded and self._outsiders is not None:
+            rows = opinions.encoded.rows
+            clues[rows, Clue.OUTSIDER] = nearest_similarities(opinions.encoded.vectors, self._outsiders)
+        standing = self.standing(clues)
+        if opinions.encoded:  # the words settled the other rows, and only familiar words do
+            is_settled = np.ones(len(clues), bool)
+            is_settled[opinions.encoded.rows] = False
+            standing.in_scope[is_settled], standing.familiarity[is_settled] = True, np.inf
+        return standing
+
+    def standing(self, clues: Floats) -> Standing:
+        return Standing(
+            weigh(clues, self.scope_weights) >= self.in_scope_from, weigh(clues, self.familiarity_weights)
+        )
+
+
+def weigh(clues: Floats, weights: Floats) -> Floats:
+    sums: Floats = (clues * weights).sum(axis=1)  # a matrix product may round differently in another batch
+    return sums
+
+
+def gather_clues(opinions: Opinions, word_clues: Floats) -> Floats:
+    """All but `Clue.OUTSIDER`."""
+    clues = np.zeros((len(word_clues), len(Clue)), np.float32)
+    best = opinions.likelihoods.max(axis=1).clip(1e-3, 1 - 1e-3)
+    clues[:, Clue.WORDS], clues[:, Clue.FIT], clues[:, Clue.ODDS] = (
+        word_clues,
+        opinions.fit,
+        np.log(best / (1 - best)),
+    )
+    if encoded := opinions.encoded:
+        clues[encoded.rows, Clue.NEAREST], clues[encoded.rows, Clue.NAMED] = encoded.nearest, encoded.named
+    return clues
+
+
+def mean_keyness(found: Found, keyness: Floats) -> Floats:
+    """For each text, from the `keyness` of each token. Long words count more, and signs not at all."""
+    words, by_word = found.words, keyness[found.stem_columns].astype(np.float32)
+    if found.letters and words.distinct:
+        # A misspelt word is known by its parts. Squared, since some parts of any word are known.
+        starts, longest = found.letters.starts, found.letters.columns[:, -1]
+        runs = np.maximum(np.diff(starts) - _RUN_OVERHANG, 1)
+        by_parts = np.add.reduceat(keyness[longest].astype(np.float32), starts[:-1]) / runs
+        by_word = np.where(by_word > 0, by_word, np.minimum(by_parts, 1) ** 2)
+    sizes = np.array([min(len(word), _LONG_WORD) * word[0].isalpha() for word in words.distinct], np.float32)
+    totals = words.sums(sizes)
+    # A text without words gives no reason for doubt here.
+    means: Floats = np.divide(words.sums(sizes * by_word), totals, out=np.ones(len(totals)), where=totals > 0)
+    return means.astype(np.float32)
+
+
+def nearest_similarities(vectors: Ints, others: Ints | Floats, rank: int = 1) -> Floats:
+    """Each vector's similarity to the nearest of the others or, for a `rank` of 2, the next nearest."""
+    chunks = batches(np.full(len(vectors), len(others)), _CHUNK_SIMILARITIES)
+    return np.concatenate([np.partition(cosines(vectors[rows], others), -rank)[:, -rank] for rows in chunks])

@@ -1,0 +1,47 @@
+"""Examples in the form that algorithms learn from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...records.settings import Settings
+from ..arrays import Flags, Ints
+from ..rows import Rows
+from ..text.vocabulary import Vocabulary
+
+
+class Dataset(NamedTuple):
+    """Where some documents are held out, a token or a category may have none."""
+
+    texts: Sequence[str]
+    counts: Rows  # (documents, tokens)
+    labels: Rows  # (documents, categories) ones, at least one in each row
+    folds: Ints  # (documents,) near-duplicates share a fold; -1 for a document that is never held out
+    categories: list[str]
+    descriptions: list[str]  # of each category, or ""
+    pile: Sequence[str]  # uncategorised texts
+    vocabulary: Vocabulary
+    multi_label: bool
+    english: bool  # nearly all of the texts are
+    settings: Settings
+    encoder: str | None = None  # for an algorithm that needs one
+
+    def take(self, rows: Ints) -> "Dataset":
+        return self._replace(
+            texts=[self.texts[row] for row in rows.tolist()],
+            counts=self.counts.take(rows),
+            labels=self.labels.take(rows),
+            folds=self.folds[rows],
+        )
+
+    def keep_categories(self, wanted: Flags) -> "Dataset":
+        """`wanted` includes every category that has examples."""
+        if wanted.all():
+            return self
+        kept = np.flatnonzero(wanted).tolist()
+        return self._replace(
+            labels=self.labels.keep_columns(wanted),
+            categories=[self.categories[number] for number in kept],
+            descriptions=[self.descriptions[number] for number in kept],
+        )
