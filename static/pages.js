@@ -143,6 +143,16 @@ on("keydown", (event) => {
   else control.click();
 });
 
+// Under Try, 0 says "none of these". While a text is being typed it takes Alt, or Escape first.
+on("keydown", (event) => {
+  const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
+  const pressed = event.altKey ? event.code === "Digit0" : event.key === "0" && !typing;
+  const button = pressed && !event.ctrlKey && !event.metaKey && document.querySelector("[data-none-key]");
+  if (!button) return;
+  event.preventDefault();
+  button.click();
+});
+
 on("click", async ({ target }) => {
   if (target.dataset.ticks) {
     for (const box of target.form.querySelectorAll(`[name=${target.dataset.ticks}]`)) box.checked = target.checked;

@@ -55,7 +55,10 @@ class Classifier(Estimator):
         )
 
     def fit(self, texts: Texts = (), labels: Iterable[Label] | None = None) -> Self:
-        """Learn from these texts alone. None or NaN leaves a text uncategorised; a list gives it several."""
+        """Learn from these texts alone. None or NaN leaves a text uncategorised; a list gives it several.
+
+        The label "(none)" marks a text that fits no category.
+        """
         texts = texts_of(texts)
         rows, as_lists = rows_of(labels, len(texts))
         settings = {name: _plain(value) for name, value in self.get_params().items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import IO, Any
 
-from ..records.documents import Document, details_of
+from ..records.documents import NONE_NAME, Document, details_of
 from ..records.imports import DETAILS_KEY, EXPORT_ID_COLUMN, cell_text
 from .sheets import Format, write_json_lines, write_sheet
 
@@ -16,7 +16,10 @@ def write_documents(
         write_json_lines(out, (_record(document, multi_label, details) for document in documents))
         return
     columns = [EXPORT_ID_COLUMN, "text", "categories" if multi_label else "category"]
-    rows = ([d.id, d.text, _categories_cell(d.categories, multi_label)] for d in documents)
+    rows = (
+        [d.id, d.text, NONE_NAME if d.none else _categories_cell(d.categories, multi_label)]
+        for d in documents
+    )
     write_sheet(out, format, columns, rows)
 
 
@@ -28,6 +31,8 @@ def _record(document: Document, multi_label: bool, details: bool) -> dict[str, A
         record["categories"] = names
     else:
         record["category"] = names if len(names) > 1 or _looks_listed(names) else next(iter(names), None)
+    if document.none:
+        record["none"] = True
     if document.tokens:
         record["tokens"] = document.tokens
     if details and (known := details_of(document)):

@@ -12,6 +12,11 @@ from .unicode import normalise
 
 Tokens = dict[str, int]
 
+# A label is what a person has said of a document: its categories, NONE, or nothing yet.
+Label = tuple[str, ...]
+NONE: Label = ("",)  # “none of these”. No category has a blank name or identity
+NONE_NAME = "(none)"  # how that is spelled wherever a category is typed
+
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 
 
@@ -34,6 +39,15 @@ class Document(Details, kw_only=False):
     categories: tuple[str, ...] = ()
     id: str | None = None
     tokens: Tokens | None = None
+
+    @property
+    def label(self) -> Label:
+        return self.categories or (NONE if self.none else ())
+
+
+def label_fields(label: Label) -> dict[str, Any]:
+    """The fields in which a stored document holds a label."""
+    return {"category_ids": () if label == NONE else label, "none": label == NONE}
 
 
 _details = attrgetter(*Details.__struct_fields__)

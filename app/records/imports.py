@@ -66,6 +66,7 @@ class ImportSummary(Struct, kw_only=True):
     duplicates: int = 0
     skipped: int = 0
     uncategorised: int = 0
+    none: int = 0  # rows that fit no category
     problems: list[Problem] = []
     text_columns: list[str] = []
     category_columns: list[str] = []

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ..errors import Invalid, TooLarge
 from . import limits
-from .documents import category_key, check_name
+from .documents import NONE, NONE_NAME, Label, category_key, check_name
 
 
 class Category(Struct, frozen=True, omit_defaults=True):
@@ -37,6 +37,14 @@ class Taxonomy(Struct, dict=True, omit_defaults=True):
 
     def names(self, identities: Iterable[str]) -> tuple[str, ...]:
         return tuple([self.categories[identity].name for identity in identities])
+
+    def spelled(self, label: Label) -> tuple[str, ...]:
+        """A label as a person would type it."""
+        return (NONE_NAME,) if label == NONE else self.names(label)
+
+    def means_none(self, name: str) -> bool:
+        """A category of that name, which only release 0.1 could make, keeps its meaning."""
+        return name in NONE or (category_key(name) == NONE_NAME and not self.named(name))
 
     def renamed_identities(self) -> dict[str, str]:
         """By name, the identities that are not that name."""

@@ -60,7 +60,7 @@ class Corpus:
         return [document for document in self.with_keys(map(id_key, wanted)) if document.id in wanted]
 
     def numbers(self, where: Callable[[tuple[str, ...]], bool] | None = None) -> Numbers:
-        """The rising numbers of the documents whose categories pass a test. Reads no text."""
+        """The rising numbers of the documents whose label passes a test. Reads no text."""
         parts = [_NONE]
         for segment, dead in reversed(self.layers):
             numbers, sets, set_of = segment.directory()

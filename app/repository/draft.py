@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ..errors import Invalid, Unavailable
 from ..records import limits
-from ..records.documents import category_key
+from ..records.documents import NONE, Label, category_key, label_fields
 from ..records.taxonomy import Category, Taxonomy
 from .classifier import Classifier
 from .compaction import SEGMENT_BYTES, appended
@@ -35,7 +35,7 @@ class Draft:
         self._pending: dict[int, Stored] = {}
         self._pending_bytes = 0
         self._superseded: set[int] = set()
-        self._per_set: Counter[tuple[str, ...]] = Counter()  # documents gained by each set of categories
+        self._per_set: Counter[Label] = Counter()  # documents gained by each label
         self._characters = 0
         self._changes = 0
         self._removes_text = False
@@ -52,9 +52,14 @@ class Draft:
             raise Invalid("This classifier is set to one category a document, and this one has several.")
         return tuple(dict.fromkeys(taxonomy.resolve(name, locked=settings.locked) for name in names))
 
-    def labelled(self, document: Stored, category_ids: tuple[str, ...]) -> Stored:
+    def label(self, names: Sequence[str]) -> Label:
+        """The same, where the names may be NONE or its spelling. Beside a category, that says nothing."""
+        categories = [name for name in names if not self.taxonomy.means_none(name)]
+        return NONE if names and not categories else self.category_ids(categories)
+
+    def labelled(self, document: Stored, label: Label) -> Stored:
         """The document as a person has just categorised it."""
-        return replace(document, category_ids=category_ids, checked=True, labelled=self.stamp)
+        return replace(document, **label_fields(label), checked=True, labelled=self.stamp)
 
     @property
     def documents(self) -> int:
@@ -74,21 +79,21 @@ class Draft:
         if old is not None and old == new:
             return
         if old is not None:
-            self._per_set[old.category_ids] -= 1
-            self._characters -= old.size if old.category_ids else 0
+            self._per_set[old.label] -= 1
+            self._characters -= old.size if old.label else 0
             self._superseded.add(old.number)
             self._pending.pop(old.number, None)
         if new is not None:
             size = new.size
-            self._per_set[new.category_ids] += 1
-            self._characters += size if new.category_ids else 0
+            self._per_set[new.label] += 1
+            self._characters += size if new.label else 0
             self._pending[new.number] = new
             self._pending_bytes += size
             self._last_number = max(self._last_number, new.number)
         self._changes += _lesson(old) != _lesson(new)
         if old is not None and (new is None or new.text_key != old.text_key):
             self._erased.add(old.text_key)
-            self._removes_text |= bool(old.category_ids)
+            self._removes_text |= bool(old.label)
         if self._pending_bytes > SEGMENT_BYTES:
             self.flush()
 
@@ -117,6 +122,7 @@ class Draft:
             taxonomy=replace(taxonomy, categories=self._counted(taxonomy)),
             documents=head.documents + self._per_set.total(),
             categorised=head.categorised + self._per_set.total() - self._per_set[()],
+            none=head.none + self._per_set[NONE],
             with_several=head.with_several + sum(n for names, n in self._per_set.items() if len(names) > 1),
             characters=head.characters + self._characters,
             changes=changes,
@@ -148,6 +154,6 @@ def write(classifier: Classifier, edit: Callable[[Draft], T]) -> T:
 
 def _lesson(document: Stored | None) -> object:
     """What a model learns from a document."""
-    if document is None or not (document.category_ids or document.none):
+    if document is None or not document.label:
         return None
     return document.text_key, document.category_ids, document.fields, document.repeats

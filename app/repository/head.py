@@ -68,7 +68,9 @@ class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a classifier knows beside its documents and categories. Exports and undo carry every field."""
 
     columns: ReadOptions | None = None  # of the last file
-    merges: dict[str, str | None] = {}  # from a file's category, by its key, to an identity or to nothing
+    merges: dict[
+        str, str | None
+    ] = {}  # from a file's category, by its key, to an identity, NONE_NAME or nothing
 
 
 class KeyRef(Struct, frozen=True, kw_only=True):
@@ -100,7 +102,8 @@ class Head(Struct, frozen=True, kw_only=True):
     next_number: int = 1
     taxonomy: Taxonomy = field(default_factory=Taxonomy)
     documents: int = 0
-    categorised: int = 0
+    categorised: int = 0  # with those that fit no category
+    none: int = 0
     with_several: int = 0  # documents with more than one category
     characters: int = 0  # of the categorised documents
 
@@ -127,6 +130,10 @@ class Head(Struct, frozen=True, kw_only=True):
         now = {name: self.taxonomy.follow(model.identities.get(name, name)) for name in names}
         present = {name: identity and categories[identity].name for name, identity in now.items()}
         return {then: name for then, name in present.items() if name != then}
+
+    @property
+    def uncategorised(self) -> int:
+        return self.documents - self.categorised
 
     @property
     def latest(self) -> ModelRef | None:

@@ -19,7 +19,7 @@ CONDEMNED = "cleanup/condemned"
 _REBUILT = {
     *("revision", "writes", "updated", "damaged"),
     *("segments", "compacted", "next_number"),
-    *("taxonomy", "documents", "categorised", "with_several", "characters"),
+    *("taxonomy", "documents", "categorised", "none", "with_several", "characters"),
     *("changes", "last_removal", "models", "last_model"),
 }
 

@@ -66,7 +66,7 @@ def publish(
     key = classifier.key("data", f"models/{new_id()}")
     model = dump_model(trained.model)
     rows = np.array(
-        [(each.number, content_key(each.text_key, each.category_ids)) for each in documents], np.uint64
+        [(each.number, content_key(each.text_key, each.label)) for each in documents], np.uint64
     ).reshape(-1, 2)
     audit = seal((rows.tobytes(), dump_audit(trained.audit)))
     report = zlib.compress(msgspec.json.encode(trained.report), 1)  # for the checksum

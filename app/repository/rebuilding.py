@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ..errors import Damaged
 from ..records import limits
+from ..records.documents import NONE
 from ..records.ids import new_id
 from ..records.taxonomy import Category
 from ..stores.protocol import Entry, Store
@@ -63,11 +64,11 @@ def recounted(classifier: Classifier, head: Head) -> Head:
     per_set: Counter[tuple[str, ...]] = Counter()
     characters = 0
     for document in Corpus(classifier, head.segments).documents():
-        per_set[document.category_ids] += 1
-        characters += document.size if document.category_ids else 0
+        per_set[document.label] += 1
+        characters += document.size if document.label else 0
     counts: Counter[str] = Counter()
     for identities, count in per_set.items():
-        counts.update(dict.fromkeys(identities, count))
+        counts.update(dict.fromkeys(identities if identities != NONE else (), count))
     # An identity is a category's first name, which has to do where its present one is lost.
     known = {identity: Category(identity) for identity in counts} | head.taxonomy.categories
     categories = {identity: replace(each, documents=counts[identity]) for identity, each in known.items()}
@@ -76,6 +77,7 @@ def recounted(classifier: Classifier, head: Head) -> Head:
         taxonomy=replace(head.taxonomy, categories=categories),
         documents=per_set.total(),
         categorised=per_set.total() - per_set[()],
+        none=per_set[NONE],
         with_several=sum(count for identities, count in per_set.items() if len(identities) > 1),
         characters=characters,
         changes=head.changes + 1,

@@ -1,7 +1,7 @@
 """The segment: an immutable object of documents, laid out so that one of them can be read by range.
 
 preamble    where everything else is, and the numbers of the older documents that this segment supersedes
-directory   each document's number and categories, compressed
+directory   each document's number and label, compressed
 index       (key, number) pairs, sorted by key
 blocks      the documents, sorted by number
 """
@@ -18,7 +18,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from ..errors import Damaged
-from ..records.documents import Tokens
+from ..records.documents import NONE, Label, Tokens
 from .cache import Cache
 from .fingerprints import as_array, content_key, id_key
 from .head import SegmentRef
@@ -56,13 +56,17 @@ class Stored(Struct, array_like=True, gc=False, omit_defaults=True):
     sampled: bool = False
 
     @property
+    def label(self) -> Label:
+        return self.category_ids or (NONE if self.none else ())
+
+    @property
     def size(self) -> int:
         return len(self.text) + 100 + (12 * len(self.tokens) if self.tokens else 0)
 
 
 class Directory(NamedTuple):
     numbers: Numbers
-    sets: list[tuple[str, ...]]  # the distinct combinations of categories
+    sets: list[tuple[str, ...]]  # the distinct labels
     set_of: NDArray[np.uint32]  # for each document
 
 
@@ -110,7 +114,7 @@ def _index(documents: Sequence[Stored], numbers: Numbers) -> Numbers:
     """Shape (pairs, 2). A document's origin has a pair of its own once the document has changed."""
     ids = as_array(id_key(document.id) for document in documents)
     texts = as_array(document.text_key for document in documents)
-    contents = as_array(content_key(document.text_key, document.category_ids) for document in documents)
+    contents = as_array(content_key(document.text_key, document.label) for document in documents)
     origins = as_array(document.origin for document in documents)
     changed = origins != contents
     others = np.array([(key, each.number) for each in documents for key in each.origins], np.uint64).reshape(
@@ -124,7 +128,7 @@ def _index(documents: Sequence[Stored], numbers: Numbers) -> Numbers:
 
 def _directory(documents: Sequence[Stored], numbers: Numbers) -> bytes:
     sets: dict[tuple[str, ...], int] = {}
-    set_of = np.array([sets.setdefault(each.category_ids, len(sets)) for each in documents], np.uint32)
+    set_of = np.array([sets.setdefault(each.label, len(sets)) for each in documents], np.uint32)
     steps = np.diff(numbers, prepend=np.uint64(0))
     packed = _PackedDirectory(steps.tobytes(), list(sets), set_of.tobytes())
     return zlib.compress(msgspec.msgpack.encode(packed), 1)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ..records.documents import Document, ready_tokens
+from ..records.documents import NONE, Document, ready_tokens
 from ..records.results import Ranked, Result
 from ..repository.fingerprints import document_keys
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ..engine.encoders import Encode
     from ..engine.model import Model
 
-# For some text keys, the key and the categories of each example that has one of them.
+# For some text keys, the key and the category names, or NONE, of each example that has one of them.
 Labels = Callable[[Sequence[int]], Iterable[tuple[int, tuple[str, ...]]]]
 
 
@@ -47,7 +47,7 @@ def labels_of(examples: Sequence[Document]) -> Labels:
     """What people have said, for examples that are in memory."""
     said: dict[int, list[tuple[str, ...]]] = {}
     for key, example in zip(document_keys(examples), examples, strict=True):
-        said.setdefault(key, []).append(example.categories)
+        said.setdefault(key, []).append(example.label)
     return lambda keys: [(key, names) for key in set(keys) for names in said.get(key, ())]
 
 
@@ -74,6 +74,8 @@ def _defer_to_people(documents: Sequence[Document], results: Sequence[Result], l
             if earlier and set(earlier) != set(categories):
                 answers[key] = None
     for key, result in zip(keys, results, strict=True) if answers else ():
-        if names := answers.get(key):
+        if (names := answers.get(key)) == NONE:
+            result.verdict, result.reason, result.source, result.categories = "none", "no_match", "person", []
+        elif names:
             result.verdict, result.reason, result.source = "sure", None, "person"
             result.categories, result.ranking = list(names), [Ranked(name, 1.0) for name in names]

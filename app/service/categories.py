@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ..errors import Conflict, NotFound
+from ..errors import Conflict, Invalid, NotFound
 from ..records.documents import check_name
 from ..records.taxonomy import Category, Taxonomy
 from ..repository.classifier import Classifier
@@ -30,6 +30,7 @@ def add_category(classifier: Classifier, name: str, description: str = "") -> No
     def edit(draft: Draft) -> None:
         if known := draft.taxonomy.named(name):
             raise Conflict(f"There is already a category “{draft.taxonomy.categories[known].name}”.")
+        _check_free(draft.taxonomy, name)
         since = draft.stamp if draft.taxonomy.find(name) else 0
         draft.taxonomy.add(Category(name, description.strip(), since=since))
 
@@ -55,6 +56,7 @@ def change_category(
             )
             _merge(change, identity, target)
         elif wanted != old.name:
+            _check_free(taxonomy, wanted)
             change.name, change.documents = f"Renamed “{old.name}” to “{wanted}”", old.documents
             since = old.since if taxonomy.find(wanted) in (None, identity) else change.draft.stamp
             taxonomy.change(identity, replace(old, name=wanted, since=since))
@@ -79,6 +81,14 @@ def delete_category(classifier: Classifier, name: str) -> ChangeRef | None:
     return write_undoably(classifier, "delete_category", edit)
 
 
+def _check_free(taxonomy: Taxonomy, name: str) -> None:
+    if name and taxonomy.means_none(name):
+        raise Invalid(
+            f"“{name}” stands for texts that fit no category, so no category can have that name. "
+            "To mark examples so, tick them under Examples and move them there."
+        )
+
+
 def _merge(change: Recording, source: str, target: str) -> None:
     def merged(document: Stored) -> tuple[str, ...]:
         return tuple(dict.fromkeys(target if each == source else each for each in document.category_ids))
@@ -88,7 +98,7 @@ def _merge(change: Recording, source: str, target: str) -> None:
     alike: dict[object, list[Stored]] = {}
     for each in corpus.with_keys(texts):
         fields = frozenset((each.fields or {}).items())
-        alike.setdefault((each.text_key, frozenset(merged(each)), fields), []).append(each)
+        alike.setdefault((each.text_key, frozenset(merged(each)), each.none, fields), []).append(each)
     for first, *others in alike.values():
         # Only copies that the merge itself makes become one. Others were given under ids of their own.
         if any(set(each.category_ids) != set(first.category_ids) for each in others):

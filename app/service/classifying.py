@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..records.documents import Document
+from ..records.documents import NONE, Document
 from ..records.results import Result, Similar
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
@@ -72,7 +72,8 @@ def classify(
 
 def _stored_labels(classifier: Classifier, keys: Sequence[int]) -> list[tuple[int, tuple[str, ...]]]:
     documents = classifier.reading(lambda: list(Corpus(classifier).with_keys(keys)))
-    return [(each.text_key, classifier.head.taxonomy.names(each.category_ids)) for each in documents]
+    names = classifier.head.taxonomy.names
+    return [(each.text_key, NONE if each.none else names(each.category_ids)) for each in documents]
 
 
 def _similar(trainer: Trainer, text: str, wait: bool) -> list[Similar]:

@@ -7,7 +7,16 @@ from msgspec.structs import replace
 
 from ..errors import Invalid, NotFound, TooLarge
 from ..records import limits
-from ..records.documents import Document, category_key, check_name, details_of, tidy
+from ..records.documents import (
+    NONE,
+    Document,
+    Label,
+    category_key,
+    check_name,
+    details_of,
+    label_fields,
+    tidy,
+)
 from ..records.ids import new_id
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
@@ -46,24 +55,24 @@ def add_document(classifier: Classifier, document: Document) -> tuple[Stored, bo
     id = document.id or new_id()
 
     def edit(draft: Draft) -> tuple[Stored, bool]:
-        identities, stamp = draft.category_ids(document.categories), draft.stamp
+        label, stamp = draft.label(document.label), draft.stamp
         if document.id is None and (same := list(draft.corpus.with_keys([text_key]))):
-            return _correct(draft, same, identities), False
+            return _correct(draft, same, label), False
         old = next(iter(draft.corpus.with_ids([id])), None) if document.id else None
         number = old.number if old else draft.head.next_number
-        origin = old.origin if old else content_key(text_key, identities)
-        new = Stored(number, id, document.text, identities, text_key, origin, document.tokens)
-        new = replace(new, written=stamp, labelled=stamp, **details_of(document))
+        origin = old.origin if old else content_key(text_key, label)
+        new = Stored(number, id, document.text, (), text_key, origin, document.tokens)
+        new = replace(new, written=stamp, labelled=stamp, **details_of(document) | label_fields(label))
         draft.put(old, replace(new, origins=old.origins) if old else new)
         return new, True
 
     return write(classifier, edit)
 
 
-def _correct(draft: Draft, same: list[Stored], identities: tuple[str, ...]) -> Stored:
+def _correct(draft: Draft, same: list[Stored], label: Label) -> Stored:
     """Every copy of the text takes the correction. Posting it without a category takes none away."""
     for old in same:
-        draft.put(old, draft.labelled(old, identities) if identities else replace(old, written=draft.stamp))
+        draft.put(old, draft.labelled(old, label) if label else replace(old, written=draft.stamp))
     return draft.get(same[0].number)
 
 
@@ -78,7 +87,7 @@ def change_document(
     categories: Sequence[str] | None,
     shown: Version | None = None,
 ) -> Stored:
-    """Give a document the text and tokens of `content`, new categories, or both.
+    """Give a document the text and tokens of `content`, new categories (or NONE), or both.
 
     With the version that a person was `shown`, what others have changed since is not overwritten.
     """
@@ -87,17 +96,17 @@ def change_document(
 
     def edit(draft: Draft) -> Stored:
         old = new = _existing(draft.corpus, [id])[0]
-        given, identities = content, None if categories is None else draft.category_ids(categories)
+        given, label = content, None if categories is None else draft.label(categories)
         if shown:
-            given, identities = unconflicting(old, shown, given, identities, draft.taxonomy)
+            given, label = unconflicting(old, shown, given, label, draft.taxonomy)
         if given is not None:
             # Saving a text as it was does not lose the ready-made tokens that came with it.
             tokens = given.tokens or (old.tokens if tidy(given.text) == tidy(old.text) else None)
             [text_key] = document_keys([replace(given, tokens=tokens)])
             if (given.text, tokens) != (old.text, old.tokens):
                 new = replace(new, text=given.text, tokens=tokens, text_key=text_key, written=draft.stamp)
-        if identities is not None:
-            new = draft.labelled(new, identities)
+        if label is not None:
+            new = draft.labelled(new, label)
         draft.put(old, new)
         return new
 
@@ -113,12 +122,10 @@ def recategorise_documents(
 ) -> ChangeRef | None:
     def edit(change: Recording) -> None:
         draft = change.draft
-        identities = draft.category_ids(categories)
+        label = draft.label(categories)
         for old in _existing(draft.corpus, ids):
-            change.put(old, draft.labelled(old, identities))
-        change.name = (
-            "Moved to " + " and ".join(f"“{name}”" for name in draft.taxonomy.names(identities))[:300]
-        )
+            change.put(old, draft.labelled(old, label))
+        change.name = "Moved to " + " and ".join(f"“{name}”" for name in draft.taxonomy.spelled(label))[:300]
 
     return write_undoably(classifier, "move", edit)
 
@@ -168,12 +175,15 @@ def list_documents(
     count: int,
     category: str | None = None,
     uncategorised: bool = False,
+    none: bool = False,
     search: str = "",
     newest_first: bool = False,
 ) -> Page:
     def select(corpus: Corpus) -> Numbers:
-        if category is not None:
-            taxonomy = classifier.head.taxonomy
+        taxonomy = classifier.head.taxonomy
+        if none or (category and taxonomy.means_none(category)):
+            numbers = corpus.numbers(lambda label: label == NONE)
+        elif category is not None:
             identity = taxonomy.find(category) or find_category(taxonomy, category)
             numbers = corpus.numbers(lambda identities: identity in identities)
         else:
@@ -184,7 +194,7 @@ def list_documents(
         corpus, head = Corpus(classifier), classifier.head
         numbers = classifier.objects.get(
             (head.incarnation, "listed", bool(search)),
-            (head.revision, category, uncategorised, search),
+            (head.revision, category, uncategorised, none, search),
             lambda: select(corpus),
             lambda found: found.nbytes + 500,
         )

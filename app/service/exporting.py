@@ -46,6 +46,6 @@ def _documents(classifier: Classifier) -> Iterator[Document]:
         document = Document(
             stored.text, names(stored.category_ids), stored.id, stored.tokens, **details_of(stored)
         )
-        if stored.origin != content_key(stored.text_key, stored.category_ids):
+        if stored.origin != content_key(stored.text_key, stored.label):
             document.origins = (stored.origin, *stored.origins)  # so that its old row stays a duplicate
         yield document

@@ -57,7 +57,7 @@ def evaluate(trainer: Trainer, tests: Sequence[Document], skipped: Sequence[Prob
         evaluation.evaluate(sorter.model, examples, trainer.encoders.encode), classifier.head, sorter.ref
     )
     keys = document_keys(tests)
-    learnt = {each.text_key for each in Corpus(classifier).with_keys(keys) if each.category_ids}
+    learnt = {each.text_key for each in Corpus(classifier).with_keys(keys) if each.label}
     if seen := sum(key in learnt for key in keys):
         report.notes.append(
             f"{seen:,} of the test texts are also among the examples, which flatters the figures."

@@ -80,7 +80,7 @@ def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
     def find() -> list[list[int]]:
         groups: dict[int, list[tuple[int, int]]] = {}
         for each in Corpus(classifier).documents(bool):
-            groups.setdefault(each.text_key, []).append((each.number, content_key(0, each.category_ids)))
+            groups.setdefault(each.text_key, []).append((each.number, content_key(0, each.label)))
         return [
             [number for number, _ in group]
             for group in groups.values()
@@ -145,5 +145,5 @@ def _unchanged(classifier: Classifier, ref: ModelRef, rows: Sequence[int]) -> di
     return {
         wanted[each.number][0]: each
         for each in classifier.reading(lambda: list(Corpus(classifier).fetch(wanted)))
-        if content_key(each.text_key, each.category_ids) == wanted[each.number][1]
+        if content_key(each.text_key, each.label) == wanted[each.number][1]
     }

@@ -42,26 +42,24 @@ def unconflicting(
     taxonomy: Taxonomy,
 ) -> tuple[Document | None, tuple[str, ...] | None]:
     """What to write. A part that only someone else has changed is left out, so that both changes stand."""
-    now = version_of(stored.text, stored.category_ids)
-    sent = version_of(
-        content.text if content else stored.text, stored.category_ids if label is None else label
-    )
+    now = version_of(stored.text, stored.label)
+    sent = version_of(content.text if content else stored.text, stored.label if label is None else label)
     text_clashes, label_clashes = (len({*versions}) == 3 for versions in zip(shown, now, sent, strict=True))
     if not text_clashes and not label_clashes:
         return (
             None if sent.text == shown.text != now.text else content,
             None if sent.label == shown.label != now.label else label,
         )
-    names = taxonomy.names(stored.category_ids)
+    names = taxonomy.spelled(stored.label)
     theirs = [
         *([f"its text to “{stored.text[:_QUOTED_CHARACTERS]}”"] if text_clashes else []),
-        *([f"its category to “{', '.join(names) or 'none'}”"] if label_clashes else []),
+        *([f"its category to “{', '.join(names) or 'no category'}”"] if label_clashes else []),
     ]
     raise Stale(
         f"Meanwhile, someone has changed {' and '.join(theirs)}. Nothing was saved. "
         "Save again to replace that with yours, or reload to keep it.",
         stored={"text": stored.text, "categories": names},
-        sent={"text": content and content.text, "categories": label and taxonomy.names(label)},
+        sent={"text": content and content.text, "categories": label and taxonomy.spelled(label)},
         # To send with the next try. It accepts only the changes that this message has named.
         version=str(
             Version(now.text if text_clashes else shown.text, now.label if label_clashes else shown.label)

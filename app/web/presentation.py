@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from flask import Flask, g
 
+from ..records.documents import NONE
 from ..records.reports import Report
 from ..records.results import Evidence
 from ..repository.head import Head
@@ -56,7 +57,8 @@ def install(app: Flask) -> None:
 
 def _version(head: Head, document: DocumentOut) -> Version:
     """For a form to send back with its change."""
-    return version_of(document.text, (head.taxonomy.named(each.id) or "" for each in document.categories))
+    identities = (head.taxonomy.named(each.id) or "" for each in document.categories)
+    return version_of(document.text, NONE if document.none else identities)
 
 
 def percent(share: float | None, digits: int = 0) -> str:

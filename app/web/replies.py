@@ -39,6 +39,7 @@ class DocumentOut(Link):
     text: str
     category: Link | None
     categories: list[Link]
+    none: bool
     tokens: Tokens | UnsetType = UNSET
 
 
@@ -59,6 +60,7 @@ class ClassifierOut(Settings, frozen=True, kw_only=True):
     href: str
     documents: int
     uncategorised: int
+    none: int  # documents that fit no category
     categories: int
     read_only: list[str]  # the settings that the configuration file gives
     state: State | Literal["damaged"]
@@ -176,7 +178,12 @@ def category_out(head: Head, category: Category) -> CategoryOut:
 def document_out(head: Head, document: Stored) -> DocumentOut:
     links = [category_link(head, name) for name in head.taxonomy.names(document.category_ids)]
     return DocumentOut(
-        document.id, href(head, "documents", document.id), document.text, next(iter(links), None), links
+        document.id,
+        href(head, "documents", document.id),
+        document.text,
+        next(iter(links), None),
+        links,
+        document.none,
     )
 
 
@@ -205,6 +212,7 @@ def classifier_out(trainer: Trainer, *, brief: bool = False) -> ClassifierOut:
         href=href(head),
         documents=head.documents,
         uncategorised=head.documents - head.categorised,
+        none=head.none,
         categories=len(head.categories),
         read_only=list(head.declared),
         state=state,
@@ -224,6 +232,7 @@ def unopened_out(unopened: Unopened) -> ClassifierOut:
         href=url_for("classifiers.show", classifier=unopened.id, _external=True),
         documents=0,
         uncategorised=0,
+        none=0,
         categories=0,
         read_only=[],
         state="damaged",

@@ -3,12 +3,13 @@
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
 
 from ..errors import Invalid
 from ..jobs.state import Output
 from ..records import limits
 from ..records.access import Scope
-from ..records.documents import Document
+from ..records.documents import NONE, NONE_NAME, Document
 from ..records.imports import ReadOptions
 from ..records.settings import CLASSIFIER_ID, Settings
 from ..service.exporting import Export
@@ -67,6 +68,7 @@ class DocumentIn(Struct):
     ) = None
     category: Category | UnsetType | None = UNSET
     categories: list[Category] | UnsetType | None = UNSET
+    none: Annotated[bool, Meta(description="It fits none of the categories.")] = False
     href: str | None = None
 
     @property
@@ -74,7 +76,11 @@ class DocumentIn(Struct):
         return self.text is not UNSET or self.html is not None or self.tokens is not None
 
     def names(self) -> tuple[str, ...] | None:
-        """The categories, or None if the document says nothing of them."""
+        """The categories, NONE, or None if the document says nothing of them."""
+        if self.none and (named := {*(replace(self, none=False).names() or ())} - {NONE_NAME}):
+            raise Invalid(f"A document cannot have both “none” and the category “{min(named)}”. Send one.")
+        if self.none:
+            return NONE
         if self.category is UNSET and self.categories is UNSET:
             return None
         listed = [_name(each) for each in self.categories or ()]
@@ -93,7 +99,8 @@ class DocumentIn(Struct):
             text = "\n".join(filter(None, [text, html_text(self.html)]))
         # The tokens that we give out were counted from the text, and must not count a second time.
         tokens = None if self.href and text else self.tokens or None
-        return Document(text, self.names() or (), None if self.id is None else str(self.id), tokens)
+        names, id = self.names() or (), None if self.id is None else str(self.id)
+        return Document(text, () if self.none else names, id, tokens, none=self.none)
 
 
 def _name(category: Category) -> str:
@@ -104,6 +111,10 @@ class Selection(Struct):
     action: Literal["delete", "categorise"]
     ids: Annotated[list[str], Meta(min_length=1, max_length=100_000)]
     categories: list[str] = []
+    none: Annotated[bool, Meta(description="They fit none of the categories.")] = False
+
+    def names(self) -> tuple[str, ...]:
+        return DocumentIn(categories=[*self.categories], none=self.none).names() or ()
 
 
 class FileFields(Struct, kw_only=True):
@@ -188,6 +199,7 @@ class DocumentsQuery(PageQuery):
     q: Annotated[str, Meta(max_length=1000, description="Words that the text must hold, or an id.")] = ""
     category: str | None = None
     uncategorised: bool = False
+    none: Annotated[bool, Meta(description="Only those that fit no category.")] = False
     order: Literal["oldest", "newest"] | None = None
 
 

@@ -75,6 +75,8 @@ class TableReading(Reading):
         if any(tokens := chunk.field("tokens")):
             for document, cell in zip(documents, tokens, strict=True):
                 document.tokens = _tokens(cell)
+        for document in compress(documents, (cell is True for cell in chunk.field("none"))):
+            document.none = not document.categories
         if self.manifest is not None and any(details := chunk.field(DETAILS_KEY)):
             documents = list(map(_with_details, documents, details))
 

@@ -11,7 +11,7 @@ from ...errors import Conflict, SortwellError, Unreadable
 from ...jobs.leases import Lease
 from ...jobs.state import Import
 from ...records import limits
-from ...records.documents import Document, category_key
+from ...records.documents import NONE_NAME, Document, category_key
 from ...records.ids import new_id
 from ...records.imports import ImportSummary, ReadOptions
 from ...repository.classifier import Classifier
@@ -219,7 +219,7 @@ def _to_remember(intake: Intake, given: frozenset[str]) -> dict[str, str | None]
     taxonomy, merges = intake.draft.taxonomy, dict[str, str | None]()
     for key in given:
         target = intake.merges[key]
-        identity = target and taxonomy.find(target)
+        identity = target and (NONE_NAME if taxonomy.means_none(target) else taxonomy.find(target))
         if target is None or identity not in (None, taxonomy.find(key)):
             merges[key] = identity
     return merges

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ...errors import Invalid, TooLarge
 from ...records import limits
-from ...records.documents import Document, category_key, details_of
+from ...records.documents import NONE, Document, category_key, check_name, details_of, label_fields
 from ...records.imports import ImportSummary, Problem
 from ...repository.corpus import Corpus
 from ...repository.draft import Draft
@@ -63,7 +63,7 @@ class Intake:
         for document, row in zip(documents, rows, strict=True):
             try:
                 check_document(document)
-                labels.append(self._labels.get(document.categories) or self._label(document.categories))
+                labels.append(self._labels.get(document.label) or self._label(document.label))
                 taken.append(document)
             except Invalid as error:
                 self.skip([Problem(row, error.detail, file)])
@@ -85,6 +85,7 @@ class Intake:
 
     def finish(self) -> ImportSummary:
         counts: Counter[str] = Counter()
+        self.summary.none = self._per_set.pop(NONE, 0)
         for identities, rows in self._per_set.items():
             counts.update(dict.fromkeys(self.draft.taxonomy.names(identities), rows))
         self.summary.categories = dict(counts.most_common())
@@ -123,9 +124,13 @@ class Intake:
         self._ignored.update(merged.keys() - kept.keys())
         if typed and not kept:
             raise Invalid(f"The category “{typed[0]}” is ignored.")
-        identities, taxonomy = self.draft.category_ids(list(kept.values())), self.draft.taxonomy
+        for name in filter(None, kept):
+            check_name(kept[name], "category")
+        identities, taxonomy = self.draft.label(list(kept.values())), self.draft.taxonomy
         pasts = []
         for name, target in kept.items():
+            if taxonomy.means_none(target):
+                continue
             identity = taxonomy.resolve(target, locked=True)
             if (ours := taxonomy.categories[identity].name) != name.strip():
                 self.summary.merged[name] = ours
@@ -138,7 +143,8 @@ class Intake:
             pasts.append(
                 dict.fromkeys(map(category_key, [identity, *first_name, *self._predecessors[identity]]))
             )
-        self._labels[typed] = _Label(identities, label_keys(pasts) - {content_key(0, identities)})
+        former_keys = label_keys(pasts) - {content_key(0, identities)} if pasts else set()
+        self._labels[typed] = _Label(identities, former_keys)
         return self._labels[typed]
 
     def _look_up(
@@ -159,7 +165,7 @@ class Intake:
             for stored in corpus.fetch(number for number in wanted if number not in self.replaced):
                 if stored.id in ids:
                     self._ids.setdefault(stored.id, stored.number)
-                if not stored.category_ids and not stored.none:
+                if not stored.label:
                     self._uncategorised.setdefault(stored.text_key, stored.number)
                 self._fetched[stored.number] = stored
         return found
@@ -182,7 +188,9 @@ class Intake:
         if identities and text in self._uncategorised:
             old = self._current(self._uncategorised.pop(text))
             origins = (*old.origins, content)
-            self._put(old, replace(old, category_ids=identities, origins=origins, labelled=self.draft.stamp))
+            self._put(
+                old, replace(old, **label_fields(identities), origins=origins, labelled=self.draft.stamp)
+            )
         else:
             id = f"{self.summary.id[:12]}-{self.next_number - self.first_number + 1}"
             self._add(id, document, identities, text, content)
@@ -202,8 +210,8 @@ class Intake:
             stamp = self.draft.stamp
             if (old.text, old.tokens) != (document.text, document.tokens):
                 new = replace(new, text=document.text, tokens=document.tokens, text_key=text, written=stamp)
-            if old.category_ids != identities:
-                new = replace(new, category_ids=identities, labelled=stamp)
+            if old.label != identities:
+                new = replace(new, **label_fields(identities), labelled=stamp)
             if new != old:
                 self._put(old, new)
             elif self._is_earlier(old) and old.number not in self.replaced:
@@ -223,8 +231,10 @@ class Intake:
         )
         if details := details_of(row):
             new = replace(new, **details | {"origins": tuple(key % 2**64 for key in row.origins)})
+        if new.none or identities == NONE:
+            new = replace(new, **label_fields(identities))
         self._put(None, new)
-        if not identities and not row.none:
+        if not identities:
             self._uncategorised[text] = self.next_number
         self.next_number += 1
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...records.documents import category_key
+from ...records.documents import NONE_NAME, category_key
 from ...repository.head import Head
 
 Merges = Mapping[str, str | None]  # from a file's category to the name of ours, or to None to ignore it
@@ -16,8 +16,8 @@ def merges_for(head: Head, given: Merges | None = None, *, remembered: bool = Tr
     taxonomy, merges = head.taxonomy, dict[str, str | None]()
     for key, identity in head.memory.merges.items() if remembered else ():
         target = taxonomy.follow(identity)
-        if not taxonomy.named(key) and (target or identity is None):
-            merges[key] = target and taxonomy.categories[target].name
+        if not taxonomy.named(key) and (target or identity in (None, NONE_NAME)):
+            merges[key] = taxonomy.categories[target].name if target else identity
     asked = {category_key(name): target for name, target in (given or {}).items()}
     return merges | {key: _end_of_chain(key, asked) for key in asked}
 

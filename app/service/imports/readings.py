@@ -123,7 +123,7 @@ def preview(
             result.rows += len(batch.documents) + len(batch.problems)
             result.skipped += len(batch.problems)
             result.problems += batch.problems[: _PREVIEW_PROBLEMS - len(result.problems)]
-            result.uncategorised += sum(not document.categories for document in batch.documents)
+            result.uncategorised += sum(not document.label for document in batch.documents)
             typed.update(name for document in batch.documents for name in document.categories)
     result.categories = _categories(classifier.head, typed)[:_PREVIEW_CATEGORIES]
     return result
@@ -142,6 +142,7 @@ def _categories(head: Head, typed: Counter[str]) -> list[CategoryPreview]:
         ours = meant and taxonomy.categories[meant].name
         merged_into = None if own else merges.get(key, ours)
         ignored = key in merges and merges[key] is None
-        found.setdefault(key, CategoryPreview((own and ours) or name, 0, bool(own), merged_into, ignored))
+        known = bool(own) or taxonomy.means_none(name)
+        found.setdefault(key, CategoryPreview((own and ours) or name, 0, known, merged_into, ignored))
         found[key].rows += rows
     return sorted(found.values(), key=lambda category: -category.rows)

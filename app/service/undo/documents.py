@@ -152,5 +152,5 @@ class Reversal:
 
 
 def _stands_for(newer: Stored, old: Stored) -> bool:
-    same_label = set(newer.category_ids) == set(old.category_ids) or not (old.category_ids or old.none)
+    same_label = set(newer.label) == set(old.label) or not old.label
     return same_label and newer.fields == old.fields

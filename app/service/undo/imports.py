@@ -55,7 +55,8 @@ class _ImportReversal(Reversal):
         if (stamped.written, stamped.labelled) != (stamp, stamp):
             return document
         if number in self._text_needed:
-            return replace(document, category_ids=(), origin=content_key(document.text_key, ()), origins=())
+            origin = content_key(document.text_key, ())
+            return replace(document, category_ids=(), none=False, origin=origin, origins=())
         return None
 
     def _stamped(self, document: Stored) -> Stored:

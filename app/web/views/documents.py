@@ -64,6 +64,7 @@ def page_of(classifier: Classifier, query: DocumentsQuery, template: str, **cont
             count=count,
             category=query.category,
             uncategorised=query.uncategorised,
+            none=query.none,
             search=query.q,
             newest_first=query.order == "newest" if query.order else wants_html(),
         )
@@ -103,9 +104,7 @@ def add(classifier: Classifier, category: str | None) -> Response:
     trainer(classifier).after_write()
     out = _with_tokens(classifier, stored)
     message = (
-        f"Learnt as {_names(classifier.head, stored)}."
-        if stored.category_ids
-        else "Added, with no category yet."
+        f"Learnt as {_names(classifier.head, stored)}." if stored.label else "Added, with no category yet."
     )
     return done(out, message, 201 if created else 200, location=out.href)
 
@@ -143,19 +142,15 @@ def change_document(classifier: Classifier, document: str) -> Response:
     With If-Match and the ETag of an earlier reply, it is 412 if the document has changed since.
     """
     given: DocumentIn = inputs.body(DocumentIn)
-    if given.category is not UNSET and given.categories:
-        # A document that was fetched has both fields. The one that was edited counts.
-        stored = documents.get_document(classifier, document)
-        stored_names = classifier.head.taxonomy.names(stored.category_ids)
-        single = replace(given, categories=UNSET)
-        if single.names() == stored_names[:1]:
-            given = replace(given, category=UNSET)
-        elif replace(given, category=UNSET).names() == stored_names:
-            given = single
-    _refuse_misspelling(given, request.form if inputs.is_form() else inputs.content())
+    given = _as_edited(classifier, document, given)
+    raw = request.form if inputs.is_form() else inputs.content()
+    _refuse_misspelling(given, raw)
     names = given.names()
+    if names is None and "none" in raw:  # it is false, and takes back an earlier “none”
+        stored = documents.get_document(classifier, document)
+        names = classifier.head.taxonomy.names(stored.category_ids)
     if not given.has_content and names is None:
-        raise Invalid("There is nothing to change. Send “text”, “category” or “categories”.")
+        raise Invalid("There is nothing to change. Send “text”, “category”, “categories” or “none”.")
     if given.id is not None and str(given.id) != document:
         raise Invalid("A document's id cannot change. Leave “id” out, or add the document anew.")
     stored = documents.change_document(
@@ -166,7 +161,7 @@ def change_document(classifier: Classifier, document: str) -> Response:
         _shown_version(classifier, document),
     )
     trainer(classifier).after_write()
-    message = f"Saved as {_names(classifier.head, stored)}." if stored.category_ids else "Saved."
+    message = f"Saved as {_names(classifier.head, stored)}." if stored.label else "Saved."
     return _versioned(done(_with_tokens(classifier, stored), message), stored)
 
 
@@ -190,9 +185,9 @@ def act_on_selection(classifier: Classifier) -> Response:
     if selection.action == "delete":
         with making_room():
             change, verb = documents.delete_documents(classifier, selection.ids), "Deleted"
-    elif selection.categories:
+    elif names := selection.names():
         change, verb = (
-            documents.recategorise_documents(classifier, selection.ids, selection.categories),
+            documents.recategorise_documents(classifier, selection.ids, names),
             "Moved",
         )
     else:
@@ -203,11 +198,27 @@ def act_on_selection(classifier: Classifier) -> Response:
     return undoable(done(Changed(changed), f"{verb} {count(changed, 'example')}.", undo=undo), head, change)
 
 
+def _as_edited(classifier: Classifier, id: str, given: DocumentIn) -> DocumentIn:
+    """A document that was fetched has “category”, “categories” and “none”. The one that was edited counts."""
+    if given.none and given.href and (given.category or given.categories):
+        if not documents.get_document(classifier, id).none:
+            return replace(given, category=UNSET, categories=UNSET)
+        given = replace(given, none=False)
+    if given.category is not UNSET and given.categories:
+        stored_names = classifier.head.taxonomy.names(documents.get_document(classifier, id).category_ids)
+        single, listed = replace(given, categories=UNSET), replace(given, category=UNSET)
+        if single.names() == stored_names[:1]:
+            return listed
+        if listed.names() == stored_names:
+            return single
+    return given
+
+
 def _shown_version(classifier: Classifier, id: str) -> Version | None:
     """A page's write stands beside what others have changed. A script's If-Match allows no change at all."""
     if request.if_match and not request.if_match.star_tag:
         stored = documents.get_document(classifier, id)
-        version = version_of(stored.text, stored.category_ids)
+        version = version_of(stored.text, stored.label)
         if not request.if_match.contains_weak(str(version)):
             raise Stale(
                 "The document has changed since you fetched it. Make your change to the new version.",
@@ -219,7 +230,7 @@ def _shown_version(classifier: Classifier, id: str) -> Version | None:
 
 
 def _versioned(response: Response, document: Stored) -> Response:
-    response.set_etag(str(version_of(document.text, document.category_ids)))
+    response.set_etag(str(version_of(document.text, document.label)))
     return response
 
 
@@ -252,4 +263,6 @@ def _with_tokens(classifier: Classifier, document: Stored) -> DocumentOut:
 
 
 def _names(head: Head, document: Stored) -> str:
-    return " and ".join(f"“{name}”" for name in head.taxonomy.names(document.category_ids))
+    return " and ".join(
+        f"“{name}”" for name in head.taxonomy.names(document.category_ids) or ["none of these"]
+    )

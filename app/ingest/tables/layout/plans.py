@@ -114,6 +114,10 @@ def _is_api_category(table: Table, column: Profile) -> bool:
     return table.separator is None and column.name == "category"
 
 
+def _is_api_none(table: Table, column: Profile) -> bool:
+    return table.separator is None and column.name == "none"
+
+
 def _as_last_time(columns: list[Profile], remembered: ReadOptions) -> list[Profile] | None:
     """The remembered category columns, unless they are empty. A new 0/1 column joins remembered ones."""
     found = _found(columns, remembered.category_columns)
@@ -173,7 +177,7 @@ def _spill(table: Table, columns: list[Profile], text: Profile) -> list[Profile]
 
 
 def _guess_categories(table: Table, columns: list[Profile], taken: list[Profile]) -> Choice:
-    free = [column for column in columns if column not in taken]
+    free = [column for column in columns if column not in taken and not _is_api_none(table, column)]
     choice = choose_categories(free)
     if table.sample.complete or is_settled(choice, free):
         return choice
