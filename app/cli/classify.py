@@ -2,8 +2,9 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import click
 
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
     from ..service.installation import Installation
     from ..service.training.trainer import Trainer
 
-_SUFFIXES = (".csv", ".xlsx", ".jsonl", ".json", ".zip")
+_FORMATS: dict[str, "Output"] = {
+    ".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xlsm": "xlsx", ".jsonl": "jsonl", ".json": "json",
+    ".zip": "zip",
+}  # fmt: skip
 
 
 @click.command()
@@ -27,7 +31,7 @@ _SUFFIXES = (".csv", ".xlsx", ".jsonl", ".json", ".zip")
 @click.argument("files", nargs=-1, metavar="[FILE | -]...")
 @click.option("--text", metavar="T", help="One text, in place of a file.")
 @click.option(
-    "-o", "--output", type=user_path, metavar="OUT", help=f"A file to write: {', '.join(_SUFFIXES)}."
+    "-o", "--output", type=user_path, metavar="OUT", help=f"A file to write: {', '.join(_FORMATS)}."
 )
 @click.option(
     "--copy-to", type=user_path, metavar="DIR", help="Copy documents into a folder for each category."
@@ -60,8 +64,8 @@ def classify(
         raise click.UsageError("Give either -o or --copy-to.")
     if text is None and not files and sys.stdin.isatty():
         raise click.UsageError("Name a file to sort, or give --text.")
-    if output and not as_json and output.suffix.lower() not in _SUFFIXES:
-        raise click.UsageError(f"The name of the output must end in one of {', '.join(_SUFFIXES)}.")
+    if output and not as_json and output.suffix.lower() not in _FORMATS:
+        raise click.UsageError(f"The name of the output must end in one of {', '.join(_FORMATS)}.")
     if output and any(path.resolve() == output.resolve() for path in paths_of(files)):
         raise click.UsageError("The output would replace the file that is being sorted. Choose another name.")
     if copy_to and any(copy_to.resolve().is_relative_to(path.resolve()) for path in paths_of(files)):
@@ -95,27 +99,39 @@ def _sort_files(
     as_json: bool,
 ) -> None:
     from ..service.classifying import open_sorter
-    from ..service.sorting import files as sorting
+    from ..service.sorting import outputs
+    from ..service.sorting.files import sort_batches
+    from ..service.sorting.unsorted import open_unsorted
 
-    as_json = as_json and not (copy_to or (output and output.suffix.lower() in (".csv", ".xlsx", ".zip")))
-    format = "zip" if copy_to else "json" if as_json else output.suffix.lower()[1:] if output else "csv"
-    format = cast("Output", format)
-    reading = sorting.open_unsorted(trainer.classifier, sources, options, format)
-    batches = sorting.sort_batches(
-        open_sorter(trainer), reading, format, top, people=True, on_progress=show_progress
-    )
+    format = "zip" if copy_to else _FORMATS.get(output.suffix.lower(), "json") if output else "csv"
+    as_json = as_json and (format in ("json", "jsonl") or not (output or copy_to))
+    unsorted = open_unsorted(trainer.classifier, sources, options, "json" if as_json else format)
+    if output and output.suffix.lower() == ".tsv":
+        unsorted = replace(unsorted, separator="\t")
+    batches = sort_batches(open_sorter(trainer), unsorted, top, people=True, on_progress=show_progress)
     if copy_to:
-        summary = sorting.copy_sorted(copy_to, batches)
+        summary = outputs.copy_sorted(copy_to, batches)
     else:
         with written(output) as out:
             if as_json:
-                summary = sorting.write_result_lines(out, batches)
+                summary = outputs.write_result_lines(out, batches)
             else:
-                summary = sorting.write_sorted(out, format, reading, batches)
-    warn_of(summary.problems, len(summary.problems))
+                summary = outputs.write_sorted(out, unsorted, batches)
+                _check_name(output, Path(summary.filename).suffix)
+    warn_of(summary.problems, max(summary.unreadable, len(summary.problems)))
+    if summary.notice:
+        warn(summary.notice)
     if output or copy_to:
         counts = f"{summary.sure:,} sure, {summary.unsure:,} unsure, {summary.none:,} with no category"
+        counts += f", {summary.unreadable:,} unreadable" if summary.unreadable else ""
         warn(f"Sorted {summary.rows:,} into {output or copy_to}: {counts}.")
+
+
+def _check_name(output: Path | None, needed: str) -> None:
+    """Excel refuses a workbook whose name is wrong about its macros."""
+    if output and needed in (".xlsx", ".xlsm") and output.suffix.lower() != needed:
+        macros = "has macros" if needed == ".xlsm" else "has no macros"
+        raise click.UsageError(f"The workbook {macros}, so the name of the output must end in {needed}.")
 
 
 def _print_result(result: "Result") -> None:

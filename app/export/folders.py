@@ -1,4 +1,4 @@
-"""Puts sorted files into a folder for each category, with the unsure ones apart."""
+"""Puts sorted files into a folder for each category, with the unsure and the unreadable ones apart."""
 
 import re
 import shutil
@@ -17,6 +17,8 @@ from ..records.unicode import normalise
 
 UNSURE_FOLDER = "_unsure"
 NONE_FOLDER = "_no category"
+UNREADABLE_FOLDER = "_unreadable"
+CAUSES = PurePosixPath(UNREADABLE_FOLDER, "_causes.txt")
 _NAME_BYTES = 200
 _FORBIDDEN = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.IGNORECASE)
@@ -69,15 +71,20 @@ def copy_to_folders(directory: Path, files: Iterable[tuple[File, Result]]) -> li
 
 def _copy(files: Iterable[tuple[File, Result]], create: Callable[[PurePosixPath], IO[bytes]]) -> list[str]:
     folders = _Folders()
-    failed = []
+    failed, causes = [], []
     for file, result in files:
         name = _safe(re.split(r"[/\\]", file.name)[-1])
+        if result.problem:
+            causes.append(f"{file.name}: {result.problem}\r\n")
         try:
             for folder in folders.of(result):
                 with file.open() as content, create(folder / name) as copy:
                     shutil.copyfileobj(content, copy)
         except (Unreadable, zipfile.BadZipFile, zlib.error, EOFError, FileNotFoundError):
             failed.append(file.name)
+    if causes:
+        with create(CAUSES) as listing:
+            listing.write("".join(causes).encode())
     return failed
 
 
@@ -86,9 +93,11 @@ class _Folders:
 
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
-        self._taken = {_key(UNSURE_FOLDER), _key(NONE_FOLDER)}
+        self._taken = {_key(UNSURE_FOLDER), _key(NONE_FOLDER), _key(UNREADABLE_FOLDER)}
 
     def of(self, result: Result) -> list[PurePosixPath]:
+        if result.reason == "unreadable":
+            return [PurePosixPath(UNREADABLE_FOLDER)]
         top = UNSURE_FOLDER if result.verdict == "unsure" else ""
         return [PurePosixPath(top, self._name(name)) for name in result.categories] or [
             PurePosixPath(NONE_FOLDER)

@@ -1,78 +1,111 @@
-"""Gives a person's rows back with a category, a likelihood and a verdict on each."""
+"""Writes a person's rows and their results to a new CSV, XLSX or JSON Lines file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from typing import IO, Any
 
-from ..records.documents import category_key
-from ..records.imports import DOCUMENTS_FORMAT, Layout
-from ..records.results import Result
-from .sheets import Format, write_json_lines, write_sheet
+import msgspec
 
-_ADDED = ("category", "likelihood", "verdict")
+from ..records.imports import DOCUMENTS_FORMAT
+from ..records.sorted_files import Placement, Role
+from .answers import SortedRow, SortedTable, added_names, answer_cells
+from .delimited import CsvStyle, guarded, write_csv
+from .sheets import Format, write_json_lines
+
 _BEGINNING_CHARACTERS = 200
 
 
 def write_results(
-    out: IO[bytes], format: Format, layout: Layout, rows: Iterable[tuple[Sequence[Any], Result]]
+    out: IO[bytes], format: Format, tables: Sequence[SortedTable], roles: Sequence[Role], style: CsvStyle
 ) -> None:
-    """Cells beyond the layout's columns are kept too, after the added ones."""
-    columns = layout.columns
-    if layout.format == DOCUMENTS_FORMAT:
-        columns = ["beginning" if column == "text" else column for column in columns]
-        rows = (([file, _beginning(text), *rest], result) for (file, text, *rest), result in rows)
-    paths = [layout.paths.get(column, [column]) for column in columns]
-    added = _added_columns([*columns, *(path[0] for path in paths)])
-    width = len(columns)
+    table = tables[0] if len(tables) == 1 else _stacked(tables)
+    if table.layout.format == DOCUMENTS_FORMAT:
+        table = _with_beginnings(table)
     if format == "jsonl":
-        keys = [*columns, *added] if paths == [[column] for column in columns] else None
-        records = (
-            dict(zip(keys, (*cells, *_answer(result)), strict=False))
-            if keys and len(cells) == width
-            else _record(paths, cells, added, _answer(result))
-            for cells, result in rows
-        )
-        write_json_lines(out, records)
+        write_json_lines(out, _records(table, roles))
+        return
+    columns = table.own(table.layout.columns)
+    names = added_names(roles, columns)
+    # Cells beyond the table's columns are kept too, after the added ones.
+    at = min(table.earlier.values(), default=len(columns))
+    rows = (_inserted(table.own(cells), at, answer_cells(roles, result)) for _, cells, result in table.rows)
+    if format == "xlsx":
+        from .xlsx import write_xlsx
+
+        write_xlsx(out, _inserted(columns, at, names), rows, {role: at + n for n, role in enumerate(roles)})
     else:
-        full = ([*cells[:width], *_answer(result), *cells[width:]] for cells, result in rows)
-        write_sheet(out, format, [*columns, *added], full)
+        write_csv(out, chain(_top_rows(table, at, names), rows), guarded, style)
 
 
-def _added_columns(columns: list[str]) -> list[str]:
-    """All three get the same prefix if any would clash with a column of the person's."""
-    taken = set(map(category_key, columns))
-    names, attempt = list(_ADDED), 1
-    while not taken.isdisjoint(names):
-        names = [f"sortwell_{name}" + (f"_{attempt}" if attempt > 1 else "") for name in _ADDED]
-        attempt += 1
-    return names
+def _inserted(cells: Sequence[Any], at: int, added: Sequence[Any]) -> list[Any]:
+    return [*cells[:at], *added, *cells[at:]]
 
 
-def _answer(result: Result) -> tuple[str, float | None, str]:
-    """Several categories are as likely as the least likely of them."""
-    names = " | ".join(result.categories)
-    if result.source == "person":
-        return names, None, "yours"
-    for ranked in reversed(result.ranking):
-        if ranked.id in result.categories:
-            return names, round(ranked.likelihood, 4), result.verdict
-    return names, None, result.verdict
+def _top_rows(table: SortedTable, at: int, names: list[str]) -> Iterator[Sequence[Any]]:
+    """A CSV file's titles and header, as they were typed. Any other file gets the names of its columns."""
+    layout, placement = table.layout, table.placement
+    if layout.format not in ("csv", "tsv") or placement.header is None:
+        yield _inserted(table.own(layout.columns), at, names)
+        return
+    width = len(layout.columns)
+    for number in range(1, max(placement.above) + 1):
+        cells = placement.above.get(number, [])
+        if number == placement.header:
+            cells = _inserted(table.own([*cells, *[""] * width][:width]), at, names)
+        yield cells
 
 
-def _record(paths: list[list[str]], cells: Sequence[Any], added: list[str], answer: Sequence[Any]) -> object:
+def _stacked(tables: Sequence[SortedTable]) -> SortedTable:
+    """Several sheets as one table, whose first column names the sheet."""
+    columns = list(dict.fromkeys(name for table in tables for name in table.own(table.layout.columns)))
+
+    def rows() -> Iterator[SortedRow]:
+        for table in tables:
+            names = table.own(table.layout.columns)
+            for number, cells, result in table.rows:
+                by_name = dict(zip(names, table.own(cells), strict=False))
+                yield number, [table.layout.sheet, *map(by_name.get, columns)], result
+
+    first = "sortwell_sheet" if "sheet" in columns else "sheet"
+    layout = msgspec.structs.replace(tables[0].layout, columns=[first, *columns])
+    return SortedTable(layout, Placement(), {}, rows())
+
+
+def _with_beginnings(table: SortedTable) -> SortedTable:
+    """A document's whole text would not fit in a cell."""
+    columns = ["beginning" if column == "text" else column for column in table.layout.columns]
+    rows = ((n, [file, _beginning(text), *rest], result) for n, (file, text, *rest), result in table.rows)
+    return replace(table, layout=msgspec.structs.replace(table.layout, columns=columns), rows=rows)
+
+
+def _beginning(text: str) -> str:
+    start = " ".join(text[: 4 * _BEGINNING_CHARACTERS].split())
+    return start if len(start) <= _BEGINNING_CHARACTERS else start[:_BEGINNING_CHARACTERS] + "…"
+
+
+def _records(table: SortedTable, roles: Sequence[Role]) -> Iterator[object]:
+    columns = table.own(table.layout.columns)
+    paths = [table.layout.paths.get(column, [column]) for column in columns]
+    names = added_names(roles, [*columns, *(path[0] for path in paths)])
+    keys = [*columns, *names] if paths == [[column] for column in columns] else None
+    for _, row, result in table.rows:
+        cells, answer = table.own(row), answer_cells(roles, result)
+        if keys and len(cells) == len(columns):
+            yield dict(zip(keys, (*cells, *answer), strict=True))
+        else:
+            record = _nested(paths, cells)
+            free = added_names(roles, record) if record.keys() & names else names
+            yield record | dict(zip(free, answer, strict=True))
+
+
+def _nested(paths: list[list[str]], cells: Sequence[Any]) -> dict[str, Any]:
     record: dict[str, Any] = {}
     for path, cell in zip(paths, cells, strict=False):
         inner = record
         for key in path[:-1]:
             inner = inner.setdefault(key, {})
         inner[path[-1]] = cell
-    if len(cells) > len(paths):
-        for number, cell in enumerate(cells[len(paths) :], len(paths) + 1):
-            record |= cell if isinstance(cell, dict) else {f"Column {number}": cell}
-        added = _added_columns(list(record)) if record.keys() & added else added
-    record.update(zip(added, answer, strict=True))
+    for number, cell in enumerate(cells[len(paths) :], len(paths) + 1):
+        record |= cell if isinstance(cell, dict) else {f"Column {number}": cell}
     return record
-
-
-def _beginning(text: str) -> str:
-    start = " ".join(text[: 4 * _BEGINNING_CHARACTERS].split())
-    return start if len(start) <= _BEGINNING_CHARACTERS else start[:_BEGINNING_CHARACTERS] + "…"

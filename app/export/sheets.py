@@ -1,18 +1,15 @@
 """Writes rows as CSV, XLSX or JSON Lines, one at a time. No cell becomes a formula."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import IO, Any, Literal
 
 import msgspec
 
-from ..records.imports import FORMULA_START, cell_text
+from .delimited import CsvStyle, escaped, write_csv
 
 Format = Literal["csv", "xlsx", "jsonl"]
 
-_FORMULA = re.compile(rf"(?![-+]?\d+(?:[.,]\d+)?\Z){FORMULA_START}")  # a plain number does no harm
 _BUFFER = 256 * 1024
 
 
@@ -24,9 +21,9 @@ def write_sheet(
     elif format == "xlsx":
         from .xlsx import write_xlsx
 
-        write_xlsx(out, columns, rows)
+        write_xlsx(out, columns, rows, {})
     else:
-        _write_csv(out, columns, rows)
+        write_csv(out, chain([columns], rows), escaped, CsvStyle())
 
 
 def write_json_lines(out: IO[bytes], records: Iterable[object]) -> None:
@@ -38,23 +35,3 @@ def write_json_lines(out: IO[bytes], records: Iterable[object]) -> None:
             out.write(bytes(buffer))
             buffer.clear()
     out.write(bytes(buffer))
-
-
-def _write_csv(out: IO[bytes], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    buffer = io.StringIO(newline="")
-    buffer.write("\ufeff")  # without it, Excel takes UTF-8 for the local code page
-    writer = csv.writer(buffer)
-    writer.writerow(map(_csv_cell, columns))
-    for row in rows:
-        writer.writerow(map(_csv_cell, row))
-        if buffer.tell() > _BUFFER:
-            out.write(buffer.getvalue().encode())
-            buffer.seek(0)
-            buffer.truncate()
-    out.write(buffer.getvalue().encode())
-
-
-def _csv_cell(cell: Any) -> str:
-    if type(cell) is not str:
-        return cell_text(cell)
-    return f"'{cell}" if _FORMULA.match(cell) else cell

@@ -2,14 +2,17 @@
 
 import math
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import IO, Any
 
 import xlsxwriter
+from xlsxwriter.utility import xl_col_to_name
 
 from ..errors import TooLarge
 from ..records.imports import cell_text
+from ..records.sorted_files import Role
+from .answers import UNSURE_COLOUR, WIDTHS
 
 CELL_CHARACTERS = 32_767
 SHEET_ROWS = 1_048_576
@@ -21,12 +24,16 @@ _TIME_FORMATS = {
 }
 
 
-def write_xlsx(out: IO[bytes], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def write_xlsx(
+    out: IO[bytes], columns: Sequence[str], rows: Iterable[Sequence[Any]], added: Mapping[Role, int]
+) -> None:
+    """`added` has the positions of the columns that sorting has added, if it has."""
     with tempfile.TemporaryDirectory() as scratch:
         book = xlsxwriter.Workbook(out, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet = book.add_worksheet()
         formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
         sheet.set_column(0, len(columns) - 1, 20)
+        number = 0
         sheet.freeze_panes(1, 0)
         try:
             bold = book.add_format({"bold": True})
@@ -40,7 +47,22 @@ def write_xlsx(out: IO[bytes], columns: Sequence[str], rows: Iterable[Sequence[A
         except BaseException:
             sheet.row_data_fh.close()  # closing the book would write half a sheet to `out`
             raise
+        if added:
+            _mark_answers(book, sheet, added, number, len(columns) - 1)
         book.close()
+
+
+def _mark_answers(book: Any, sheet: Any, added: Mapping[Role, int], last_row: int, last_column: int) -> None:
+    for role, column in added.items():
+        format = book.add_format({"num_format": "0%"}) if role == "likelihood" else None
+        sheet.set_column(column, column, WIDTHS[role], format, {"hidden": role == "guess"})
+    sheet.autofilter(0, 0, last_row, last_column)
+    unsure = {
+        "type": "formula",
+        "criteria": f'=${xl_col_to_name(added["verdict"])}1="unsure"',
+        "format": book.add_format({"bg_color": f"#{UNSURE_COLOUR}"}),
+    }
+    sheet.conditional_format(0, min(added.values()), last_row, max(added.values()), unsure)
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any, formats: dict[type, Any]) -> None:

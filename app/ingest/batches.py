@@ -37,6 +37,7 @@ class Reading(ABC):
     name: str
     layout: Layout
     manifest: dict[str, Any] | None = None  # the first line of an exported classifier
+    source: Source | None = None  # of a table
     placement = Placement()
     answers: Mapping[Role, int] = {}  # the columns that an earlier sorting added
 

@@ -49,6 +49,7 @@ def read(
                 raise
             table, file = None, LooseFile(file.source, "", error.with_traceback(None))
         if table:
+            table.source = file.source
             tables.append(table)
         else:
             loose.append(file)

@@ -18,7 +18,8 @@ TRAINING = "train"  # the id of a classifier's one training job
 INTERIM = "interim"  # the lease for a quick model while that job is encoding
 
 # What a sorted file can come back as. "zip" is the documents themselves, in category folders.
-Output = Literal["json", "jsonl", "csv", "xlsx", "zip"]
+# "same" is whichever of them is nearest to the file's own format.
+Output = Literal["json", "jsonl", "csv", "xlsx", "zip", "same"]
 
 
 class Train(Struct, frozen=True, tag="train"):

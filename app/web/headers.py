@@ -14,7 +14,7 @@ _CROSS_ORIGIN = {
     "Access-Control-Allow-Methods": "GET, POST, PUT, DELETE",
     "Access-Control-Allow-Headers": "Authorization, Content-Type",
     "Access-Control-Expose-Headers": (
-        "Location, Link, X-Total-Count, Retry-After, Content-Disposition, Sortwell-Damage"
+        "Location, Link, X-Total-Count, Retry-After, Content-Disposition, Sortwell-Damage, Sortwell-Notice"
     ),
     "Access-Control-Max-Age": "600",
 }

@@ -16,7 +16,7 @@ from ..repository.classifier import HEADS
 from ..repository.head import ChangeKind, ChangeRef, Head, KeyRef, ModelRef
 from ..repository.segments import Stored
 from ..service.classifiers import Unopened
-from ..service.sorting.files import SortSummary
+from ..service.sorting.outputs import SortSummary
 from ..service.training.trainer import State, Trainer
 from .links import href
 

@@ -28,6 +28,9 @@ CONTENT_TYPES = {
     "jsonl": "application/x-ndjson",
     "csv": "text/csv",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "xlsm": "application/vnd.ms-excel.sheet.macroEnabled.12",
+    "tsv": "text/tab-separated-values",
+    "txt": "text/plain",
     "zip": "application/zip",
     "sortwell": "application/octet-stream",
 }
@@ -98,14 +101,18 @@ def see(url: str, status: int = 200) -> Response:
     return Response(status=303, headers={"Location": url})
 
 
-def download(write: Callable[[IO[bytes]], str], format: str) -> Response:
+def content_type(filename: str) -> str:
+    return CONTENT_TYPES[filename.rpartition(".")[2]]
+
+
+def download(write: Callable[[IO[bytes]], str]) -> Response:
     """`write` fills a file and returns its name. The reply begins once it is whole, so errors are told."""
     with ExitStack() as unless_sent:
         out = unless_sent.enter_context(tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES))
         name = "".join(filter(str.isprintable, write(out)))
         size = out.tell()
         out.seek(0)
-        response = send_file(out, CONTENT_TYPES[format], format != "json", name, conditional=False)
+        response = send_file(out, content_type(name), not name.endswith(".json"), name, conditional=False)
         response.content_length = size
         del response.headers["Cache-Control"]  # the app sets its own
         unless_sent.pop_all()

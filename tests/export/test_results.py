@@ -7,19 +7,24 @@ from datetime import datetime
 
 import openpyxl
 
+from app.export.answers import SortedTable, added_roles
+from app.export.delimited import CsvStyle
 from app.export.results import write_results
 from app.export.sheets import write_sheet
 from app.records.results import Ranked, Result
+from app.records.sorted_files import Placement
 from tests.ingest.support import as_xlsx, as_zip, load
 
 SURE = Result("sure", ["billing"], None, [Ranked("billing", 0.987654), Ranked("bug", 0.01)])
 NONE = Result("none", [], "empty", [])
 THEIRS = Result("sure", ["a", "b"], None, [], source="person")
+RULED = Result("sure", ["a"], None, [Ranked("a", 0.1)], source="rule")
 
 
 def sorted_file(name, data, format, results):
     read, out = load(name, data, purpose="sort"), io.BytesIO()
-    write_results(out, format, read.layout, zip(read.cells, results, strict=True))
+    table = SortedTable(read.layout, Placement(), {}, zip(read.rows, read.cells, results, strict=True))
+    write_results(out, format, [table], added_roles(False), CsvStyle())
     return out.getvalue()
 
 
@@ -28,13 +33,14 @@ def csv_rows(data):
     return list(csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 
 
-def test_the_rows_come_back_in_order_with_three_more_columns():
-    data = "id,text\n007,hello there\n-2,\n3,bye now\n"
-    assert csv_rows(sorted_file("a.csv", data, "csv", [SURE, NONE, THEIRS])) == [
-        ["id", "text", "category", "likelihood", "verdict"],
-        ["007", "hello there", "billing", "0.9877", "sure"],
-        ["-2", "", "", "", "none"],
-        ["3", "bye now", "a | b", "", "yours"],
+def test_the_rows_come_back_in_order_with_their_results():
+    data = "id,text\n007,hello there\n-2,\n3,bye now\n4,ruled\n"
+    assert csv_rows(sorted_file("a.csv", data, "csv", [SURE, NONE, THEIRS, RULED])) == [
+        ["id", "text", "category", "likelihood", "verdict", "sortwell_guess"],
+        ["007", "hello there", "billing", "0.9877", "sure", "billing"],
+        ["-2", "", "", "", "none", ""],
+        ["3", "bye now", "a | b", "", "yours", "a | b"],
+        ["4", "ruled", "a", "", "rule", "a"],
     ]
 
 
@@ -47,26 +53,32 @@ def test_added_columns_never_overwrite():
         "sortwell_category_2": "billing",
         "sortwell_likelihood_2": "0.9877",
         "sortwell_verdict_2": "sure",
+        "sortwell_guess_2": "billing",
     }
 
 
 def test_json_records_keep_their_shape():
     record = {"n": 1, "ticket": {"body": "hello there", "seen": [True]}}
     out = sorted_file("a.jsonl", json.dumps(record), "jsonl", [SURE])
-    assert json.loads(out) == record | {"category": "billing", "likelihood": 0.9877, "verdict": "sure"}
+    assert json.loads(out) == record | {
+        "category": "billing",
+        "likelihood": 0.9877,
+        "verdict": "sure",
+        "sortwell_guess": "billing",
+    }
 
 
 def test_a_workbook_keeps_its_numbers_and_dates():
     row = ["007", 5, 2.5, True, datetime(2024, 1, 2, 3, 4), "hello there"]
     data = as_xlsx(Data=[["id", "n", "price", "paid", "date", "text"], row])
     sheet = openpyxl.load_workbook(io.BytesIO(sorted_file("a.xlsx", data, "xlsx", [SURE]))).active
-    assert [cell.value for cell in sheet[2]] == [*row, "billing", 0.9877, "sure"]
+    assert [cell.value for cell in sheet[2]] == [*row, "billing", 0.9877, "sure", "billing"]
 
 
 def test_documents_give_a_row_a_file_without_the_whole_text():
     data = as_zip({"a.txt": "word " * 1000, "b.pdf": "broken"})
     header, good, bad = csv_rows(sorted_file("a.zip", data, "csv", [SURE, NONE]))
-    assert header == ["file", "beginning", "problem", "category", "likelihood", "verdict"]
+    assert header == ["file", "beginning", "problem", "category", "likelihood", "verdict", "sortwell_guess"]
     assert (good[0], len(good[1]), good[3]) == ("a.txt", 201, "billing")
     assert "b.pdf is damaged" in bad[2]
 

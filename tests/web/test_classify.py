@@ -66,7 +66,7 @@ def test_evidence_points_into_the_text_and_deleted_examples_are_never_shown(clie
 def test_a_sheet_comes_back_with_every_row_and_column(client, pets, either_way):
     reply = upload(client, f"{pets}/classify", SHEET, "march.csv", format="csv")
     assert "march-sorted.csv" in reply.headers["Content-Disposition"]
-    rows = list(csv.reader(io.StringIO(reply.data.decode("utf-8-sig"))))
+    rows = list(csv.reader(io.StringIO(reply.data.decode("utf-8-sig")), delimiter=";"))
     assert rows[0] == [
         "ref",
         "message",
@@ -74,6 +74,7 @@ def test_a_sheet_comes_back_with_every_row_and_column(client, pets, either_way):
         "sortwell_category",
         "sortwell_likelihood",
         "sortwell_verdict",
+        "sortwell_guess",
     ]
     assert [row[:4] for row in rows[1:]] == [
         ["1", "the kitten purrs", "old", "cats"],

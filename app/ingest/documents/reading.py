@@ -80,13 +80,15 @@ class DocumentReading(Reading):
             category = self._categories[done] if self._purpose == "teach" else ""
             done += 1
             text, fault = next(texts)
+            blank = not fault and not text.strip()
             document = Document(text, (category,) if category else ())
             fault = fault or fault_of(document)
             if fault and self._purpose == "teach":
                 problems.append(Problem(done, fault, file.source.name))
                 continue
-            if fault:
-                document, unreadable[len(documents)] = Document(""), fault
+            if fault and not blank:
+                unreadable[len(documents)] = fault
+            document = Document("") if fault else document
             documents.append(document)
             rows.append(done)
             cells.append([file.source.name, document.text, fault or category])

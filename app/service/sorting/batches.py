@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -23,10 +22,9 @@ from ..classifying import Sorter, open_sorter
 from ..encoders import Encoders
 from ..imports.uploads import staged_sources
 from ..training.trainer import Trainer
-from .files import Sorted, SortSummary, open_unsorted, sort_documents, write_sorted
-
-if TYPE_CHECKING:
-    from ...ingest.reading import Reading
+from .files import Sorted, sort_documents
+from .outputs import SortSummary, write_sorted
+from .unsorted import Unsorted, open_unsorted
 
 _PART_DOCUMENTS = 4000
 _PART_CHARACTERS = 8_000_000
@@ -43,12 +41,12 @@ def run_sort(
 
     classifier, id = trainer.classifier, lease.job.id
     with staged_sources(classifier, task.upload) as sources:
-        reading = open_unsorted(classifier, sources, task.options, task.format, guess=task.previewed)
-        extract_ahead(classifier, [reading], lease, _SPLIT_SHARE)
+        unsorted = open_unsorted(classifier, sources, task.options, task.format, guess=task.previewed)
+        extract_ahead(classifier, unsorted.readings, lease, _SPLIT_SHARE)
         if task.parts is None:
             sorter = open_sorter(trainer)
             parts = 0
-            for parts, (documents, progress) in enumerate(_parts(reading), 1):
+            for parts, (documents, progress) in enumerate(_parts(unsorted), 1):
                 classifier.store.put(_key(classifier, id, f"texts/{parts - 1}"), seal(documents))
                 lease.advance(_SPLIT_SHARE * progress)
             task = replace(task, model=sorter.ref, parts=parts, revision=classifier.head.revision)
@@ -66,12 +64,12 @@ def run_sort(
 
         def joined() -> Sorted:
             results = _results(classifier, id, task)
-            for batch in reading.batches():
+            for batch in unsorted.batches():
                 yield batch, [next(results) for _ in batch.documents]
                 lease.advance(1 - (1 - _SPLIT_SHARE - _SORT_SHARE) * (1 - batch.progress))
 
         with tempfile.TemporaryFile() as out:
-            summary = write_sorted(out, task.format, reading, joined())
+            summary = write_sorted(out, unsorted, joined())
             out.seek(0)
             lease.confirm()
             put_file(classifier.store, result_key(classifier, id), out)
@@ -125,10 +123,10 @@ def result_key(classifier: Classifier, id: str) -> str:
     return _key(classifier, id, "result")
 
 
-def _parts(reading: "Reading") -> Iterator[tuple[list[Document], float]]:
+def _parts(unsorted: Unsorted) -> Iterator[tuple[list[Document], float]]:
     part: list[Document] = []
     characters = 0
-    for batch in reading.batches():
+    for batch in unsorted.batches():
         for document in batch.documents:
             part.append(document)
             characters += len(document.text)

@@ -1,6 +1,6 @@
 """Classifying texts, arrays and files."""
 
-from typing import IO, TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 from flask import Blueprint, Response, request
 
@@ -9,15 +9,17 @@ from ...jobs import state as jobs
 from ...records.results import Result
 from ...repository.classifier import Classifier
 from ...service import classifying
-from ...service.sorting import files as sorting
+from ...service.sorting.files import sort_batches
+from ...service.sorting.outputs import write_sorted
+from ...service.sorting.unsorted import open_unsorted
 from .. import inputs
 from ..guard import may
 from ..operations import C, route, trainer
 from ..replies import JobOut, TextOut
 from ..requests import ClassifyQuery, DocumentIn, FileFields, SortFields
-from ..responder import CONTENT_TYPES, download, respond, wants_html
+from ..responder import CONTENT_TYPES, respond, wants_html
 from . import files
-from .jobs import download_result, started
+from .jobs import download_result, sorted_file, started
 
 if TYPE_CHECKING:
     from ...ingest.sources import Source
@@ -42,7 +44,7 @@ _EXPLAINED_IN_ONE_REPLY = 1000
 def classify(classifier: Classifier, query: ClassifyQuery) -> Response:
     """Classify a document, an array of them, or every row of a file. Nothing is stored.
 
-    A file comes back as an array of results or, with `format`, as the same sheet with three more columns.
+    A file comes back as an array of results or, with `format`, as the same sheet with new columns.
     """
     sources = inputs.files()
     content = None if sources or inputs.is_form() else inputs.content()
@@ -92,13 +94,9 @@ def _sort_files(
     if files.is_small(sources) and not wants_html():
         sorter = classifying.open_sorter(trainer(classifier), wait=query.wait)
         if sorter.model.encoder is None or files.is_small(sources, encoded=True):
-            reading = sorting.open_unsorted(classifier, sources, fields.options(), format, guess=fields.guess)
-            batches = sorting.sort_batches(sorter, reading, format, query.top, people=may("teach"))
-
-            def write(out: IO[bytes]) -> str:
-                return sorting.write_sorted(out, format, reading, batches).filename
-
-            return download(write, format)
+            unsorted = open_unsorted(classifier, sources, fields.options(), format, guess=fields.guess)
+            batches = sort_batches(sorter, unsorted, query.top, people=may("teach"))
+            return sorted_file(lambda out: write_sorted(out, unsorted, batches))
     upload = files.staged(classifier, sources, fields)
     if not sources:
         files.showable(classifier, upload)
@@ -107,7 +105,7 @@ def _sort_files(
 
 
 def _accepted_format() -> jobs.Output:
-    formats: dict[str, jobs.Output] = {CONTENT_TYPES[format]: format for format in get_args(jobs.Output)}
-    return (
-        "csv" if wants_html() else formats[request.accept_mimetypes.best_match(formats) or "application/json"]
-    )
+    if wants_html():
+        return "same"
+    formats = {CONTENT_TYPES[format]: format for format in get_args(jobs.Output) if format != "same"}
+    return cast("jobs.Output", formats[request.accept_mimetypes.best_match(formats) or "application/json"])

@@ -16,6 +16,7 @@ from ...repository.classifier import Classifier
 from ...repository.receipts import find_change
 from ...service.exporting import export_as
 from ...service.imports import readings
+from ...service.sorting.unsorted import own_format
 from .. import inputs
 from ..guard import may
 from ..links import href, path
@@ -90,7 +91,7 @@ def preview(classifier: Classifier, upload: str, query: PreviewQuery) -> Respons
     with staged_sources(classifier, upload, private=may("teach")) as sources:
         found = readings.preview(classifier, sources, query.options(), query.purpose)
     added = next((ref for ref in classifier.head.journal if ref.id == job and not ref.undone), None)
-    return respond(found, "preview.html", upload=upload, query=query, added=added)
+    return respond(found, "preview.html", own_format=own_format, upload=upload, query=query, added=added)
 
 
 @route(
@@ -144,7 +145,7 @@ def export(classifier: Classifier, query: ExportQuery) -> Response:
         export_as(classifier, out, query.format)
         return f"{classifier.head.id}{'-incomplete' if classifier.loss else ''}.{query.format}"
 
-    return download(write, query.format)
+    return download(write)
 
 
 def import_files(

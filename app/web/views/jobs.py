@@ -12,11 +12,12 @@ from ...records.ids import new_id
 from ...records.imports import ImportSummary
 from ...repository.classifier import Classifier
 from ...repository.sealing import get_file
+from ...service.sorting.outputs import SortSummary
 from ..guard import may
 from ..links import href, path
 from ..operations import FILE, C, job_queue, route
 from ..replies import JobOut, SortOut
-from ..responder import CONTENT_TYPES, done, download, respond, see, wants_html
+from ..responder import content_type, done, download, respond, see, wants_html
 
 blueprint = Blueprint("jobs", __name__)
 
@@ -41,6 +42,20 @@ def started(
         return finished(job)
     out = job_out(classifier, job)
     return done(out, "Started.", 202, location=out.href, go=path(classifier.head, "jobs", job.id))
+
+
+def sorted_file(write: Callable[[IO[bytes]], SortSummary]) -> Response:
+    headers = {}
+
+    def named(out: IO[bytes]) -> str:
+        summary = write(out)
+        if summary.notice:
+            headers["Sortwell-Notice"] = summary.notice
+        return summary.filename
+
+    response = download(named)
+    response.headers.update(headers)
+    return response
 
 
 def job_out(classifier: Classifier, job: jobs.Job) -> JobOut:
@@ -82,17 +97,17 @@ def download_result(classifier: Classifier, job: str) -> Response:
     """The sorted file. On AWS the reply is a redirect to the bucket."""
     from ...service.sorting import batches
 
-    task, summary = batches.finished_sort(classifier, _visible(classifier, job))
+    _, summary = batches.finished_sort(classifier, _visible(classifier, job))
     store, key = classifier.store, batches.result_key(classifier, job)
     direct = current_app.config["DIRECT_ABOVE"] is not None
-    if link := direct and store.download_link(key, summary.filename, CONTENT_TYPES[task.format]):
+    if link := direct and store.download_link(key, summary.filename, content_type(summary.filename)):
         return current_app.make_response(redirect(link, 303))
 
-    def write(out: IO[bytes]) -> str:
+    def copy(out: IO[bytes]) -> SortSummary:
         get_file(store, key, out)
-        return summary.filename
+        return summary
 
-    return download(write, task.format)
+    return sorted_file(copy)
 
 
 @route(blueprint, "POST", f"{JOB}/review", access="teach", replies={201: ImportSummary})

@@ -1,0 +1,65 @@
+"""The columns that sorting adds to a person's table: their names, and their cells for one result."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, get_args
+
+from ..records.documents import category_key
+from ..records.imports import Layout
+from ..records.results import Result
+from ..records.sorted_files import NAME_JOINT, Placement, Role, column_name
+
+UNSURE_COLOUR = "FFE9A8"
+WIDTHS: dict[Role, int] = {"category": 22, "likelihood": 13, "verdict": 12, "to_check": 22, "guess": 22}
+
+SortedRow = tuple[int, Sequence[Any], Result]  # its number as the spreadsheet counts, its cells, its result
+
+
+@dataclass(frozen=True)
+class SortedTable:
+    layout: Layout
+    placement: Placement
+    earlier: Mapping[Role, int]  # the columns that an earlier sorting added, which are now replaced
+    rows: Iterable[SortedRow]
+
+    def own(self, cells: Sequence[Any]) -> Sequence[Any]:
+        """The cells that are the person's."""
+        if not self.earlier:
+            return cells
+        return [cell for index, cell in enumerate(cells) if index not in self.earlier.values()]
+
+
+def added_roles(multi_label: bool) -> list[Role]:
+    return [role for role in get_args(Role) if multi_label or role != "to_check"]
+
+
+def added_names(roles: Sequence[Role], columns: Iterable[str]) -> list[str]:
+    """All get the same prefix if any would clash with a column of the person's."""
+    taken = set(map(category_key, columns))
+    attempts = ([column_name(role, attempt) for role in roles] for attempt in count())
+    return next(names for names in attempts if taken.isdisjoint(names))
+
+
+def answer_cells(roles: Sequence[Role], result: Result) -> list[Any]:
+    names = NAME_JOINT.join(result.categories)
+    cells = {
+        "category": names,
+        "likelihood": None if result.source else _likelihood(result),
+        "verdict": _verdict(result),
+        "to_check": NAME_JOINT.join(result.unsure or ()),
+        "guess": names,
+    }
+    return [cells[role] for role in roles]
+
+
+def _verdict(result: Result) -> str:
+    if result.source:
+        return "yours" if result.source == "person" else result.source
+    return "unreadable" if result.reason == "unreadable" else result.verdict
+
+
+def _likelihood(result: Result) -> float | None:
+    """Several categories are as likely as the least likely of them."""
+    given = (ranked.likelihood for ranked in reversed(result.ranking) if ranked.id in result.categories)
+    return next((round(likelihood, 4) for likelihood in given), None)

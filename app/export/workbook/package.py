@@ -1,0 +1,85 @@
+"""A workbook as a ZIP of parts: finding them by their relationships, and copying them with some changed."""
+
+import io
+import posixpath
+import shutil
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from typing import IO
+from urllib.parse import unquote
+
+from defusedxml.ElementTree import fromstring
+
+from .markup import BYTES, Uneditable
+
+_BLOCK_BYTES = 1024 * 1024
+
+
+class Package:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._zip = zipfile.ZipFile(stream)
+        # Part names do not depend on letter case.
+        self._names = {name.lower(): name for name in self._zip.namelist()}
+        if len(self._names) < len(self._zip.namelist()):
+            raise Uneditable
+        self.workbook = self.only_related("", "officeDocument")
+        self._changed: dict[str, str] = {}
+
+    @property
+    def has_macros(self) -> bool:
+        return "macroEnabled.main" in self.read("[Content_Types].xml")
+
+    def sheets(self) -> dict[str, tuple[int, str]]:
+        """The position and the part of each worksheet, by its name."""
+        parts, found = self.related(self.workbook, "worksheet"), {}
+        listed = fromstring(self._zip.read(self.workbook)).iterfind("{*}sheets/{*}sheet")
+        for position, sheet in enumerate(listed):
+            link = next((value for name, value in sheet.items() if name.endswith("}id")), "")
+            if link in parts:
+                found[sheet.get("name", "")] = position, parts[link]
+        return found
+
+    def related(self, part: str, kind: str) -> dict[str, str]:
+        """The parts of one kind that this part links to, by the ids of the links."""
+        folder, name = posixpath.split(part)
+        links = self._names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
+        found = {}
+        for link in fromstring(self._zip.read(links)) if links else ():
+            if link.get("Type", "").endswith(f"/{kind}"):
+                path = posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
+                path = path if path.lower() in self._names else unquote(path)
+                found[link.get("Id", "")] = self._names[path.lower()]
+        return found
+
+    def only_related(self, part: str, kind: str) -> str:
+        [only] = self.related(part, kind).values()
+        return only
+
+    def read(self, part: str) -> str:
+        return self._changed.get(part) or self._zip.read(part).decode(BYTES)
+
+    def change(self, part: str, xml: str) -> None:
+        self._changed[part] = xml
+
+    def blocks(self, part: str) -> Iterator[str]:
+        with self._zip.open(part) as stream:
+            yield from (block.decode(BYTES) for block in iter(partial(stream.read, _BLOCK_BYTES), b""))
+
+    def check(self) -> None:
+        """A part that no reader has looked at may be broken, and could then not be copied."""
+        if self._zip.testzip():
+            raise Uneditable
+
+    def write(self, out: IO[bytes], streamed: Mapping[str, Iterable[str]]) -> None:
+        """The `streamed` parts come last, in the order given."""
+        with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as copy:
+            for part in self._names.values():
+                if part in self._changed:
+                    copy.writestr(part, self._changed[part].encode(BYTES))
+                elif part not in streamed:
+                    with self._zip.open(part) as content, copy.open(part, "w") as target:
+                        shutil.copyfileobj(content, target)
+            for part, pieces in streamed.items():
+                with io.TextIOWrapper(copy.open(part, "w"), BYTES, newline="") as text:
+                    text.writelines(pieces)

@@ -1,0 +1,152 @@
+"""Writing a file's results in the form asked for, and counting them on the way."""
+
+import io
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, cast
+
+import msgspec
+from msgspec import Struct
+
+from ...records.imports import Problem
+from ...records.results import Result
+from .files import Sorted
+from .unsorted import WORKBOOKS, Unsorted
+
+if TYPE_CHECKING:
+    from ...export.answers import SortedRow, SortedTable
+    from ...export.sheets import Format
+    from ...ingest.sources import Source
+
+_LISTED = 100
+# It goes into a header too, so it is ASCII and names no file.
+NEW_SHEET = (
+    "This workbook cannot be edited safely, so its rows came back as a new sheet, without its formulas, "
+    "formats and other sheets. To keep those, save it as an ordinary Excel workbook (.xlsx) and sort that."
+)
+
+
+class SortSummary(Struct):
+    """`rows` = `sure` + `unsure` + `none` + `unreadable`."""
+
+    filename: str
+    rows: int = 0
+    sure: int = 0
+    unsure: int = 0
+    none: int = 0
+    unreadable: int = 0
+    categories: dict[str, int] = {}  # the largest
+    problems: list[Problem] = []
+    notice: str | None = None
+
+
+def write_sorted(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> SortSummary:
+    summary, suffix = SortSummary(""), str(unsorted.format)
+    batches = _counted(batches, summary)
+    if unsorted.format == "json":
+        _write_array(out, batches)
+    elif unsorted.format == "zip":
+        from ...export.folders import write_folders_zip
+
+        _note_unopened(summary, write_folders_zip(out, _files(batches)))
+    else:
+        suffix, summary.notice = _write_table(out, unsorted, batches)
+    summary.filename = f"{unsorted.stem}-sorted.{suffix}"
+    return summary
+
+
+def write_result_lines(out: IO[bytes], batches: Sorted) -> SortSummary:
+    summary, encoder = SortSummary(""), msgspec.json.Encoder()
+    for _, results in _counted(batches, summary):
+        out.write(encoder.encode_lines(results))
+    return summary
+
+
+def copy_sorted(directory: Path, batches: Sorted) -> SortSummary:
+    from ...export.folders import copy_to_folders
+
+    summary = SortSummary(str(directory))
+    _note_unopened(summary, copy_to_folders(directory, _files(_counted(batches, summary))))
+    return summary
+
+
+def _write_table(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> tuple[str, str | None]:
+    """Returns the extension that the file needs, and a notice if it is less than the person's own."""
+    from ...export.answers import added_roles
+    from ...export.results import write_results
+
+    tables, roles = _tables(unsorted, batches), added_roles(unsorted.multi_label)
+    source, notice = unsorted.readings[0].source, None
+    if unsorted.format == "xlsx" and tables[0].layout.format in WORKBOOKS and source:
+        from ...export.workbook.editing import EditedWorkbook
+        from ...export.workbook.markup import Uneditable
+        from ...ingest.blocks import whole_bytes
+
+        try:
+            workbook = EditedWorkbook(io.BytesIO(whole_bytes(source)), tables, roles)
+        except Uneditable:
+            notice = NEW_SHEET
+        else:
+            workbook.write(out)
+            return "xlsm" if workbook.has_macros else "xlsx", None
+    style = unsorted.csv_style()
+    write_results(out, cast("Format", unsorted.format), tables, roles, style)
+    # A spreadsheet looks for no tabs in a file named .csv.
+    if unsorted.format == "csv" and style.separator == "\t" and source:
+        return source.suffix[1:] if source.suffix in (".csv", ".txt") else "tsv", None
+    return unsorted.format, notice
+
+
+def _tables(unsorted: Unsorted, batches: Sorted) -> list["SortedTable"]:
+    """Their rows come from the one stream of batches, so they must be read in order."""
+    from ...export.answers import SortedTable
+
+    groups = groupby(batches, lambda pair: pair[0].table)
+
+    def rows() -> Iterator["SortedRow"]:
+        for batch, results in next(groups)[1]:
+            yield from zip(batch.rows, batch.cells, results, strict=True)
+
+    return [SortedTable(each.layout, each.placement, each.answers, rows()) for each in unsorted.readings]
+
+
+def _counted(batches: Sorted, summary: SortSummary) -> Sorted:
+    """It also tells a file that could not be read from one that is empty, which the model cannot."""
+    categories: Counter[str] = Counter()
+    for batch, results in batches:
+        problems = list(batch.problems)
+        for position, cause in batch.unreadable.items():
+            results[position].reason, results[position].problem = "unreadable", cause
+            problems.append(Problem(0, cause, batch.files[position].name))
+        verdicts = Counter(result.verdict for result in results)
+        summary.rows += len(results)
+        summary.sure += verdicts["sure"]
+        summary.unsure += verdicts["unsure"]
+        summary.none += verdicts["none"] - len(batch.unreadable)
+        summary.unreadable += len(batch.unreadable)
+        summary.problems += problems[: _LISTED - len(summary.problems)]
+        categories.update(name for result in results for name in result.categories)
+        yield batch, results
+    summary.categories = dict(categories.most_common(_LISTED))
+
+
+def _write_array(out: IO[bytes], batches: Sorted) -> None:
+    opening = b"["
+    for _, results in batches:
+        if results:
+            out.write(opening + msgspec.json.encode(results)[1:-1])
+            opening = b","
+    out.write(b"[]" if opening == b"[" else b"]")
+
+
+def _files(batches: Sorted) -> Iterator[tuple["Source", Result]]:
+    for batch, results in batches:
+        yield from zip(batch.files, results, strict=True)
+
+
+def _note_unopened(summary: SortSummary, names: Sequence[str]) -> None:
+    listed = {problem.file for problem in summary.problems}
+    reason = "The file could not be opened, and was left out."
+    summary.problems += [Problem(0, reason, name) for name in names if name not in listed]

@@ -1,0 +1,107 @@
+"""A file that is to be sorted: its tables, and the form in which it comes back."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from ...errors import Invalid
+from ...jobs.state import Output
+from ...records.imports import DOCUMENTS_FORMAT, ReadOptions
+from ...repository.classifier import Classifier
+from ..imports.readings import open_readings
+
+if TYPE_CHECKING:
+    from ...export.delimited import CsvStyle
+    from ...ingest.reading import Batch, Reading
+    from ...ingest.sources import Source
+
+WORKBOOKS = ("xlsx", "xls", "ods")
+_OWN_FORMATS: dict[str, Output] = {
+    DOCUMENTS_FORMAT: "zip",
+    "json": "jsonl",
+    "jsonl": "jsonl",
+    **dict.fromkeys(WORKBOOKS, "xlsx"),
+}
+_ROWS_LOOKED_AT = 1000
+# Three digits after the mark could be thousands, and two marks of a kind could be a date.
+_DECIMAL = re.compile(r"[^\d.,]{0,4}\d[\d\s'’]*(?:[.,]\d{3})*([.,])(?:\d{1,2}|\d{4,})[^\d.,]{0,4}")
+_SEPARATOR_NOTE = re.compile(r'"?sep=.', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Unsorted:
+    readings: Sequence["Reading"]  # one, or one for each sheet of a workbook
+    format: Output
+    categories: Iterable[str]
+    multi_label: bool
+    separator: str | None = None  # of a CSV file, in place of its own
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.readings[0].name.removesuffix(".gz")).stem[:100] or "documents"
+
+    def batches(self) -> Iterator["Batch"]:
+        for table, reading in enumerate(self.readings):
+            for batch in reading.batches():
+                yield replace(batch, table=table, progress=(table + batch.progress) / len(self.readings))
+
+    def csv_style(self) -> "CsvStyle":
+        """That of the file, if it is CSV itself."""
+        from ...export.delimited import CsvStyle
+        from ...ingest.blocks import FIRST_BLOCK_BYTES, encoding_of, head, text_blocks
+
+        reading = self.readings[0]
+        if reading.layout.format not in ("csv", "tsv") or reading.source is None:
+            return CsvStyle(self.separator or ",")
+        separator = self.separator or (reading.layout.separator or ",")[0]
+        style = CsvStyle(separator, _decimal_mark(reading, separator))
+        start = head(reading.source, FIRST_BLOCK_BYTES)
+        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            style = style._replace(encoding="utf-16")  # Excel parts at tabs only in this encoding
+        if _SEPARATOR_NOTE.match(next(text_blocks(reading.source)).data):
+            style = style._replace(opening=f"sep={separator}\r\n")
+            # Below such a note, Excel reads even marked UTF-8 in the local code page.
+            if not start.isascii() and _can_spell(own := encoding_of(start, reading.name), self.categories):
+                style = style._replace(encoding=own)
+        return style
+
+
+def open_unsorted(
+    classifier: Classifier,
+    sources: Sequence["Source"],
+    options: ReadOptions,
+    format: Output,
+    *,
+    guess: bool = False,
+) -> Unsorted:
+    readings = open_readings(classifier, sources, options, "sort", guess=guess)
+    first, *others = readings
+    if any(reading.source is not first.source for reading in others):
+        raise Invalid(f"{first.name} is a table, and there are other files beside it. Sort it on its own.")
+    if format == "zip" and first.layout.format != DOCUMENTS_FORMAT:
+        raise Invalid(f"{first.name} is a table. Only documents can be sorted into folders; ask for a sheet.")
+    format = own_format(first.layout.format) if format == "same" else format
+    return Unsorted(readings, format, classifier.head.categories, classifier.head.multi_label)
+
+
+def own_format(read_as: str) -> Output:
+    """The nearest that Sortwell writes to the format of a file."""
+    return _OWN_FORMATS.get(read_as, "csv")
+
+
+def _decimal_mark(reading: "Reading", separator: str) -> str:
+    """Spreadsheets part cells by semicolons where the comma is taken by numbers."""
+    rows = next(reading.batches()).cells[:_ROWS_LOOKED_AT]
+    short = (cell for row in rows for cell in row if isinstance(cell, str) and len(cell) < 30)
+    marks = Counter(found[1] for found in map(_DECIMAL.fullmatch, short) if found)
+    if marks[","] == marks["."]:
+        return "," if separator == ";" else "."
+    return max(marks, key=marks.__getitem__)
+
+
+def _can_spell(encoding: str, names: Iterable[str]) -> bool:
+    return all(name.encode(encoding, "replace").decode(encoding) == name for name in names)

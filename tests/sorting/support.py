@@ -1,0 +1,51 @@
+"""Independent readers of sorted files."""
+
+import csv
+import io
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+
+import openpyxl
+
+from tests.support.missing import missing
+
+FILES = Path(__file__).with_name("files")
+ADDED = ["category", "likelihood", "verdict", "sortwell_guess"]
+TEXTS = [
+    "You billed my credit card two times for one order",
+    "Where is my parcel? The courier never came",
+    "I cannot log in, my password does not work",
+    "The order and the app",
+]
+
+
+def opened(data):
+    return openpyxl.load_workbook(io.BytesIO(data))
+
+
+def saved(book):
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()
+
+
+def parts(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def csv_rows(data, delimiter=",", encoding="utf-8-sig"):
+    return list(csv.reader(io.StringIO(data.decode(encoding), newline=""), delimiter=delimiter))
+
+
+def resaved(folder, name, data, format, *options):
+    """The file as LibreOffice saves it. `format` is an extension, and then any settings for it."""
+    if not shutil.which("soffice"):
+        missing("LibreOffice is not installed.")
+    (folder / name).write_bytes(data)
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", *options, "--convert-to", format, "--outdir", "saved", name]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=120)
+    return (folder / "saved" / name).with_suffix(f".{format.partition(':')[0]}").read_bytes()

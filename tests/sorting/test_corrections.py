@@ -1,0 +1,68 @@
+"""A sorted file that is dropped back teaches the person's corrections, and none of the model's guesses."""
+
+import pytest
+
+from tests.ingest.support import as_csv, as_xlsx
+from tests.sorting.support import TEXTS, csv_rows, opened, resaved, saved
+from tests.support.calls import all_documents, upload
+
+C = "/classifiers/desk"
+ROWS = [["id", "text"], *enumerate(TEXTS)]
+
+
+def examples(client):
+    return {(text, *categories) for text, categories in all_documents(client, C)}
+
+
+def taught(client, name, data, **fields):
+    before = examples(client)
+    reply = upload(client, f"{C}/documents", data, name, **fields)
+    assert reply.status_code == 201, reply.text
+    return examples(client) - before
+
+
+@pytest.mark.parametrize("format", ["xlsx", "csv", "ods", "xls"])
+def test_after_a_spreadsheet_has_saved_it(by_api, client, tmp_path, format):
+    book = opened(by_api("a.xlsx", as_xlsx(Data=ROWS)).data)
+    book.active["C3"], book.active["C5"] = "Billing", "Praise"
+    data = resaved(tmp_path, "a.xlsx", saved(book), format)
+    assert taught(client, f"a.{format}", data) == {(TEXTS[1], "Billing"), (TEXTS[3], "Praise")}
+
+
+@pytest.mark.parametrize("fields", [{}, {"text_column": "text", "category_column": "category"}])
+def test_after_rows_and_columns_have_been_moved(by_api, client, fields):
+    header, *rows = csv_rows(by_api("a.csv", as_csv([*ROWS, [9, "=my refund"]])).data)
+    rows[0][2], rows[1][2], rows[4][2] = f" {rows[0][2].upper()}", "Praise", "Praise"
+    added = [10, "A row typed in later", "Billing", "", "", ""]
+    data = as_csv(row[::-1] for row in [header, added, *reversed(rows)])
+    expected = {(TEXTS[1], "Praise"), ("=my refund", "Praise"), (added[1], "Billing")}
+    assert taught(client, "a.csv", data, **fields) == expected
+
+
+def test_a_column_of_the_persons_own_named_category_is_left_alone(by_api, client):
+    rows = csv_rows(by_api("a.csv", as_csv([["text", "category"], *((text, "old") for text in TEXTS)])).data)
+    rows[1][2] = "Praise"
+    assert taught(client, "a.csv", as_csv(rows)) == {(TEXTS[0], "Praise")}
+
+
+def test_a_sheet_with_no_header(by_api, client):
+    book = opened(by_api("a.xlsx", as_xlsx(Data=[[text] for text in TEXTS])).data)
+    book.active["B1"] = "Praise"
+    assert taught(client, "a.xlsx", saved(book)) == {(TEXTS[0], "Praise")}
+
+
+@pytest.mark.parametrize("width", [6, 5], ids=["as it came", "as release 0.1 wrote it"])
+def test_with_no_corrections_nothing_is_taught(by_api, client, width):
+    rows = csv_rows(by_api("a.csv", as_csv(ROWS)).data)
+    reply = upload(client, f"{C}/documents", as_csv(row[:width] for row in rows))
+    assert reply.status_code == 422
+    assert "only the rows whose category has been changed" in reply.json["detail"]
+    assert len(taught(client, "a.csv", as_csv(row[:4] for row in rows))) == len(TEXTS)
+
+
+def test_several_categories(by_api, client):
+    client.put(C, json={"algorithm": "linear", "multi_label": True})
+    rows = csv_rows(by_api("a.csv", as_csv(ROWS)).data)
+    assert rows[0][2:] == ["category", "likelihood", "verdict", "to_check", "sortwell_guess"]
+    rows[1][2], rows[2][2], rows[2][6] = "Billing | Praise", "b | a", "a | b"
+    assert taught(client, "a.csv", as_csv(rows)) == {(TEXTS[0], "Billing", "Praise")}
