@@ -7,6 +7,8 @@ from .head import Head, ModelRef
 
 HISTORY = 10
 _NEWEST = 3
+_LARGE_STEP = 20  # changes that one training learnt
+_LONG_SERVICE_SECONDS = 600
 
 
 def with_model(head: Head, new: ModelRef) -> tuple[ModelRef, ...]:
@@ -14,9 +16,8 @@ def with_model(head: Head, new: ModelRef) -> tuple[ModelRef, ...]:
     models = [*(each for each in head.models if each.final or each.number == head.pinned), new]
     while len(models) > HISTORY:
         best = max(reversed(models), key=lambda each: each.accuracy or 0)
-        spare = [
-            at for at, each in enumerate(models[:-_NEWEST]) if each.number not in (best.number, head.pinned)
-        ]
+        kept = (best.number, head.pinned, _before_the_run(models))
+        spare = [at for at, each in enumerate(models[:-_NEWEST]) if each.number not in kept]
         del models[min(spare, key=lambda at: _worth(models, at))]
     return tuple(models)
 
@@ -30,6 +31,16 @@ def unexpired(head: Head, now: float) -> tuple[ModelRef, ...]:
         for each, end in zip(head.models, ends, strict=True)
         if now - end < KEEP_SECONDS or each.number == head.pinned
     )
+
+
+def _before_the_run(models: Sequence[ModelRef]) -> int:
+    """The number of the model from which the latest run of small changes set out."""
+    for earlier, model, following in zip(models[-3::-1], models[-2::-1], models[::-1], strict=False):
+        step = (model.changes - earlier.changes) / (model.number - earlier.number)
+        served = (following.created - model.created) / (following.number - model.number)
+        if step >= _LARGE_STEP or served >= _LONG_SERVICE_SECONDS:
+            return model.number
+    return models[0].number
 
 
 def _worth(models: Sequence[ModelRef], at: int) -> float:

@@ -26,7 +26,7 @@ CLASSIFYING = {"POST C/classify", "POST C/text", "GET C/categories", "GET C/shar
 CLASSIFYING |= {"GET C/uploads/x", "GET C/jobs/x", "GET C/jobs/x/result"}
 TEACHING = {"POST C/documents", "PUT C/documents/x", "POST C/categories/x/documents", "POST C/train"}
 TEACHING |= {"POST C/evaluate", "POST C/jobs/x/review"}
-MANAGERS_READ = {"GET C/keys", "GET C/settings"}
+MANAGERS_READ = {"GET C/keys", "GET C/settings", "GET C/damage"}
 
 
 def instance(store, password=PASSWORD, **config):

@@ -24,9 +24,10 @@ _MANY_EXAMPLES = 1_000
 # The share of examples that may be refused, and that is too unusual to be sure: with few, and with many.
 # Few examples leave more of their subject uncovered, and more of what is near it.
 REFUSED_SHARES = (0.02, 0.008)
-UNFAMILIAR_SHARES = (0.15, 0.05)
+UNFAMILIAR_SHARES = (0.1, 0.05)
 # Where examples stand far above everyday sentences, real texts are given some of the room between.
-EVERYDAY_REFUSED, ROOM = 0.8, 0.5
+# Words need more of it than embeddings, since one slip of the pen makes a word unknown.
+EVERYDAY_REFUSED, ROOMS = 0.8, (0.7, 0.35)
 _EVERYDAY_REFUSED_BY_NAMES = 0.3  # broad names, such as "travel", fit many everyday sentences
 _EVERYDAY_UNFAMILIAR = 0.98
 
@@ -36,6 +37,7 @@ class Sample(NamedTuple):
 
     inside: Floats  # (examples, clues)
     everyday: Floats  # (sentences, clues)
+    pile: Floats  # (uncategorised texts, clues)
 
 
 class Cuts(NamedTuple):
@@ -46,11 +48,15 @@ class Cuts(NamedTuple):
 
 def cut_by_examples(sample: Sample, *, encoded: bool, named: bool) -> Cuts:
     """`named` says that some categories are known mostly by their names."""
-    inside, everyday = sample
+    inside, everyday, pile = sample
     if len(inside) < FEWEST_HELD_OUT:
         weights = _weights(BY_NAMES if encoded else BY_WORDS, everyday)
         weights[Clue.NEAREST] = weights[Clue.NAMED]
-        cut = np.quantile(weigh(everyday, weights), _EVERYDAY_REFUSED_BY_NAMES) if encoded else ALWAYS
+        others = weigh(everyday, weights)
+        cut = np.quantile(others, _EVERYDAY_REFUSED_BY_NAMES) if encoded else ALWAYS
+        if len(pile):  # it shows how far above everyday sentences the real texts stand, if they do
+            bounds = np.quantile(others, [_EVERYDAY_REFUSED_BY_NAMES / 2, EVERYDAY_REFUSED])
+            cut = np.clip(np.quantile(weigh(pile, weights), REFUSED_SHARES[0]), *bounds)
         return Cuts(weights, float(cut), ALWAYS)
 
     weights = _weights(BY_WORDS if not encoded else BY_NAMES if named else BY_EXAMPLES, inside)
@@ -64,7 +70,7 @@ def cut_by_examples(sample: Sample, *, encoded: bool, named: bool) -> Cuts:
     )
     refused = float(np.quantile(others, _EVERYDAY_REFUSED_BY_NAMES if named else EVERYDAY_REFUSED))
     unusual = min(float(np.quantile(others, _EVERYDAY_UNFAMILIAR)), float(np.median(own)))
-    return Cuts(weights, min(lowest, lowest - ROOM * (lowest - refused)), max(usual, unusual))
+    return Cuts(weights, min(lowest, lowest - ROOMS[encoded] * (lowest - refused)), max(usual, unusual))
 
 
 def low_quantile(values: Floats, share: float) -> float:

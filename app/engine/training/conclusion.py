@@ -85,7 +85,7 @@ def _fit_scope(
     """Also the familiarity that each target needs, and whether spot checks set that."""
     named = clues.vectors is not None and bool(np.quantile(sizes, 0.1, method="lower") < _NAMED_BELOW)
     cuts = cut_by_examples(
-        Sample(clues.inside, clues.everyday), encoded=clues.vectors is not None, named=named
+        Sample(clues.inside, clues.everyday, clues.pile), encoded=clues.vectors is not None, named=named
     )
     scope_weights, in_scope_from = cuts.weights, cuts.in_scope_from
     familiarity_weights, familiar_from = cuts.weights, [cuts.familiar_from] * len(targets)

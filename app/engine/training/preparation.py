@@ -35,7 +35,7 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
     categories = sorted({*given.descriptions, *(name for names in examples.categories for name in names)})
     labels = examples.labels(categories)
     several = bool(labels.lengths.max(initial=0) > 1)
-    pile = sample_pile(given.pile, labels) if not several else []
+    pile = sample_pile(given.pile, labels) if settings.reads_meaning and not several else []
 
     texts = examples.texts
     tokenizer = choose_tokenizer(algorithm.tokenizer, settings, measure_texts(texts))
@@ -60,7 +60,7 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
         pile=pile,
         vocabulary=vocabulary,
         multi_label=several if settings.multi_label is None else settings.multi_label,
-        english=is_english([*texts, *given.pile] or [" ".join([*categories, *descriptions])]),
+        english=is_english([*texts, *given.pile] or [*categories, *filter(None, descriptions)]),
         settings=settings,
     )
     outsiders = given.examples.take([row for row in order if not given.examples.categories[row]])

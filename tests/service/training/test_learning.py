@@ -3,7 +3,7 @@
 import pytest
 
 from app.config import Config
-from app.engine.encoders.minilm import MiniLM as Encoder
+from app.engine.encoders.bert import Bert as Encoder
 from app.errors import Unavailable
 from app.ingest.sources import path_sources
 from app.records.documents import Document
@@ -25,7 +25,7 @@ QUESTION = [Document("the thing I bought never came")]
 def encoded(classifier, monkeypatch):
     """Every text that reaches the real encoder, once the classifier has the sample and is set to `auto`."""
     try:
-        encoders.Encoders(None).load("minilm")
+        encoders.Encoders(None).load("e5")
     except Unavailable as error:
         missing(error.detail)
     import_files(classifier, path_sources([EXAMPLE]), ReadOptions())

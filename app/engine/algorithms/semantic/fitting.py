@@ -11,13 +11,14 @@ from ...fitting.folds import all_rows
 from ...parallel import in_parallel
 from ..protocol import Fitted
 from ..scorers import Calibrated
+from .abroad import Abroad
 from .parts import DISCRIMINANT, PartFitter, Parts
 from .predictor import Blend, Gibberish, Semantic, clarity
+from .prototypes import SHARPNESS
 from .space import Space
 
 FEWEST_TO_BLEND = 10  # held-out examples; weights from fewer did worse than the discriminant alone
 TRUSTED_FROM = 5  # examples of a category
-DISCRIMINANT_SHARPNESS = 55.0  # gave about true likelihoods from names alone, over sixteen sets
 # Examples a category at which the weights are expected halfway between those for few and those for many.
 HALFWAY_EXAMPLES = 40
 
@@ -68,16 +69,24 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
         gibberish=Gibberish(unit_rows(gibberish), GIBBERISH_MARGIN),
         latin_only=not is_multilingual,
         english_only=dataset.english and not is_multilingual,
+        abroad=None if is_multilingual else _abroad(dataset),
     )
     # No held-out row is settled by its words, since a new text with unfamiliar words will not be either.
     opinions = predictor.join(by_words, np.arange(len(held)), scores, fitter.embeddings_of(held))
     return Fitted(predictor, held, opinions, fitter.encoded, by_words.likelihoods)
 
 
+def _abroad(dataset: Dataset) -> Abroad | None:
+    if dataset.texts or dataset.pile or dataset.settings.encoder:
+        return None
+    encoder = next(name for name, row in ENCODERS.items() if row.multilingual)
+    return Abroad(encoder, dataset.categories, dataset.descriptions)
+
+
 def _fit_blend(fitter: PartFitter, scores: list[Floats], held: Ints) -> tuple[Blend, Calibration]:
     dataset = fitter.dataset
     truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
-    prior = [DISCRIMINANT_SHARPNESS * (kind is DISCRIMINANT) for kind in fitter.kinds]
+    prior = [SHARPNESS * (kind is DISCRIMINANT) for kind in fitter.kinds]
     is_unknown = (sizes == 0) & ~fitter.names.vectors.any(axis=1)
     barred = is_unknown if is_unknown.any() else None
     if len(held) < FEWEST_TO_BLEND or np.count_nonzero(truth.column_counts()) < 2:

@@ -17,6 +17,7 @@ from ...text.languages import is_foreign, is_latin
 from ..linear import Linear
 from ..protocol import Batch, Predictor
 from ..scorers import Calibrated
+from .abroad import Abroad
 from .heads import LinearHead, NearestNeighbours, score_all
 from .space import Space
 
@@ -67,6 +68,7 @@ class Semantic(Predictor, frozen=True, kw_only=True):
     latin_only: bool  # the encoder reads no other script
     english_only: bool = False  # and neither it nor the examples know another language
     names: Floats | None = None  # (categories, dimensions)
+    abroad: Abroad | None = None
 
     @property
     def encoder(self) -> str:
@@ -77,6 +79,11 @@ class Semantic(Predictor, frozen=True, kw_only=True):
         word_scores = self.words.scores(batch.counts)
         by_words = self.words.opinions_of(word_scores, batch.refusals)
         rows = self.open_rows(by_words, batch.familiar)
+        if self.abroad and (foreign := [row for row in rows.tolist() if is_foreign(batch.texts[row])]):
+            by_words.likelihoods[foreign] = self.abroad.likelihoods(
+                [batch.texts[row] for row in foreign], encode
+            )
+            batch.refusals[foreign], rows = Refusal.NOT_REFUSED, np.setdiff1d(rows, foreign)
         # Asked even for no texts, so that a missing encoder fails every request alike.
         embeddings = self.space.embed([batch.texts[row] for row in rows.tolist()], encode)
         parts = [word_scores[rows], *score_all(self.heads, self.neighbours, embeddings)]

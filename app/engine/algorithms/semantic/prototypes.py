@@ -24,6 +24,8 @@ _LEAN_EXAMPLES = 12
 _MOST_IMBALANCE = 4
 _LEAST_SHRINKAGE = 0.5
 
+SHARPNESS = 55.0  # makes scores into about true likelihoods, where nothing can be held out to fit that
+
 
 class Moments(NamedTuple):
     """All that a discriminant needs of some weighted texts. Those of two sets of texts add up."""
@@ -40,6 +42,11 @@ class Moments(NamedTuple):
         sums[filled] = np.add.reduceat(vectors[members.columns], members.starts[filled])
         weighted = vectors * np.sqrt(labels.lengths, dtype=np.float32)[:, None]
         return cls(members.lengths.astype(np.float32), sums, weighted.T @ weighted)
+
+    @classmethod
+    def empty(cls, categories: int, dimensions: int) -> "Moments":
+        shapes = (categories,), (categories, dimensions), (dimensions, dimensions)
+        return cls(*(np.zeros(shape, np.float32) for shape in shapes))
 
     @property
     def means(self) -> Floats:
