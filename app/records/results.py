@@ -45,7 +45,6 @@ class Result(Struct, gc=False):
     unsure: list[str] | UnsetType = UNSET
     evidence: list[Evidence] | UnsetType = UNSET
     similar: list[Similar] | UnsetType = UNSET
-    unsure: list[str] | UnsetType = UNSET  # if multi-label: the categories that a person should check
     problem: str | UnsetType = UNSET  # why a file is unreadable
     # "person" marks a row of a sheet whose text someone has already categorised.
     source: Literal["person", "rule"] | UnsetType = UNSET
