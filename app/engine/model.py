@@ -18,6 +18,7 @@ from .examples import ReadyTokens
 from .packing import size_in_memory
 from .parallel import in_parallel
 from .rows import Rows
+from .text.mail import Quotes
 from .text.vocabulary import Vocabulary
 
 _BATCH_CHARACTERS, _BATCH_SCORES = 24_000_000, 8_000_000  # bound memory
@@ -44,6 +45,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     target_precision: float
     sure_rules: list[SureRule]  # by rising target, with `target_precision` among them
     findings: Findings
+    quotes: Quotes = Quotes.READ
 
     @property
     def encoder(self) -> str | None:
@@ -70,13 +72,13 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         per_text = len(self.categories) * _BATCH_CHARACTERS // _BATCH_SCORES
         sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + per_text
         for rows in batches(sizes, _BATCH_CHARACTERS) if texts else []:
-            batch, word_clues = self._read(texts[rows], ready[rows] if ready else None)
+            batch, word_clues = self._read(self.quotes.readable(texts[rows]), ready[rows] if ready else None)
             opinions = self.predictor.opinions(batch, encode)
             yield decide(opinions, self.scope.assess(opinions, word_clues), self.give_from, top)
 
     def explain(self, text: str, category: str, encode: Encode) -> list[Evidence]:
         """The words that speak most for and against this category, strongest support first."""
-        number = self.categories.index(category)
+        number, [text] = self.categories.index(category), self.quotes.readable([text])
         contributions = partial(self.predictor.contributions, category=number)
         return explain(
             text,

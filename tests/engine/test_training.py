@@ -128,3 +128,22 @@ def test_any_examples_and_settings_train_and_answer(rows, first_two, ready, chos
         assert all(0 < similarity <= 1 for _, similarity in audit.similar(model, text, None, 2))
     for report in (trained.report, evaluate(model, examples, None)):
         assert msgspec.json.decode(msgspec.json.encode(report), type=type(report)) == report
+
+
+def quoting(examples, quoted):
+    reply = "{}\n\nKind regards\nJo Smith\n\nOn 4 March 2026, Help Desk <help@example.com> wrote:\n> {}"
+    return Examples(list(map(reply.format, examples.texts, quoted)), examples.categories)
+
+
+def test_a_quoted_message_does_not_decide(linear):
+    [text] = quoting(examples_of({"bug": ["it crashed with an error"]}), [TOPICS["billing"]]).texts
+    assert answer(linear, text) == answer(linear, "it crashed with an error")
+    assert {text[each.start : each.end] for each in linear.model.explain(text, "bug", None)} >= {"error"}
+
+
+def test_quotes_are_read_only_where_they_clearly_help():
+    examples, blank = topics(30), examples_of({name: ["I agree with that"] * 30 for name in TOPICS})
+    shuffled = random.Random(0).sample(examples.texts, 90)
+    [text] = quoting(examples_of({"bug": ["an error"]}), [TOPICS["billing"]]).texts
+    assert answer(learn(quoting(examples, shuffled)), text).ranking[0].id == "bug"
+    assert answer(learn(quoting(blank, examples.texts)), text).ranking[0].id == "billing"

@@ -9,14 +9,13 @@ from ..arrays import Flags, Floats, Ints
 from ..fitting.dataset import Dataset
 from ..fitting.sgd import Schedule, fit_weights
 from ..rows import Rows
-from ..text.statistics import TextStatistics
+from ..text.statistics import LONG_TEXT, TextStatistics
 from ..text.tf_idf import inverse_document_frequencies
 from ..text.tokens import Kind, Tokenizer
 from ..text.vocabulary import Vocabulary
 from .protocol import Algorithm
 from .scorers import Calibrated, Scorer, cross_validated
 
-_LONG_TEXT = 400  # characters
 _TITLE_WORDS = 20
 _SMALL_CORPUS, _LARGE_CORPUS, _HUGE_CORPUS = 1e6, 1e7, 4e7  # characters
 _MAX_TOKENS = 300_000
@@ -122,7 +121,7 @@ def _tokenizer(statistics: TextStatistics) -> Tokenizer:
     word_runs: tuple[int, ...] = (2,) if size < _HUGE_CORPUS else ()
     letter_runs: tuple[int, ...] = ()
     common = Tokenizer(language=statistics.language, word_edges=True)
-    if statistics.mean_characters > _LONG_TEXT:
+    if statistics.mean_characters > LONG_TEXT:
         if statistics.unspaced:
             return replace(common, opening=_TITLE_WORDS, word_runs=word_runs)
         return replace(common, opening=_TITLE_WORDS, letter_runs=(4,) if size < _SMALL_CORPUS else ())
@@ -155,5 +154,6 @@ ALGORITHM = Algorithm(
     tokenizer=_tokenizer,
     predictor=Calibrated[Linear],
     fit=cross_validated(fit),
+    drops_quotes=True,
     select_tokens=_select_tokens,
 )

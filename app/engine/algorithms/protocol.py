@@ -68,3 +68,4 @@ class Algorithm:
     select_tokens: Callable[[Rows, Vocabulary, int], Flags] | None = None
     # It learns from names, descriptions and the pile too, and so gets categories that have no example.
     unsupervised: bool = False
+    drops_quotes: bool = False  # of mail, unless they help; the two papers read all of a text

@@ -45,7 +45,7 @@ class Audit(Struct, frozen=True, kw_only=True):
 
     def similar(self, model: Model, text: str, encode: Encode, count: int) -> list[tuple[int, float]]:
         """The rows most like this text, each with a similarity up to 1. `model` is this audit's own."""
-        vocabulary = model.vocabulary
+        vocabulary, [text] = model.vocabulary, model.quotes.readable([text])
         counts = vocabulary.count(vocabulary.find(vocabulary.tokenizer.split([text])))
         query = unit_tf_idf(counts, self.idf).to_dense()[0]
         shared = self.profiles.keep_entries((query > 0)[self.profiles.columns])

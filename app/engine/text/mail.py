@@ -5,7 +5,8 @@ words, and most texts are no mail. So here the rest is blanked, and only lines t
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from enum import Enum
 
 from . import mail_phrases as phrases
 from .signatures import without_signature
@@ -32,6 +33,19 @@ _LOST_BREAK = re.compile(
 )
 _FLATTENED_SIGNS = frozenset({*phrases.SENDER_FIELDS, *phrases.WROTE, "tel", "phone"})
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W_]+")
+
+
+class Quotes(Enum):
+    """What a model does with all that the sender of a mail did not write."""
+
+    READ = "read"
+    DROP = "drop"
+    DROP_IF_ADDRESSED = "drop_if_addressed"  # for long texts that are not mail, which are slow to search
+
+    def readable(self, texts: Sequence[str]) -> Sequence[str]:
+        if self is Quotes.READ:
+            return texts
+        return [own_words(text) if self is Quotes.DROP or "@" in text else text for text in texts]
 
 
 def own_words(text: str) -> str:

@@ -11,6 +11,8 @@ from .languages import find_language
 from .normalisation import UNSPACED
 from .tokens import Tokenizer
 
+LONG_TEXT = 400  # mean characters, from which texts have a title and need no letter runs
+
 _SAMPLE_TEXTS = 400
 _SAMPLE_CHARACTERS = 2_000  # of each text
 

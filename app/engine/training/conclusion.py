@@ -60,6 +60,7 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
         vocabulary=dataset.vocabulary,
         predictor=fitted.predictor,
         scope=scope,
+        quotes=prepared.quotes,
         give_from=give_from,
         target_precision=dataset.settings.target_precision,
         sure_rules=[

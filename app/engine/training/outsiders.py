@@ -38,7 +38,7 @@ class Clues(NamedTuple):
 def gather_held_out_clues(prepared: Prepared, fitted: Fitted, encode: Encode) -> Clues:
     dataset, vocabulary = prepared.dataset, prepared.dataset.vocabulary
     nones = prepared.outsiders.take(range(min(len(prepared.outsiders.texts), _MAX_OUTSIDERS)))
-    texts, own = [*nones.texts, *BACKGROUND], slice(0, len(nones.texts))
+    texts, own = [*prepared.quotes.readable(nones.texts), *BACKGROUND], slice(0, len(nones.texts))
     found, counts, opinions = _read(texts, vocabulary, fitted.predictor, encode)
 
     examples, inside, outside = dataset.labels.height, dataset.counts.column_counts(), counts.column_counts()

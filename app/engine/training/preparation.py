@@ -1,5 +1,6 @@
 """Prepares a training set for learning: one fixed order, tokens, labels and folds."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +14,12 @@ from ..examples import Examples, TrainingSet
 from ..fitting.dataset import Dataset
 from ..fitting.folds import assign_folds
 from ..text.languages import is_english
+from ..text.mail import Quotes
 from ..text.statistics import choose_tokenizer, measure_texts
 from ..text.tokens import Found
 from ..text.vocabulary import learn_vocabulary
 from .pile import sample_pile
+from .quotes import choose_quotes
 
 
 class Prepared(NamedTuple):
@@ -26,6 +29,7 @@ class Prepared(NamedTuple):
     outsiders: Examples  # those of "none of the categories"
     found: Found  # the tokens of its texts
     top_terms: dict[str, list[str]]
+    quotes: Quotes
 
 
 def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Prepared:
@@ -35,9 +39,10 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
     categories = sorted({*given.descriptions, *(name for names in examples.categories for name in names)})
     labels = examples.labels(categories)
     several = bool(labels.lengths.max(initial=0) > 1)
-    pile = sample_pile(given.pile, labels) if settings.reads_meaning and not several else []
+    pile: Sequence[str] = sample_pile(given.pile, labels) if settings.reads_meaning and not several else []
 
-    texts = examples.texts
+    quotes = choose_quotes(examples, labels) if algorithm.drops_quotes else Quotes.READ
+    texts, pile = quotes.readable(examples.texts), quotes.readable(pile)
     tokenizer = choose_tokenizer(algorithm.tokenizer, settings, measure_texts(texts))
     words = tokenizer.split(texts)
     vocabulary, counts, found = learn_vocabulary(tokenizer, words, examples.tokens)
@@ -51,7 +56,7 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
     sampled = np.flatnonzero(examples.sampled or [])
     descriptions = [given.descriptions.get(name, "") for name in categories]
     dataset = Dataset(
-        texts=examples.texts,
+        texts=texts,
         counts=counts,
         labels=labels,
         folds=assign_folds(words, labels, sampled),
@@ -71,6 +76,7 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
         outsiders,
         found._replace(layers=[]),
         dict(zip(categories, terms, strict=True)),
+        quotes,
     )
 
 
