@@ -20,22 +20,24 @@ def top_terms(counts: Rows, labels: Rows, words: Words, word_columns: Ints, kind
         counts, labels = counts.take(sample), labels.take(sample)
     spellings = _commonest_spellings(words, word_columns, counts.width)
     counts = counts.keep_entries(((spellings >= 0) & (kinds == Kind.WORD)).take(counts.columns))
-    together = Rows.tally(
-        *_pairs(counts, labels), labels.width, counts.width
-    )  # (categories, tokens) documents
-    categories = together.owners
-    sizes = labels.column_counts()[categories]
-    inside = together.values / sizes
-    outside = (counts.column_counts()[together.columns] - together.values + 0.5) / (labels.height - sizes + 1)
-    # The word's term in the divergence of the category from all other documents.
-    merit = together.with_values(inside * np.log(inside / outside))
-    telling = merit.keep_entries(merit.values > _LEAST_MERIT)
+    telling = term_merits(counts, labels)
     listed = []
     for category in range(labels.width):
         own = telling.part(slice(category, category + 1))
         best = own.columns[(-own.values).argsort(kind="stable")[:_LISTED]]
         listed.append([words.distinct[word] for word in spellings[best].tolist()])
     return listed
+
+
+def term_merits(counts: Rows, labels: Rows) -> Rows:
+    """(categories, terms) how well a term tells the category from the rest, for those that do at all."""
+    together = Rows.tally(*_pairs(counts, labels), labels.width, counts.width)  # documents that have both
+    sizes = labels.column_counts()[together.owners]
+    inside = together.values / sizes
+    outside = (counts.column_counts()[together.columns] - together.values + 0.5) / (labels.height - sizes + 1)
+    # The word's term in the divergence of the category from all other documents.
+    merit = together.with_values(inside * np.log(inside / outside))
+    return merit.keep_entries(merit.values > _LEAST_MERIT)
 
 
 def _pairs(counts: Rows, labels: Rows) -> tuple[Ints, Ints]:

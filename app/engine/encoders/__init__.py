@@ -56,6 +56,12 @@ def encoding_costs(texts: Sequence[str]) -> Ints:
     return np.minimum(lengths, _MOST_READ_CHARACTERS) + _FIXED_CHARACTERS
 
 
+def encoders_for(*, english: bool) -> list[str]:
+    """Those that suit English, or any other texts: the costliest, which is the best on average, first."""
+    suitable = [name for name, row in ENCODERS.items() if row.multilingual != english]
+    return sorted(suitable, key=lambda name: -ENCODERS[name].cost)
+
+
 ENCODERS: dict[str, Pinned] = {
     "minilm": Pinned(
         repository="Xenova/all-MiniLM-L6-v2",

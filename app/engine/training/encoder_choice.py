@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...errors import Unavailable
 from ..algorithms.semantic.space import Space
 from ..algorithms.semantic.trial import error_ratio
-from ..encoders import ENCODERS, Encode, encoding_costs
+from ..encoders import ENCODERS, Encode, encoders_for, encoding_costs
 from ..fitting.dataset import Dataset
 from ..fitting.folds import stratified_sample
 
@@ -26,12 +26,10 @@ def choose_encoders(dataset: Dataset, encode: Encode) -> Choice:
     if chosen := dataset.settings.encoder:
         return Choice(chosen, f"The encoder is “{chosen}”, as the settings ask.")
     if not dataset.english:
-        name = _first_available([name for name, row in ENCODERS.items() if row.multilingual], encode)
+        name = _first_available(encoders_for(english=False), encode)
         return Choice(name, f"The encoder is “{name}”, because not all texts are in English.")
 
-    quickest, *_, strongest = by_cost = sorted(
-        (name for name, row in ENCODERS.items() if not row.multilingual), key=lambda name: ENCODERS[name].cost
-    )
+    strongest, *_, quickest = suitable = encoders_for(english=True)
     cost = int(encoding_costs(dataset.texts).sum())
     if cost > 2 * _TRIAL_COST and _is_available(quickest, encode):
         size = len(dataset.texts) * _TRIAL_COST // cost
@@ -47,7 +45,7 @@ def choose_encoders(dataset: Dataset, encode: Encode) -> Choice:
         reason = f"The encoder is “{quickest}”, the quickest for so many English examples."
         return Choice(quickest, reason, ratio <= _PROMISING)
 
-    name = _first_available(by_cost[::-1], encode)
+    name = _first_available(suitable, encode)
     why = (
         "which is the best for English on average"
         if name == strongest

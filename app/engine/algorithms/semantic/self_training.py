@@ -7,9 +7,9 @@ dominates, as one that lacks a category, and as one that is half off-topic.
 
 import numpy as np
 
-from ...arrays import Floats, Ints, batches, sigmoid, softmax, unit_rows
+from ...arrays import Floats, Ints, sigmoid, softmax, unit_rows
 from ...encoders.quantisation import cosines, dequantise, quantise
-from ...parallel import in_parallel
+from ...fitting.neighbour_graph import NeighbourGraph
 from .heads import LinearHead
 from .prototypes import Moments, Names, fit_discriminant
 
@@ -23,33 +23,17 @@ HALF_RELEVANT, RELEVANCE_SPREAD = 0.35, 0.1
 ANCHOR, ANCHOR_OF_FEW = 0.2, 1.1
 LEAN_EXAMPLES = 4
 GUESS_WEIGHT = 0.3  # beside 1 for an example
-_CHUNK_SIMILARITIES = 4_000_000  # bounds memory
 
 
-class PileGraph:
+class PileGraph(NeighbourGraph):
     """The pile's embeddings, each linked to its nearest neighbours, which mostly share its category."""
 
     def __init__(self, embeddings: Ints, categories: int) -> None:
-        from scipy.sparse import csr_array
-
         self.vectors = dequantise(embeddings[:, 0])
         texts = len(embeddings)
         count = min(NEIGHBOURS, texts // categories // 2 + 1)
         centred = quantise(unit_rows(self.vectors - self.vectors.mean(axis=0))).astype(np.float32)
-
-        def nearest(rows: slice) -> Ints:
-            similarities = cosines(centred[rows], centred)
-            similarities[np.arange(len(similarities)), np.arange(texts)[rows]] = -1
-            return np.sort(similarities.argpartition(-count, axis=1)[:, -count:], axis=1)
-
-        links = np.concatenate(in_parallel(nearest, batches(np.full(texts, texts), _CHUNK_SIMILARITIES)))
-        shares = np.full(links.size, 1 / count, np.float32)
-        self._links = csr_array((shares, links.ravel(), np.arange(texts + 1) * count), (texts, texts))
-
-    def smooth(self, values: Floats) -> Floats:
-        """Half of each text's own values, and half of its neighbours'."""
-        smoothed: Floats = (values + self._links @ values) / 2
-        return smoothed
+        super().__init__(texts, count, lambda rows: cosines(centred[rows], centred))
 
 
 def self_train(graph: PileGraph, examples: Moments, names: Names) -> LinearHead:
