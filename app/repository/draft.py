@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ..errors import Invalid, Unavailable
 from ..records import limits
 from ..records.documents import NONE, Label, category_key, label_fields
+from ..records.pile import FEWEST_TEXTS, LANGUAGE_SAMPLE
 from ..records.taxonomy import Category, Taxonomy
 from .classifier import Classifier
 from .compaction import SEGMENT_BYTES, appended
@@ -38,6 +39,8 @@ class Draft:
         self._per_set: Counter[Label] = Counter()  # documents gained by each label
         self._characters = 0
         self._changes = 0
+        self._pile_changes = 0
+        self._piled: list[str] = []  # the first texts that it adds to the pile
         self._removes_text = False
         self._erased: set[int] = set()  # text keys
         self._last_number = 0
@@ -90,7 +93,12 @@ class Draft:
             self._pending[new.number] = new
             self._pending_bytes += size
             self._last_number = max(self._last_number, new.number)
-        self._changes += _lesson(old) != _lesson(new)
+        if _lesson(old) != _lesson(new):
+            self._changes += 1
+        elif _reading(old) != _reading(new):
+            self._pile_changes += 1
+            if new is not None and len(self._piled) < LANGUAGE_SAMPLE:
+                self._piled.append(new.text)
         if old is not None and (new is None or new.text_key != old.text_key):
             self._erased.add(old.text_key)
             self._removes_text |= bool(old.label)
@@ -109,7 +117,8 @@ class Draft:
             raise Unavailable(
                 "The change took too long, and nothing was stored. Try again with less at once."
             )
-        changes = head.changes + (self._changes or taxonomy.wording() != head.taxonomy.wording())
+        learnt = self._changes + (self._pile_changes if self._pile_matters(head) else 0)
+        changes = head.changes + (learnt or taxonomy.wording() != head.taxonomy.wording())
         if self._erased:
             note_erased(self.classifier, self._erased)
         segments = [*head.segments, *self._flushed]
@@ -128,6 +137,16 @@ class Draft:
             changes=changes,
             last_removal=changes if self._removes_text else head.last_removal,
         )
+
+    def _pile_matters(self, head: Head) -> bool:
+        """A model with examples enough learns nothing from the pile, but must be able to read it."""
+        if head.learns_from_pile:
+            return True
+        if not head.settings.reads_meaning or head.settings.encoder or len(self._piled) < FEWEST_TEXTS:
+            return False
+        from ..engine.text.languages import is_english
+
+        return not is_english(self._piled)
 
     def _counted(self, taxonomy: Taxonomy) -> dict[str, Category]:
         gained: Counter[str] = Counter()
@@ -157,3 +176,8 @@ def _lesson(document: Stored | None) -> object:
     if document is None or not document.label:
         return None
     return document.text_key, document.category_ids, document.fields, document.repeats
+
+
+def _reading(document: Stored | None) -> object:
+    """What a model reads of a document, whatever its categories."""
+    return document and (document.text_key, document.fields)

@@ -10,6 +10,7 @@ from xxhash import xxh3_64_hexdigest
 from ..errors import Unavailable
 from ..records.access import Scope
 from ..records.imports import ReadOptions
+from ..records.pile import MOST_TEXTS, pile_helps
 from ..records.settings import Settings
 from ..records.taxonomy import Taxonomy
 from .migrations import head_of_format_1
@@ -17,6 +18,7 @@ from .sealing import damaged
 
 FORMAT = 2
 _OPENING = b'{"checksum":"'
+_PILE_TEXT_CHARACTERS = 200  # of examples, which take about as long to learn as one text of the pile
 
 ChangeKind = Literal["import", "rename", "merge", "move", "delete", "delete_category", "empty"]
 
@@ -41,7 +43,7 @@ class ModelRef(Struct, frozen=True, kw_only=True):
     size: int
     algorithm: str
     documents: int
-    characters: int
+    characters: int  # the head's workload
     accuracy: float | None
     seconds: float  # to train it, without encoding
     partial: bool = False  # it was pinned and has lost its report or audit, so it can only answer
@@ -148,9 +150,23 @@ class Head(Struct, frozen=True, kw_only=True):
         return self.pinned_model or self.latest
 
     @property
+    def learns_from_pile(self) -> bool:
+        sizes = (each.documents for each in self.taxonomy.categories.values())
+        return self.settings.reads_meaning and not self.with_several and pile_helps(sizes)
+
+    @property
+    def workload(self) -> int:
+        """How much a training has to learn, as characters of examples."""
+        pile = min(self.uncategorised, MOST_TEXTS) if self.uncategorised and self.learns_from_pile else 0
+        return self.characters + pile * _PILE_TEXT_CHARACTERS
+
+    @property
     def trainable(self) -> bool:
-        if self.settings.reads_meaning:
-            return len(self.taxonomy.categories) >= 2
+        return len(self.taxonomy.categories) >= 2 if self.settings.reads_meaning else self.has_examples
+
+    @property
+    def has_examples(self) -> bool:
+        """Of two categories, which is the least that words alone can learn from."""
         filled = (each for each in self.taxonomy.categories.values() if each.documents)
         return next(filled, None) is not None and next(filled, None) is not None
 

@@ -87,7 +87,7 @@ def publish(
             size=len(model),
             algorithm=trained.report.algorithm,
             documents=len(documents),
-            characters=source.characters,
+            characters=source.workload,
             accuracy=trained.report.accuracy,
             seconds=seconds,
             missed=missed,

@@ -35,10 +35,7 @@ class StoredVectors:
         before_shard: Callable[[str, Sequence[str]], None] | None = None,
     ) -> Embeddings:
         """Encodes through the store. `before_shard` hears which texts are left, and may raise to stop."""
-        folder = self._folder(name)
-        if name not in self._tables:
-            self._tables[name] = self._load(folder)
-        table, keys = self._tables[name], text_keys(texts)
+        folder, table, keys = self._folder(name), self._table(name), text_keys(texts)
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in table}
         missing_keys, missing_texts = list(missing), list(missing.values())
         for start in range(0, len(missing), _SHARD_TEXTS):
@@ -54,14 +51,28 @@ class StoredVectors:
             len(keys), ENCODERS[name].layers, -1
         )
 
-    def prune(self, live: set[int]) -> None:
-        """Keep only the present encoders' vectors of these texts."""
+    def known(self, name: str, texts: Sequence[str]) -> list[str]:
+        """Those of the texts that this encoder need not read again."""
+        table = self._table(name)
+        return [text for text, key in zip(texts, text_keys(texts), strict=True) if key in table]
+
+    def prune(self, documents: set[int]) -> None:
+        """Keep only the present encoders' vectors of these text keys, and those that every training needs."""
+        from ..engine.algorithms.semantic.fitting import supporting_texts
+
+        wording = dict(self._classifier.head.taxonomy.wording().values())
+        live = documents | set(text_keys(supporting_texts(wording)))
         folders = set(map(self._folder, ENCODERS))
         for entry in list(self._classifier.store.list(self._classifier.key("data", FOLDER))):
             folder = entry.key[: entry.key.rindex("/") + 1]
             shard = self._read(entry.key) if folder in folders else {}
             if not shard or shard.keys() - live:
                 self._replace(folder, [entry.key], {key: shard[key] for key in shard.keys() & live})
+
+    def _table(self, name: str) -> Table:
+        if name not in self._tables:
+            self._tables[name] = self._load(self._folder(name))
+        return self._tables[name]
 
     def _folder(self, name: str) -> str:
         return self._classifier.key("data", f"{FOLDER}{ENCODERS[name].checksum}/")

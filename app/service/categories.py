@@ -1,5 +1,7 @@
 """Adding, describing, renaming, merging and deleting categories."""
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
 from ..errors import Conflict, Invalid, NotFound
@@ -30,11 +32,30 @@ def add_category(classifier: Classifier, name: str, description: str = "") -> No
     def edit(draft: Draft) -> None:
         if known := draft.taxonomy.named(name):
             raise Conflict(f"There is already a category “{draft.taxonomy.categories[known].name}”.")
-        _check_free(draft.taxonomy, name)
-        since = draft.stamp if draft.taxonomy.find(name) else 0
-        draft.taxonomy.add(Category(name, description.strip(), since=since))
+        _add(draft, name, description)
 
     write(classifier, edit)
+
+
+def add_categories(classifier: Classifier, descriptions: Mapping[str, str]) -> None:
+    """Add categories by name, all or none. One that is there already takes a description, if it is given."""
+
+    def edit(draft: Draft) -> None:
+        taxonomy = draft.taxonomy
+        for name, description in descriptions.items():
+            if not (known := taxonomy.named(name)):
+                _add(draft, name, description)
+            elif description.strip():
+                taxonomy.change(known, replace(taxonomy.categories[known], description=description.strip()))
+
+    if descriptions:
+        write(classifier, edit)
+
+
+def _add(draft: Draft, name: str, description: str) -> None:
+    _check_free(draft.taxonomy, name)
+    since = draft.stamp if draft.taxonomy.find(name) else 0
+    draft.taxonomy.add(Category(name, description.strip(), since=since))
 
 
 def change_category(

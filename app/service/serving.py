@@ -25,7 +25,7 @@ def run_trainings_apart(installation: Installation) -> None:
 def _run_apart(installation: Installation, ticket: Ticket) -> None:
     with suppress(SortwellError):  # whoever next asks about the job starts it again
         classifier = installation.open_ticket(ticket)
-        if ticket.job != TRAINING or classifier.head.characters <= _LIGHT_CHARACTERS:
+        if ticket.job != TRAINING or classifier.head.workload <= _LIGHT_CHARACTERS:
             installation.run_job(ticket)
             return
         if ticket.patient:

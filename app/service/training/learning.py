@@ -1,102 +1,134 @@
 """One training: from the stored documents to published models."""
 
+import dataclasses
 import time
 from collections.abc import Sequence
-from itertools import count
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from ...errors import Damaged
 from ...jobs import state as jobs
 from ...jobs.leases import Lease, Suspend
-from ...records.documents import ready_tokens
 from ...records.downloads import Download
 from ...repository import models
 from ...repository.classifier import Classifier
+from ...repository.head import Head
 from ..encoders import Encoders
 from .supply import Supply
 
 if TYPE_CHECKING:
     from ...engine.encoders import Embeddings
     from ...engine.training.conclusion import Trained
-    from ...repository.segments import Stored
 
 QUICK_SECONDS = 2.5  # how long an answer may wait for a training
 _ENCODED_CHARACTERS_A_SECOND = 40_000
 _ENCODED_CHARACTERS_A_TEXT = 700  # the encoder reads only the beginning
+_FEW_CHARACTERS = 100_000  # of examples, which are encoded in about that time
 
 
 def learn(classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: bool = False) -> None:
     """Train on the documents as they are now. A hurried caller leaves long encoding to the background."""
-    from ...engine.examples import Examples, TrainingSet
-    from ...engine.training.pipeline import train
-    from ...repository.vectors import StoredVectors
-
     head = classifier.refresh()
-    if head.trained or not head.trainable:
-        return
-    started, encoding_seconds = time.monotonic(), 0.0
-    documents, pile = _read_documents(classifier)
-    if classifier.loss:  # the last model knows more than one learnt from the rest
-        raise Damaged(f"{classifier.loss} Restore it from a backup, or run “sortwell check --repair”.")
-    tokens = ready_tokens(documents)
-    names = [head.taxonomy.names(each.category_ids) for each in documents]
-    sampled = [each.sampled for each in documents]
-    examples = Examples([each.text for each in documents], names, tokens, sampled)
-    descriptions = {each.name: each.description for each in head.taxonomy.categories.values()}
-    given = TrainingSet(examples, descriptions, pile)
-    unpublished: list[Trained] = []
+    if head.trainable and not head.trained:
+        _Training(classifier, encoders, lease, hurried=hurried).run()
 
-    def publish() -> None:
-        seconds = time.monotonic() - started - encoding_seconds
-        while unpublished:
-            trained = supply.noted(unpublished.pop())
-            models.publish(classifier, trained, documents, head, seconds, lease.confirm, (*supply.missed,))
 
-    def announce_delay(download: Download | None = None) -> None:
-        publish()  # the quick model answers meanwhile
-        classifier.refresh()  # which ends the work if the classifier has been deleted
-        lease.confirm(task=jobs.Train(head.changes, encoding=True, download=download))
+def encoding_seconds(texts: Sequence[str]) -> float:
+    """An estimate."""
+    return (
+        sum(min(len(text), _ENCODED_CHARACTERS_A_TEXT) + 30 for text in texts) / _ENCODED_CHARACTERS_A_SECOND
+    )
 
-    supply = Supply(encoders, lease, announce_delay, hurried=hurried)
-    shards = count()
 
-    def before_shard(name: str, left: Sequence[str]) -> None:
-        advanced = next(shards) > 0  # a runner that handed on without advancing would do so for ever
-        characters = sum(min(len(text), _ENCODED_CHARACTERS_A_TEXT) + 30 for text in left)
-        seconds = encoding_seconds + characters / _ENCODED_CHARACTERS_A_SECOND
-        if seconds > QUICK_SECONDS:
-            announce_delay()
-            if (hurried and classifier.head.latest) or (advanced and lease.out_of_time):
-                raise Suspend
+def leans_on_pile(head: Head) -> bool:
+    """Its examples are so few that their words alone would make a poor quick model."""
+    return bool(head.uncategorised) and head.learns_from_pile and head.characters <= _FEW_CHARACTERS
 
-    stored_vectors = StoredVectors(classifier)
 
-    def encode(name: str, texts: Sequence[str]) -> "Embeddings":
-        nonlocal encoding_seconds
+class _InterimDone(Exception):
+    """The quick model is all that an interim training is for."""
+
+
+class _Training:
+    def __init__(self, classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: bool) -> None:
+        from ...repository.vectors import StoredVectors
+        from .material import read_material
+
+        self._classifier, self._encoders, self._lease, self._hurried = classifier, encoders, lease, hurried
+        self._head, self._started = classifier.head, time.monotonic()
+        self._documents, self._given = read_material(classifier)
+        if classifier.loss:  # the last model knows more than one learnt from the rest
+            raise Damaged(f"{classifier.loss} Restore it from a backup, or run “sortwell check --repair”.")
+        self._vectors = StoredVectors(classifier)
+        self._supply = Supply(encoders, lease, self._announce_delay, hurried=hurried)
+        self._unpublished: Trained | None = None
+        self._encoding_seconds, self._shards = 0.0, 0
+
+    def run(self) -> None:
+        from ...engine.training.pipeline import train
+
+        head = self._head
+        with suppress(_InterimDone):
+            for trained in train(self._given, head.settings, self._encode, self._lease.advance):
+                self._unpublished = trained
+                if trained.final or leans_on_pile(head):
+                    continue
+                if self._lease.job.id == jobs.INTERIM:
+                    break
+                if not head.latest and time.monotonic() - self._started > QUICK_SECONDS:
+                    self._publish()
+        self._publish()
+
+    def _encode(self, name: str, texts: Sequence[str]) -> "Embeddings":
         before = time.monotonic()
         try:
-            supply.obtain(name)
-            return stored_vectors.of(name, texts, encoders.encode, before_shard)
+            self._supply.obtain(name)
+            return self._vectors.of(name, texts, self._encoders.encode, self._before_shard)
         finally:
-            encoding_seconds += time.monotonic() - before
+            self._encoding_seconds += time.monotonic() - before
 
-    for trained in train(given, head.settings, encode, lease.advance):
-        unpublished[:] = [trained]
-        if lease.job.id == jobs.INTERIM:
-            break
-        if not trained.final and not head.latest and time.monotonic() - started > QUICK_SECONDS:
-            publish()
-    publish()
+    def _before_shard(self, name: str, left: Sequence[str]) -> None:
+        self._shards += 1
+        if self._encoding_seconds + encoding_seconds(left) <= QUICK_SECONDS:
+            return
+        if leans_on_pile(self._head):
+            latest = self._classifier.head.latest
+            answered = latest is not None and latest.changes >= self._head.changes
+            self._unpublished = None if answered else self._stand_in(name)
+            if self._lease.job.id == jobs.INTERIM:
+                raise _InterimDone
+        self._announce_delay()
+        advanced = self._shards > 1  # a runner that handed on without advancing would do so for ever
+        if (self._hurried and self._classifier.head.latest) or (advanced and self._lease.out_of_time):
+            raise Suspend
 
+    def _stand_in(self, encoder: str) -> "Trained":
+        """A quick model: from the names, the examples, and as much of the pile as is encoded already."""
+        from ...engine.training.pipeline import train
 
-def _read_documents(classifier: Classifier) -> tuple[list["Stored"], list[str]]:
-    """The examples, with those of "none", and the texts of the pile."""
-    from ...repository.corpus import Corpus
+        given = dataclasses.replace(self._given, pile=self._vectors.known(encoder, self._given.pile))
+        settings = replace(self._head.settings, algorithm="semantic", encoder=encoder)
+        *_, trained = train(given, settings, partial(self._vectors.of, encode=self._encoders.encode))
+        reason = "This is a quick model, which answers while Sortwell reads the texts that have no category."
+        return dataclasses.replace(trained.explained(reason), final=False)
 
-    examples, pile = [], []
-    for document in Corpus(classifier).documents():
-        if document.category_ids or document.none:
-            examples.append(document)
-        elif classifier.head.settings.reads_meaning:
-            pile.append(document.text)
-    return examples, pile
+    def _announce_delay(self, download: Download | None = None) -> None:
+        self._publish()  # the quick model answers meanwhile
+        self._classifier.refresh()  # which ends the work if the classifier has been deleted
+        self._lease.confirm(task=jobs.Train(self._head.changes, encoding=True, download=download))
+
+    def _publish(self) -> None:
+        trained, self._unpublished = self._unpublished, None
+        if trained:
+            models.publish(
+                self._classifier,
+                self._supply.noted(trained),
+                self._documents,
+                self._head,
+                time.monotonic() - self._started - self._encoding_seconds,
+                self._lease.confirm,
+                tuple(self._supply.missed),
+            )

@@ -18,7 +18,7 @@ from ...repository.classifier import Classifier
 from ...repository.head import Head, ModelRef
 from ...repository.history import HISTORY
 from ..encoders import Encoders, refuse_if_overdue
-from .learning import QUICK_SECONDS, learn
+from .learning import QUICK_SECONDS, leans_on_pile, learn
 from .steps import Phase, Situation, Step, next_step
 
 T = TypeVar("T")
@@ -194,7 +194,7 @@ class Trainer:
                 caught_up=_covers(head, needed, final),
                 job=_phase(record),
                 overdue=time.monotonic() > deadline,
-                interim=_interim(head, interim) if meanwhile else None,
+                interim=_interim(head, record.job, interim) if record and meanwhile else None,
             )
             match step := next_step(now):
                 case Step.ANSWER | Step.GIVE_UP:
@@ -229,13 +229,21 @@ class Trainer:
 
 
 def require_examples(head: Head) -> None:
-    if not head.trainable:
-        only = next((name for name, count in head.categories.items() if count), None)
+    if head.trainable:
+        return
+    if head.settings.reads_meaning:
+        only = next(iter(head.categories), None)
         raise Conflict(
-            f"Only “{only}” has examples so far. Add examples of a second category."
+            f"“{only}” is the only category so far. Add a second category, with or without examples."
             if only
-            else "This classifier has no categorised examples yet. Add examples of at least two categories."
+            else "This classifier has no categories yet. Name at least two, or add examples of them."
         )
+    only = next((name for name, count in head.categories.items() if count), None)
+    raise Conflict(
+        f"The algorithm “{head.settings.algorithm}” needs examples of two categories, and "
+        + (f"only “{only}” has any. Add examples of a second category" if only else "none has any. Add some")
+        + ", or use the algorithm “auto”, which can start from the categories' names."
+    )
 
 
 def await_quiet(classifier: Classifier) -> None:
@@ -256,8 +264,10 @@ def _phase(record: Record | None) -> Phase:
     return record.job.state if record.job.alive or record.job.over else "dead"
 
 
-def _interim(head: Head, record: Record | None) -> Literal["free", "busy", "impossible"]:
-    if head.settings.algorithm != "auto":
+def _interim(head: Head, training: Job, record: Record | None) -> Literal["free", "busy", "impossible"]:
+    by_words = head.settings.algorithm == "auto" and head.has_examples
+    possible = not training.download if leans_on_pile(head) else by_words
+    if not possible:
         return "impossible"
     return "busy" if record and record.job.busy else "free"
 
@@ -275,8 +285,8 @@ def _failed_lately(job: Job, head: Head) -> bool:
 
 def _is_quick(head: Head) -> bool:
     # SortDC's clients expect every change in the next answer.
-    if head.characters <= _ALWAYS_QUICK_CHARACTERS or head.settings.algorithm == "sortdc":
+    if head.workload <= _ALWAYS_QUICK_CHARACTERS or head.settings.algorithm == "sortdc":
         return True
     if head.latest is None:
-        return head.characters <= _UNMEASURED_QUICK_CHARACTERS
-    return head.latest.seconds * head.characters / head.latest.characters <= QUICK_SECONDS
+        return head.workload <= _UNMEASURED_QUICK_CHARACTERS
+    return head.latest.seconds * head.workload / max(head.latest.characters, 1) <= QUICK_SECONDS

@@ -1,5 +1,7 @@
 """Fits the parts of a `semantic` model, cross-validates them on the same folds, and blends them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ...arrays import Floats, Ints, unit_rows
@@ -9,9 +11,11 @@ from ...encoders.quantisation import dequantise
 from ...fitting.dataset import Dataset
 from ...fitting.folds import all_rows
 from ...parallel import in_parallel
+from ...text.background import BACKGROUND
 from ..protocol import Fitted
 from ..scorers import Calibrated
 from .abroad import Abroad
+from .names import name_phrases
 from .parts import DISCRIMINANT, PartFitter, Parts
 from .predictor import Blend, Gibberish, Semantic, clarity
 from .prototypes import SHARPNESS
@@ -81,6 +85,12 @@ def _abroad(dataset: Dataset) -> Abroad | None:
         return None
     encoder = next(name for name, row in ENCODERS.items() if row.multilingual)
     return Abroad(encoder, dataset.categories, dataset.descriptions)
+
+
+def supporting_texts(descriptions: Mapping[str, str]) -> list[str]:
+    """All that `fit` encodes beside documents, for categories of these names and descriptions."""
+    phrases = name_phrases(descriptions, descriptions.values())
+    return [*BACKGROUND, *_GIBBERISH, *(text for _, text, _ in phrases)]
 
 
 def _fit_blend(fitter: PartFitter, scores: list[Floats], held: Ints) -> tuple[Blend, Calibration]:

@@ -1,7 +1,7 @@
 """Reads what categories are called and how they are described, as a first idea of their texts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -31,15 +31,20 @@ def readable_name(name: str) -> str:
     return spaced.lower() if words else ""
 
 
-def embed_names(names: Sequence[str], descriptions: Sequence[str], space: Space, encode: Encode) -> Floats:
-    """(categories, dimensions) unit vectors, or zeros for a code with no description."""
-    phrases = [
+def name_phrases(names: Iterable[str], descriptions: Iterable[str]) -> list[tuple[int, str, float]]:
+    """The texts that stand for the categories, each with its category's number and its weight."""
+    return [
         (category, frame.format(phrase), share)
         for category, (name, description) in enumerate(zip(names, descriptions, strict=True))
         for phrase, share in ((readable_name(name), _NAME_SHARE), (description.strip(), 1))
         for frame in _FRAMES
         if phrase
     ]
+
+
+def embed_names(names: Sequence[str], descriptions: Sequence[str], space: Space, encode: Encode) -> Floats:
+    """(categories, dimensions) unit vectors, or zeros for a code with no description."""
+    phrases = name_phrases(names, descriptions)
     embeddings = dequantise(space.embed([text for _, text, _ in phrases], encode)[:, 0])
     sums = np.zeros((len(names), embeddings.shape[1]), np.float32)
     for (category, _, share), embedding in zip(phrases, embeddings, strict=True):

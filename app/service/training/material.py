@@ -1,0 +1,30 @@
+"""What a training is given: the stored examples, categories and pile."""
+
+from ...engine.examples import Examples, TrainingSet
+from ...records.documents import ready_tokens
+from ...records.pile import LANGUAGE_SAMPLE
+from ...repository.classifier import Classifier
+from ...repository.corpus import Corpus
+from ...repository.segments import Stored
+from ..pile import draw
+
+
+def read_material(classifier: Classifier) -> tuple[list[Stored], TrainingSet]:
+    """The examples as they are stored, and all that the engine learns from."""
+    head = classifier.head
+    documents = list(Corpus(classifier).documents(bool))
+    names = [head.taxonomy.names(each.category_ids) for each in documents]
+    sampled = [each.sampled for each in documents]
+    examples = Examples([each.text for each in documents], names, ready_tokens(documents), sampled)
+    descriptions = {each.name: each.description for each in head.taxonomy.categories.values()}
+    return documents, TrainingSet(examples, descriptions, _pile(classifier))
+
+
+def _pile(classifier: Classifier) -> list[str]:
+    """Of a pile that the engine would not learn from, it needs only enough to tell the language."""
+    head = classifier.head
+    if head.learns_from_pile:
+        return [each.text for each in Corpus(classifier).documents(lambda label: not label)]
+    if head.settings.reads_meaning and head.uncategorised:
+        return [each.text for each in draw(classifier, LANGUAGE_SAMPLE)]
+    return []
