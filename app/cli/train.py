@@ -13,6 +13,7 @@ from .terminal import print_import, print_json, print_report, show_progress, war
 
 if TYPE_CHECKING:
     from ..records.imports import ReadOptions
+    from ..records.reports import Report
     from ..service.installation import Installation
 
 
@@ -62,11 +63,22 @@ def train(
 @click.command()
 @click.argument("name")
 @click.argument("file", required=False)
+@click.option(
+    "--fail-under",
+    type=click.FloatRange(0, 1),
+    metavar="X",
+    help="Exit with 1 if the accuracy (micro-F1 if multi-label) is below X, from 0 to 1.",
+)
 @with_read_options(categories=True)
 @json_option
 @with_installation
 def evaluate(
-    installation: "Installation", name: str, file: str | None, options: "ReadOptions", as_json: bool
+    installation: "Installation",
+    name: str,
+    file: str | None,
+    fail_under: float | None,
+    options: "ReadOptions",
+    as_json: bool,
 ) -> None:
     """Say how good a classifier is: on a test file, or else on its own held-out examples."""
     from ..service import reports
@@ -80,6 +92,16 @@ def evaluate(
     else:
         report = reports.evaluate(trainer, *documents_to_test(classifier, sources_of([file]), options))
     (print_json if as_json else print_report)(report)
+    if fail_under is not None:
+        _require_score(report, fail_under)
+
+
+def _require_score(report: "Report", least: float) -> None:
+    name, score = ("micro-F1", report.micro_f1) if report.multi_label else ("accuracy", report.accuracy)
+    if score is None:
+        raise Conflict(f"There are too few examples to measure the {name}. Add some, or name a test file.")
+    if not score >= least:
+        raise Conflict(f"The {name} is {score:.4f}, which is below {least:g}.")
 
 
 def _setting(assignment: str) -> tuple[str, Any]:

@@ -54,7 +54,7 @@ def answer_cells(roles: Sequence[Role], result: Result) -> list[Any]:
 
 
 def _verdict(result: Result) -> str:
-    if result.source:
+    if result.source and result.verdict != "unsure":
         return "yours" if result.source == "person" else result.source
     return "unreadable" if result.reason == "unreadable" else result.verdict
 

@@ -1,6 +1,7 @@
 """A classifier's jobs: queueing one, asking after it, and starting it again when its runner has died."""
 
 import time
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -40,7 +41,7 @@ class JobQueue:
         self._runners.on_progress(progress)
 
     def submit(self, task: Import | Sort, id: str | None = None) -> str:
-        job = Job(id=id or new_id(), task=task)
+        job = Job(id=id or new_id(), task=task, caller=self._classifier.caller, created=time.time())
         self.enqueue(job)
         return job.id
 
@@ -61,6 +62,17 @@ class JobQueue:
             return record.job
         self.revive(record)
         return (self.load(id) or record).job
+
+    def recent(self, count: int) -> list[Job]:
+        """Newest first, apart from training."""
+        prefix = self._classifier.key("tmp", "jobs/")
+        entries = sorted(self._classifier.store.list(prefix), key=lambda entry: -entry.modified)
+        ids = [id for entry in entries if is_id(id := entry.key.removeprefix(prefix))]
+        jobs = []
+        for id in ids[:count]:
+            with suppress(NotFound):  # the clean-up has just taken it
+                jobs.append(self.poll(id))
+        return sorted(jobs, key=lambda job: -job.created)
 
     def wait_for(self, id: str, seconds: float) -> Job:
         deadline, pause = time.monotonic() + seconds, 0.01

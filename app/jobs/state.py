@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from ..errors import Damaged, Full, NotFound, SortwellError, Unavailable, Unwritable
+from ..records.access import Caller
 from ..records.downloads import Download
 from ..records.imports import ReadOptions
 from ..repository.classifier import Classifier
@@ -57,6 +58,8 @@ class Job(Struct, frozen=True, kw_only=True):
     expires: float = 0
     attempts: int = 0
     progress: float = 0
+    caller: Caller = Caller()
+    created: float = 0
     checkpoints: tuple[int, ...] = (0,)  # how many files had been read at each
     result: Any = None
     error: str | None = None

@@ -1,11 +1,21 @@
-"""What a caller may do. Each level includes those before it."""
+"""Who a caller is, and what they may do. Each level includes those before it."""
 
 from typing import Literal, get_args
+
+from msgspec import Struct
 
 Scope = Literal["classify", "teach", "manage"]
 Level = Literal["anyone", Scope, "owner"]
 
 _LEVELS: tuple[Level, ...] = get_args(Level)
+
+
+class Caller(Struct, frozen=True, omit_defaults=True):
+    """Who is at work. The owner has no name, and the owner's scripts have no seat."""
+
+    name: str = ""  # of their key
+    seat: str = ""  # tells one browser or script from another
+    in_browser: bool = False
 
 
 def allows(held: Level, needed: Level) -> bool:

@@ -11,6 +11,7 @@ from typing import Literal, TypeVar, cast
 from msgspec.structs import replace
 
 from ..errors import NotFound, Unavailable
+from ..records.access import Caller
 from ..stores.protocol import Changed, Store, Versioned
 from ..stores.scratch import ScratchStore
 from .cache import Cache
@@ -40,6 +41,7 @@ class Classifier:
         self.store = store
         self.objects = objects
         self.models = models
+        self.caller = Caller()  # for whom the request or job runs
         self.head_key = HEADS + id.lower()
         self.stored, self.head = self._read()
         self._noticed: dict[str, bool] = {}

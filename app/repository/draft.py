@@ -81,6 +81,8 @@ class Draft:
         """Add (no `old`), replace, or delete (no `new`) a document."""
         if old is not None and old == new:
             return
+        if new is not None and new.labelled == self.stamp:
+            new = self._signed(old, new)
         if old is not None:
             self._per_set[old.label] -= 1
             self._characters -= old.size if old.label else 0
@@ -147,6 +149,12 @@ class Draft:
         from ..engine.text.languages import is_english
 
         return not is_english(self._piled)
+
+    def _signed(self, old: Stored | None, new: Stored) -> Stored:
+        """A label bears the name of whoever gave it. A document from an export brings its own."""
+        name = (new.labeller if old is None else "") or self.classifier.caller.name
+        name = name if new.label else ""
+        return new if name == new.labeller else replace(new, labeller=name)
 
     def _counted(self, taxonomy: Taxonomy) -> dict[str, Category]:
         gained: Counter[str] = Counter()

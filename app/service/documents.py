@@ -64,7 +64,7 @@ def add_document(classifier: Classifier, document: Document) -> tuple[Stored, bo
         new = Stored(number, id, document.text, (), text_key, origin, document.tokens)
         new = replace(new, written=stamp, labelled=stamp, **details_of(document) | label_fields(label))
         draft.put(old, replace(new, origins=old.origins) if old else new)
-        return new, True
+        return draft.get(number), True
 
     return write(classifier, edit)
 

@@ -76,6 +76,7 @@ class Installation:
         from .imports.importing import run_import
         from .sorting.batches import run_sort
 
+        classifier.caller = lease.job.caller
         trainer = self.trainer(classifier)
         match task := lease.job.task:
             case Train():

@@ -8,12 +8,14 @@ from urllib.parse import urlsplit
 from flask import Response, g, request
 
 from ..errors import Damaged, Forbidden, NotFound, Stale, Unauthenticated
-from ..records.access import Level, allows
+from ..records.access import Caller, Level, allows
 from ..records.taxonomy import Taxonomy
-from ..service.access.api_keys import KEY_PREFIX, scope_of
+from ..repository.head import KeyRef
+from ..service.access.api_keys import KEY_PREFIX, find_key
 from ..service.access.passwords import check_password
 from ..service.access.sessions import is_session
 from ..service.classifiers import open_classifier
+from . import key_cookie
 from .links import from_segment
 from .operations import current_operation, installation, owner_password
 
@@ -35,13 +37,15 @@ def guard() -> Response | None:
     needed = operation.access if operation else "owner"
     if needed == "anyone":
         return None
-    level = _level()
+    level, caller = _identify()
     if not allows(level, needed):
         raise Forbidden(f"This key can only {_ABILITIES[level]}. Ask the owner for one that can do more.")
     g.level = level
     if "classifier" not in g and (id := (request.view_args or {}).get("classifier")):
         with suppress(Damaged) if operation and operation.even_damaged else nullcontext():
             g.classifier = open_classifier(installation().catalog, id)
+    if "classifier" in g:
+        g.classifier.caller = caller
     if method not in _SAFE_METHODS and "classifier" in g and "HTTP_SORTWELL_REVISION" in request.environ:
         _refuse_stale_names(g.classifier.head.taxonomy, request.headers.get("Sortwell-Revision", 0, int))
     return None
@@ -51,8 +55,18 @@ def may(needed: Level) -> bool:
     return allows(g.get("level", "anyone"), needed)
 
 
+def sorting_page() -> str:
+    """The page on which the caller drops a file to be sorted."""
+    return "use" if may("teach") else "share"
+
+
 def is_password(guess: str) -> bool:
     return check_password(installation().catalog, owner_password(), guess, request.remote_addr or "")
+
+
+def is_local_only() -> bool:
+    """Whether the address of this request means another computer to everybody else."""
+    return _is_local_host(request.host) or request.host.partition(":")[0] == "0.0.0.0"
 
 
 def listed_origin() -> str | None:
@@ -60,7 +74,7 @@ def listed_origin() -> str | None:
     return origin if origin and origin.lower() in installation().config.origins else None
 
 
-def _level() -> Level:
+def _identify() -> tuple[Level, Caller]:
     password = installation().config.password
     scheme, _, token = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
     token = (
@@ -73,30 +87,44 @@ def _level() -> Level:
     if token.startswith(KEY_PREFIX) and not (
         password and password.startswith(KEY_PREFIX) and is_password(token)
     ):
-        return _key_level(token)
-    if not password:
-        return "owner"
-    if token:
+        key = _open_key(token)
+        return key.scope, Caller(key.name, key.id)
+    if token and password:
         if is_password(token):
-            return "owner"
+            return "owner", Caller()
         raise Unauthenticated("The password is wrong.")
-    if COOKIE in request.cookies and is_session(
-        installation().catalog, owner_password(), request.cookies[COOKIE]
-    ):
-        return "owner"
+    return _identify_by_cookies() if password else ("owner", _local_caller())
+
+
+def _identify_by_cookies() -> tuple[Level, Caller]:
+    session = request.cookies.get(COOKIE)
+    if session and is_session(installation().catalog, owner_password(), session):
+        return "owner", Caller(seat=session.partition(".")[0], in_browser=True)
+    if cookie := key_cookie.read():
+        key = _open_key(cookie.key)
+        return key.scope, Caller(key.name, cookie.seat, in_browser=True)
     raise Unauthenticated(
         "Sign in, or send the password or a key as “Authorization: Bearer …”.", sign_in=True
     )
 
 
-def _key_level(key: str) -> Level:
+def _local_caller() -> Caller:
+    """With no password everyone is the owner. A link to label with still says whose labels they are."""
+    if "HTTP_COOKIE" in request.environ and (cookie := key_cookie.read()):
+        with suppress(Unauthenticated, Forbidden):
+            key = _open_key(cookie.key)
+            return Caller(key.name if allows(key.scope, "teach") else "", cookie.seat, in_browser=True)
+    return Caller(seat="owner", in_browser=True) if "HTTP_SEC_FETCH_SITE" in request.environ else Caller()
+
+
+def _open_key(secret: str) -> KeyRef:
     with suppress(NotFound):
-        classifier = open_classifier(installation().catalog, key.split(".")[1])
-        if scope := scope_of(classifier.head, key):
+        classifier = open_classifier(installation().catalog, secret.split(".")[1])
+        if key := find_key(classifier.head, secret):
             if (request.view_args or {}).get("classifier", "").lower() != classifier.head.id.lower():
                 raise Forbidden(f"This key is only for the classifier “{classifier.head.id}”.")
             g.classifier = classifier
-            return scope
+            return key
     raise Unauthenticated("This key or link is wrong, or has been revoked. Ask the owner for a new one.")
 
 

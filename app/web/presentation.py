@@ -1,11 +1,13 @@
 """What templates use to put figures into plain words and evidence into text."""
 
+import socket
 import time
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
-from flask import Flask, g
+from flask import Flask, g, request
 
 from ..records.documents import NONE
 from ..records.reports import Report
@@ -13,7 +15,7 @@ from ..records.results import Evidence
 from ..repository.head import Head
 from ..service.versions import Version, version_of
 from . import links
-from .guard import may
+from .guard import is_local_only, may, sorting_page
 from .operations import installation, trainer
 from .replies import DocumentOut, classifier_out
 from .responder import from_htmx
@@ -40,6 +42,8 @@ def install(app: Flask) -> None:
             "may": may,
             "here": links.here,
             "has_password": bool(installation().config.password),
+            "local_only": is_local_only,
+            "network_address": _network_address,
             "highlighted": highlighted,
             "confusion_chart": confusion_chart,
         }
@@ -47,12 +51,19 @@ def install(app: Flask) -> None:
             head = g.classifier.head
             values |= {
                 "head": head,
+                "visitor": g.classifier.caller,
+                "sorting_page": sorting_page(),
                 "url": partial(links.path, head),
                 "version_of": partial(_version, head),
                 "loss": lambda: g.classifier.loss,
                 "summarise": partial(classifier_out, trainer(g.classifier)),
             }
         return values
+
+
+def _network_address() -> str:
+    port = urlsplit(request.host_url).port
+    return f"http://{socket.gethostname()}" + (f":{port}" if port else "")
 
 
 def _version(head: Head, document: DocumentOut) -> Version:

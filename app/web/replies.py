@@ -41,6 +41,7 @@ class DocumentOut(Link):
     categories: list[Link]
     none: bool
     tokens: Tokens | UnsetType = UNSET
+    labeller: str | UnsetType = UNSET  # the name of the key that gave it its categories
 
 
 class ModelOut(Struct):
@@ -110,6 +111,9 @@ class JobOut(Struct):
     progress: float
     result: Any
     error: str | None
+    id: str
+    created: float
+    name: str | UnsetType = UNSET  # of its file, in a list of jobs
 
 
 class UploadOut(Link):
@@ -140,12 +144,14 @@ class KeyOut(Link):
     created: float
     key: str | UnsetType = UNSET  # only when it is made
     share_href: str | UnsetType = UNSET
+    local_only: bool | UnsetType = UNSET  # the link leads nowhere on another computer
 
 
 class UsageOut(Struct):
     curl: str
     python: str
     javascript: str
+    library: str  # for `import sortwell`
 
 
 class TextOut(Struct):
@@ -184,6 +190,7 @@ def document_out(head: Head, document: Stored) -> DocumentOut:
         next(iter(links), None),
         links,
         document.none,
+        labeller=document.labeller or UNSET,
     )
 
 

@@ -110,3 +110,17 @@ def test_changes_are_listed_and_undone(run, trained):
     assert run("list").stdout.startswith("help: 0 documents, 0 categories")
     assert "undone already" in run("undo", "help", change["id"], status=1).stderr
     assert "nothing to undo" in run("undo", "help", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "measure"), [([], "accuracy"), (["--set", "multi_label=true"], "micro_f1")]
+)
+def test_evaluate_fails_under_a_score(run, settings, measure):
+    trained = run("train", "help", EXAMPLE, "--algorithm", "linear", *settings, "--json")
+    score = json.loads(trained.stdout)["report"][measure]
+    run("evaluate", "help", "--fail-under", score)
+    failed = run("evaluate", "help", "--fail-under", score + 0.001, "--json", status=1)
+    assert json.loads(failed.stdout)[measure] == score
+    assert f"is {score:.4f}, which is below" in failed.stderr
+    run("evaluate", "help", EXAMPLE, "--fail-under", score + 0.001)
+    run("evaluate", "help", "--fail-under", 90, status=2)

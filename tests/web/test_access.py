@@ -23,7 +23,8 @@ OPEN = {
 }
 OWNER_ONLY = {"GET /", "GET /classifiers", "POST /classifiers"}
 CLASSIFYING = {"POST C/classify", "POST C/text", "GET C/categories", "GET C/share", "POST C/uploads"}
-CLASSIFYING |= {"GET C/uploads/x", "GET C/jobs/x", "GET C/jobs/x/result"}
+CLASSIFYING |= {"GET C/uploads/x", "GET C/jobs/x", "GET C/jobs/x/result", "GET C/jobs", "POST C/share/leave"}
+CLASSIFYING |= {"DELETE C/uploads/x"}
 TEACHING = {"POST C/documents", "PUT C/documents/x", "POST C/categories/x/documents", "POST C/train"}
 TEACHING |= {"POST C/evaluate", "POST C/jobs/x/review"}
 MANAGERS_READ = {"GET C/keys", "GET C/settings", "GET C/damage"}

@@ -80,18 +80,21 @@ def test_odds_are_round_but_do_not_flatter(share, words):
     [
         ("curl", ["sh", "-c"]),
         ("python", [sys.executable, "-c"]),
-        ("javascript", ["node", "--input-type=module", "-e"]),
+        ("library", [sys.executable, "-c"]),
+        ("javascript", ["node", "-e"]),
     ],
 )
-def test_the_code_to_paste_runs(client, pets, folder_url, monkeypatch, language, command):
-
+def test_the_code_to_paste_runs(client, pets, folder_url, monkeypatch, tmp_path, language, command):
     if not shutil.which(command[0]):
         missing(f"{command[0]} is not installed.")
-    monkeypatch.setenv("SORTWELL_KEY", client.post(f"{pets}/keys", json={}).json["key"])
+    monkeypatch.setenv("SORTWELL_KEY", client.post(f"{pets}/keys", json={"scope": "teach"}).json["key"])
     guarded = create_app(Config(store=folder_url, password="secret")).test_client()
     with serving(folder_url, SORTWELL_PASSWORD="secret") as address:
         code = guarded.get(f"{pets}/use", base_url=address, headers={"Authorization": "Bearer secret"}).json[
             language
         ]
-        output = subprocess.run([*command, code], capture_output=True, text=True, check=True).stdout
+        output = subprocess.run(
+            [*command, code], capture_output=True, text=True, check=True, cwd=tmp_path
+        ).stdout
     assert re.search("sure|none", output)
+    assert "Set the environment variable SORTWELL_KEY" in code

@@ -42,9 +42,9 @@ def revoke_key(classifier: Classifier, id: str) -> None:
     classifier.update(change)
 
 
-def scope_of(head: Head, secret: str) -> Scope | None:
+def find_key(head: Head, secret: str) -> KeyRef | None:
     digest = _digest(head, secret)
-    return next((key.scope for key in head.keys if hmac.compare_digest(key.digest, digest)), None)
+    return next((key for key in head.keys if hmac.compare_digest(key.digest, digest)), None)
 
 
 def _digest(head: Head, secret: str) -> str:

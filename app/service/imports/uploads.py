@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from ...errors import Conflict, Invalid, NotFound, TooLarge
+from ...errors import Conflict, Damaged, Invalid, NotFound, TooLarge
 from ...ingest.sources import Source
 from ...jobs import state as jobs
 from ...records import limits
@@ -66,6 +66,14 @@ def find_upload(classifier: Classifier, id: str, *, private: bool = True) -> Upl
             if private or not upload.private:
                 return upload
     raise NotFound("There is no such upload. Uploads are kept for a week; send the file again.")
+
+
+def name_of(classifier: Classifier, id: str) -> str:
+    try:
+        files = find_upload(classifier, id).files
+    except (NotFound, Damaged):
+        return "A file"
+    return files[0].name if len(files) == 1 else f"{len(files):,} files"
 
 
 @contextmanager

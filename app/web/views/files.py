@@ -18,7 +18,7 @@ from ...service.exporting import export_as
 from ...service.imports import readings
 from ...service.sorting.unsorted import own_format
 from .. import inputs
-from ..guard import may
+from ..guard import may, sorting_page
 from ..links import href, path
 from ..operations import FILE, C, route, trainer
 from ..paging import listed
@@ -108,7 +108,7 @@ def discard_upload(classifier: Classifier, upload: str, query: PreviewQuery) -> 
 
     discard(classifier, upload, private=may("teach"))
     head = classifier.head
-    page = path(head, "use") if query.purpose == "sort" else path(head)
+    page = path(head, sorting_page()) if query.purpose == "sort" else path(head)
     return done(
         Deleted(upload), "Dropped.", go=url_for("site.home") if head.deleted or head.provisional else page
     )

@@ -5,6 +5,7 @@ from typing import IO
 
 import msgspec
 from flask import Blueprint, Response, current_app, redirect
+from msgspec.structs import replace
 
 from ...errors import Forbidden
 from ...jobs import state as jobs
@@ -16,12 +17,14 @@ from ...service.sorting.outputs import SortSummary
 from ..guard import may
 from ..links import href, path
 from ..operations import FILE, C, job_queue, route
+from ..paging import listed
 from ..replies import JobOut, SortOut
 from ..responder import content_type, done, download, respond, see, wants_html
 
 blueprint = Blueprint("jobs", __name__)
 
 JOB = f"{C}/jobs/<job>"
+_LISTED = 20
 _SCRIPT_WAIT_SECONDS = 20.0
 _PAGE_WAIT_SECONDS = 1.0  # after which a progress bar is better than a still page
 
@@ -75,7 +78,28 @@ def job_out(classifier: Classifier, job: jobs.Job) -> JobOut:
         progress=progress_of(classifier, job),
         result=result,
         error=job.error,
+        id=job.id,
+        created=job.created,
     )
+
+
+def recent_jobs(classifier: Classifier) -> list[JobOut]:
+    """Those who share a link that can only classify do not see each other's."""
+    from ...service.imports.uploads import name_of
+
+    return [
+        replace(job_out(classifier, job), name=name_of(classifier, job.task.upload))
+        for job in job_queue(classifier).recent(_LISTED)
+        if isinstance(job.task, jobs.Import | jobs.Sort)
+        and (may("teach") or (job.caller.seat == classifier.caller.seat and _is_public(job)))
+    ]
+
+
+@route(blueprint, "GET", f"{C}/jobs", access="classify", replies={200: list[JobOut]})
+def list_jobs(classifier: Classifier) -> Response:
+    """The recent and running jobs that sort or import a file, newest first."""
+    found = recent_jobs(classifier)
+    return listed(respond(found, "jobs.html"), len(found))
 
 
 @route(blueprint, "GET", JOB, access="classify", replies={200: JobOut})
@@ -119,8 +143,13 @@ def send_to_review(classifier: Classifier, job: str) -> Response:
     return done(summary, "Sent.", 201, go=path(classifier.head, "review", "uncategorised"))
 
 
+def _is_public(job: jobs.Job) -> bool:
+    """Whether it shows nothing of the stored examples."""
+    return isinstance(job.task, jobs.Sort) and not job.task.people
+
+
 def _visible(classifier: Classifier, id: str) -> jobs.Job:
     job = job_queue(classifier).poll(id)
-    if not may("teach") and not (isinstance(job.task, jobs.Sort) and not job.task.people):
+    if not may("teach") and not _is_public(job):
         raise Forbidden("A key that can only classify sees only the jobs that such a key has started.")
     return job

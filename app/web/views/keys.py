@@ -1,16 +1,19 @@
 """Using a classifier from elsewhere: code to paste, API keys and the share link."""
 
-from flask import Blueprint, Response, render_template
+from flask import Blueprint, Response, render_template, url_for
 
+from ...records.access import allows
 from ...repository.classifier import Classifier
 from ...service.access import api_keys
-from .. import inputs
-from ..links import href
+from .. import inputs, key_cookie
+from ..guard import is_local_only, may
+from ..links import href, path
 from ..operations import C, installation, route
 from ..paging import listed
-from ..replies import Deleted, KeyOut, Link, UsageOut, key_out
+from ..replies import Deleted, KeyOut, Link, Status, UsageOut, key_out
 from ..requests import NewKey, ShareQuery
-from ..responder import done, respond
+from ..responder import done, respond, see, wants_html
+from .jobs import recent_jobs
 
 blueprint = Blueprint("keys", __name__)
 
@@ -18,9 +21,15 @@ blueprint = Blueprint("keys", __name__)
 @route(blueprint, "GET", f"{C}/use", access="teach", replies={200: UsageOut})
 def usage(classifier: Classifier) -> Response:
     """Code that calls this classifier."""
-    context = {"address": href(classifier.head, "classify"), "keyed": bool(installation().config.password)}
+    context = {
+        "address": href(classifier.head, "classify"),
+        "export": href(classifier.head, "export", format="sortwell"),
+        "keyed": bool(installation().config.password),
+        "hint": "Set the environment variable SORTWELL_KEY to a key from the Use it page",
+    }
+    jobs = recent_jobs(classifier) if wants_html() else []
     snippets = (render_template(f"snippets/{name}.txt", **context) for name in UsageOut.__struct_fields__)
-    return respond(UsageOut(*snippets), "use.html", keys=_keys(classifier))
+    return respond(UsageOut(*snippets), "use.html", keys=_keys(classifier), jobs=jobs)
 
 
 @route(blueprint, "GET", f"{C}/keys", access="manage", replies={200: list[KeyOut]})
@@ -31,13 +40,13 @@ def list_keys(classifier: Classifier) -> Response:
 
 @route(blueprint, "POST", f"{C}/keys", access="manage", body=NewKey, replies={201: KeyOut})
 def create_key(classifier: Classifier) -> Response:
-    """Make a key. Its secret is shown only here. One that can only classify also gets a share link."""
+    """Make a key. Its secret is shown only here. One that can classify or teach also gets a link."""
     given: NewKey = inputs.body(NewKey)
     key, secret = api_keys.create_key(classifier, given.name, given.scope)
     out = key_out(classifier.head, key)
     out.key = secret
-    if key.scope == "classify":
-        out.share_href = href(classifier.head, "share", key=secret)
+    if key.scope != "manage":
+        out.share_href, out.local_only = href(classifier.head, "share", key=secret), is_local_only()
     response = respond(out, "new_key.html", 201)
     response.headers.update({"Location": out.href, "HX-Trigger": "changed"})
     return response
@@ -52,9 +61,27 @@ def revoke_key(classifier: Classifier, key: str) -> Response:
 
 @route(blueprint, "GET", f"{C}/share", access="classify", query=ShareQuery, replies={200: Link})
 def share(classifier: Classifier, query: ShareQuery) -> Response:
-    """A page that only classifies, for whoever has the link."""
+    """Where a key's link leads: to a page that only classifies or, with a key that can teach, to Review."""
     head = classifier.head
-    return respond(Link(head.id, href(head, "classify")), "share.html", key=query.key)
+    key, cookie = api_keys.find_key(head, query.key), key_cookie.read()
+    if key and may("teach") and wants_html():
+        response = see(path(head, "review"))
+    else:
+        link = Link(head.id, href(head, "classify"))
+        response = respond(link, "share.html", key=query.key)
+    earlier = cookie and api_keys.find_key(head, cookie.key)
+    # Looking at a link that can do less must not end someone's labelling.
+    if key and wants_html() and (not earlier or allows(key.scope, earlier.scope)):
+        key_cookie.keep(response, head, query.key)
+    return response
+
+
+@route(blueprint, "POST", f"{C}/share/leave", access="classify", replies={200: Status})
+def leave(classifier: Classifier) -> Response:
+    """Have the browser forget the key that a link gave it. The link itself still works."""
+    response = done(Status("Signed out."), "Signed out.", go=url_for("session.login_page"))
+    key_cookie.drop(response, classifier.head)
+    return response
 
 
 def _keys(classifier: Classifier) -> list[KeyOut]:

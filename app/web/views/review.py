@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from ...repository.classifier import Classifier
 from ...service import review
+from ...service.team import share_out
 from ..links import href, path
 from ..operations import C, route, trainer
 from ..paging import listed
@@ -83,9 +84,14 @@ def _queue(
     classifier: Classifier, query: ReviewQuery, find: Callable[..., list[review.Item]], name: str, cards: int
 ) -> Response:
     limit = query.limit or (cards if wants_html() else _JSON_ITEMS)
-    found = [
-        ReviewItem(**asdict(document_out(classifier.head, document)), suggestions=suggestions)
-        for document, suggestions in find(trainer(classifier), limit + len(query.skip), wait=query.wait)
-        if document.id not in query.skip
-    ][:limit]
+
+    def best(count: int) -> list[ReviewItem]:
+        return [
+            ReviewItem(**asdict(document_out(classifier.head, document)), suggestions=suggestions)
+            for document, suggestions in find(trainer(classifier), count + len(query.skip), wait=query.wait)
+            if document.id not in query.skip
+        ][:count]
+
+    waiting = classifier.head.documents - classifier.head.categorised if name == "uncategorised" else None
+    found = share_out(classifier, name, best, limit, waiting)
     return listed(respond(found, "review.html", queue=name, query=query), len(found))
