@@ -20,16 +20,17 @@ FEWEST_HELD_OUT = 8  # with fewer, only the everyday sentences say where to cut
 FEWEST_CHECKED = 30  # answers of spot checks, for them to set the thresholds
 ALWAYS = -1e30  # a threshold that everything reaches
 
-_MANY_EXAMPLES = 1_000
-# The share of examples that may be refused, and that is too unusual to be sure: with few, and with many.
-# Few examples leave more of their subject uncovered, and more of what is near it.
-REFUSED_SHARES = (0.02, 0.008)
-UNFAMILIAR_SHARES = (0.1, 0.05)
+# By the number of held-out examples: the share of them that may be refused, and the share of those with a
+# likely answer that is too unusual to be sure. Few examples leave more of what lies near them uncovered, and
+# are mostly typed to be clear, which real texts are not.
+_EXAMPLES = (300, 750, 3_000)
+_REFUSED_SHARES = (0.02, 0.015, 0.008)
+_UNFAMILIAR_SHARES = (0.3, 0.07, 0.004)
+_LIKELY_ODDS = 2.2  # a likelihood of 0.9
 # Where examples stand far above everyday sentences, real texts are given some of the room between.
 # Words need more of it than embeddings, since one slip of the pen makes a word unknown.
 EVERYDAY_REFUSED, ROOMS = 0.8, (0.7, 0.35)
 _EVERYDAY_REFUSED_BY_NAMES = 0.3  # broad names, such as "travel", fit many everyday sentences
-_EVERYDAY_UNFAMILIAR = 0.98
 
 
 class Sample(NamedTuple):
@@ -56,21 +57,19 @@ def cut_by_examples(sample: Sample, *, encoded: bool, named: bool) -> Cuts:
         cut = np.quantile(others, _EVERYDAY_REFUSED_BY_NAMES) if encoded else ALWAYS
         if len(pile):  # it shows how far above everyday sentences the real texts stand, if they do
             bounds = np.quantile(others, [_EVERYDAY_REFUSED_BY_NAMES / 2, EVERYDAY_REFUSED])
-            cut = np.clip(np.quantile(weigh(pile, weights), REFUSED_SHARES[0]), *bounds)
+            cut = np.clip(np.quantile(weigh(pile, weights), _REFUSED_SHARES[0]), *bounds)
         return Cuts(weights, float(cut), ALWAYS)
 
     weights = _weights(BY_WORDS if not encoded else BY_NAMES if named else BY_EXAMPLES, inside)
     if named:
         weights[Clue.NEAREST] = weights[Clue.NAMED] / 2
     own, others = weigh(inside, weights), weigh(everyday, weights)
-    has_many = len(own) >= _MANY_EXAMPLES
-    lowest, usual = (
-        low_quantile(own, REFUSED_SHARES[has_many]),
-        low_quantile(own, UNFAMILIAR_SHARES[has_many]),
-    )
+    lowest = low_quantile(own, float(np.interp(len(own), _EXAMPLES, _REFUSED_SHARES)))
     refused = float(np.quantile(others, _EVERYDAY_REFUSED_BY_NAMES if named else EVERYDAY_REFUSED))
-    unusual = min(float(np.quantile(others, _EVERYDAY_UNFAMILIAR)), float(np.median(own)))
-    return Cuts(weights, min(lowest, lowest - ROOMS[encoded] * (lowest - refused)), max(usual, unusual))
+    is_likely = inside[:, Clue.ODDS] >= _LIKELY_ODDS
+    likely = own[is_likely] if is_likely.sum() >= FEWEST_HELD_OUT else own
+    usual = low_quantile(likely, float(np.interp(len(own), _EXAMPLES, _UNFAMILIAR_SHARES)))
+    return Cuts(weights, min(lowest, lowest - ROOMS[encoded] * (lowest - refused)), usual)
 
 
 def low_quantile(values: Floats, share: float) -> float:

@@ -17,12 +17,11 @@ NEIGHBOURS = 10
 ROUNDS = 6  # more change almost no guess
 SHARPNESS = 5.0  # of guesses, for scores with a spread of 1; softer ones let small categories grow
 # A text counts half if it fits its category this well, beside 1 for the texts that fit best.
-HALF_RELEVANT, RELEVANCE_SPREAD = 0.35, 0.1
+HALF_RELEVANT, RELEVANCE_SPREAD = 0.3, 0.1
 # The share that the model without the pile keeps: so much, plus this divided by the number of categories.
 # Among few, one that is missing from the pile would take texts from the others and spoil them all.
 ANCHOR, ANCHOR_OF_FEW = 0.2, 1.1
 LEAN_EXAMPLES = 4
-GUESS_WEIGHT = 0.3  # beside 1 for an example
 
 
 class PileGraph(NeighbourGraph):
@@ -61,7 +60,7 @@ def self_train(graph: PileGraph, examples: Moments, names: Names) -> LinearHead:
     for _ in range(ROUNDS):
         memberships = softmax(graph.smooth(scores) * (SHARPNESS / spread(scores))) * relevance[:, None]
         guesses = Moments(memberships.sum(axis=0), memberships.T @ vectors, scatter)
-        head = fit_discriminant(examples.plus(guesses, GUESS_WEIGHT), names, by_angle=True)
+        head = fit_discriminant(examples.plus(guesses), names, by_angle=True)
         learnt = vectors @ head.weights + head.bias
         scale = (1 - anchor) * spread(first_scores) / spread(learnt)
         # With few categories, each keeps the mean score that it had, and so about its share of the pile.
