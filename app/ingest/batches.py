@@ -36,10 +36,16 @@ class Reading(ABC):
 
     name: str
     layout: Layout
+    source: Source | None = None  # of a table
     manifest: dict[str, Any] | None = None  # the first line of an exported classifier
     source: Source | None = None  # of a table
     placement = Placement()
     answers: Mapping[Role, int] = {}  # the columns that an earlier sorting added
+
+    @property
+    def title(self) -> str:
+        """Tells it from the other readings of an upload."""
+        return f"{self.name}, sheet {self.layout.sheet}" if len(self.layout.sheets_read) > 1 else self.name
 
     @abstractmethod
     def batches(self) -> Iterator[Batch]:

@@ -14,12 +14,15 @@ from .tables.table import Table
 
 WORKBOOKS = ("xlsx", "xls", "ods")
 _OLE = b"\xd0\xcf\x11\xe0"
-_TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".psv", ".xls"})
+TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".psv", ".xls"})
 _JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 _DOCUMENT_SUFFIXES = {
     ".html": "html", ".htm": "html", ".xhtml": "html", ".eml": "eml", ".md": "txt", ".markdown": "txt",
 }  # fmt: skip
 _BINARY_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".ods", ".docx", ".pdf", ".zip"})
+_MAILBOX = re.compile(rb"From \S+ +\w{3},? [^\r\n]*\d:\d\d[^\r\n]*\r?\n[\w-]+:")
+# A mail in a Maildir has no telling name, but starts with what the server noted.
+_DELIVERED = re.compile(rb"(?:Return-Path: <|Delivered-To: \S+@|Received: (?:from|by) )", re.IGNORECASE)
 _PAGE = re.compile(rb"\s*<(?:!doctype html|html|table)", re.IGNORECASE)
 
 
@@ -38,8 +41,10 @@ def format_of(source: Source) -> str:
         return "pdf"
     if start.startswith(_OLE) and source.suffix in (".docx", ".xlsx") and _is_encrypted(source):
         raise Unreadable(f"{source.name} is protected by a password. Save a copy without one.")
+    if start.startswith(_OLE) and source.suffix == ".msg":
+        return "msg"
     if start.startswith(b"{\\rtf") or (
-        start.startswith(_OLE) and source.suffix in (".doc", ".docx", ".msg", ".ppt", ".db")
+        start.startswith(_OLE) and source.suffix in (".doc", ".docx", ".ppt", ".db")
     ):
         raise unknown_kind(source.name)
     if start.startswith(_OLE):
@@ -48,41 +53,49 @@ def format_of(source: Source) -> str:
         raise damaged(source.name)
     if source.suffix in _DOCUMENT_SUFFIXES:
         return _DOCUMENT_SUFFIXES[source.suffix]
+    if _MAILBOX.match(start) or (source.suffix in (".mbox", ".mbx") and start.lstrip().startswith(b"From ")):
+        return "mbox"
+    if source.suffix not in (".txt", *TABLE_SUFFIXES) and _DELIVERED.match(start):
+        return "eml"
     if _PAGE.match(start):
-        if source.suffix in _TABLE_SUFFIXES:
+        if source.suffix in TABLE_SUFFIXES:
             raise Unreadable(
                 f"{source.name} is really a web page. Open it in a spreadsheet and save it as XLSX."
             )
         return "html"
-    return "json" if is_json(start.decode("latin-1")) and source.suffix not in _TABLE_SUFFIXES else "text"
+    return "json" if is_json(start.decode("latin-1")) and source.suffix not in TABLE_SUFFIXES else "text"
 
 
 def text_table(
     source: Source, options: ReadOptions, purpose: Purpose, *, alone: bool, filed: bool
 ) -> Table | None:
     """The table in a text file, or None if it is one document, as one `filed` under a category usually is."""
-    from .tables.formats.delimited import delimited_table, find_dialect, is_table, may_be_table
+    from .tables.formats.arff import arff_table, is_arff
+    from .tables.formats.delimited import are_sentences, delimited_table, find_dialect, is_table, may_be_table
     from .tables.formats.lines import fasttext_table, is_fasttext, lines_table
 
-    if filed and not options.lines and source.suffix not in _TABLE_SUFFIXES | _JSON_SUFFIXES:
+    if filed and not options.lines and source.suffix not in TABLE_SUFFIXES | _JSON_SUFFIXES:
         return None
     block = next(text_blocks(source))
     start = block.data
     if options.lines:
         return lines_table(source, start, options)
     if source.suffix in _JSON_SUFFIXES or is_json(start):
-        return json_table(source, options, utf8=False)
+        return json_table(source, options, purpose, utf8=False)
+    if is_arff(start):
+        return arff_table(source)
     if is_fasttext(start):
         return fasttext_table(source)
     labelled = purpose == "teach" and options.category is None
-    if source.suffix in _TABLE_SUFFIXES:
+    if source.suffix in TABLE_SUFFIXES:
         return delimited_table(source, find_dialect(block, labelled=labelled), options)
 
     typed = alone and not source.suffix  # pasted, or piped in
     expected = (typed and labelled) or (alone and bool(options.text_columns or options.category_columns))
     if typed or expected or may_be_table(start):
         dialect = find_dialect(block, labelled=expected)
-        if is_table(block, dialect, expected=expected):
+        sentences = typed and not (options.text_columns or options.category_columns or options.header)
+        if is_table(block, dialect, expected=expected) and not (sentences and are_sentences(block, dialect)):
             return delimited_table(source, dialect, options)
     return lines_table(source, start, options) if typed else None
 
@@ -94,13 +107,13 @@ def _is_encrypted(source: Source) -> bool:
 
 def _zip_format(source: Source) -> str:
     from .archives import Archive
-    from .documents.docx import BODY
+    from .documents.docx import body_name
 
     archive = Archive(source)
-    if BODY in archive:
-        return "docx"
     if "xl/workbook.xml" in archive or "xl/workbook.bin" in archive:
         return "xlsx"
+    if body_name(archive):
+        return "docx"
     if "mimetype" in archive and b"spreadsheet" in head(archive.part("mimetype"), 100):
         return "ods"
     if "mimetype" in archive or "[Content_Types].xml" in archive or "Index/Document.iwa" in archive:

@@ -1,6 +1,7 @@
 """The one way in: files as people have them become readings."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -8,8 +9,9 @@ from ..errors import Invalid, TooLarge, Unreadable
 from ..records.imports import ReadOptions
 from .batches import Batch, Purpose, Reading
 from .blocks import AllTooLarge
-from .documents.reading import SPLITS, DocumentReading, LooseFile, folder_categories
-from .formats import WORKBOOKS, text_table
+from .documents.reading import DocumentReading, LooseFile
+from .folders import SPLITS, folder_categories
+from .formats import TABLE_SUFFIXES, WORKBOOKS, text_table
 from .sources import Source
 from .tables.formats.json_files import json_table
 from .tables.reading import TableReading
@@ -27,7 +29,7 @@ def read(
     purpose: Purpose = "teach",
     remembered: ReadOptions | None = None,
 ) -> list[Reading]:
-    """A reading for each table, and then one for all the loose documents and unreadable files.
+    """A reading for each table or sheet, and then one for all the loose documents and unreadable files.
 
     `remembered` holds the columns used last time. They apply where a file has them and `options` are silent.
     """
@@ -35,24 +37,26 @@ def read(
         raise Invalid("There is no file to read. Choose a file, or a folder that holds some.")
     name = sources[0].name if len(sources) == 1 else f"{len(sources):,} files"
     files = unpack(sources)
+    if unknown := options.files.keys() - {file.source.name for file in files}:
+        raise Invalid(f"There are options for “{min(unknown)[:200]}”, but no file has that name.")
     alone = len(sources) == 1 and any(file.source is sources[0] for file in files)
-    folders = folder_categories([file.source.parts[:-1] for file in files])
-    tables: list[Reading] = []
-    loose: list[LooseFile] = []
     if purpose == "sort" and len(files) > 1 and not options.lines and not all(map(_is_plainly_table, files)):
         return [DocumentReading(name, files, options, purpose, alone)]  # one odd file must not block the rest
+
+    folders = _folders(files)
+    filed = [file for file, folder in zip(files, folders, strict=True) if folder]
+    reader = _TableReader(purpose, remembered, alone, 2 * sum(map(_is_plainly_table, filed)) < len(filed))
+    tables: list[Reading] = []
+    loose: list[LooseFile] = []
     for file, folder in zip(files, folders, strict=True):
         try:
-            table = _table(file, options, purpose, remembered, alone, folder)
+            found = reader.tables(file, options.of_file(file.source.name), folder)
         except (Unreadable, TooLarge) as error:
             if alone or isinstance(error, AllTooLarge):
                 raise
-            table, file = None, LooseFile(file.source, "", error.with_traceback(None))
-        if table:
-            table.source = file.source
-            tables.append(table)
-        else:
-            loose.append(file)
+            found, file = [], LooseFile(file.source, "", error.with_traceback(None))
+        tables += found
+        loose += [] if found else [file]
     if loose:
         return [*tables, DocumentReading(name, loose, options, purpose, alone)]
     if not tables:
@@ -61,35 +65,55 @@ def read(
 
 
 def _is_plainly_table(file: LooseFile) -> bool:
-    return file.format in WORKBOOKS or file.source.suffix in (".csv", ".tsv", ".jsonl")
+    return file.format in (*WORKBOOKS, "mbox") or file.source.suffix in (*TABLE_SUFFIXES, ".jsonl")
 
 
-def _table(
-    file: LooseFile,
-    options: ReadOptions,
-    purpose: Purpose,
-    remembered: ReadOptions | None,
-    alone: bool,
-    folder: str,
-) -> Reading | None:
-    """The file as a table, if it is one. Rows with no category column take that of the file's `folder`."""
-    source, filed = file.source, bool(folder) and folder.casefold() not in SPLITS
-    reading: Reading
-    if file.format in WORKBOOKS:
-        from .tables.sheet_choice import workbook_reading
+def _folders(files: list[LooseFile]) -> list[str]:
+    """The category that each file's place gives it, if any. Several mailboxes are folders themselves."""
+    folders = folder_categories([file.source.parts[:-1] for file in files])
+    mailboxes = [at for at, file in enumerate(files) if file.format == "mbox"]
+    if len(mailboxes) > 1:
+        from .tables.formats.mailboxes import mailbox_categories
 
-        reading = workbook_reading(source, file.format, options, purpose, remembered)
-    elif file.format == "json" and not filed and not options.lines:
-        reading = TableReading(
-            source.name, json_table(source, options, utf8=True), options, purpose, remembered
-        )
-    elif file.format in ("text", "json") and (
-        found := text_table(source, options, purpose, alone=alone, filed=filed)
-    ):
-        reading = TableReading(source.name, found, options, purpose, remembered)
-    else:
-        return None
-    left_open = purpose == "teach" and options.category is None and options.category_columns is None
-    if filed and left_open and not reading.layout.category_columns:
-        return _table(file, replace(options, category=folder), purpose, remembered, alone, folder)
-    return reading
+        for at, name in zip(
+            mailboxes, mailbox_categories([files[at].source for at in mailboxes]), strict=True
+        ):
+            folders[at] = name
+    return ["" if folder.casefold() in SPLITS else folder for folder in folders]
+
+
+@dataclass(frozen=True)
+class _TableReader:
+    purpose: Purpose
+    remembered: ReadOptions | None
+    alone: bool
+    among_documents: bool  # whether most files in the categories' folders are documents
+
+    def tables(self, file: LooseFile, options: ReadOptions, folder: str) -> list[TableReading]:
+        """None if the file is one document. Rows with no category column take that of the file's `folder`."""
+        readings = self._readings(file, options, folder)
+        if not readings or not folder or file.format == "mbox":
+            return readings
+        asked = options.lines or options.sheets or options.text_columns or options.category_columns
+        if self.among_documents and not asked and not any(each.lists_examples for each in readings):
+            return []  # such as an invoice that was written in Excel
+        left_open = self.purpose == "teach" and options.category is None and options.category_columns is None
+        if left_open and not any(each.layout.category_columns for each in readings):
+            return self._readings(file, replace(options, category=folder), folder)
+        return readings
+
+    def _readings(self, file: LooseFile, options: ReadOptions, folder: str) -> list[TableReading]:
+        source, purpose, table = file.source, self.purpose, None
+        if file.format in WORKBOOKS:
+            from .tables.sheet_choice import workbook_readings
+
+            return workbook_readings(source, file.format, options, purpose, self.remembered)
+        if file.format == "mbox":
+            from .tables.formats.mailboxes import mailbox_table
+
+            table = mailbox_table(source, folder)
+        elif file.format == "json" and not folder and not options.lines:
+            table = json_table(source, options, purpose, utf8=True)
+        elif file.format in ("text", "json"):
+            table = text_table(source, options, purpose, alone=self.alone, filed=bool(folder))
+        return [TableReading(source, table, options, purpose, self.remembered)] if table else []

@@ -11,7 +11,7 @@ from typing import IO
 from ..errors import TooLarge, Unreadable
 from ..records import limits
 
-_SYSTEM_FILES = frozenset({"__macosx", "thumbs.db", "desktop.ini", "icon\r"})
+_SYSTEM_FILES = frozenset({"__macosx", "thumbs.db", "desktop.ini", "icon\r", "table_of_contents"})
 
 
 @dataclass(frozen=True)
@@ -97,4 +97,5 @@ def _file_source(name: str, path: Path) -> Source:
 
 def _is_hidden(name: str) -> bool:
     # Office keeps a lock file named ~$... beside each open document.
-    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_FILES
+    # Thunderbird keeps an index named ....msf beside each mailbox.
+    return name.startswith((".", "~$")) or name.endswith(".msf") or name.lower() in _SYSTEM_FILES

@@ -1,13 +1,18 @@
 """The one way from bytes to text: in their stated charset, or else in the one that chardet finds."""
 
 import codecs
+from contextlib import suppress
 
 # Python lists these among its charsets. They are for host names, and take quadratic time on a text.
 _NOT_CHARSETS = ("idna", "punycode")
+# Other charsets, read as UTF-8, give less than one whole character beyond ASCII for each broken one.
+_WHOLE_PER_BROKEN = 2
 
 
 def charset_of(data: bytes) -> str:
     """Raises LookupError if the bytes are no text."""
+    if _is_utf8(data):
+        return "utf-8-sig"
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True, compat_names=False)
@@ -22,3 +27,25 @@ def decode(data: bytes, charset: str | None = None, errors: str = "replace") -> 
     if charset in _NOT_CHARSETS:
         raise LookupError(f"{charset} is no charset")
     return data.decode(charset, errors)
+
+
+def decode_labelled(data: bytes, label: str | None) -> str:
+    """For mail, whose label may be missing, wrong or too narrow. Labels are read as browsers read them."""
+    import webencodings
+
+    label = (label or "us-ascii").lower()
+    wider = webencodings.lookup(label)
+    charset = wider.codec_info.name if wider and wider.name != "replacement" else label
+    # ASCII and Latin-1 are what programs state when they do not know.
+    if "ascii" not in label and not (charset == "cp1252" and _is_utf8(data)):
+        with suppress(LookupError, ValueError):
+            return decode(data, charset)
+    return data.decode() if data.isascii() else decode(data)
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Other charsets seldom form a UTF-8 character by chance, so a few cut ones do not speak against it."""
+    text = data.decode(errors="replace")
+    broken = text.count("\ufffd") - data.count("\ufffd".encode())
+    whole = len(text) - len(text.encode("ascii", "ignore")) - broken
+    return whole > _WHOLE_PER_BROKEN * broken and b"\0" not in data

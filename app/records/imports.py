@@ -3,11 +3,14 @@
 from datetime import date, time, timedelta
 
 from msgspec import UNSET, Struct, UnsetType, json
+from msgspec.structs import asdict, replace
 
 from ..errors import Unreadable
 
 # Layout.format of loose documents, whose rows are files.
 DOCUMENTS_FORMAT = "documents"
+# In place of a sheet's name, which cannot hold a star.
+ALL_SHEETS = "*"
 # The first column of an exported sheet. It tells the reader that the cells carry Sortwell's escapes.
 EXPORT_ID_COLUMN = "sortwell_id"
 # The key under which a record of an exported classifier has its `Details`.
@@ -19,7 +22,8 @@ FORMULA_START = r"'*(?:[\t\r]|\s*[-=+@])"
 class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a person has said about a file. Whatever is null is found from the file."""
 
-    sheet: str | None = None
+    sheet: str | tuple[str, ...] | None = None  # one, several, or ALL_SHEETS
+    sheet_as_category: bool = False  # a sheet's name is the category of its rows
     header: bool | None = None
     lines: bool = False  # a text file holds one text a line, and is not one document
     text_columns: tuple[str, ...] | None = None
@@ -28,6 +32,21 @@ class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     multi_label: bool | None = None  # whether a cell such as "a, b" holds several categories
     category: str | None = None  # the category of every row
     other_columns: tuple[str, ...] = ()  # of a remembered file: those that held neither text nor categories
+    files: dict[str, "ReadOptions"] = {}  # by a file's name, what was said of that file alone
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        return (self.sheet,) if isinstance(self.sheet, str) else self.sheet or ()
+
+    def of_file(self, name: str) -> "ReadOptions":
+        own = self.files.get(name)
+        if own is None:
+            return self
+        said = {key: value for key, value in asdict(own).items() if value != getattr(_SILENT, key)}
+        return replace(self, **said)
+
+
+_SILENT = ReadOptions()
 
 
 class Layout(Struct, kw_only=True):
@@ -44,6 +63,7 @@ class Layout(Struct, kw_only=True):
     # What only a person can settle, by the name of the option that settles it.
     # The fields above hold the best guess.
     doubts: dict[str, str]
+    sheets_read: list[str] = []  # this sheet, and the others of its workbook that are read with it
     separator: str | None = None  # of a CSV file
     paths: dict[str, list[str]] = {}  # the keys that lead to each column of nested JSON
     corrections: bool = False  # it is a sorted file, of which only the corrected rows are taught

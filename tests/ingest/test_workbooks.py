@@ -5,6 +5,8 @@ from datetime import date
 import pytest
 
 from app.errors import Invalid, Unreadable
+from app.ingest.reading import read
+from app.ingest.sources import bytes_source
 from tests.ingest.support import PAIRS, as_ods, as_xls, as_xlsx, load, ods_rows, with_part
 
 ROWS = [("text", "category"), *PAIRS]
@@ -31,7 +33,9 @@ def test_notes_and_empty_sheets_are_passed_over():
 
 def test_two_sheets_of_examples_are_a_doubt_until_one_is_chosen():
     data = as_xlsx(March=ROWS, April=[ROWS[0], *PAIRS[:2]])
-    assert "“March” or “April”" in load("a.xlsx", data).layout.doubts["sheet"]
+    march, april = read([bytes_source("a.xlsx", data)])
+    assert "“March” or “April”" in march.layout.doubts["sheet"]
+    assert april.layout.sheets_read == ["March", "April"]
     chosen = load("a.xlsx", data, sheet="april")
     assert (chosen.pairs, chosen.layout.doubts) == (PAIRS[:2], {})
     with pytest.raises(Invalid, match="no sheet “May”"):

@@ -1,13 +1,16 @@
-"""The subject and body of an email."""
+"""The subject, body and header fields of an email."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from email import message_from_bytes, policy
 from email.errors import MessageError
-from email.message import EmailMessage, Message
+from email.header import decode_header
+from email.message import Message
 from itertools import count
 from typing import Any
 
 from ...errors import TooLarge
-from ...records.charsets import decode
+from ...records.charsets import decode_labelled
 from ..blocks import damaged, whole_bytes
 from ..sources import Source
 from .html import html_text
@@ -16,12 +19,14 @@ _LINES = 2_000_000  # about 100 MB of attachments
 _PARTS = 500
 _DEPTH = 20
 _HEADER_CHARACTERS = 4000
+# Sets an attached mail apart as a mail program would, so that the engine knows it for a forward.
+_FORWARD = "---------- Forwarded message ----------"
 
 
-class _Part(EmailMessage):
+class Mail(Message):
     """Stops the parser at the limits. Its time grows with the square of a header's length, and with depth."""
 
-    def __init__(self, policy: Any = None) -> None:
+    def __init__(self, policy: Any = policy.compat32) -> None:
         super().__init__(policy)
         self.depth, self.numbers = 0, count(1)
 
@@ -36,25 +41,55 @@ class _Part(EmailMessage):
             raise TooLarge(f"a header of more than {_HEADER_CHARACTERS:,} characters")
         super().set_raw(name, value)
 
+    def field(self, name: str) -> str:
+        """A header field as its reader sees it. Many senders put bytes beyond ASCII there unencoded."""
+        raw = next((value for key, value in self.raw_items() if key.lower() == name), "")
+        data = b" ".join(raw[:_HEADER_CHARACTERS].encode("ascii", "surrogateescape").split())
+        try:
+            words = decode_header(data.decode("latin-1"))
+        except MessageError:
+            words = [(data, None)]
+        return "".join(
+            decode_labelled(word if isinstance(word, bytes) else data, charset) for word, charset in words
+        ).strip()
+
+    def body(self) -> str:
+        """Every part that is shown as text. Attached files are left out, but not attached mail."""
+        if not self.is_multipart():
+            return "" if self.get_content_disposition() == "attachment" else self._own_text()
+        parts = [part for part in self.get_payload() if isinstance(part, Mail)]
+        if self.get_content_type() == "message/rfc822":
+            return joined(*(f"{_FORWARD}\n{joined(part.field('subject'), part.body())}" for part in parts))
+        if self.get_content_subtype() == "alternative":
+            parts.sort(key=lambda part: part.get_content_type() != "text/plain")
+            return next(filter(None, map(Mail.body, parts)), "")
+        return joined(*map(Mail.body, parts)) if self.get_content_maintype() == "multipart" else ""
+
+    def _own_text(self) -> str:
+        if self.get_content_type() not in ("text/plain", "text/html"):
+            return ""
+        payload = self.get_payload(decode=True)
+        text = decode_labelled(payload, self.get_content_charset()) if isinstance(payload, bytes) else ""
+        return (html_text(text) if self.get_content_subtype() == "html" else text).strip()
+
 
 def mail_text(source: Source) -> str:
-    """Attachments are left out."""
-    data = whole_bytes(source)
+    with parsed_mail(whole_bytes(source), source.name) as mail:
+        return joined(mail.field("subject"), mail.body())
+
+
+@contextmanager
+def parsed_mail(data: bytes, name: str) -> Iterator[Mail]:
+    """Parts are decoded as they are read, so the faults of the whole block are told under `name`."""
     try:
         if max(data.count(b"\n"), data.count(b"\r")) > _LINES:
             raise TooLarge(f"more than {_LINES:,} lines")
-        message = message_from_bytes(data, _Part, policy=policy.default)
-        subject = str(message.get("subject", ""))
-        part = message.get_body(("plain", "html"))
-        body = "" if part is None else _part_text(part)
+        yield message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), Mail)
     except TooLarge as error:
-        raise TooLarge(f"{source.name} has {error.detail}. Save its text as a text file.") from None
+        raise TooLarge(f"{name} has {error.detail}. Save its text as a text file.") from None
     except (MessageError, LookupError, ValueError, AttributeError, RecursionError) as error:
-        raise damaged(source.name) from error
-    return "\n\n".join(filter(None, [subject.strip(), body.strip()]))
+        raise damaged(name) from error
 
 
-def _part_text(part: Message) -> str:
-    payload = part.get_payload(decode=True)
-    text = decode(payload, part.get_content_charset()) if isinstance(payload, bytes) else ""
-    return html_text(text) if part.get_content_subtype() == "html" else text
+def joined(*parts: str) -> str:
+    return "\n\n".join(filter(None, map(str.strip, parts)))

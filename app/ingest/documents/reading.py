@@ -10,12 +10,11 @@ from ...records.documents import Document
 from ...records.imports import DOCUMENTS_FORMAT, Layout, Problem, ReadOptions
 from ..batches import Batch, Purpose, Reading, fault_of
 from ..blocks import BLOCK_BYTES, AllTooLarge
+from ..folders import folder_categories
 from ..sources import Source
 from .text import plain_text
 
 _FILES_A_BATCH = 200
-# Folders that part a data set, and hold the categories' folders.
-SPLITS = frozenset({"train", "training", "test", "testing", "dev", "val", "valid", "validation"})
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,11 @@ class DocumentReading(Reading):
         self.name, self._files, self._purpose = name, files, purpose
         self._only_text = _text_of(files[0]) if alone else None
         self.texts: Callable[[], Iterator[Extracted]] | None = None  # for a caller who has kept them
-        if options.category is not None or options.category_columns == ():
-            self._categories = [(options.category or "").strip()] * len(files)
-        else:
-            self._categories = folder_categories([file.source.parts[:-1] for file in files])
+        folders = folder_categories([file.source.parts[:-1] for file in files])
+        self._categories = [
+            _category(options.of_file(file.source.name), folder)
+            for file, folder in zip(files, folders, strict=True)
+        ]
         self.layout = Layout(
             format=DOCUMENTS_FORMAT,
             sheets=[],
@@ -99,6 +99,11 @@ class DocumentReading(Reading):
         return Batch(documents, rows, problems, cells, done / len(self._files), sources, unreadable), done
 
 
+def _category(options: ReadOptions, folder: str) -> str:
+    said = options.category is not None or options.category_columns == ()
+    return (options.category or "").strip() if said else folder
+
+
 def _text_of(file: LooseFile) -> str:
     if file.error:
         raise file.error
@@ -115,6 +120,14 @@ def _text_of(file: LooseFile) -> str:
             from .mail import mail_text
 
             text = mail_text(file.source)
+        case "msg":
+            from .outlook import outlook_text
+
+            text = outlook_text(file.source)
+        case "xlsx" | "xls" | "ods":
+            from .workbook import workbook_text
+
+            text = workbook_text(file.source, file.format)
         case "html":
             from .html import html_text
 
@@ -122,17 +135,3 @@ def _text_of(file: LooseFile) -> str:
         case _:
             text = plain_text(file.source)
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
-
-
-def folder_categories(folders: list[list[str]]) -> list[str]:
-    """The first folder in which the paths differ. A top folder that holds every file is no category."""
-    depth = 0
-    while True:
-        names = {path[depth].casefold() for path in folders if len(path) > depth}
-        goes_deeper = any(len(path) > depth + 1 for path in folders)
-        if not goes_deeper or not (len(names) == 1 or names <= SPLITS):
-            break
-        depth += 1
-    if depth == 0 and len(names) == 1 and all(folders):
-        return [""] * len(folders)
-    return [path[depth].strip() if len(path) > depth else "" for path in folders]

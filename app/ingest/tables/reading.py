@@ -15,6 +15,7 @@ from ...records.documents import Details, Document, Tokens, category_key, detail
 from ...records.imports import DETAILS_KEY, FORMULA_START, Layout, Problem, ReadOptions, cell_text
 from ..batches import Batch, Purpose, Reading, fault_of
 from ..blocks import too_many_rows
+from ..sources import Source
 from .answers import is_corrected
 from .layout.categories import FLAGS, listed_names
 from .layout.plans import Plan, plan_table
@@ -27,11 +28,16 @@ Names = tuple[str, ...]
 
 class TableReading(Reading):
     def __init__(
-        self, name: str, table: Table, options: ReadOptions, purpose: Purpose, remembered: ReadOptions | None
+        self,
+        source: Source,
+        table: Table,
+        options: ReadOptions,
+        purpose: Purpose,
+        remembered: ReadOptions | None,
     ) -> None:
-        self.name, self.manifest = name, table.manifest
+        self.source, self.name, self.manifest = source, source.name, table.manifest
         self._table, self._purpose = table, purpose
-        self._plan = plan = plan_table(name, table, options, purpose, remembered)
+        self._plan = plan = plan_table(source.name, table, options, purpose, remembered)
         self.placement, self.answers = table.placement, plan.answers
         self._given = listed_names([options.category if purpose == "teach" else None])
         sampled = self._categories([column.cells for column in plan.categories], count=0)
@@ -49,6 +55,20 @@ class TableReading(Reading):
             paths=table.paths,
             corrections=plan.corrections,
         )
+
+    @property
+    def lists_examples(self) -> bool:
+        """Whether the rows are plainly texts to learn from, and not the lines of an invoice or a form."""
+        plan = self._plan
+        named = [column for column in plan.categories if column.meaning.role == "category"]
+        nothing_else = len(plan.text) + len(named) == len(self._table.columns)
+        return nothing_else or plan.text[-1].meaning == ("text", 3)
+
+    @property
+    def is_lookup(self) -> bool:
+        """Whether the best that it has for a text is a name or code that differs in every row."""
+        text = self._plan.text[-1]
+        return text.meaning.role not in ("text", "title") and text.words < 3 and text.repetition < 0.1
 
     def batches(self) -> Iterator[Batch]:
         table, count = self._table, 0

@@ -1,10 +1,12 @@
-"""Chooses the sheet of a workbook that holds the documents."""
+"""Chooses the sheets of a workbook that hold the documents."""
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ...errors import Invalid, Unreadable
-from ...records.imports import ReadOptions
-from ..batches import Purpose, Reading
+from ...records.imports import ALL_SHEETS, ReadOptions
+from ..batches import Purpose
 from ..sources import Source
 from .formats.workbooks import Workbook
 from .reading import TableReading
@@ -13,7 +15,7 @@ from .reading import TableReading
 class _Sheet(NamedTuple):
     name: str
     height: int
-    reading: Reading
+    reading: TableReading
 
     @property
     def merit(self) -> tuple[bool, bool]:
@@ -21,41 +23,64 @@ class _Sheet(NamedTuple):
         layout = self.reading.layout
         return bool(layout.category_columns), layout.header and len(layout.columns) > 1
 
+    def is_like(self, other: "_Sheet") -> bool:
+        ours, theirs = self.reading.layout, other.reading.layout
+        return self is other or (theirs.header and self.height > 1 and ours.columns == theirs.columns)
 
-def workbook_reading(
+
+def workbook_readings(
     source: Source, format: str, options: ReadOptions, purpose: Purpose, remembered: ReadOptions | None
-) -> Reading:
+) -> list[TableReading]:
+    """A reading for each sheet that was asked for, or else for the likeliest and those with its columns."""
     workbook = Workbook(source, format)
-    sheets, mismatch = [], None
-    for name in workbook.candidates(options.sheet):
-        if found := workbook.table(name, options):
-            table, height = found
-            try:
-                sheets.append(
-                    _Sheet(name, height, TableReading(source.name, table, options, purpose, remembered))
-                )
-            except Invalid as error:  # the columns asked for may be on another sheet
-                mismatch = mismatch or error
-    if not sheets:
-        place = f"The sheet “{options.sheet}” of {source.name}" if options.sheet else source.name
-        raise mismatch or Unreadable(f"{place} is empty. Choose one that holds your texts.")
+    asked = options.sheets or ((ALL_SHEETS,) if options.sheet_as_category else ())
 
+    def sheet(name: str, options: ReadOptions) -> list[_Sheet]:
+        found = workbook.table(name, options)
+        options = replace(options, category=name) if options.sheet_as_category else options
+        if not found:
+            return []
+        return [_Sheet(name, found[1], TableReading(source, found[0], options, purpose, remembered))]
+
+    sheets, lacking = list[_Sheet](), dict[str, Invalid]()
+    for name in workbook.named(asked):
+        try:
+            sheets += sheet(name, options)
+        except Invalid as error:  # the columns asked for may be on another sheet
+            lacking[name] = error
+    if not sheets:
+        place = f"The sheet “{asked[0]}” of {source.name}" if _names_sheets(asked) else source.name
+        raise next(iter(lacking.values()), Unreadable(f"{place} is empty. Choose one that holds your texts."))
+    for name in lacking if _names_sheets(asked) else ():
+        sheets += sheet(name, replace(options, text_columns=None, category_columns=None, id_column=None))
+
+    sheets = sheets if asked else _likeliest(sheets, source.name)
+    sheets.sort(key=lambda each: workbook.sheets.index(each.name))
+    for each in sheets:
+        layout = each.reading.layout
+        layout.sheets, layout.sheet = workbook.sheets, each.name
+        layout.sheets_read = [other.name for other in sheets]
+    return [each.reading for each in sheets]
+
+
+def _names_sheets(asked: tuple[str, ...]) -> bool:
+    return bool(asked) and ALL_SHEETS not in asked
+
+
+def _likeliest(sheets: list[_Sheet], file: str) -> list[_Sheet]:
+    """A list of customers or codes may be far longer than the sheet that looks things up in it."""
+    if any(sheet.merit[1] and not sheet.reading.is_lookup for sheet in sheets):
+        sheets = [sheet for sheet in sheets if not sheet.reading.is_lookup]
     tallest = max(sheet.height for sheet in sheets)
     sizeable = [sheet for sheet in sheets if sheet.height >= tallest / 5]
     best = max(sizeable, key=lambda sheet: (sheet.merit, sheet.height))
-    layout = best.reading.layout
+    alike = [sheet for sheet in sheets if sheet.is_like(best)]
     rivals = [
-        sheet.name
-        for sheet in sheets
-        if (sheet in sizeable and sheet.merit == best.merit)
-        or (layout.header and sheet.height > 1 and sheet.reading.layout.columns == layout.columns)
+        sheet for sheet in sheets if sheet in alike or (sheet in sizeable and sheet.merit == best.merit)
     ]
-    last_used = [sheet for sheet in sheets if remembered and sheet.name == remembered.sheet]
-    if last_used and last_used[0].name in rivals:
-        best, rivals = last_used[0], []
-    layout = best.reading.layout
-    layout.sheets, layout.sheet = workbook.sheets, best.name
     if len(rivals) > 1:
-        names = " or ".join(f"“{name}”" for name in rivals)
-        layout.doubts["sheet"] = f"The texts in {source.name} could be on the sheet {names}. Say which."
-    return best.reading
+        names = " or ".join(f"“{sheet.name}”" for sheet in rivals)
+        alike[0].reading.layout.doubts["sheet"] = (
+            f"The texts in {file} could be on the sheet {names}. Say which: one, several or all."
+        )
+    return alike

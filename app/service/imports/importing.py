@@ -90,7 +90,7 @@ def import_files(
     def feed(intake: Intake) -> _Extras:
         adoption = None
         for done, reading in enumerate(readings):
-            file = reading.name if len(readings) > 1 else UNSET
+            file = reading.title if len(readings) > 1 else UNSET
             if reading.manifest is not None:
                 adoption = adopt(intake.draft, read_manifest(reading.manifest), may_configure=may_configure)
                 if not adoption:

@@ -27,6 +27,7 @@ class _Label(NamedTuple):
     identities: tuple[str, ...]
     # The keys that such a row may have been stored under before categories were merged or swapped.
     former_keys: set[int]
+    spellings: tuple[str, ...]  # the names that the row's own are taken as
 
 
 class Intake:
@@ -44,6 +45,9 @@ class Intake:
         self._labels: dict[tuple[str, ...], _Label] = {}
         self._predecessors: dict[str, list[str]] = {}
         self._per_set: Counter[tuple[str, ...]] = Counter()
+        self._spellings: Counter[str] = Counter()
+        self._meant: dict[str, str] = {}  # the identity behind each name in the files
+        self._earlier = set(draft.taxonomy.categories)
         self._keys: set[int] = set()  # the text and content keys of the rows so far
         self._ids: dict[str, int] = {}
         self._uncategorised: dict[int, int] = {}  # by text key
@@ -80,10 +84,13 @@ class Intake:
             elif not self._is_known(label, text, content, found):
                 self._take_new(document, label.identities, text, content, text in found)
         self._per_set.update(label.identities for label in labels)
+        for spellings, count in Counter(label.spellings for label in labels).items():
+            self._spellings.update(dict.fromkeys(spellings, count))
         self.summary.rows += len(taken)
         self.summary.duplicates += len(taken) - (self.summary.added - added)
 
     def finish(self) -> ImportSummary:
+        self._take_commonest_spellings()
         counts: Counter[str] = Counter()
         self.summary.none = self._per_set.pop(NONE, 0)
         for identities, rows in self._per_set.items():
@@ -98,6 +105,17 @@ class Intake:
         self.summary.uncategorised = self._per_set[()]
         self.summary.problems.sort(key=lambda problem: (problem.file or "", problem.row))
         return self.summary
+
+    def _take_commonest_spellings(self) -> None:
+        """A new category was named by its first row, which may be the odd one."""
+        taxonomy, named = self.draft.taxonomy, set(self._earlier)
+        for spelling, _ in self._spellings.most_common():
+            identity = taxonomy.named(spelling)
+            if identity and identity not in named:
+                named.add(identity)
+                taxonomy.change(identity, replace(taxonomy.categories[identity], name=spelling))
+        ours = {name: taxonomy.categories[identity].name for name, identity in self._meant.items()}
+        self.summary.merged = {name: taken for name, taken in ours.items() if taken != name.strip()}
 
     def still_holds(self, head: Head) -> bool:
         """Whether the decisions stand, given the documents that others have written since the draft began."""
@@ -131,9 +149,7 @@ class Intake:
         for name, target in kept.items():
             if taxonomy.means_none(target):
                 continue
-            identity = taxonomy.resolve(target, locked=True)
-            if (ours := taxonomy.categories[identity].name) != name.strip():
-                self.summary.merged[name] = ours
+            identity = self._meant[name] = taxonomy.resolve(target, locked=True)
             if identity not in self._predecessors:
                 self._predecessors[identity] = taxonomy.predecessors(identity)
             # A name that was swapped is still the identity of the category that had it first.
@@ -144,7 +160,7 @@ class Intake:
                 dict.fromkeys(map(category_key, [identity, *first_name, *self._predecessors[identity]]))
             )
         former_keys = label_keys(pasts) - {content_key(0, identities)} if pasts else set()
-        self._labels[typed] = _Label(identities, former_keys)
+        self._labels[typed] = _Label(identities, former_keys, tuple(kept.values()))
         return self._labels[typed]
 
     def _look_up(

@@ -137,7 +137,7 @@ def _shown(cell: object) -> str:
 def _categories(head: Head, typed: Counter[str]) -> list[CategoryPreview]:
     taxonomy, merges = head.taxonomy, merges_for(head)
     found: dict[str, CategoryPreview] = {}
-    for name, rows in typed.items():
+    for name, rows in typed.most_common():
         key, own, meant = category_key(name), taxonomy.named(name), taxonomy.find(name)
         ours = meant and taxonomy.categories[meant].name
         merged_into = None if own else merges.get(key, ours)

@@ -11,7 +11,7 @@ from ....records.imports import EXPORT_ID_COLUMN, ReadOptions
 from ...blocks import BLOCK_BYTES, Block, lines_of, text_blocks, whole_lines
 from ...sources import Source
 from ..layout.names import is_known
-from ..layout.profiles import is_code
+from ..layout.profiles import is_code, word_count
 from ..table import Chunk, Table, too_many_columns
 from .dialects import CELL_CHARACTERS, Dialect, dialect_of
 from .grids import grid_table, rejoined
@@ -20,6 +20,15 @@ _ROWS_LOOKED_AT = 1000
 _CELLS_A_BLOCK = 2 * BLOCK_BYTES  # only one endless row can pass this
 # Excel's note of the separator, or the fence around a table copied from a chat. Neither is a row.
 _OPENING = re.compile(r'\A(?:"?sep=([,;|\t])"?[,;\t]*|```\w*)(?:\r\n?|\n)', re.IGNORECASE)
+
+_LABEL_WORDS = 4
+_FEW_LINES = 10  # so few that a category need not come twice
+# How the words start that a comma sets apart at either end of a sentence.
+_ASIDE = re.compile(
+    r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|please|thanks|thank you|sorry|yes|no|ok|okay"
+    r"|well|also|again|too|however|but|and|i|it"
+    r"|hallo|guten|danke|bitte|bonjour|merci|hola|gracias|por favor|ciao)\b"
+)
 
 
 def delimited_table(source: Source, dialect: Dialect, options: ReadOptions) -> Table:
@@ -42,7 +51,8 @@ def may_be_table(start: str) -> bool:
     """A quick look that spares most prose the sniffer: many lines have a separator with no space after it."""
     lines = [line for line in lines_of(start[:8000])[:30] if line.strip()]
     return (
-        len(lines) > 1 and sum(bool(re.search(r"\S[\t;|,]+[^\s]", line)) for line in lines) >= len(lines) / 3
+        len(lines) > 1
+        and sum(bool(re.search(r"\S(?: *+\t *+|[;|,])+[^\s]", line)) for line in lines) >= len(lines) / 3
     )
 
 
@@ -62,6 +72,34 @@ def is_table(start: Block[str], dialect: Dialect, *, expected: bool) -> bool:
     columns = zip(*(row for row in rows if len(row) == width), strict=True)
     orderly = any(all(map(is_code, cells)) or 1 < len(set(cells)) < len(cells) for cells in columns)
     return expected or (len(rows) > 1 and len(rows[0]) > 1 and (orderly or dialect.separator == "\t"))
+
+
+def are_sentences(start: Block[str], dialect: Dialect) -> bool:
+    """Whether typed lines are texts with commas in them, as no column holds anything like categories."""
+    rows = _first_rows(start, dialect)
+    if dialect.separator not in ",;" or any(
+        sum(is_known(cell.strip()) for cell in row) > 1 for row in rows[:5]
+    ):
+        return False
+    lines = [line for line in _first_lines(start)[:_ROWS_LOOKED_AT] if line.strip()]
+    spaceless = re.compile(rf'{dialect.separator}(?!\s|\d{{2,3}}\b)|"{dialect.separator}')
+    if sum(bool(spaceless.search(line)) for line in lines) >= 0.8 * len(lines):
+        return False
+    if sum(len(row) > 1 for row in rows) < 0.8 * len(rows):
+        return True
+    parted = [row for row in rows if len(row) > 1]
+    return not any(_are_labels([row[end].strip() for row in parted], last=end == -1) for end in (0, -1))
+
+
+def _are_labels(cells: list[str], *, last: bool) -> bool:
+    """Short, and either repeated or, at the end of a few lines, single words."""
+    names = Counter(cell.casefold() for cell in cells)
+    asides = sum(count for name, count in names.items() if name.endswith(tuple(".?!")) or _ASIDE.match(name))
+    if asides > len(cells) / 5 or any(word_count(name) > _LABEL_WORDS for name in names):
+        return False
+    repeated = sum(count for count in names.values() if count > 1)
+    few_words = last and 1 < len(cells) <= _FEW_LINES and all(word_count(name) == 1 for name in names)
+    return len(names) > 1 and (repeated >= len(cells) / 2 or few_words)
 
 
 def _is_spaced(rows: list[list[str]], labelled: bool) -> bool:

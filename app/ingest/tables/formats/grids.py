@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 from ....errors import TooLarge
@@ -32,8 +32,13 @@ def grid_table(
     tidied = top
     if delimited and separator != "\t" and not regular:
         tidied = {number: rejoined(row, separator) for number, row in top.items()}
-    first, has_header = find_header(tidied, options)
-    header = top[first - 1] if has_header else None
+    first, header_row = find_header(tidied, options)
+    header = None if header_row is None else top[header_row]
+    if header and header_row == first - 2:  # a question over several columns is named only above the first
+        below = top[first - 1]
+        header = [
+            other if is_blank(name) else name for name, other in zip_longest(header, below, fillvalue="")
+        ]
     body = [row for number, row in tidied.items() if number >= first]
     width = _width(header, body) if delimited else max(lengths, default=1)
     names = _fitted(header or [], width, separator)[:width]
@@ -58,7 +63,7 @@ def grid_table(
         separator=separator,
         placement=Placement(
             {number: row for number, row in top.items() if number < first},
-            first - 1 if header else None,
+            header_row,
             left,
         ),
     )

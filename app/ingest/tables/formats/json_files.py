@@ -12,6 +12,7 @@ import msgspec
 from ....errors import Unreadable
 from ....records import limits
 from ....records.imports import ReadOptions
+from ...batches import Purpose
 from ...blocks import LINE_LENGTH, Block, byte_blocks, check_growth, text_blocks, unpacks_too_far, whole_lines
 from ...sources import Source
 from ..layout.names import meaning
@@ -31,7 +32,7 @@ def is_json(start: str) -> bool:
     return bool(_START.match(start[:20_000]))
 
 
-def json_table(source: Source, options: ReadOptions, *, utf8: bool) -> Table:
+def json_table(source: Source, options: ReadOptions, purpose: Purpose, *, utf8: bool) -> Table:
     """JSON is UTF-8 by definition, so it goes to the parser as bytes. Windows tools write UTF-16 too."""
     blocks = partial(_utf8_blocks if utf8 else _transcoded_blocks, source)
     first = next(blocks())
@@ -46,6 +47,7 @@ def json_table(source: Source, options: ReadOptions, *, utf8: bool) -> Table:
             source.name,
             "jsonl",
             options,
+            purpose,
             lambda: _line_records(source, whole_lines(blocks(), source.name, longest)),
         )
     data = bytearray()
@@ -56,7 +58,7 @@ def json_table(source: Source, options: ReadOptions, *, utf8: bool) -> Table:
             raise unpacks_too_far(source.name, limits.FILE_BYTES)
     _check_values(source, data)
     return records_table(
-        source.name, "json", options, partial(_listed_records, _records_in(data, source.name))
+        source.name, "json", options, purpose, partial(_listed_records, _records_in(data, source.name))
     )
 
 

@@ -5,8 +5,11 @@ from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from ....records.imports import DETAILS_KEY, ReadOptions
-from ..layout.categories import NAME_KEYS
+from ...batches import Purpose
+from ..layout.categories import NAME_KEYS, is_choice
+from ..layout.names import meaning
 from ..table import Chunk, Row, Table, distinct_names, first_chunks
+from .annotations import tool_of
 from .grids import grid_table
 
 Path = tuple[str, ...]
@@ -39,16 +42,22 @@ class Records(NamedTuple):
 
 
 def records_table(
-    name: str, format: str, options: ReadOptions, stream: Callable[[], Iterator[Records]]
+    name: str, format: str, options: ReadOptions, purpose: Purpose, stream: Callable[[], Iterator[Records]]
 ) -> Table:
     start = first_chunks(stream())
     manifest = _manifest(start[0].rows)
 
-    def without_manifest(records: Records) -> Records:
+    objects = [record for part in start for record in part.rows if type(record) is dict]
+    tool = tool_of(objects) if purpose == "teach" else None  # a file to sort comes back as it was
+
+    def prepared(records: Records) -> Records:
+        if tool:
+            rows = [tool.labelled(record) if type(record) is dict else record for record in records.rows]
+            return records._replace(rows=rows)
         is_first = manifest is not None and records.first == 1
         return records._replace(first=2, rows=records.rows[1:]) if is_first else records
 
-    values = [record for part in map(without_manifest, start) for record in part.rows]
+    values = [record for part in map(prepared, start) for record in part.rows]
     kinds = set(map(type, values))
     if list in kinds and dict not in kinds:
         return grid_table(name, format, lambda: map(_grid_chunk, stream()), options, ",")
@@ -56,7 +65,7 @@ def records_table(
     columns = distinct_names([".".join(path) for path in paths], name)
 
     def chunk(records: Records) -> Chunk:
-        return _RecordChunk(without_manifest(records), paths)
+        return _RecordChunk(prepared(records), paths)
 
     return Table(
         format,
@@ -65,6 +74,7 @@ def records_table(
         list(map(chunk, start)),
         paths={column: list(path) for column, path in zip(columns, paths, strict=True) if path != (column,)},
         manifest=manifest,
+        category_columns=tool.keys if tool else [],
     )
 
 
@@ -148,18 +158,20 @@ def _paths(objects: list[dict[str, Any]], above: Path = ()) -> list[Path]:
         inner = [record[key] for record in objects if record.get(key) is not None] if key in nesting else []
         if key == DETAILS_KEY:
             continue
-        if key != "tokens" and len(above) < _DEPTH and _is_group(inner):
+        if key != "tokens" and len(above) < _DEPTH and _is_group(key, inner):
             paths += _paths(inner, (*above, key))
         else:
             paths.append((*above, key))
     return paths
 
 
-def _is_group(values: list[Any]) -> bool:
+def _is_group(key: str, values: list[Any]) -> bool:
     """Whether these are objects whose keys are columns. `{"id": "billing"}` is just a category."""
     if not all(isinstance(value, dict) for value in values):
         return False
     keys = set(chain.from_iterable(values))
+    if keys == {"choices"} or (meaning(key).role == "category" and all(map(is_choice, values))):
+        return False
     return len(keys) <= _NESTED_KEYS and not keys <= _NAME_OBJECT_KEYS
 
 

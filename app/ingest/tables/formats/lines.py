@@ -24,7 +24,7 @@ def fasttext_table(source: Source) -> Table:
     def cells(line: str) -> Row:
         return [_LABEL.sub("", line).strip(), [label.removesuffix(",") for label in _LABEL.findall(line)]]
 
-    chunks = partial(_chunks, source, cells, 0)
+    chunks = partial(line_chunks, source, cells, 0)
     return Table("fasttext", ["text", "labels"], chunks, first_chunks(chunks()))
 
 
@@ -33,13 +33,13 @@ def lines_table(source: Source, start: str, options: ReadOptions) -> Table:
     header = options.header
     if header is None:
         header = (is_known(first) and meaning(first) == ("text", 3)) or first in (options.text_columns or ())
-    chunks = partial(_chunks, source, lambda line: [line], int(header))
+    chunks = partial(line_chunks, source, lambda line: [line], int(header))
     return Table(
         "lines", [first if header and first else "text"], chunks, first_chunks(chunks()), named=header
     )
 
 
-def _chunks(source: Source, cells: Callable[[str], Row], skipped: int) -> Iterator[Chunk]:
+def line_chunks(source: Source, cells: Callable[[str], Row], skipped: int) -> Iterator[Chunk]:
     number = 1 + skipped
     for text, progress, last in whole_lines(text_blocks(source), source.name):
         rows = [cells(line.rstrip("\r\n")) for line in lines_of(text)[skipped:]]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ....errors import Invalid, Unreadable
 from ....records.documents import category_key
-from ....records.imports import ReadOptions
+from ....records.imports import ALL_SHEETS, ReadOptions
 from ...blocks import damaged, whole_bytes
 from ...sources import Source
 from ..table import Chunk, Table
@@ -32,17 +32,27 @@ class Workbook:
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(whole_bytes(source)))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheets = [sheet.name for sheet in sheets]
-        self._visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        self.visible = shown or self.sheets
 
-    def candidates(self, asked: str | None) -> list[str]:
-        """The sheet asked for, or else those that a person sees."""
-        if asked is None:
-            return self._visible or self.sheets
+    def named(self, asked: tuple[str, ...]) -> list[str]:
+        """The sheets asked for, or else those that a person sees."""
+        if not asked or ALL_SHEETS in asked:
+            return self.visible
+        return list(dict.fromkeys(map(self._sheet_named, asked)))
+
+    def rows(self, name: str) -> Iterator[list[Any]]:
+        with self._explained():
+            sheet = self._book.get_sheet_by_name(name)
+            for row in sheet.iter_rows() if sheet.start else ():
+                yield list(map(_as_typed, row))
+
+    def _sheet_named(self, asked: str) -> str:
         found = [sheet for sheet in self.sheets if category_key(sheet) == category_key(asked)]
         if not found:
             names = ", ".join(f"“{sheet}”" for sheet in self.sheets)
             raise Invalid(f"{self._name} has no sheet “{asked}”. Choose one of {names}.", sheets=self.sheets)
-        return found[:1]
+        return found[0]
 
     def table(self, name: str, options: ReadOptions) -> tuple[Table, int] | None:
         """A sheet and its number of rows, unless it is empty."""

@@ -10,6 +10,7 @@ from .names import is_workflow_state
 from .profiles import Profile
 
 _FEW_ROWS = 20  # below this, values that never repeat may still be categories
+_COMPARED_COLUMNS = 50  # each with each
 _NAMED = 3  # the rank from which a name settles the category column
 _WEAKLY_NAMED, _UNNAMED, _ASIDE = 2, 1, 0
 _BESIDE_THE_POINT = ("aside", "metadata")
@@ -23,6 +24,7 @@ class Choice(NamedTuple):
 def choose_text(columns: list[Profile]) -> Choice:
     """The main text, after any subject or title."""
     usable = [column for column in columns if _may_be_text(column)]
+    usable = _without_copies(usable) if 1 < len(usable) <= _COMPARED_COLUMNS else usable
     if not usable:
         filled = [column for column in columns if column.values and column.meaning.role != "category"]
         longest = max(filled or columns, key=lambda column: column.length)
@@ -95,6 +97,20 @@ def _may_be_text(column: Profile) -> bool:
     if column.is_structure:
         return False
     return role in ("title", "unknown") or (_is_prose(column) and column.words >= 6 and not _is_named(column))
+
+
+def _without_copies(columns: list[Profile]) -> list[Profile]:
+    """Helpdesks export a text twice, as `subject` and `raw_subject` or with and without its HTML."""
+    kept: list[Profile] = []
+    for column in sorted(columns, key=lambda each: (each.has_markup, -each.meaning.rank, len(each.name))):
+        if not any(_is_copy(column, other) for other in kept):
+            kept.append(column)
+    return _in_order(kept)
+
+
+def _is_copy(one: Profile, other: Profile) -> bool:
+    pairs = [pair for pair in zip(one.gists, other.gists, strict=True) if any(pair)]
+    return sum(ours == theirs for ours, theirs in pairs) > 0.7 * len(pairs) > 0
 
 
 def _text_order(column: Profile) -> tuple[int, bool, float]:

@@ -3,25 +3,33 @@
 from collections import Counter
 from itertools import takewhile
 from statistics import median
+from typing import NamedTuple
 
 from ....records.documents import category_key
 from ....records.imports import EXPORT_ID_COLUMN, ReadOptions, cell_text
 from ..table import Row
 from .categories import FLAGS
 from .names import is_known, meaning
-from .profiles import is_code, word_count
+from .profiles import is_code, is_number, word_count
 
 _PREAMBLE_ROWS = 12
 _COLUMNS_LOOKED_AT = 40
 _ROWS_COMPARED = 100
 _MANY_VALUES = 30
+# SurveyMonkey's second row.
+_ANSWER_KINDS = frozenset({"response", "open-ended response", "other (please specify)"})
 _CLEAR = 2.0  # the evidence needed to pass over rows above a header
 
 
-def find_header(top: dict[int, Row], options: ReadOptions) -> tuple[int, bool]:
-    """The number of the first row of data, and whether a header is above it. `top` has no blank rows."""
+class Start(NamedTuple):
+    data: int  # the number of the first row of data
+    header: int | None = None  # of the row that names the columns
+
+
+def find_header(top: dict[int, Row], options: ReadOptions) -> Start:
+    """`top` has no blank rows."""
     if not top:
-        return 1, False
+        return Start(1)
     numbers = list(top)
     rows = [[cell_text(cell).strip() for cell in row[:_COLUMNS_LOOKED_AT]] for row in top.values()]
     filled = [sum(map(bool, row)) for row in rows]
@@ -29,6 +37,8 @@ def find_header(top: dict[int, Row], options: ReadOptions) -> tuple[int, bool]:
     notes = sum(1 for _ in takewhile(lambda row: row[0].startswith("# ") and not any(row[1:]), rows))
     if 0 < notes < len(rows) and filled[notes] > 1:
         return find_header({number: top[number] for number in numbers[notes:]}, options)
+    if options.header is not False and (extra := _survey_rows(rows)):
+        return Start(numbers[extra] + 1, numbers[0])
     asked = {
         category_key(name) for name in (*(options.text_columns or ()), *(options.category_columns or ()))
     }
@@ -46,8 +56,35 @@ def find_header(top: dict[int, Row], options: ReadOptions) -> tuple[int, bool]:
     if best == 0 and lone_title and not any(map(is_known, rows[0])):
         return find_header({number: top[number] for number in numbers[1:]}, options)
     if best_evidence > 0 if options.header is None else options.header:
-        return numbers[best] + 1, True
-    return numbers[0], False
+        return Start(numbers[best] + 1, numbers[best])
+    return Start(numbers[0])
+
+
+def _survey_rows(rows: list[list[str]]) -> int:
+    """How many more header rows follow the first. Survey tools give each question's wording and id there."""
+    for index, row in enumerate(rows[1:3], 1):
+        if row[0].startswith(('{"ImportId"', "{'ImportId'")):
+            return index
+    if len(rows) < 3 or len(rows[0]) < 3 or sum(map(bool, rows[0])) < 3:
+        return 0
+    first, second, *below = rows[:_ROWS_COMPARED]
+    # The columns of ids, dates and numbers. Both header rows have words there, or the second has nothing.
+    coded = [
+        index
+        for index in range(min(len(first), len(second)))
+        if (values := [row[index] for row in below if index < len(row) and row[index]])
+        and all(map(is_code, values))
+    ]
+    if len(coded) < 2 or any(is_number(first[at]) or is_code(second[at]) for at in coded):
+        return 0
+    worded = all(first[at] and any(map(str.isalpha, second[at])) for at in coded) and len(coded) > 2
+    echoes = sum(_squeezed(first[at]) == _squeezed(second[at]) != "" for at in coded)
+    kinds = not second[0] and not _ANSWER_KINDS.isdisjoint(map(str.casefold, second))
+    return int(kinds or (first != second and (echoes > 0 or (worded and any(map(is_known, first))))))
+
+
+def _squeezed(name: str) -> str:
+    return name.casefold().replace(" ", "")
 
 
 def _evidence(row: list[str], below: list[list[str]], asked: set[str]) -> float:
@@ -56,12 +93,14 @@ def _evidence(row: list[str], below: list[list[str]], asked: set[str]) -> float:
         return 100
     if len(row) > 1 and [cell for cell in row if cell] == list(map(str, range(sum(map(bool, row))))):
         return _CLEAR if row[-1] not in ("", "0") else 0  # pandas numbers the columns that have no names
-    evidence = 0.0
-    for index, cell in enumerate(row):
-        values = [other[index] for other in below if index < len(other) and other[index]]
-        if cell:
-            evidence += _cell_evidence(cell, values)
-    return evidence
+    found = [
+        (cell, _cell_evidence(cell, [other[index] for other in below if index < len(other) and other[index]]))
+        for index, cell in enumerate(row)
+        if cell
+    ]
+    # Beside clear names, years or question numbers are names too, however many there are.
+    clear = sum(is_known(cell) and evidence > 0 for cell, evidence in found) > 1
+    return sum(evidence for cell, evidence in found if not (clear and is_code(cell)))
 
 
 def _cell_evidence(cell: str, values: list[str]) -> float:
@@ -72,6 +111,8 @@ def _cell_evidence(cell: str, values: list[str]) -> float:
         return -3
     some = values[:_ROWS_COMPARED]
     codes = sum(map(is_code, some))
+    if cell[0].isalpha() and is_code(cell) and some and all(map(is_number, some)):
+        return 1  # such as Q1 above ratings
     if is_code(cell) and not known and (codes or not cell[0].isalpha()):
         return -2
     by_name = 2 if known else int(words <= 3 and meaning(cell).role != "unknown")

@@ -26,7 +26,8 @@ _GROUPS: list[tuple[Meaning, str]] = [
         Meaning("detail", 0),
         """id uuid guid key index idx no nr number num count length date time timestamp datetime created
         updated modified url href link path file filename phone confidence probability likelihood verdict
-        price amount total datum fecha data tarih дата 日期 日付 编号 序号 날짜 номер nummer numero""",
+        price amount total qty quantity progress finished duration latitude longitude
+        datum fecha data tarih дата 日期 日付 编号 序号 날짜 номер nummer numero""",
     ),
     (
         Meaning("category", 4),
@@ -40,7 +41,7 @@ _GROUPS: list[tuple[Meaning, str]] = [
     (
         Meaning("category", 3),
         """tag tags intent intents topic topics theme themes sentiment polarity emotion emotions queue
-        department dept genre genres spam cat abteilung thema rubrik stimmung tema sentimiento sentimento
+        department dept genre genres spam cat cats abteilung thema rubrik stimmung tema sentimiento sentimento
         departamento departement rubrique afdeling duygu тема рубрика тональность отдел
         情感 意图 部门 감정""",
     ),
@@ -103,7 +104,7 @@ _WORDS = {
     word: (order, sense) for order, (sense, words) in enumerate(_GROUPS) for word in _plain(words).split()
 }
 _PLURALS = frozenset({"categories", "labels", "classes", "tags", "intents", "topics", "themes", "emotions",
-                      "genres", "kategorien", "categorias"})  # fmt: skip
+                      "genres", "cats", "kategorien", "categorias"})  # fmt: skip
 _WORKFLOW_STATES = frozenset(
     _plain(
         """new open opened reopened pending waiting hold progress todo done closed solved resolved completed
@@ -117,7 +118,7 @@ _UNKNOWN = Meaning("unknown", 0)
 
 @lru_cache(maxsize=1024)
 def meaning(name: str) -> Meaning:
-    words = _words(name)
+    words = _words(name.removeprefix("data."))  # where Label Studio and many APIs keep a record's own fields
     known = [_WORDS[word] for word in words if word in _WORDS]
     if not known:
         return _UNKNOWN

@@ -50,6 +50,11 @@ def plan_table(
     answered = [columns[answers["category"]]] if answers else None
     categories = answered if categories is None else categories
     corrections = bool(answered) and categories == answered
+    doubts: dict[str, str] = {}
+    if categories is None and (stated := _found(columns, table.category_columns)):
+        categories = stated[:1]
+        if len(stated) > 1:
+            doubts["category_columns"] = _category_doubt(name, stated, guessed=True)
 
     exported = table.columns[0] == EXPORT_ID_COLUMN and table.separator is not None
     multi_label = options.multi_label
@@ -61,7 +66,6 @@ def plan_table(
             if categories and multi_label is None and categories[0].splitting.unclear:
                 multi_label = remembered.multi_label
 
-    doubts: dict[str, str] = {}
     if not text:
         taken = [*(categories or []), *(ids or []), *added]
         choice = choose_text([column for column in columns if column not in taken] or columns)

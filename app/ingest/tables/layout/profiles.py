@@ -1,5 +1,6 @@
 """What a column's values look like."""
 
+import html
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -22,7 +23,9 @@ _ADDRESS = re.compile(r"[^\s@]+@\S+\.\w+|https?://\S+")
 _IDENTIFIER = re.compile(r"(?=\D*\d)[\w#.:/-]+", re.ASCII)
 # Scripts that put no spaces between words. Two of their characters count as a word.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _LOOKED_AT = 60
+_GIST_CHARACTERS = 2000
 
 
 def is_code(value: str) -> bool:
@@ -30,6 +33,10 @@ def is_code(value: str) -> bool:
     return len(value) <= 300 and any(
         kind.fullmatch(value) for kind in (_NUMBER, _IDENTIFIER, _DATE, _ADDRESS)
     )
+
+
+def is_number(value: str) -> bool:
+    return bool(_NUMBER.fullmatch(value[:50]))
 
 
 def word_count(value: str) -> int:
@@ -60,6 +67,16 @@ class Profile:
         return [text for text in self.texts if text]
 
     @cached_property
+    def gists(self) -> list[str]:
+        """The letters and digits of some rows, which a text keeps in HTML too."""
+        some = (_TAG.sub("", text[:_GIST_CHARACTERS]) for text in spread(self.texts, _LOOKED_AT))
+        return [re.sub(r"\W", "", html.unescape(text))[: _GIST_CHARACTERS // 10] for text in some]
+
+    @cached_property
+    def has_markup(self) -> bool:
+        return self._mostly(sum(bool(_TAG.search(value, 0, _GIST_CHARACTERS)) for value in self._some))
+
+    @cached_property
     def counts(self) -> Counter[str]:
         return Counter(value[:200].casefold() for value in self.values)
 
@@ -78,7 +95,7 @@ class Profile:
 
     @cached_property
     def is_number(self) -> bool:
-        return self._mostly(sum(bool(_NUMBER.fullmatch(value[:50])) for value in self._some))
+        return self._mostly(sum(map(is_number, self._some)))
 
     @cached_property
     def is_date_or_address(self) -> bool:

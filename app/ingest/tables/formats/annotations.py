@@ -1,0 +1,65 @@
+"""The records of annotation tools, in which a label counts only after a look at the fields around it."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ..layout.categories import listed_names
+
+Record = dict[str, Any]
+_PRODIGY_ANSWERS = ("accept", "reject", "ignore")
+
+
+class Tool(NamedTuple):
+    labelled: Callable[[Record], Record]  # gives a record with the labels that a person has settled on
+    keys: list[str]  # where it puts them, one key for each question that was asked
+
+
+def tool_of(records: list[Record]) -> Tool | None:
+    if records and all(record.get("answer") in _PRODIGY_ANSWERS for record in records):
+        chosen = any("label" in record or "accept" in record for record in records)
+        return Tool(_from_prodigy, ["label"]) if chosen else None
+    if records and all(isinstance(record.get("data"), dict) for record in records):
+        questions = dict.fromkeys(question for record in records for question in _label_studio_labels(record))
+        if questions or all("annotations" in record for record in records):
+            keys = list(questions) or ["label"]
+            return Tool(lambda task: task | _given_labels(task, keys) | _label_studio_labels(task), keys)
+    return None
+
+
+def _from_prodigy(task: Record) -> Record:
+    """`label` is a suggestion, and `accept` lists the ids of the options that were ticked."""
+    if task.get("answer") != "accept":
+        return task | {"label": None}
+    if not isinstance(ticked := task.get("accept"), list):
+        return task
+    numbered = {
+        option["id"]: option.get("text", option["id"])
+        for option in _objects(task.get("options"))
+        if isinstance(option.get("id"), int)
+    }
+    return task | {"label": [numbered.get(id, id) if isinstance(id, int) else id for id in ticked]}
+
+
+def _given_labels(task: Record, keys: list[str]) -> Record:
+    """Labels that a task was uploaded with."""
+    data = task.get("data")
+    return {key: data.get(key) if isinstance(data, dict) else None for key in keys}
+
+
+def _label_studio_labels(task: Record) -> Record:
+    """For each question, the ground truth or else the commonest answer. Predictions are nobody's word."""
+    annotations = _objects(task.get("annotations") or task.get("completions"))
+    done = [each for each in annotations if not each.get("was_cancelled") and not each.get("skipped")]
+    votes: dict[str, Counter[tuple[str, ...]]] = {}
+    for annotation in reversed([each for each in done if each.get("ground_truth")] or done):
+        for result in _objects(annotation.get("result")):
+            value = result.get("value")
+            if isinstance(value, dict) and "start" not in value and value.keys() & {"choices", "taxonomy"}:
+                answer = tuple(sorted(listed_names(value)))
+                votes.setdefault(str(result.get("from_name", "label")), Counter())[answer] += 1
+    return {question: list(answers.most_common(1)[0][0]) for question, answers in votes.items()}
+
+
+def _objects(value: Any) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
