@@ -155,11 +155,11 @@ on("keydown", (event) => {
 
 on("click", async ({ target }) => {
   if (target.dataset.ticks) {
-    for (const box of target.form.querySelectorAll(`[name=${target.dataset.ticks}]`)) box.checked = target.checked;
+    for (const box of target.form.querySelectorAll(`[name=${CSS.escape(target.dataset.ticks)}]`)) box.checked = target.checked;
   } else if (target.checked && target.closest("[data-one-tick]")) {
     for (const box of target.closest("[data-one-tick]").querySelectorAll("input")) box.checked = box === target;
     // The person's choice takes the place of the guess.
-    for (const box of target.form.querySelectorAll(`[name=${target.name}][data-guessed]`)) box.checked = false;
+    for (const box of target.form.querySelectorAll(`[name=${CSS.escape(target.name)}][data-guessed]`)) box.checked = false;
   } else if (target.dataset.copy) {
     const source = document.querySelector(target.dataset.copy);
     getSelection().selectAllChildren(source);

@@ -41,7 +41,12 @@ def with_read_options(*, categories: bool) -> Callable[[Command], Command]:
             "--text-column", multiple=True, metavar="C", help="A column with the text. Repeat to join."
         ),
         click.option("--id-column", metavar="C", help="A column whose ids the documents take."),
-        click.option("--sheet", help="The sheet of a workbook."),
+        click.option(
+            "--sheet",
+            multiple=True,
+            metavar="NAME",
+            help="A workbook's sheet. Repeat it, or give '*' for all.",
+        ),
         click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
         click.option("--lines", is_flag=True, help="A text file holds one text a line."),
     ]
@@ -50,6 +55,7 @@ def with_read_options(*, categories: bool) -> Callable[[Command], Command]:
             click.option(
                 "--category-column", multiple=True, metavar="C", help="A column with categories; '' for none."
             ),
+            click.option("--sheet-as-category", is_flag=True, help="A sheet's name is its rows' category."),
             click.option("--category", help="One category for everything in the files."),
             click.option(
                 "--multi-label/--single-label", default=None, help="Whether “a, b” is two categories."

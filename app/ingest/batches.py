@@ -36,7 +36,6 @@ class Reading(ABC):
 
     name: str
     layout: Layout
-    source: Source | None = None  # of a table
     manifest: dict[str, Any] | None = None  # the first line of an exported classifier
     source: Source | None = None  # of a table
     placement = Placement()

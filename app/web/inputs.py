@@ -1,10 +1,11 @@
 """Turning a request's query, body and files into validated values."""
 
 import io
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_type_hints
 
 import msgspec
 from flask import request
@@ -24,6 +25,7 @@ S = TypeVar("S", bound=Struct)
 
 FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 _MISSPELT = 0.85  # how like a known field an unknown one must be, to be refused and not passed over
+_KEYED = re.compile(r"(\w+)\[(.+)\]", re.DOTALL)
 # A body of one of these types is a file, and this is its name.
 _FILE_BODIES = {
     "text/csv": "body.csv",
@@ -92,18 +94,23 @@ def fields(shape: type[S], given: "MultiDict[str, str]") -> S:
 
 def form_values(shape: type[Struct], given: "MultiDict[str, str]") -> dict[str, Any]:
     """Only a text may be given as blank. Of a repeated field, a list takes all values and others the last."""
+    keyed: dict[str, MultiDict[str, str]] = {}
     for name in given.keys() - _kinds(shape).keys():
         if not isinstance(name, str):
             raise Invalid("A part of the form has no name. Give each a name in its Content-Disposition.")
-        if meant := get_close_matches(name[:100], _kinds(shape), 1, _MISSPELT):
+        if _keyed_field(shape) and (parts := _KEYED.fullmatch(name)):
+            keyed.setdefault(parts[2], MultiDict()).setlist(parts[1], given.getlist(name))
+        elif meant := get_close_matches(name[:100], _kinds(shape), 1, _MISSPELT):
             raise Invalid(f"There is no field “{name[:100]}”. Did you mean “{meant[0]}”?")
     values: dict[str, Any] = {}
     for name, kind in _kinds(shape).items():
-        if texts := given.getlist(name):
+        if kind is not dict and (texts := given.getlist(name)):
             if kind is list:
                 values[name] = [text for text in texts if text.strip()]
             elif texts[-1] or kind is str:
                 values[name] = texts[-1]
+    if field := _keyed_field(shape):
+        values[field[0]] = {key: form_values(field[1], own) for key, own in keyed.items()}
     return values
 
 
@@ -146,6 +153,15 @@ def _data() -> bytes:
 
 
 @cache
+def _keyed_field(shape: type[Struct]) -> tuple[str, type[Struct]] | None:
+    """The field that maps keys to structs, and their type. A form spells their fields as `field[key]`."""
+    for name, kind in _kinds(shape).items():
+        if kind is dict:
+            return name, get_args(get_type_hints(shape)[name])[1]
+    return None
+
+
+@cache
 def _kinds(shape: type[Struct]) -> Mapping[str, type]:
     def kind_of(info: inspect.Type) -> type:
         match info:
@@ -157,6 +173,8 @@ def _kinds(shape: type[Struct]) -> Mapping[str, type]:
                 return list
             case inspect.StrType():
                 return str
+            case inspect.DictType(value_type=inspect.StructType()):
+                return dict
         return object
 
     info = inspect.type_info(shape)

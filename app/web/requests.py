@@ -103,6 +103,14 @@ class DocumentIn(Struct):
         return Document(text, () if self.none else names, id, tokens, none=self.none)
 
 
+# A plain string in an array is a document's text.
+Documents = DocumentIn | list[DocumentIn | str]
+
+
+def as_document(item: DocumentIn | str) -> DocumentIn:
+    return DocumentIn(text=item) if isinstance(item, str) else item
+
+
 def _name(category: Category) -> str:
     return str(category.id if isinstance(category, CategoryIn) else category)
 
@@ -117,11 +125,11 @@ class Selection(Struct):
         return DocumentIn(categories=[*self.categories], none=self.none).names() or ()
 
 
-class FileFields(Struct, kw_only=True):
+class ReadFields(Struct, kw_only=True):
     """How to read a file. Whatever is left out is found from the file itself."""
 
-    upload: Annotated[str, Meta(description="A staged upload's id, in place of the file.")] | None = None
-    sheet: str | None = None
+    sheet: Annotated[str | list[str], Meta(description="One or several, or * for all.")] | None = None
+    sheet_as_category: Annotated[bool, Meta(description="A sheet's name is its rows' category.")] = False
     header: bool | None = None
     lines: Annotated[bool, Meta(description="A text file holds one text a line.")] = False
     text_column: list[str] = []
@@ -131,11 +139,11 @@ class FileFields(Struct, kw_only=True):
     id_column: str | None = None
     multi_label: bool | None = None
     category: Annotated[str, Meta(description="The category of everything in the files.")] | None = None
-    guess: Annotated[bool, Meta(description="Take the best guess where a file is ambiguous.")] = False
 
     def options(self) -> ReadOptions:
         return ReadOptions(
-            sheet=self.sheet,
+            sheet=tuple(self.sheet) if isinstance(self.sheet, list) else self.sheet,
+            sheet_as_category=self.sheet_as_category,
             header=self.header,
             lines=self.lines,
             text_columns=tuple(self.text_column) or None,
@@ -144,6 +152,18 @@ class FileFields(Struct, kw_only=True):
             multi_label=self.multi_label,
             category=self.category,
         )
+
+
+class FileFields(ReadFields, kw_only=True):
+    upload: Annotated[str, Meta(description="A staged upload's id, in place of the file.")] | None = None
+    guess: Annotated[bool, Meta(description="Take the best guess where a file is ambiguous.")] = False
+    files: Annotated[
+        dict[str, ReadFields],
+        Meta(description="Fields for one file alone, by its name. In a form or a query: category[a.csv]."),
+    ] = {}
+
+    def options(self) -> ReadOptions:
+        return replace(super().options(), files={name: own.options() for name, own in self.files.items()})
 
 
 class ImportFields(FileFields, kw_only=True):

@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import main
+from tests.ingest.support import as_xlsx
 from tests.support.serving import EXAMPLE
 
 
@@ -124,3 +125,13 @@ def test_evaluate_fails_under_a_score(run, settings, measure):
     assert f"is {score:.4f}, which is below" in failed.stderr
     run("evaluate", "help", EXAMPLE, "--fail-under", score + 0.001)
     run("evaluate", "help", "--fail-under", 90, status=2)
+
+
+@pytest.mark.parametrize("sheets", [[], ["--sheet", "*"], ["--sheet", "Billing", "--sheet", "Bugs"]])
+def test_train_on_a_sheet_for_each_category(run, tmp_path, sheets):
+    book = as_xlsx(Billing=[["text"], ["my bill is wrong"]], Bugs=[["text"], ["the app crashes"]])
+    (tmp_path / "a.xlsx").write_bytes(book)
+    trained = run(
+        "train", "desk", "a.xlsx", *sheets, "--sheet-as-category", "--algorithm", "linear", "--json"
+    )
+    assert json.loads(trained.stdout)["import"]["categories"] == {"Billing": 1, "Bugs": 1}

@@ -103,7 +103,7 @@ CASES = {
     "attributes.html": (lambda: "<a " * 3_000_000, "attributes"),
     "subject.eml": (lambda: "Subject: " + "=?utf-8?q?a?= " * 100_000 + "\n\nhi", "header"),
     "deep.eml": (lambda: nested_mail(800) + "\nx" * 300_000, "nested"),
-    "charset.eml": (lambda: "Content-Type: text/plain; charset=punycode\n\n" + "a" * 10**6, "damaged"),
+    "charset.eml": (lambda: "Content-Type: text/plain; charset=punycode\n\n" + "a" * 10**6, "read 1"),
 }
 
 

@@ -59,7 +59,8 @@ class Table:
     separator: str | None = None  # what was between the cells, where a text can spill into the next ones
     paths: dict[str, list[str]] = field(default_factory=dict)
     manifest: dict[str, Any] | None = None
-    # Where the format itself says that the categories are. Of several columns, a person must choose.
+    # Where the format itself says that the text and categories are. Of several for categories, one is chosen.
+    text_columns: list[str] = field(default_factory=list)
     category_columns: list[str] = field(default_factory=list)
     placement: Placement = field(default_factory=Placement)
 

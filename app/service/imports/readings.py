@@ -33,6 +33,7 @@ class FilePreview(Struct):
     name: str
     layout: Layout
     first_rows: list[list[str]]
+    documents: list[str] = []  # the names of loose documents, if they are few
 
 
 class CategoryPreview(Struct):
@@ -113,20 +114,32 @@ def preview(
     deadline = time.monotonic() + _PREVIEW_SECONDS
     for reading in open_readings(classifier, sources, options, purpose, guess=True):
         shown = FilePreview(reading.name, reading.layout, [])
-        result.files += [shown][: _PREVIEW_FILES - len(result.files)]
+        if len(result.files) < _PREVIEW_FILES and not any(_is_like(shown, each) for each in result.files):
+            result.files.append(shown)
         for batch in reading.batches():
             if time.monotonic() > deadline and result.rows:
                 result.complete = False
                 break
             for row in range(min(len(batch.documents), _PREVIEW_ROWS - len(shown.first_rows))):
                 shown.first_rows.append([_shown(cell) for cell in batch.cells[row]])
+            shown.documents += [file.name for file in batch.files[: _PREVIEW_FILES + 1]]
             result.rows += len(batch.documents) + len(batch.problems)
             result.skipped += len(batch.problems)
             result.problems += batch.problems[: _PREVIEW_PROBLEMS - len(result.problems)]
             result.uncategorised += sum(not document.label for document in batch.documents)
             typed.update(name for document in batch.documents for name in document.categories)
+        if len(shown.documents) > _PREVIEW_FILES:
+            shown.documents = []
     result.categories = _categories(classifier.head, typed)[:_PREVIEW_CATEGORIES]
     return result
+
+
+def _is_like(one: FilePreview, other: FilePreview) -> bool:
+    """Of a workbook's sheets with the same columns, the first stands for all."""
+    return bool(one.layout.sheets_read) and (one.name, one.layout.columns) == (
+        other.name,
+        other.layout.columns,
+    )
 
 
 def _shown(cell: object) -> str:

@@ -16,7 +16,7 @@ from .. import inputs
 from ..guard import may
 from ..operations import C, route, trainer
 from ..replies import JobOut, TextOut
-from ..requests import ClassifyQuery, DocumentIn, FileFields, SortFields
+from ..requests import ClassifyQuery, DocumentIn, Documents, FileFields, SortFields, as_document
 from ..responder import CONTENT_TYPES, respond, wants_html
 from . import files
 from .jobs import download_result, sorted_file, started
@@ -36,7 +36,7 @@ _EXPLAINED_IN_ONE_REPLY = 1000
     f"{C}/classify",
     access="classify",
     query=ClassifyQuery,
-    body=DocumentIn | list[DocumentIn],
+    body=Documents,
     form=SortFields,
     text=True,
     replies={200: (Result, list[Result]), 202: JobOut},
@@ -50,13 +50,9 @@ def classify(classifier: Classifier, query: ClassifyQuery) -> Response:
     content = None if sources or inputs.is_form() else inputs.content()
     if sources or files.names_upload(content):
         return _sort_files(classifier, sources, content, query)
-    given = (
-        inputs.body(DocumentIn)
-        if content is None
-        else inputs.converted(content, DocumentIn | list[DocumentIn])
-    )
+    given = inputs.body(DocumentIn) if content is None else inputs.converted(content, Documents)
     many = isinstance(given, list)
-    documents = [each.document() for each in given] if many else [given.document()]
+    documents = [as_document(each).document() for each in given] if many else [given.document()]
     if len(documents) * min(query.top or 10**6, len(classifier.head.categories)) > _RANKED_IN_ONE_REPLY:
         raise TooLarge("The reply would be too large. Send fewer documents at once, or lower ?top=.")
     if query.explain and len(documents) > _EXPLAINED_IN_ONE_REPLY:

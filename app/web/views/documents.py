@@ -23,7 +23,7 @@ from ..operations import C, route, trainer
 from ..paging import paged
 from ..presentation import count
 from ..replies import Changed, Deleted, DocumentOut, JobOut, document_out
-from ..requests import DocumentIn, DocumentsQuery, ImportFields, Selection
+from ..requests import DocumentIn, Documents, DocumentsQuery, ImportFields, Selection, as_document
 from ..responder import done, respond, wants_html
 from . import files
 from .changes import undoable
@@ -36,7 +36,7 @@ ADDING: dict[str, Any] = {
     "access": "teach",
     "xml": True,
     "text": True,
-    "body": DocumentIn | list[DocumentIn],
+    "body": Documents,
     "form": ImportFields,
     "replies": {200: DocumentOut, 201: (DocumentOut, ImportSummary), 202: JobOut},
 }
@@ -86,16 +86,12 @@ def add(classifier: Classifier, category: str | None) -> Response:
     content = None if sources or inputs.is_form() else inputs.content()
     if sources or files.names_upload(content):
         return files.import_files(classifier, sources, content, category)
-    given = (
-        inputs.body(DocumentIn)
-        if content is None
-        else inputs.converted(content, DocumentIn | list[DocumentIn])
-    )
+    given = inputs.body(DocumentIn) if content is None else inputs.converted(content, Documents)
     if isinstance(given, list):
         from ...service.imports.importing import import_documents
 
         rows = [
-            _document(each, raw, category, lenient=True)
+            _document(as_document(each), {} if isinstance(raw, str) else raw, category, lenient=True)
             for each, raw in zip(given, content or [], strict=True)
         ]
         return files.imported(classifier, import_documents(classifier, rows))

@@ -11,7 +11,8 @@ from ....records.imports import EXPORT_ID_COLUMN, ReadOptions
 from ...blocks import BLOCK_BYTES, Block, lines_of, text_blocks, whole_lines
 from ...sources import Source
 from ..layout.names import is_known
-from ..layout.profiles import is_code, word_count
+from ..layout.profiles import is_code
+from ..layout.punctuation import label_end, only_punctuates
 from ..table import Chunk, Table, too_many_columns
 from .dialects import CELL_CHARACTERS, Dialect, dialect_of
 from .grids import grid_table, rejoined
@@ -20,15 +21,6 @@ _ROWS_LOOKED_AT = 1000
 _CELLS_A_BLOCK = 2 * BLOCK_BYTES  # only one endless row can pass this
 # Excel's note of the separator, or the fence around a table copied from a chat. Neither is a row.
 _OPENING = re.compile(r'\A(?:"?sep=([,;|\t])"?[,;\t]*|```\w*)(?:\r\n?|\n)', re.IGNORECASE)
-
-_LABEL_WORDS = 4
-_FEW_LINES = 10  # so few that a category need not come twice
-# How the words start that a comma sets apart at either end of a sentence.
-_ASIDE = re.compile(
-    r"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|please|thanks|thank you|sorry|yes|no|ok|okay"
-    r"|well|also|again|too|however|but|and|i|it"
-    r"|hallo|guten|danke|bitte|bonjour|merci|hola|gracias|por favor|ciao)\b"
-)
 
 
 def delimited_table(source: Source, dialect: Dialect, options: ReadOptions) -> Table:
@@ -44,7 +36,8 @@ def find_dialect(start: Block[str], *, labelled: bool) -> Dialect:
     opening = _OPENING.match(start.data)
     dialect = dialect_of(_first_lines(start), opening[1] if opening else None)
     rows = _first_rows(start, dialect)
-    return replace(dialect, spaced=dialect.separator != "\t" and _is_spaced(rows[:50], labelled))
+    spaced = dialect.separator != "\t" and _is_spaced(rows[:50], labelled)
+    return replace(dialect, spaced=spaced, label_end=label_end(rows) if spaced and labelled else None)
 
 
 def may_be_table(start: str) -> bool:
@@ -75,31 +68,11 @@ def is_table(start: Block[str], dialect: Dialect, *, expected: bool) -> bool:
 
 
 def are_sentences(start: Block[str], dialect: Dialect) -> bool:
-    """Whether typed lines are texts with commas in them, as no column holds anything like categories."""
-    rows = _first_rows(start, dialect)
-    if dialect.separator not in ",;" or any(
-        sum(is_known(cell.strip()) for cell in row) > 1 for row in rows[:5]
-    ):
-        return False
+    """Whether typed lines are texts with commas in them, and no rows."""
     lines = [line for line in _first_lines(start)[:_ROWS_LOOKED_AT] if line.strip()]
-    spaceless = re.compile(rf'{dialect.separator}(?!\s|\d{{2,3}}\b)|"{dialect.separator}')
-    if sum(bool(spaceless.search(line)) for line in lines) >= 0.8 * len(lines):
-        return False
-    if sum(len(row) > 1 for row in rows) < 0.8 * len(rows):
-        return True
-    parted = [row for row in rows if len(row) > 1]
-    return not any(_are_labels([row[end].strip() for row in parted], last=end == -1) for end in (0, -1))
-
-
-def _are_labels(cells: list[str], *, last: bool) -> bool:
-    """Short, and either repeated or, at the end of a few lines, single words."""
-    names = Counter(cell.casefold() for cell in cells)
-    asides = sum(count for name, count in names.items() if name.endswith(tuple(".?!")) or _ASIDE.match(name))
-    if asides > len(cells) / 5 or any(word_count(name) > _LABEL_WORDS for name in names):
-        return False
-    repeated = sum(count for count in names.values() if count > 1)
-    few_words = last and 1 < len(cells) <= _FEW_LINES and all(word_count(name) == 1 for name in names)
-    return len(names) > 1 and (repeated >= len(cells) / 2 or few_words)
+    return dialect.separator in ",;" and only_punctuates(
+        dialect.separator, lines, _first_rows(start, dialect)
+    )
 
 
 def _is_spaced(rows: list[list[str]], labelled: bool) -> bool:
@@ -130,6 +103,8 @@ def _chunks(source: Source, dialect: Dialect) -> Iterator[Chunk]:
             raise too_many_columns(source.name)
         lines = unfinished + lines_of(text.removesuffix("\n```") if last else text)
         rows, unfinished = _parse(lines, dialect, last=last)
+        if dialect.label_end is not None:
+            rows = list(map(dialect.as_pair, rows))
         yield Chunk(range(number, number + len(rows)), rows, progress, last)
         number += len(rows)
 

@@ -22,6 +22,13 @@ class Dialect:
     quote: str | None = '"'
     escape: str | None = None
     spaced: bool = False  # whether a space follows each separator
+    label_end: int | None = None  # 0 or -1, if a line is a text and, at that end, a category
+
+    def as_pair(self, cells: list[str]) -> list[str]:
+        if len(cells) <= 2:
+            return cells
+        joint = f"{self.separator} "
+        return [joint.join(cells[:-1]), cells[-1]] if self.label_end else [cells[0], joint.join(cells[1:])]
 
     def reader(self, lines: Iterable[str]) -> "Reader":
         csv.field_size_limit(max(csv.field_size_limit(), CELL_CHARACTERS))

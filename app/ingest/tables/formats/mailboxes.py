@@ -40,7 +40,14 @@ _OWN_FOLDERS = re.compile(
 def mailbox_table(source: Source, category: str) -> Table:
     """`category` is that of the messages that do not come from Gmail, and so have no labels."""
     chunks = partial(_chunks, source, category)
-    return Table("mbox", _COLUMNS, chunks, first_chunks(chunks()), category_columns=["labels"])
+    return Table(
+        "mbox",
+        _COLUMNS,
+        chunks,
+        first_chunks(chunks()),
+        text_columns=["subject", "text"],
+        category_columns=["labels"],
+    )
 
 
 def mailbox_categories(mailboxes: list[Source]) -> list[str]:

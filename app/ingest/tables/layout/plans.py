@@ -51,6 +51,7 @@ def plan_table(
     categories = answered if categories is None else categories
     corrections = bool(answered) and categories == answered
     doubts: dict[str, str] = {}
+    text = text or _found([c for c in columns if c not in (categories or [])], table.text_columns)
     if categories is None and (stated := _found(columns, table.category_columns)):
         categories = stated[:1]
         if len(stated) > 1:
