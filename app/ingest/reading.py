@@ -37,7 +37,7 @@ def read(
         raise Invalid("There is no file to read. Choose a file, or a folder that holds some.")
     name = sources[0].name if len(sources) == 1 else f"{len(sources):,} files"
     files = unpack(sources)
-    if unknown := options.files.keys() - {file.source.name for file in files}:
+    if unknown := options.per_file.keys() - {file.source.name for file in files}:
         raise Invalid(f"There are options for “{min(unknown)[:200]}”, but no file has that name.")
     alone = len(sources) == 1 and any(file.source is sources[0] for file in files)
     if purpose == "sort" and len(files) > 1 and not options.lines and not all(map(_is_plainly_table, files)):

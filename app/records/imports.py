@@ -32,14 +32,14 @@ class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     multi_label: bool | None = None  # whether a cell such as "a, b" holds several categories
     category: str | None = None  # the category of every row
     other_columns: tuple[str, ...] = ()  # of a remembered file: those that held neither text nor categories
-    files: dict[str, "ReadOptions"] = {}  # by a file's name, what was said of that file alone
+    per_file: dict[str, "ReadOptions"] = {}  # by a file's name, what was said of that file alone
 
     @property
     def sheets(self) -> tuple[str, ...]:
         return (self.sheet,) if isinstance(self.sheet, str) else self.sheet or ()
 
     def of_file(self, name: str) -> "ReadOptions":
-        own = self.files.get(name)
+        own = self.per_file.get(name)
         if own is None:
             return self
         said = {key: value for key, value in asdict(own).items() if value != getattr(_SILENT, key)}

@@ -163,7 +163,7 @@ class FileFields(ReadFields, kw_only=True):
     ] = {}
 
     def options(self) -> ReadOptions:
-        return replace(super().options(), files={name: own.options() for name, own in self.files.items()})
+        return replace(super().options(), per_file={name: own.options() for name, own in self.files.items()})
 
 
 class ImportFields(FileFields, kw_only=True):
