@@ -49,6 +49,8 @@ _UNUSED_PATHS = (
     "**/tests",
     "**/*.pyi",
     "boto3/data/*",
+    "Crypto/PublicKey",  # pypdf needs only ciphers
+    "Crypto/SelfTest",
     "numpy/_core/include",
     "olefile/olefile2.py",  # for Python 2, so it does not compile
     "onnxruntime/capi/libonnxruntime.so.*",

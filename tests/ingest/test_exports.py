@@ -264,3 +264,65 @@ def test_pasted_pairs_are_still_pairs(pairs, joint):
 def test_subfolders_of_a_category(paths, categories):
     (reading,) = read([bytes_source(path, b"some text") for path in paths.split()])
     assert [(*names, "-")[0] for names in whole(reading).categories] == categories.split()
+
+
+def _whole_exports():
+    """The nine with every column that each tool really writes."""
+    rows = list(enumerate(NINE, 1))
+    qualtrics = [
+        "StartDate",
+        "EndDate",
+        "Status",
+        "IPAddress",
+        "Progress",
+        "Duration (in seconds)",
+        "Finished",
+        "RecordedDate",
+        "ResponseId",
+        "RecipientLastName",
+        "RecipientEmail",
+        "ExternalReference",
+        "LocationLatitude",
+        "LocationLongitude",
+        "DistributionChannel",
+        "UserLanguage",
+        "Q1",
+        "Q2",
+    ]
+    day, ids = "2024-03-01 10:00:00", [json.dumps({"ImportId": name}) for name in qualtrics]
+    answers = [
+        [day, day, ["IP Address", "Survey Preview"][n % 2], f"192.0.2.{n}", [100, 50][n % 2], 60 + n,
+         n % 2 == 0, day, f"R_{n}xY", "", "", "", 51.5, -0.12, ["anonymous", "preview"][n % 2], "EN", *pair]
+        for n, pair in rows
+    ]  # fmt: skip
+    questions = [*qualtrics[:-2], "What went wrong?", "Which area?"]
+    yield "qualtrics.csv", as_csv([qualtrics, questions, ids, *answers])
+    yield "qualtrics.tsv", as_csv([qualtrics, questions, ids, *answers], delimiter="\t").encode("utf-16")
+    yield "qualtrics.xlsx", as_xlsx(Sheet0=[qualtrics, questions, *answers])
+    yield "titled.csv", "Our survey\n\n" + (FILES / "surveymonkey.csv").read_text()
+    studio = ["annotation_id", "annotator", "created_at", "id", "lead_time", "text", "topic", "updated_at"]
+    yield "studio.csv", as_csv([studio, *([n, 1, day, n, 3.5, *pair, day] for n, pair in rows)])
+    for key in ("text", "data"):
+        yield (
+            "doccano.jsonl",
+            as_jsonl({"id": n, key: text, "label": [name], "Comments": []} for n, (text, name) in rows),
+        )
+    yield "prodigy.jsonl", as_jsonl(
+        {"text": text, "label": name, "answer": "accept", "_view_id": "classification", "_timestamp": n,
+         "_annotator_id": "desk-" + "ab"[n % 2], "meta": {"score": 0.5, "source": "mail"}}
+        for n, (text, name) in rows
+    )  # fmt: skip
+    tickets = [
+        {"url": f"https://example.com/{n}.json", "id": n, "via": {"channel": "email", "source": {}},
+         "type": "question", "subject": None, "raw_subject": None, "description": text, "priority": "low",
+         "status": "open", "group_id": n % 2, "tags": [name], "custom_fields": [{"id": 1, "value": None}],
+         "is_public": True, "has_incidents": False, "allow_attachments": True}
+        for n, (text, name) in rows
+    ]  # fmt: skip
+    yield "zendesk.json", json.dumps({"tickets": tickets, "next_page": None, "count": 9})
+
+
+@pytest.mark.parametrize(("name", "data"), list(_whole_exports()), ids=lambda value: str(value)[:14])
+def test_an_export_with_all_its_columns(name, data):
+    result = load(name, data)
+    assert (result.pairs, result.layout.doubts) == (NINE, {})

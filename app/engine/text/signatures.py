@@ -6,6 +6,7 @@ from .mail_phrases import CLOSINGS, DISCLAIMER_OPENINGS, DISCLAIMER_WORDS, SIGN_
 
 _LAST_LINES = 60  # more than a signature and a disclaimer in two languages take
 _DISCLAIMER_LINES = 8  # in which its telling words must come
+_WRAPPED = 50  # characters that a line has at least, if it goes on in the next
 _CARD_LINES = 12
 _NAME_WORDS = 4
 _DECORATION = " \t\xa0*_#=[("
@@ -20,6 +21,7 @@ _POSTSCRIPT = re.compile(r"\s*p\.?\s?s\b", re.IGNORECASE)
 _CONTACT = re.compile(
     r"\w@\w|www\.|https?://|\+\d\d?[ (.-]|\d{3}\)?[ .-]\d{3,4}[ .-]\d{3}|\b0\d{2,4}[ /-]\d{3}"
     r"|\b(?:Tel|Phone|Mobile?|Fax|Ltd|Inc|LLC|LLP|[Pp]lc|GmbH)\b| \| "
+    r"|\b(?:Manager|Director|Head of|Officer|Engineer|Assistant|Consultant|Specialist|Analyst|Founder|CEO)\b"
 )
 
 
@@ -53,17 +55,20 @@ def _is_sign_off(line: str, following: list[str]) -> bool:
     signed = "".join(name).strip(" !.")
     if closing.strip().lower() not in _CLOSINGS or (signed and not _is_name(signed)):
         return False
-    return all(len(below.split()) <= 2 or _is_name(below) for below in following) and not any(
-        map(_is_sentence, following)
-    )
+    below = "".join(following)
+    return not _is_sentence(below) and (line.endswith(",") or len(below.split()) <= 2 or _is_name(below))
 
 
 def _is_disclaimer(line: str, lines: list[str], at: int) -> bool:
     if not line.lower().startswith(DISCLAIMER_OPENINGS):
         return False
     passage = " ".join(lines[at : at + _DISCLAIMER_LINES])[:1000].lower()
-    # One word must be in the line itself, or a sentence just above a disclaimer would be taken for its start.
-    opens = line.isupper() or len(line.split()) <= 2 or any(word in line.lower() for word in DISCLAIMER_WORDS)
+    # A whole sentence needs such a word of its own, as it may be the message, just above a disclaimer.
+    heading, wrapped = (
+        len(line.split()) <= 2 or line.isupper(),
+        len(line) > _WRAPPED and line[-1] not in ".?!",
+    )
+    opens = heading or wrapped or any(word in line.lower() for word in DISCLAIMER_WORDS)
     return opens and sum(word in passage for word in DISCLAIMER_WORDS) >= 2
 
 

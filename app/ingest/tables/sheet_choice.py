@@ -8,7 +8,8 @@ from ...errors import Invalid, Unreadable
 from ...records.imports import ALL_SHEETS, ReadOptions
 from ..batches import Purpose
 from ..sources import Source
-from .formats.workbooks import Workbook
+from ..workbooks.workbook import Workbook
+from .formats.sheets import sheet_table
 from .reading import TableReading
 
 
@@ -36,11 +37,11 @@ def workbook_readings(
     asked = options.sheets or ((ALL_SHEETS,) if options.sheet_as_category else ())
 
     def sheet(name: str, options: ReadOptions) -> list[_Sheet]:
-        found = workbook.table(name, options)
-        options = replace(options, category=name) if options.sheet_as_category else options
-        if not found:
+        if not (found := workbook.sheet(name)):
             return []
-        return [_Sheet(name, found[1], TableReading(source, found[0], options, purpose, remembered))]
+        table = sheet_table(workbook, found, options)
+        options = replace(options, category=name) if options.sheet_as_category else options
+        return [_Sheet(name, found.height, TableReading(source, table, options, purpose, remembered))]
 
     sheets, lacking = list[_Sheet](), dict[str, Invalid]()
     for name in workbook.named(asked):

@@ -16,10 +16,11 @@ class Tool(NamedTuple):
 
 
 def tool_of(records: list[Record]) -> Tool | None:
-    if records and all(record.get("answer") in _PRODIGY_ANSWERS for record in records):
+    answers = [_answer(record) for record in records if record.get("answer")]
+    if answers and all(answer in _PRODIGY_ANSWERS for answer in answers):
         chosen = any("label" in record or "accept" in record for record in records)
         return Tool(_from_prodigy, ["label"]) if chosen else None
-    if records and all(isinstance(record.get("data"), dict) for record in records):
+    if any(isinstance(record.get("data"), dict) for record in records):
         questions = dict.fromkeys(question for record in records for question in _label_studio_labels(record))
         if questions or all("annotations" in record for record in records):
             keys = list(questions) or ["label"]
@@ -27,9 +28,14 @@ def tool_of(records: list[Record]) -> Tool | None:
     return None
 
 
+def _answer(task: Record) -> str:
+    """Prodigy takes a task with no answer as accepted."""
+    return str(task.get("answer") or "accept").strip().lower()
+
+
 def _from_prodigy(task: Record) -> Record:
     """`label` is a suggestion, and `accept` lists the ids of the options that were ticked."""
-    if task.get("answer") != "accept":
+    if _answer(task) != "accept":
         return task | {"label": None}
     if not isinstance(ticked := task.get("accept"), list):
         return task

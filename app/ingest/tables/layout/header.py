@@ -11,13 +11,12 @@ from ..table import Row
 from .categories import FLAGS
 from .names import is_known, meaning
 from .profiles import is_code, is_number, word_count
+from .surveys import survey_header
 
 _PREAMBLE_ROWS = 12
 _COLUMNS_LOOKED_AT = 40
 _ROWS_COMPARED = 100
 _MANY_VALUES = 30
-# SurveyMonkey's second row.
-_ANSWER_KINDS = frozenset({"response", "open-ended response", "other (please specify)"})
 _CLEAR = 2.0  # the evidence needed to pass over rows above a header
 
 
@@ -37,8 +36,8 @@ def find_header(top: dict[int, Row], options: ReadOptions) -> Start:
     notes = sum(1 for _ in takewhile(lambda row: row[0].startswith("# ") and not any(row[1:]), rows))
     if 0 < notes < len(rows) and filled[notes] > 1:
         return find_header({number: top[number] for number in numbers[notes:]}, options)
-    if options.header is not False and (extra := _survey_rows(rows)):
-        return Start(numbers[extra] + 1, numbers[0])
+    if options.header is not False and (survey := survey_header(rows[:_ROWS_COMPARED], _PREAMBLE_ROWS)):
+        return Start(numbers[survey[-1]] + 1, numbers[survey[0]])
     asked = {
         category_key(name) for name in (*(options.text_columns or ()), *(options.category_columns or ()))
     }
@@ -58,33 +57,6 @@ def find_header(top: dict[int, Row], options: ReadOptions) -> Start:
     if best_evidence > 0 if options.header is None else options.header:
         return Start(numbers[best] + 1, numbers[best])
     return Start(numbers[0])
-
-
-def _survey_rows(rows: list[list[str]]) -> int:
-    """How many more header rows follow the first. Survey tools give each question's wording and id there."""
-    for index, row in enumerate(rows[1:3], 1):
-        if row[0].startswith(('{"ImportId"', "{'ImportId'")):
-            return index
-    if len(rows) < 3 or len(rows[0]) < 3 or sum(map(bool, rows[0])) < 3:
-        return 0
-    first, second, *below = rows[:_ROWS_COMPARED]
-    # The columns of ids, dates and numbers. Both header rows have words there, or the second has nothing.
-    coded = [
-        index
-        for index in range(min(len(first), len(second)))
-        if (values := [row[index] for row in below if index < len(row) and row[index]])
-        and all(map(is_code, values))
-    ]
-    if len(coded) < 2 or any(is_number(first[at]) or is_code(second[at]) for at in coded):
-        return 0
-    worded = all(first[at] and any(map(str.isalpha, second[at])) for at in coded) and len(coded) > 2
-    echoes = sum(_squeezed(first[at]) == _squeezed(second[at]) != "" for at in coded)
-    kinds = not second[0] and not _ANSWER_KINDS.isdisjoint(map(str.casefold, second))
-    return int(kinds or (first != second and (echoes > 0 or (worded and any(map(is_known, first))))))
-
-
-def _squeezed(name: str) -> str:
-    return name.casefold().replace(" ", "")
 
 
 def _evidence(row: list[str], below: list[list[str]], asked: set[str]) -> float:

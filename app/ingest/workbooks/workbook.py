@@ -1,32 +1,30 @@
-"""XLSX, XLS and ODS workbooks."""
+"""Opens a workbook within the limits on its size, and gives the rows of its sheets."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
-from ....errors import Invalid, Unreadable
-from ....records.documents import category_key
-from ....records.imports import ALL_SHEETS, ReadOptions
-from ...blocks import damaged, whole_bytes
-from ...sources import Source
-from ..table import Chunk, Table
-from .grids import grid_table
+from ...errors import Invalid, Unreadable
+from ...records.documents import category_key
+from ...records.imports import ALL_SHEETS
+from ..blocks import damaged, whole_bytes
+from ..sources import Source
 from .sheet_sizes import check_size
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
 
-_ROWS_A_CHUNK = 5000
+class Sheet(NamedTuple):
+    rows: Callable[[], Iterator[list[Any]]]  # from row 1 on
+    left: int  # the position of its first filled column
+    height: int  # from its first filled row to its last
+    last_row: int
 
 
 class Workbook:
     def __init__(self, source: Source, format: str) -> None:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-        self._name, self._format = source.name, format
+        self.name, self.format = source.name, format
         check_size(source, format)
         with self._explained():
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(whole_bytes(source)))
@@ -41,41 +39,29 @@ class Workbook:
             return self.visible
         return list(dict.fromkeys(map(self._sheet_named, asked)))
 
-    def rows(self, name: str) -> Iterator[list[Any]]:
+    def sheet(self, name: str) -> Sheet | None:
+        """None if it is empty."""
+        has_merges = self.format != "ods"
         with self._explained():
-            sheet = self._book.get_sheet_by_name(name)
-            for row in sheet.iter_rows() if sheet.start else ():
-                yield list(map(_as_typed, row))
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=has_merges)
+        if sheet.start is None:
+            return None
+        left, merged = sheet.start[1], sheet.merged_cell_ranges if has_merges else []
+        # A category is often typed once, in a cell merged down over its rows.
+        spans = {top: bottom[0] for top, bottom in merged if top[1] == bottom[1]}
+
+        def rows() -> Iterator[list[Any]]:
+            with self._explained():
+                yield from _filled_down((list(map(_as_typed, row)) for row in sheet.iter_rows()), left, spans)
+
+        return Sheet(rows, left, sheet.height, sheet.total_height + 1)
 
     def _sheet_named(self, asked: str) -> str:
         found = [sheet for sheet in self.sheets if category_key(sheet) == category_key(asked)]
         if not found:
             names = ", ".join(f"“{sheet}”" for sheet in self.sheets)
-            raise Invalid(f"{self._name} has no sheet “{asked}”. Choose one of {names}.", sheets=self.sheets)
+            raise Invalid(f"{self.name} has no sheet “{asked}”. Choose one of {names}.", sheets=self.sheets)
         return found[0]
-
-    def table(self, name: str, options: ReadOptions) -> tuple[Table, int] | None:
-        """A sheet and its number of rows, unless it is empty."""
-        with self._explained():
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=self._format != "ods")
-        if sheet.start is None:
-            return None
-        merged = sheet.merged_cell_ranges if self._format != "ods" else []
-        # A category is often typed once, in a cell merged down over its rows.
-        spans = {top: bottom[0] for top, bottom in merged if top[1] == bottom[1]}
-        chunks = partial(self._chunks, sheet, sheet.start[1], spans)
-        return grid_table(self._name, self._format, chunks, options, ",", sheet.start[1]), sheet.height
-
-    def _chunks(
-        self, sheet: "CalamineSheet", left: int, spans: dict[tuple[int, int], int]
-    ) -> Iterator[Chunk]:
-        total = sheet.total_height + 1
-        rows = _filled_down((list(map(_as_typed, row)) for row in sheet.iter_rows()), left, spans)
-        for first in range(1, total + 1, _ROWS_A_CHUNK):
-            with self._explained():
-                part = list(islice(rows, _ROWS_A_CHUNK))
-            end = first + _ROWS_A_CHUNK - 1
-            yield Chunk(range(first, first + len(part)), part, min(1.0, end / total), end >= total)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -84,14 +70,14 @@ class Workbook:
         try:
             yield
         except PasswordError as error:
-            raise Unreadable(f"{self._name} is protected by a password. Save a copy without one.") from error
+            raise Unreadable(f"{self.name} is protected by a password. Save a copy without one.") from error
         except BaseException as error:
             # A panic in Rust arrives as a BaseException of a class that cannot be imported.
             if (
                 isinstance(error, CalamineError | ValueError | OSError)
                 or type(error).__name__ == "PanicException"
             ):
-                raise damaged(self._name) from error
+                raise damaged(self.name) from error
             raise
 
 

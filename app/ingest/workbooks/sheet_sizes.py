@@ -10,12 +10,12 @@ import struct
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from ....errors import TooLarge
-from ....records import limits
-from ...archives import Archive
-from ...blocks import byte_blocks, check_growth, damaged, whole_bytes
-from ...markup import walk_xml
-from ...sources import Source
+from ...errors import TooLarge
+from ...records import limits
+from ..archives import Archive
+from ..blocks import byte_blocks, check_growth, damaged, whole_bytes
+from ..markup import walk_xml
+from ..sources import Source
 
 # A small workbook may span two whole columns. A filled cell takes a few bytes of a larger one.
 _FREE_CELLS = 2_200_000

@@ -1,0 +1,1 @@
+"""XLSX, XLS and ODS files, which may be tables or documents."""
