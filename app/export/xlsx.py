@@ -54,7 +54,7 @@ def write_xlsx(
 
 def _mark_answers(book: Any, sheet: Any, added: Mapping[Role, int], last_row: int, last_column: int) -> None:
     for role, column in added.items():
-        format = book.add_format({"num_format": "0%"}) if role == "likelihood" else None
+        format = book.add_format({"num_format": "0%", "align": "left"}) if role == "likelihood" else None
         sheet.set_column(column, column, WIDTHS[role], format, {"hidden": role == "guess"})
     sheet.autofilter(0, 0, last_row, last_column)
     unsure = {

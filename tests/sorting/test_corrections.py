@@ -66,3 +66,17 @@ def test_several_categories(by_api, client):
     assert rows[0][2:] == ["category", "likelihood", "verdict", "to_check", "sortwell_guess"]
     rows[1][2], rows[2][2], rows[2][6] = "Billing | Praise", "b | a", "a | b"
     assert taught(client, "a.csv", as_csv(rows)) == {(TEXTS[0], "Billing", "Praise")}
+
+
+def test_a_correction_replaces_an_earlier_category_until_it_is_undone(by_api, client):
+    taught(client, "old.csv", as_csv([["text", "category"], [TEXTS[0], "Billing"]]))
+    rows = csv_rows(by_api("a.csv", as_csv(ROWS)).data)
+    assert rows[1][4] == "yours"
+    before, rows[1][2] = examples(client), "Praise"
+    summary = upload(client, f"{C}/documents", as_csv(rows)).json
+    assert (summary["rows"], summary["added"]) == (1, 1)
+    assert examples(client) ^ before == {(TEXTS[0], "Billing"), (TEXTS[0], "Praise")}
+    assert taught(client, "a.csv", as_csv(rows)) == set()
+    for change in client.get(f"{C}/imports").json[:2]:
+        client.delete(change["href"])
+    assert examples(client) == before

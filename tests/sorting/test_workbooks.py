@@ -60,7 +60,7 @@ def built(fill):
 
 def rich(book, sheet):
     sheet.merge_range("B1:D1", "Tickets", book.add_format({"bold": True}))
-    columns = [{"header": "text"}, {"header": "price"}, {"header": "twice", "formula": "=[@price]*2"}]
+    columns = [{"header": "text"}, {"header": "price"}, {"header": "twice", "formula": "=Table1[@[price]]*2"}]
     sheet.add_table("B3:D7", {"data": [[text, n] for n, text in enumerate(TEXTS)], "columns": columns})
     sheet.set_column("B:B", 50)
     sheet.data_validation("C4:C7", {"validate": "integer", "criteria": ">=", "value": 0})
@@ -120,7 +120,7 @@ def test_a_table_takes_in_the_new_columns_and_everything_else_stays(by_api, tmp_
 
     theirs = parts(resaved(tmp_path, "a.xlsx", back, "xlsx"))
     assert {"xl/charts/chart1.xml", "xl/media/image1.png", "xl/tables/table1.xml"} <= theirs.keys()
-    assert csv_rows(resaved(tmp_path, "a.xlsx", back, "csv"))[3][4] == "Billing"
+    assert csv_rows(resaved(tmp_path, "a.xlsx", back, "csv"))[4][3:5] == ["2", "Delivery"]
 
 
 def test_macros_stay(by_api, by_command):

@@ -29,7 +29,8 @@ def _format(number_format: int, fill: int) -> str:
     """Unlocked, so that a category can be corrected on a protected sheet."""
     return (
         f'<xf numFmtId="{number_format}" fontId="0" fillId="{fill}" borderId="0" applyNumberFormat="1"'
-        ' applyFill="1" applyProtection="1"><protection locked="0"/></xf>'
+        ' applyFill="1" applyAlignment="1" applyProtection="1">'
+        '<alignment horizontal="left"/><protection locked="0"/></xf>'
     )
 
 

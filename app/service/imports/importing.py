@@ -99,6 +99,7 @@ def import_files(
                     )
             # The categories of an export are its own, whatever other files have called theirs.
             intake.merges = merges_for(intake.draft.head, merges, remembered=reading.manifest is None)
+            intake.correcting = reading.layout.corrections
             for batch in reading.batches():
                 intake.skip([replace(each, file=each.file or file) for each in batch.problems])
                 intake.take(batch.documents, batch.rows, file)

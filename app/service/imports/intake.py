@@ -38,6 +38,7 @@ class Intake:
         self.summary = ImportSummary(id=id)
         self.first_number = self.next_number = first_number
         self.merges: Merges = {}  # by the key of a file's category
+        self.correcting = False  # whether a row's categories replace those that its text has
         self.replaced: dict[int, Stored] = {}  # documents from before, as they were
         # By number, the documents from before that stand for a row, each with the key that it was found by.
         self.met: dict[int, int] = {}
@@ -81,7 +82,11 @@ class Intake:
         for document, label, text, content in zip(taken, labels, texts, contents, strict=True):
             if document.id is not None:
                 self._take_by_id(document, document.id, label.identities, text, content)
-            elif not self._is_known(label, text, content, found):
+            elif self._is_known(label, text, content, found):
+                continue
+            elif self.correcting and label.identities and text in found and text not in self._keys:
+                self._correct(found[text], label.identities, text, content)
+            else:
                 self._take_new(document, label.identities, text, content, text in found)
         self._per_set.update(label.identities for label in labels)
         for spellings, count in Counter(label.spellings for label in labels).items():
@@ -211,6 +216,13 @@ class Intake:
             id = f"{self.summary.id[:12]}-{self.next_number - self.first_number + 1}"
             self._add(id, document, identities, text, content)
             self._contradicting += text_stored or text in self._keys
+        self._keys.update((text, content))
+
+    def _correct(self, numbers: list[int], identities: tuple[str, ...], text: int, content: int) -> None:
+        self._uncategorised.pop(text, None)
+        for old in map(self._current, numbers):
+            self._put(old, replace(self.draft.labelled(old, identities), origins=(*old.origins, content)))
+        self.summary.added -= len(numbers) - 1  # it was one row
         self._keys.update((text, content))
 
     def _take_by_id(
