@@ -1,4 +1,4 @@
-// What the pages need beyond htmx: errors beside their cause, keys in the review queue, and small conveniences.
+// What the pages need beyond htmx: errors beside their cause, and small conveniences.
 "use strict";
 
 const on = (name, listener) => document.addEventListener(name, listener);
@@ -60,21 +60,8 @@ on("htmx:afterRequest", ({ target, detail }) => {
     case "thank":
       say(part, document.querySelector("[data-thanks]")?.dataset.thanks ?? "Thank you. It has learnt from this.", "thanks");
       document.getElementById("text")?.focus({ preventScroll: true });
-      break;
-    case "remove": {
-      const queue = part.parentElement;
-      // A typed category may be new, and the other cards of this round would not offer it.
-      const next = !target.querySelector("input[list]")?.value && part.nextElementSibling;
-      if (next) part.remove();
-      else part.inert = true;
-      if (next) next.focus({ preventScroll: true });
-      else htmx.trigger(queue, "emptied");
-    }
   }
 });
-
-// The second half of a double click would answer the next card, unread.
-document.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".queue button") && event.preventDefault(), true);
 
 // A form that sends only what was edited cannot undo what someone else has changed meanwhile.
 // A field is held against what the server sent, because Back fills it in again without any event.
@@ -130,22 +117,10 @@ on("htmx:afterSettle", () => {
   }
 });
 
-on("keydown", (event) => {
-  const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
-  if (typing && event.key === "Escape") event.target.blur();
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  if (event.key === "Enter" && event.target.matches("a, button, summary")) return;
-  const controls = document.querySelector(".queue article:not([inert])")?.querySelectorAll("[data-key]") ?? [];
-  const control = [...controls].find((each) => each.dataset.key.toLowerCase() === event.key.toLowerCase());
-  if (!control) return;
-  event.preventDefault();
-  if (control.matches("input:not([type])")) control.focus();
-  else control.click();
-});
-
 // Under Try, 0 says "none of these". While a text is being typed it takes Alt, or Escape first.
 on("keydown", (event) => {
   const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
+  if (typing && event.key === "Escape") event.target.blur();
   const pressed = event.altKey ? event.code === "Digit0" : event.key === "0" && !typing;
   const button = pressed && !event.ctrlKey && !event.metaKey && document.querySelector("[data-none-key]");
   if (!button) return;

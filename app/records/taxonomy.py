@@ -8,7 +8,7 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..errors import Invalid, TooLarge
+from ..errors import Invalid, Stale, TooLarge
 from . import limits
 from .documents import NONE, NONE_NAME, Label, category_key, check_name
 
@@ -76,6 +76,14 @@ class Taxonomy(Struct, dict=True, omit_defaults=True):
             remedy = f"Did you mean “{meant}”?" if meant else "Add it to the list first."
             raise Invalid(f"The list of categories is locked, and “{name}” is not on it. {remedy}")
         return self.add(Category(name))
+
+    def refuse_taken(self, names: Iterable[str], revision: int) -> None:
+        """A page of that revision follows renames. A name that another category has taken would mislead."""
+        for name in names:
+            if (identity := self.named(name)) and self.categories[identity].since > revision:
+                raise Stale(
+                    f"“{name}” has become the name of another category since this page was loaded. Reload it."
+                )
 
     def follow(self, identity: str | None) -> str | None:
         """The category that an identity has become through merges, or None if it has been deleted."""

@@ -1,10 +1,11 @@
 """The documents that most deserve a person's look."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from statistics import fmean
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,23 +19,31 @@ from ..repository.head import ModelRef
 from ..repository.models import load_audit
 from ..repository.segments import Stored
 from ..repository.vectors import StoredVectors
+from . import pile
 from .classifying import Sorter, open_sorter
 from .documents import Page
 from .training.trainer import Trainer
 
-if TYPE_CHECKING:
-    from ..engine.encoders import Encode
+T = TypeVar("T")
 
 # The uncategorised documents that one ordering weighs. Fewer where each may have to be encoded.
 _POOL = 5000
 _ENCODED_POOL = 1500
 _SUGGESTIONS = 3
+_GROUP = 12
+_PROGRESS_SAMPLE = 1000  # which gives a share to within three points
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Item(NamedTuple):
     document: Stored
     suggestions: list[Ranked]
+    suggested: list[str]  # the answer itself, which may be none or several of them
+    group: int = 0
+
+    @property
+    def id(self) -> str:
+        return self.document.id
 
 
 def suspects(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
@@ -47,7 +56,7 @@ def suspects(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
         head = classifier.head
         renamed = head.renamed(ref, {suspect.suggested for suspect in found})
         items = (
-            Item(document, [Ranked(name, suspect.likelihood)])
+            Item(document, [Ranked(name, suspect.likelihood)], [name])
             for suspect in found
             if (document := documents.get(suspect.row))
             and not document.checked
@@ -105,29 +114,81 @@ def worth_labelling(trainer: Trainer, count: int, *, wait: bool = True) -> list[
     classifier = trainer.classifier
 
     def order(sorter: Sorter | None) -> list[Item]:
-        encoded = sorter is not None and sorter.model.encoder is not None
-        pool = classifier.reading(lambda: _pool(classifier, _ENCODED_POOL if encoded else _POOL))
-        encode: Encode = trainer.encoders.encode
-        if encoded:
-            encode = partial(StoredVectors(classifier).of, encode=encode)
-        texts = [document.text for document in pool]
-        seed = classifier.head.categorised
-        chosen = [
-            pool[row] for row in labelling_order(texts, sorter.model if sorter else None, encode, count, seed)
-        ]
-        if sorter is None:
-            return [Item(document, []) for document in chosen]
-        sorter.encode = encode
-        results = sorter.answer([Document(each.text, tokens=each.tokens) for each in chosen], _SUGGESTIONS)
-        return [Item(document, result.ranking) for document, result in zip(chosen, results, strict=True)]
+        model = sorter.model if sorter else None
+        pool = classifier.reading(
+            lambda: _pool(classifier, _ENCODED_POOL if model and model.encoder else _POOL)
+        )
+        encode = sorter.encode if sorter else trainer.encoders.encode
+        rows = labelling_order(
+            [each.text for each in pool], model, encode, count, classifier.head.categorised
+        )
+        return _suggested(sorter, [pool[row] for row in rows])
 
-    head = classifier.head
+    return _with_any_model(trainer, order, wait) or []
+
+
+def alike(trainer: Trainer, count: int, skip: Collection[str] = (), *, wait: bool = True) -> list[Item]:
+    """About `count` uncategorised documents, in groups that are similar and get the same answer."""
+    from ..engine.diagnostics.active_learning import similar_groups
+
+    classifier = trainer.classifier
+
+    def gather(sorter: Sorter | None) -> list[Item]:
+        pool = classifier.reading(lambda: _pool(classifier, _ENCODED_POOL))
+        items = _suggested(sorter, [each for each in pool if each.id not in skip])
+        numbered: dict[frozenset[str], int] = {frozenset(): -1}
+        kinds = np.array([numbered.setdefault(frozenset(each.suggested), len(numbered)) for each in items])
+        grouped: list[Item] = []
+        for group, rows in enumerate(similar_groups([each.document.text for each in items], kinds, _GROUP)):
+            grouped += [items[row]._replace(group=group) for row in rows]
+            if len(grouped) >= count:
+                break
+        return grouped
+
+    return _with_any_model(trainer, gather, wait) or []
+
+
+def sure_share(trainer: Trainer, *, wait: bool = True) -> float | None:
+    """How much of the pile can be sorted alone, from a sample of it. None without a pile or a model."""
+    classifier = trainer.classifier
+
+    def measure(sorter: Sorter | None) -> float | None:
+        if sorter is None:
+            return None
+        results = sorter.answer(
+            _given(classifier.reading(lambda: pile.draw(classifier, _PROGRESS_SAMPLE))), 1
+        )
+        return fmean(result.verdict == "sure" for result in results) if results else None
+
+    return _with_any_model(trainer, measure, wait)
+
+
+def _with_any_model(trainer: Trainer, use: Callable[[Sorter | None], T], wait: bool) -> T | None:
+    """Labelling goes on without a model, while there is none to be had. None if the pile is empty."""
+    head = trainer.classifier.head
     if head.documents == head.categorised:
-        return []
-    if head.trainable:
-        with suppress(Unavailable, Damaged):  # labelling goes on without a model
-            return order(open_sorter(trainer, wait=wait))
-    return order(None)
+        return None
+    if head.trainable and (wait or head.in_use):
+        with suppress(Unavailable, Damaged):
+            sorter = open_sorter(trainer, wait=wait)
+            sorter.encode = partial(StoredVectors(trainer.classifier).of, encode=sorter.encode)
+            return use(sorter)
+    trainer.schedule()
+    return use(None)
+
+
+def _given(documents: Sequence[Stored]) -> list[Document]:
+    return [Document(each.text, tokens=each.tokens, fields=each.fields) for each in documents]
+
+
+def _suggested(sorter: Sorter | None, documents: Sequence[Stored]) -> list[Item]:
+    if sorter is None:
+        return [Item(document, [], []) for document in documents]
+    results = sorter.answer(_given(documents), _SUGGESTIONS)
+    return [
+        Item(document, result.ranking, result.categories)
+        for document, result in zip(documents, results, strict=True)
+    ]
 
 
 def _pool(classifier: Classifier, size: int) -> list[Stored]:

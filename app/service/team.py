@@ -37,10 +37,12 @@ def share_out(
     find: Callable[[int], Sequence[T]],
     count: int,
     waiting: int | None = None,
+    showing: Sequence[str] = (),
 ) -> list[T]:
     """Up to `count` of a queue's best documents, for the caller alone. `find` gives any number of the best.
 
     With the number of documents `waiting`, nobody gets more than an equal share, so that none is left idle.
+    The caller goes on holding the documents that they are `showing`.
     """
     seat, keys = classifier.caller.seat, sum(allows(key.scope, "teach") for key in classifier.head.keys)
     if not seat or not keys:
@@ -56,7 +58,7 @@ def share_out(
         team = max(keys + classifier.caller.in_browser, len(claims) + 1)
         share = count if waiting is None else min(count, math.ceil(waiting / team))
         offered = [each for each in found if each.id not in held][:share]
-        claims[seat] = _Claim(time.time() + CLAIM_SECONDS, [each.id for each in offered])
+        claims[seat] = _Claim(time.time() + CLAIM_SECONDS, [*showing, *(each.id for each in offered)])
         try:
             with suppress(Unavailable):  # a store that cannot be written can still be read
                 classifier.store.swap(key, seal(claims), version)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from flask import Response, g, request
 
-from ..errors import Damaged, Forbidden, NotFound, Stale, Unauthenticated
+from ..errors import Damaged, Forbidden, NotFound, Unauthenticated
 from ..records.access import Caller, Level, allows
 from ..records.taxonomy import Taxonomy
 from ..repository.head import KeyRef
@@ -129,13 +129,8 @@ def _open_key(secret: str) -> KeyRef:
 
 
 def _refuse_stale_names(taxonomy: Taxonomy, revision: int) -> None:
-    """A page of that revision follows renames. But a name that another category has taken would mislead."""
     form, in_path = request.form, from_segment((request.view_args or {}).get("category", ""))
-    for name in (in_path, *form.getlist("category"), *form.getlist("categories")):
-        if (identity := taxonomy.named(name)) and taxonomy.categories[identity].since > revision:
-            raise Stale(
-                f"“{name}” has become the name of another category since this page was loaded. Reload it."
-            )
+    taxonomy.refuse_taken((in_path, *form.getlist("category"), *form.getlist("categories")), revision)
 
 
 def _require_this_computer() -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from flask import Flask, g, request
+from msgspec import to_builtins
 
 from ..records.documents import NONE
 from ..records.reports import Report
@@ -34,6 +35,7 @@ def install(app: Flask) -> None:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     for filter in (percent, likelihood, count, odds, size, when, kept):
         app.add_template_filter(filter)
+    app.add_template_filter(to_builtins, "builtins")
 
     @app.context_processor
     def context() -> dict[str, Any]:

@@ -16,6 +16,7 @@ from ..repository.classifier import HEADS
 from ..repository.head import ChangeKind, ChangeRef, Head, KeyRef, ModelRef
 from ..repository.segments import Stored
 from ..service.classifiers import Unopened
+from ..service.labelling import Refusal
 from ..service.sorting.outputs import SortSummary
 from ..service.training.trainer import State, Trainer
 from .links import href
@@ -125,6 +126,22 @@ class UploadOut(Link):
 
 class ReviewItem(DocumentOut, kw_only=True):
     suggestions: list[Ranked]
+    suggested: list[str]  # the answer itself, which may be none or several of them
+
+
+class ReviewGroup(Struct):
+    suggested: list[str]
+    documents: list[DocumentOut]
+
+
+class ReviewProgress(Struct):
+    uncategorised: int
+    sure_share: float | None  # of a sample of them
+
+
+class Labelled(Struct):
+    saved: int
+    refused: list[Refusal]
 
 
 class Contradiction(Struct):
@@ -136,6 +153,8 @@ class ReviewOut(Struct):
     uncategorised: str
     suspects: str
     contradictions: str
+    groups: str
+    progress: str
 
 
 class KeyOut(Link):

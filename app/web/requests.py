@@ -13,6 +13,7 @@ from ..records.documents import NONE, NONE_NAME, Document
 from ..records.imports import ReadOptions
 from ..records.settings import CLASSIFIER_ID, Settings
 from ..service.exporting import Export
+from ..service.labelling import Answer
 
 Count = Annotated[int, Meta(ge=1, le=1000)]
 Offset = Annotated[int, Meta(ge=0, le=1_000_000_000)]
@@ -231,6 +232,14 @@ class ConfusionQuery(PageQuery, kw_only=True):
 class ReviewQuery(WaitQuery):
     limit: Count | None = None
     skip: Annotated[list[str], Meta(max_length=200, description="Ids of documents to pass over.")] = []
+    showing: Annotated[
+        list[str], Meta(max_length=200, description="The same, and no colleague gets them.")
+    ] = []
+    brief: Annotated[bool, Meta(description="Cut long texts short.")] = False
+
+
+class Answers(Struct):
+    answers: Annotated[list[Answer], Meta(max_length=1000)]
 
 
 class ExportQuery(Struct):

@@ -30,9 +30,15 @@ def site(folder_url):
 
 
 @pytest.fixture
-def open_page(browser):
+def errors():
+    """What the browser has logged. A test that causes errors on purpose clears them."""
+    return []
+
+
+@pytest.fixture
+def open_page(browser, errors):
     """Opens a page in a new profile, which agrees to every question."""
-    contexts, errors = [], []
+    contexts = []
 
     def note(message):
         # Chromium itself logs each 4xx reply, which is how a form's mistake reaches the page.

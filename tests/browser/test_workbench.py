@@ -53,93 +53,12 @@ def test_categories_are_added_filled_merged_and_deleted(page, example):
     expect(page.locator("#status")).to_contain_text("61 examples")
 
 
-def test_a_classifier_is_built_from_unlabelled_text_by_keyboard(page):
-    page.request.post("/classifiers", data={"id": "pile", "algorithm": "linear"})
-    page.goto("/classifiers/pile")
-    page.get_by_text("Paste rows from a spreadsheet").click()
-    page.get_by_label("Rows, or one text a line").fill(
-        "\n".join(f"note {n} is about a {pet}" for n in range(8) for pet in ("cat", "dog"))
-    )
-    page.get_by_role("button", name="Preview").click()
-    page.get_by_role("button", name="Add 16 rows").click()
-    page.get_by_role("link", name="Start labelling").click()
-    card = page.locator(".queue article").first
-    skipped = card.locator(".quoted").inner_text()
-    expect(page.get_by_placeholder("Name its category")).to_be_focused()
-    page.keyboard.press("Escape")
-    page.keyboard.press("s")
-    suggested = 0
-    for _ in range(15):
-        expect(card.locator(".quoted")).not_to_have_text(skipped)
-        text = card.locator(".quoted").inner_text()
-        pet = text.split()[-1]
-        if (
-            card.locator("[data-key='1']").count()
-            and card.locator("[data-key='1']").get_attribute("value") == pet
-        ):
-            page.keyboard.press("1")
-            suggested += 1
-        else:
-            if card.locator("[autofocus]").count():
-                expect(card.locator("[autofocus]")).to_be_focused()
-            else:
-                page.keyboard.press("n")
-            page.keyboard.type(f"{pet}\n")
-        expect(page.locator(".queue")).not_to_contain_text(text)
-    expect(page.get_by_text("That was the last one")).to_be_visible()
-    assert suggested >= 8
-    labelled = [each for each in page.request.get("/classifiers/pile/documents").json() if each["category"]]
-    assert [each["category"]["id"] for each in labelled] == [each["text"].split()[-1] for each in labelled]
-    assert len(labelled) == 15
-
-
 def test_a_text_file_can_be_one_text_a_line(page, example):
     pile = {"name": "pile.txt", "mimeType": "text/plain", "buffer": b"Where is my card?\nMy PIN is blocked\n"}
     page.get_by_label("Choose files").set_input_files(pile)
     page.get_by_label("One text on each line").check()
     page.get_by_role("button", name="Add 2 rows").click()
     expect(page.locator("#status")).to_contain_text("2 to label")
-
-
-def test_a_wrong_label_and_a_contradiction_are_mended_with_one_key_each(page, example):
-    rows = [{"text": "I forgot the password of my account and cannot log in", "category": "Delivery"}]
-    page.request.post(f"{example}/documents", data=rows)
-    page.request.post(f"{example}/train")
-    page.get_by_role("link", name="Review").click()
-    expect(page.locator(".queue article").first).to_contain_text(rows[0]["text"])
-    page.keyboard.press("1")
-    expect(page.get_by_role("status")).to_have_text("Saved as “Account”.")
-
-    page.request.post(f"{example}/documents", data=[rows[0] | {"category": "Billing"}])
-    page.get_by_role("link", name="Under two categories").click()
-    expect(page.get_by_text("Which is right?")).to_be_visible()
-    page.keyboard.press("1")
-    expect(page.get_by_text("No text stands under two categories")).to_be_visible()
-
-
-def test_a_double_click_labels_one_text(page, example):
-    page.request.post(f"{example}/documents", data=[{"text": f"My parcel {n} is late"} for n in range(5)])
-    page.goto(f"{example}/review")
-    page.locator(".queue [data-key='1']").first.hover()
-    for clicks in (1, 2):
-        page.mouse.down(click_count=clicks)
-        page.mouse.up(click_count=clicks)
-        expect(page.locator("#status")).to_contain_text("4 to label")
-    page.wait_for_load_state("networkidle")
-    assert page.request.get(example).json()["uncategorised"] == 4
-
-
-def test_several_categories_are_ticked(page, example):
-    page.request.put(example, data={"multi_label": True})
-    page.request.post(f"{example}/documents", data={"id": "both", "text": "Refund the late parcel"})
-    page.goto(f"{example}/review")
-    ticks = page.locator(".queue article input[type=checkbox]")
-    expected = [ticks.nth(number).get_attribute("value") for number in (0, 1)]
-    page.keyboard.type("2\n")
-    expect(page.get_by_text("Nothing to label")).to_be_visible()
-    assert [
-        each["id"] for each in page.request.get(f"{example}/documents/both").json()["categories"]
-    ] == expected
 
 
 def test_quality_leads_to_mistakes_and_sets_the_trade(page, example):
@@ -242,6 +161,7 @@ def test_every_screen_is_accessible(page, example, accessible, width, scheme):
         "categories",
         "categories/Billing",
         "review",
+        "review/groups",
         "review/suspects",
         "report",
         "use",

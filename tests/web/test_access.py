@@ -26,7 +26,7 @@ CLASSIFYING = {"POST C/classify", "POST C/text", "GET C/categories", "GET C/shar
 CLASSIFYING |= {"GET C/uploads/x", "GET C/jobs/x", "GET C/jobs/x/result", "GET C/jobs", "POST C/share/leave"}
 CLASSIFYING |= {"DELETE C/uploads/x"}
 TEACHING = {"POST C/documents", "PUT C/documents/x", "POST C/categories/x/documents", "POST C/train"}
-TEACHING |= {"POST C/evaluate", "POST C/jobs/x/review"}
+TEACHING |= {"POST C/evaluate", "PUT C/review", "POST C/jobs/x/review"}
 MANAGERS_READ = {"GET C/keys", "GET C/settings", "GET C/damage"}
 
 

@@ -1,4 +1,4 @@
-"""Orders uncategorised texts by how much labelling them would teach."""
+"""Orders uncategorised texts by how much labelling them would teach, and groups those that are alike."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -18,6 +18,7 @@ RANDOM_EVERY = 5  # so that the report is not judged on hard cases alone
 _FEWEST_CANDIDATES = 600
 _MOST_CANDIDATES = 2_000
 _COMPARED_CHARACTERS = 1_000
+_ALIKE = 0.2**2  # by eye, the similarity from which two short texts share more than common words
 
 
 def labelling_order(
@@ -30,7 +31,7 @@ def labelling_order(
     doubts = np.ones(len(texts)) if model is None else _doubts(texts, model, encode)
     by_doubt = at_random[(-doubts[at_random]).argsort(kind="stable")]
     candidates = by_doubt[: min(max(2 * count, _FEWEST_CANDIDATES), _MOST_CANDIDATES)]
-    similarities = _similarities([texts[row][:_COMPARED_CHARACTERS] for row in candidates.tolist()])
+    similarities = _similarities([texts[row] for row in candidates.tolist()])
     best = chain(_varied(candidates, similarities, doubts[candidates]), by_doubt.tolist())
     any_other = iter(at_random.tolist())
 
@@ -39,6 +40,30 @@ def labelling_order(
         source = best if place % RANDOM_EVERY else any_other
         chosen[next(row for row in source if row not in chosen)] = None
     return list(chosen)
+
+
+def similar_groups(texts: Sequence[str], kinds: Ints, size: int) -> Iterator[list[int]]:
+    """Disjoint groups of two to `size` texts of one kind, each gathered around its first.
+
+    The closest groups come first, and the kinds take turns. Texts of kind -1 must also share words.
+    """
+    if not texts:
+        return
+    closeness = _similarities(list(texts))  # (text, text)
+    is_known = kinds >= 0
+    closeness[is_known] += _ALIKE
+    closeness[(kinds[:, None] != kinds) | (closeness < _ALIKE)] = 0
+    np.fill_diagonal(closeness, 0)
+    turns = np.zeros(len(texts))  # how many groups each text's kind has had
+    others = min(size, len(texts)) - 1
+    while closeness.any():
+        tightness = -np.partition(-closeness, others - 1, axis=1)[:, :others].sum(axis=1)
+        first = int((tightness / (1 + turns)).argmax())
+        nearest = (-closeness[first]).argsort(kind="stable")[:others]
+        group = [first, *nearest[closeness[first, nearest] > 0].tolist()]
+        yield group
+        closeness[group] = closeness[:, group] = 0
+        turns[is_known & (kinds == kinds[first])] += 1
 
 
 def _doubts(texts: Sequence[str], model: Model, encode: Encode) -> Floats:
@@ -57,7 +82,9 @@ def _doubts(texts: Sequence[str], model: Model, encode: Encode) -> Floats:
 
 def _similarities(texts: list[str]) -> Floats:
     tokenizer = Tokenizer()
-    _, counts, _ = learn_vocabulary(tokenizer, tokenizer.split(texts))
+    _, counts, _ = learn_vocabulary(
+        tokenizer, tokenizer.split([text[:_COMPARED_CHARACTERS] for text in texts])
+    )
     vectors = unit_tf_idf(counts, inverse_document_frequencies(counts)).to_scipy()
     # Squared, so that sharing a few common words counts for little.
     similarities: Floats = (vectors @ vectors.T).toarray() ** 2

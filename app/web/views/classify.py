@@ -51,6 +51,8 @@ def classify(classifier: Classifier, query: ClassifyQuery) -> Response:
     if sources or files.names_upload(content):
         return _sort_files(classifier, sources, content, query)
     given = inputs.body(DocumentIn) if content is None else inputs.converted(content, Documents)
+    if content is None and request.form.get("text") == "":  # a field that was cleared
+        given = DocumentIn(text="")
     many = isinstance(given, list)
     documents = [as_document(each).document() for each in given] if many else [given.document()]
     if len(documents) * min(query.top or 10**6, len(classifier.head.categories)) > _RANKED_IN_ONE_REPLY:

@@ -1,97 +1,144 @@
-"""The review queues."""
+"""The review queues, and the answers that come from them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import groupby
 
 from flask import Blueprint, Response
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from ...repository.classifier import Classifier
-from ...service import review
+from ...repository.segments import Stored
+from ...service import labelling, review
 from ...service.team import share_out
+from .. import inputs
 from ..links import href, path
 from ..operations import C, route, trainer
 from ..paging import listed
-from ..replies import Contradiction, ReviewItem, ReviewOut, document_out
-from ..requests import ReviewQuery
+from ..replies import (
+    Contradiction,
+    DocumentOut,
+    Labelled,
+    ReviewGroup,
+    ReviewItem,
+    ReviewOut,
+    ReviewProgress,
+    document_out,
+)
+from ..requests import Answers, ReviewQuery, WaitQuery
 from ..responder import encoded, respond, see, wants_html
 
 blueprint = Blueprint("review", __name__)
 
-_JSON_ITEMS = 100
-_ROUND = 5  # cards between two retrainings, the last of them a random one
+_JSON_ITEMS, _PAGE_ITEMS = 100, 60
+_BRIEF_CHARACTERS = 5000
+
+_queue_route = partial(route, blueprint, "GET", access="teach", query=ReviewQuery)
 
 
 @route(blueprint, "GET", f"{C}/review", access="teach", replies={200: ReviewOut})
 def queues(classifier: Classifier) -> Response:
-    """Where the three queues are."""
+    """Where the queues are."""
     head = classifier.head
     if wants_html():
-        labelling = head.documents > head.categorised or not head.trainable
-        return see(path(head, "review", "uncategorised" if labelling else "suspects"))
+        has_pile = head.documents > head.categorised or not head.trainable
+        return see(path(head, "review", "uncategorised" if has_pile else "suspects"))
     return encoded(ReviewOut(*(href(head, "review", name) for name in ReviewOut.__struct_fields__)))
 
 
-@route(
-    blueprint,
-    "GET",
-    f"{C}/review/uncategorised",
-    access="teach",
-    query=ReviewQuery,
-    replies={200: list[ReviewItem]},
-)
+@route(blueprint, "PUT", f"{C}/review", access="teach", body=Answers, replies={200: Labelled})
+def answer(classifier: Classifier) -> Response:
+    """Label many documents, each in its own way. An answer that is refused does not hold up the others."""
+    answers = inputs.converted(inputs.content(), Answers).answers
+    refused = labelling.store_answers(classifier, answers)
+    trainer(classifier).after_write()
+    return encoded(Labelled(len({each.id for each in answers}) - len(refused), refused))
+
+
+@_queue_route(f"{C}/review/uncategorised", replies={200: list[ReviewItem]})
 def uncategorised(classifier: Classifier, query: ReviewQuery) -> Response:
     """Uncategorised documents, those first whose category would teach the most. Every fifth is random."""
-    head = classifier.head
-    response = _queue(
-        classifier, query, review.worth_labelling, "uncategorised", _ROUND if head.trainable else 1
-    )
-    return listed(response, head.documents - head.categorised)
+    waiting = classifier.head.documents - classifier.head.categorised
+    find = partial(review.worth_labelling, trainer(classifier), wait=_waits(query))
+    items = _offered(classifier, query, "uncategorised", find, waiting)
+    return listed(_page([_item_out(classifier, each, query) for each in items], "uncategorised"), waiting)
 
 
-@route(
-    blueprint,
-    "GET",
-    f"{C}/review/suspects",
-    access="teach",
-    query=ReviewQuery,
-    replies={200: list[ReviewItem]},
-)
+@_queue_route(f"{C}/review/groups", replies={200: list[ReviewGroup]})
+def groups(classifier: Classifier, query: ReviewQuery) -> Response:
+    """Similar uncategorised documents, up to a dozen with one suggestion. `limit` counts documents."""
+    find = partial(review.alike, trainer(classifier), skip={*query.skip, *query.showing}, wait=_waits(query))
+    items = _offered(classifier, query, "uncategorised", find)
+    found = [list(group) for _, group in groupby(items, lambda item: item.group)]
+    shown = [
+        ReviewGroup(group[0].suggested, [_shown(classifier, each.document, query) for each in group])
+        for group in found
+    ]
+    return _page(shown, "groups")
+
+
+@_queue_route(f"{C}/review/suspects", replies={200: list[ReviewItem]})
 def suspects(classifier: Classifier, query: ReviewQuery) -> Response:
     """Documents whose category is probably wrong. One leaves the list when its category is set again."""
-    return _queue(classifier, query, review.suspects, "suspects", 2 * _ROUND)
+    items = _offered(
+        classifier, query, "suspects", partial(review.suspects, trainer(classifier), wait=query.wait)
+    )
+    return _page([_item_out(classifier, each, query) for each in items], "suspects")
+
+
+@_queue_route(f"{C}/review/contradictions", replies={200: list[Contradiction]})
+def contradictions(classifier: Classifier, query: ReviewQuery) -> Response:
+    """Texts that stand under two categories."""
+    found = review.contradictions(classifier, _limit(query) + len(query.skip))
+    copies = [[_shown(classifier, each, query) for each in group] for group in found]
+    shown = [Contradiction(group[0].text, group) for group in copies if group[0].id not in query.skip]
+    return _page(shown[: _limit(query)], "contradictions")
 
 
 @route(
-    blueprint,
-    "GET",
-    f"{C}/review/contradictions",
-    access="teach",
-    query=ReviewQuery,
-    replies={200: list[Contradiction]},
+    blueprint, "GET", f"{C}/review/progress", access="teach", query=WaitQuery, replies={200: ReviewProgress}
 )
-def contradictions(classifier: Classifier, query: ReviewQuery) -> Response:
-    """Texts that stand under two categories."""
-    limit = query.limit or (2 * _ROUND if wants_html() else _JSON_ITEMS)
-    found = [
-        Contradiction(group[0].text, [document_out(classifier.head, each) for each in group])
-        for group in review.contradictions(classifier, limit + len(query.skip))
-        if group[0].id not in query.skip
-    ][:limit]
-    return listed(respond(found, "review.html", queue="contradictions", query=query), len(found))
+def progress(classifier: Classifier, query: WaitQuery) -> Response:
+    """The share of the uncategorised documents that the classifier is sure of, from a sample of 1,000."""
+    share = review.sure_share(trainer(classifier), wait=_waits(query))
+    head = classifier.head
+    return respond(ReviewProgress(head.documents - head.categorised, share), "review_progress.html")
 
 
-def _queue(
-    classifier: Classifier, query: ReviewQuery, find: Callable[..., list[review.Item]], name: str, cards: int
-) -> Response:
-    limit = query.limit or (cards if wants_html() else _JSON_ITEMS)
+def _offered(
+    classifier: Classifier,
+    query: ReviewQuery,
+    queue: str,
+    find: Callable[[int], list[review.Item]],
+    waiting: int | None = None,
+) -> list[review.Item]:
+    passed = {*query.skip, *query.showing}
 
-    def best(count: int) -> list[ReviewItem]:
-        return [
-            ReviewItem(**asdict(document_out(classifier.head, document)), suggestions=suggestions)
-            for document, suggestions in find(trainer(classifier), count + len(query.skip), wait=query.wait)
-            if document.id not in query.skip
-        ][:count]
+    def best(count: int) -> list[review.Item]:
+        return [item for item in find(count + len(passed)) if item.id not in passed][:count]
 
-    waiting = classifier.head.documents - classifier.head.categorised if name == "uncategorised" else None
-    found = share_out(classifier, name, best, limit, waiting)
-    return listed(respond(found, "review.html", queue=name, query=query), len(found))
+    return share_out(classifier, queue, best, _limit(query), waiting, query.showing)
+
+
+def _item_out(classifier: Classifier, item: review.Item, query: ReviewQuery) -> ReviewItem:
+    document = asdict(_shown(classifier, item.document, query))
+    return ReviewItem(**document, suggestions=item.suggestions, suggested=item.suggested)
+
+
+def _page(items: Sequence[object], queue: str) -> Response:
+    return listed(respond(items, "review.html", queue=queue), len(items))
+
+
+def _shown(classifier: Classifier, document: Stored, query: ReviewQuery) -> DocumentOut:
+    if len(document.text) > _BRIEF_CHARACTERS and (query.brief or wants_html()):
+        document = replace(document, text=f"{document.text[:_BRIEF_CHARACTERS]} …")
+    return document_out(classifier.head, document)
+
+
+def _limit(query: ReviewQuery) -> int:
+    return query.limit or (_PAGE_ITEMS if wants_html() else _JSON_ITEMS)
+
+
+def _waits(query: WaitQuery) -> bool:
+    """A page opens at once, and asks again when there is a newer model."""
+    return query.wait and not wants_html()

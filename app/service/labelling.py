@@ -1,0 +1,88 @@
+"""Storing a run of a person's answers in one write. Sending the same run again changes nothing."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
+
+from ..errors import Invalid, NotFound, Stale, TooLarge
+from ..records.documents import NONE, Label
+from ..records.taxonomy import Taxonomy
+from ..repository.classifier import Classifier
+from ..repository.draft import Draft, write
+from ..repository.segments import Stored
+
+# A label as it is sent: the categories' names, [] for “none of these”, and null for no answer yet.
+Names = list[str] | None
+
+
+class Answer(Struct):
+    id: str
+    categories: Annotated[Names, Meta(description="[] is none of them, and null is uncategorised.")]
+    expected: Annotated[
+        list[Names] | None, Meta(description="The labels that it may replace. Left out, it replaces any.")
+    ] = None
+    undo: Annotated[bool, Meta(description="This only puts back what was there, and confirms nothing.")] = (
+        False
+    )
+    revision: Annotated[int | None, Meta(description="For pages: the state that they showed.")] = None
+
+
+class Refusal(Struct):
+    id: str
+    detail: str
+    stored: Names | UnsetType = UNSET  # what someone else has answered
+
+
+def store_answers(classifier: Classifier, answers: Sequence[Answer]) -> list[Refusal]:
+    """The last answer for each document counts. One that cannot be stored does not hold up the others."""
+    latest = {answer.id: answer for answer in answers}
+
+    def edit(draft: Draft) -> list[Refusal]:
+        documents = {each.id: each for each in draft.corpus.with_ids(latest)}
+        refusals = []
+        for id, answer in latest.items():
+            taxonomy = draft.taxonomy
+            if answer.categories and not all(map(taxonomy.find, answer.categories)):
+                draft.taxonomy = taxonomy.copy()  # so that a refused answer leaves no new category
+            try:
+                _store(draft, documents.get(id), answer)
+            except (Invalid, NotFound, Stale, TooLarge) as error:
+                draft.taxonomy = taxonomy
+                clashed = "stored" in error.facts
+                refusals.append(
+                    Refusal(id, error.detail, _sent(taxonomy, documents[id]) if clashed else UNSET)
+                )
+        return refusals
+
+    return write(classifier, edit)
+
+
+def _store(draft: Draft, old: Stored | None, answer: Answer) -> None:
+    if old is None:
+        raise NotFound("That text is no longer there. It may have been deleted.")
+    if answer.revision is not None:
+        draft.taxonomy.refuse_taken(answer.categories or (), answer.revision)
+    label = () if answer.categories is None else draft.label(answer.categories or NONE)
+    if answer.expected is not None:
+        replaceable = [set(label), *(_found(draft.taxonomy, names) for names in answer.expected)]
+        if set(old.label) not in replaceable:
+            theirs = " and ".join(f"“{name}”" for name in draft.taxonomy.spelled(old.label)) or "no category"
+            raise Stale(f"Meanwhile, someone has given this text {theirs}.", stored=True)
+    draft.put(old, _relabelled(draft, old, label, confirmed=bool(label) and not answer.undo))
+
+
+def _relabelled(draft: Draft, old: Stored, label: Label, *, confirmed: bool) -> Stored:
+    if (old.label, old.checked) == (label, confirmed):
+        return old
+    new = draft.labelled(old, label)
+    return new if confirmed else replace(new, checked=False, labeller="")
+
+
+def _found(taxonomy: Taxonomy, names: Names) -> set[str | None]:
+    return set() if names is None else set(map(taxonomy.find, names)) or set(NONE)
+
+
+def _sent(taxonomy: Taxonomy, document: Stored) -> Names:
+    return list(taxonomy.names(document.category_ids)) if document.label else None
