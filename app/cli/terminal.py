@@ -14,6 +14,7 @@ import click
 from ..errors import Invalid
 
 if TYPE_CHECKING:
+    from ..records.checks import CheckFigures
     from ..records.downloads import Download
     from ..records.imports import ImportSummary, Problem
     from ..records.reports import Report
@@ -93,13 +94,32 @@ def print_import(summary: "ImportSummary") -> None:
         say(note)
 
 
+def print_check(check: "CheckFigures") -> None:
+    say(f"On a random sample of your real texts ({check.answered:,} of {check.size:,} answered):")
+    for label, each in (
+        ("right answers", check.accuracy),
+        ("right when sure", check.sure_right),
+        ("answers that are sure", check.sure_share),
+        ("texts that fit no category", check.none_share),
+    ):
+        say(f"  {label:<27}{percent(each.value):>6}  ({percent(each.low)} to {percent(each.high)})")
+
+
 def print_report(report: "Report") -> None:
     say(report.choice)
-    if report.accuracy is None or report.accuracy_interval is None:
-        say("There are too few examples to tell how often it is right.")
-    else:
-        low, high = map(percent, report.accuracy_interval)
-        say(f"Right on {percent(report.accuracy)} of {report.judged:,} test documents ({low} to {high}).")
+    if report.check:
+        print_check(report.check)
+    place = "On the test file" if report.measured_on == "test_file" else "On your examples"
+    if report.accuracy is None:
+        say("There are too few examples to tell how often it is right on them.")
+    elif report.answered_right_interval:
+        low, high = map(percent, report.answered_right_interval)
+        total = report.judged + report.out_of_scope
+        say(f"{place}: right on {percent(report.answered_right)} of {total:,} documents ({low} to {high}).")
+    if report.accuracy != report.answered_right:
+        say(
+            f"Its first guess is right on {percent(report.accuracy)} of the {report.judged:,} with a category."
+        )
     if report.multi_label:
         say(f"F1: {percent(report.micro_f1)} micro, {percent(report.macro_f1)} macro.")
     if report.sure_share:

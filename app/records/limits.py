@@ -15,6 +15,7 @@ TEXT_CHARACTERS = 10_000_000
 CATEGORIES = 5_000
 NAME_CHARACTERS = 200  # of a category, a document's id or a classifier's name
 DESCRIPTION_CHARACTERS = 1000  # of a category
+CHECK_TEXTS = 5_000  # of one spot check
 REQUEST_BYTES = 100 * MB  # of a JSON, XML or plain-text body
 FORM_BYTES = 64 * MB  # what a form may add to its files
 LISTED_PROBLEMS = 10_000

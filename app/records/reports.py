@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from .checks import CheckFigures, Due
+
 
 class CategoryReport(Struct, kw_only=True):
     id: str
@@ -47,12 +49,15 @@ class Report(Struct, kw_only=True):
     language: str | None
     multi_label: bool
     documents: int
+    # What every figure but those of `check` was measured on: held-out examples, or a test file.
+    measured_on: Literal["examples", "test_file"] = "examples"
     judged: int
     accuracy: float | None
     accuracy_interval: tuple[float, float] | None  # 95%
     # The share whose whole answer was right, as a person saw it: "none" is wrong for a text that has a
     # category and right for one that has none, and several categories must all be right.
     answered_right: float | None = None
+    answered_right_interval: tuple[float, float] | None = None
     largest_share: float  # the accuracy of always answering the largest category
     micro_f1: float | None
     macro_f1: float | None
@@ -67,6 +72,9 @@ class Report(Struct, kw_only=True):
     coverage: list[Coverage]  # by rising target
     out_of_scope: int = 0  # documents that fit no category; `accuracy` and the F1 figures leave them out
     out_of_scope_none: int = 0  # how many of those were rightly given `none`
+    also_examples: int = 0  # texts of a test file that the model had learnt
+    check: CheckFigures | None = None  # the latest spot check: measured on a random sample of real texts
+    check_due: Due | None = None
     notes: list[str] = []  # in plain words, such as a test file's unknown categories
     advice: list[Advice] = []  # the most useful first
     model: int = 0

@@ -94,6 +94,10 @@ class Taxonomy(Struct, dict=True, omit_defaults=True):
             identity = self._by_identity.get(key) or self.successors.get(key)
         return None
 
+    def living(self, label: Label) -> Label:
+        """What a label of an earlier time has become through merges, less the categories deleted since."""
+        return label if label == NONE else tuple(dict.fromkeys(filter(None, map(self.follow, label))))
+
     def predecessors(self, identity: str) -> list[str]:
         """The identities that have been merged into this one."""
         return [key for key in self.successors if self.follow(key) == identity]

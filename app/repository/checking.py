@@ -15,6 +15,7 @@ from ..stores.protocol import Store
 from . import erasures, models, pages
 from .cache import Cache
 from .catalog import Catalog
+from .checks import without_checks
 from .classifier import HEADS, Classifier, no_classifier
 from .head import Head, SegmentRef
 from .head_copies import COPIES, keep_copy, load_copy
@@ -76,6 +77,7 @@ def check_classifier(catalog: Catalog, id: str, *, repair: bool) -> list[Finding
     findings += _check_segments(classifier, repair, recount=rebuilt)
     findings += _check_models(classifier, repair)
     findings += _check_receipts(classifier, repair)
+    findings += _check_samples(classifier, repair)
     findings += _check_disposable(store, f"tmp/{id}/", "The job or upload that needs it is given up.", repair)
     findings += _check_copy(classifier, repair)
     return findings
@@ -148,6 +150,16 @@ def _check_receipts(classifier: Classifier, repair: bool) -> list[Finding]:
             lambda head: replace(head, journal=tuple(ref for ref in head.journal if ref.key not in lost))
         )
     return [Finding(key, "It is dropped, and that change can no longer be undone.", repair) for key in lost]
+
+
+def _check_samples(classifier: Classifier, repair: bool) -> list[Finding]:
+    lost = [
+        ref for ref in classifier.head.memory.checks.values() if not _is_readable(classifier.store, ref.key)
+    ]
+    if repair:
+        classifier.update(lambda head: without_checks(head, (ref.id for ref in lost)))
+    remedy = "This spot check's figures are lost. Its documents keep their categories."
+    return [Finding(ref.key, remedy, repair) for ref in lost]
 
 
 def _check_copy(classifier: Classifier, repair: bool) -> list[Finding]:

@@ -166,7 +166,8 @@ def _named(head: Head) -> set[str]:
     parts = {key for model in head.models for key in models.keys_of(model)}
     undoing = {key for change in head.journal for key in (change.key, *change.keeps)}
     keys = undoing | {each.key for each in head.segments}
-    return parts | keys | {key + SUPERSEDED for key in keys}
+    checks = {check.key for check in head.memory.checks.values()}
+    return parts | checks | keys | {key + SUPERSEDED for key in keys}
 
 
 def _tidy(classifier: Classifier, now: float) -> None:

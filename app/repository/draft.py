@@ -183,7 +183,7 @@ def _lesson(document: Stored | None) -> object:
     """What a model learns from a document."""
     if document is None or not document.label:
         return None
-    return document.text_key, document.category_ids, document.fields, document.repeats
+    return document.text_key, document.category_ids, document.fields, document.repeats, document.sampled
 
 
 def _reading(document: Stored | None) -> object:

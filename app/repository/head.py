@@ -66,6 +66,20 @@ class ChangeRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kept: int = 0  # documents that undoing it left alone, wholly or in part, for the sake of later work
 
 
+class CheckRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A spot check."""
+
+    id: str
+    key: str  # of its sample and answers
+    created: float
+    population: int  # how many texts it was drawn from
+    model: int  # whose answers it judges
+    first_new: int  # documents from this number on came after it
+    answered: int = 0  # with those that have been deleted since
+    file: str | None = None  # that it was drawn from, if not from the pile
+    job: str | None = None  # that sorted the file
+
+
 class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a classifier knows beside its documents and categories. Exports and undo carry every field."""
 
@@ -73,6 +87,7 @@ class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True):
     merges: dict[
         str, str | None
     ] = {}  # from a file's category, by its key, to an identity, NONE_NAME or nothing
+    checks: dict[str, CheckRef] = {}  # by id
 
 
 class KeyRef(Struct, frozen=True, kw_only=True):

@@ -9,6 +9,7 @@ import msgspec
 
 from ..records.documents import Document, details_of
 from ..records.labels import LabelForm
+from ..repository.checks import samples_to_export
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.fingerprints import content_key
@@ -31,7 +32,12 @@ def export_as(
         return
     settings, model = msgspec.to_builtins(head.settings), carry_out(classifier)
     manifest = Manifest(
-        settings=settings, taxonomy=head.taxonomy, memory=head.memory, model=model, labels=labels
+        settings=settings,
+        taxonomy=head.taxonomy,
+        memory=head.memory,
+        checks=samples_to_export(classifier),
+        model=model,
+        labels=labels,
     )
     with gzip.GzipFile("", "wb", 3, out) as packed:
         packed.write(msgspec.json.encode({"sortwell": manifest}) + b"\n")

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from ..errors import Invalid
 from ..records.labels import LabelForm
 from ..records.taxonomy import Category, Taxonomy
+from ..repository.checks import Sample
 from ..repository.head import Memory
 from ..repository.pins import CarriedModel
 
@@ -19,6 +20,7 @@ class Manifest(Struct, kw_only=True):
     settings: dict[str, Any]
     taxonomy: Taxonomy = field(default_factory=Taxonomy)
     memory: Memory = Memory()
+    checks: dict[str, Sample] = {}  # by the ids that `memory` lists
     model: CarriedModel | None = None
     labels: LabelForm | None = None  # if Python saved it
 

@@ -2,16 +2,22 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import filterfalse
+
+from msgspec.structs import replace
 
 from ..errors import Invalid
 from ..records.documents import Document, category_key, ready_tokens
 from ..records.imports import Problem
 from ..records.reports import Report
+from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.fingerprints import document_keys
 from ..repository.head import Head
 from ..repository.models import ModelLost, discard, load_report, stamped
 from .advice import advise
+from .checks.figures import estimate, latest_check
+from .checks.offers import offer_for
 from .classifying import Sorter, open_sorter
 from .training.trainer import Trainer
 
@@ -25,8 +31,7 @@ def current_report(trainer: Trainer, *, wait: bool = True) -> Report:
     if pinned and report.model != pinned.number:
         note = f"Model {pinned.number} answers, but its report is lost. This one is of model {report.model}."
         report.notes = [note, *report.notes]
-    report.advice = advise(report, classifier.head)
-    return report
+    return _completed(report, classifier)
 
 
 def final_report(trainer: Trainer) -> Report | None:
@@ -38,17 +43,18 @@ def final_report(trainer: Trainer) -> Report | None:
         except ModelLost as lost:
             discard(classifier, lost)
         else:
-            report.advice = advise(report, classifier.head)
-            return report
+            return _completed(report, classifier)
     return None
 
 
 def evaluate(trainer: Trainer, tests: Sequence[Document], skipped: Sequence[Problem] = ()) -> Report:
-    """The report on test documents, none of which is stored."""
+    """The report on test documents, none of which is stored. One without a category fits none."""
     from ..engine.diagnostics import evaluation
     from ..engine.examples import Examples
 
     classifier, sorter = trainer.classifier, open_sorter(trainer)
+    means_none = classifier.head.taxonomy.means_none
+    tests = [replace(test, categories=tuple(filterfalse(means_none, test.categories))) for test in tests]
     if not any(test.categories for test in tests):
         raise Invalid("No test document has a category to compare with. Name the column that holds it.")
     tokens = ready_tokens(tests)
@@ -58,7 +64,9 @@ def evaluate(trainer: Trainer, tests: Sequence[Document], skipped: Sequence[Prob
     )
     keys = document_keys(tests)
     learnt = {each.text_key for each in Corpus(classifier).with_keys(keys) if each.label}
-    if seen := sum(key in learnt for key in keys):
+    report.measured_on, report.answered_right_interval = "test_file", _interval(report)
+    report.also_examples = sum(key in learnt for key in keys)
+    if seen := report.also_examples:
         report.notes.append(
             f"{seen:,} of the test texts are also among the examples, which flatters the figures."
         )
@@ -66,6 +74,23 @@ def evaluate(trainer: Trainer, tests: Sequence[Document], skipped: Sequence[Prob
         first = skipped[0]
         report.notes.append(f"Rows left out: {len(skipped):,}. The first is row {first.row}: {first.reason}")
     return report
+
+
+def _completed(report: Report, classifier: Classifier) -> Report:
+    """With what depends on the classifier as it is now."""
+    check, offer = latest_check(classifier), offer_for(classifier)
+    report.check, report.check_due = check.figures if check else None, offer.due if offer else None
+    report.answered_right_interval = _interval(report)
+    report.advice = advise(report, classifier.head)
+    return report
+
+
+def _interval(report: Report) -> tuple[float, float] | None:
+    if report.answered_right is None:
+        return None
+    total = report.judged + report.out_of_scope
+    found = estimate(round(report.answered_right * total), total)
+    return found.low, found.high
 
 
 def _in_its_words(sorter: Sorter, head: Head, tests: Sequence[Document]) -> list[tuple[str, ...]]:

@@ -27,6 +27,7 @@ CLASSIFYING |= {"GET C/uploads/x", "GET C/jobs/x", "GET C/jobs/x/result", "GET C
 CLASSIFYING |= {"DELETE C/uploads/x"}
 TEACHING = {"POST C/documents", "PUT C/documents/x", "POST C/categories/x/documents", "POST C/train"}
 TEACHING |= {"POST C/evaluate", "PUT C/review", "POST C/jobs/x/review"}
+TEACHING |= {"POST C/checks", "PUT C/checks/x"}
 MANAGERS_READ = {"GET C/keys", "GET C/settings", "GET C/damage"}
 
 

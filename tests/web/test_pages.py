@@ -24,6 +24,7 @@ def test_every_url_is_a_page_a_fragment_and_json_and_text_stays_text(client, pet
         f"{pets}/documents", json={"id": "x", "text": f"cat {HOSTILE}", "category": HOSTILE}
     ).json
     client.post(f"{pets}/keys", json={"name": HOSTILE})
+    client.post(f"{pets}/documents", json={"text": f"unread {HOSTILE}"})
     sheet = f"text,label\n{HOSTILE},{HOSTILE}\nmore words here,dogs\n"
     staged = upload(client, f"{pets}/uploads", sheet, "<script>.csv").json["id"]
     job = client.post(f"{pets}/classify", data={"upload": staged}, headers={"Accept": "text/html"}).location
@@ -34,6 +35,7 @@ def test_every_url_is_a_page_a_fragment_and_json_and_text_stays_text(client, pet
         "upload": staged,
         "id": upload(client, f"{pets}/documents", sheet, "<script>.csv").json["id"],
         "job": job.rpartition("/")[2],
+        "check": client.post(f"{pets}/checks").json["id"],
     }
     not_pages = {
         "site.health",

@@ -6,6 +6,7 @@ from msgspec.structs import asdict, replace
 
 from ...errors import Forbidden
 from ...records.settings import Settings
+from ...repository.checks import with_imported_samples
 from ...repository.draft import Draft
 from ...repository.head import Head, Memory
 from ...repository.pins import CarriedModel, carry_in, with_pinned
@@ -40,5 +41,6 @@ def adopt(draft: Draft, manifest: Manifest, *, may_configure: bool) -> Adoption 
                 "To add only its examples, export them as JSON Lines."
             )
         return Adoption(settings, head.memory, None)
-    draft.head = replace(head, settings=settings, memory=manifest.memory)
-    return Adoption(settings, manifest.memory, pinned and carry_in(draft.classifier, pinned))
+    memory = with_imported_samples(draft.classifier, manifest.memory, manifest.checks)
+    draft.head = replace(head, settings=settings, memory=memory)
+    return Adoption(settings, memory, pinned and carry_in(draft.classifier, pinned))

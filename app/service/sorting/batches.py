@@ -108,15 +108,24 @@ def send_unsure_to_review(classifier: Classifier, job: jobs.Job) -> ImportSummar
     from ..imports.importing import import_documents
 
     id, (task, summary) = job.id, finished_sort(classifier, job)
-    documents = (each for part in range(task.parts or 0) for each in _texts(classifier, id, part))
     doubtful = [
         Document(document.text)
-        for document, result in zip(documents, _results(classifier, id, task), strict=True)
+        for document, result in sorted_rows(classifier, id, task)
         if result.verdict != "sure" and result.reason != "empty"
     ]
     if not doubtful:
         raise Conflict("Every row of this file was sorted with confidence, so there is nothing to review.")
     return import_documents(classifier, doubtful, f"Unsure rows of {summary.filename}")
+
+
+def sorted_rows(classifier: Classifier, id: str, task: jobs.Sort) -> Iterator[tuple[Document, Result]]:
+    documents = (each for part in range(task.parts or 0) for each in _texts(classifier, id, part))
+    return zip(documents, _results(classifier, id, task), strict=True)
+
+
+def first_texts(classifier: Classifier, id: str) -> list[str]:
+    """Those of the first part of a sorted file that has rows."""
+    return [each.text for each in _texts(classifier, id, 0) if each.text.strip()]
 
 
 def result_key(classifier: Classifier, id: str) -> str:

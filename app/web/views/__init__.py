@@ -3,6 +3,7 @@
 from . import (
     categories,
     changes,
+    checks,
     classifiers,
     classify,
     damage,
@@ -25,6 +26,7 @@ BLUEPRINTS = [
         documents,
         categories,
         changes,
+        checks,
         files,
         jobs,
         quality,

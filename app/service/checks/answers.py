@@ -1,0 +1,58 @@
+"""A person's answers to a spot check. Each is kept with the check, and also labels its document."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from ...errors import Invalid
+from ...records.documents import NONE, label_fields
+from ...repository.checks import Answer, find_check, load_sample, store_sample, with_check, without_checks
+from ...repository.classifier import Classifier
+from ...repository.draft import Draft, write
+from ...repository.segments import Stored
+from .figures import living_documents
+
+
+def answer_check(classifier: Classifier, id: str, given: Mapping[str, Sequence[str] | None]) -> list[str]:
+    """Store answers by document: no categories for “none of these”, and None to take an answer back.
+
+    Returns the documents that have dropped out of the check, whose answers are passed over.
+    """
+
+    def edit(draft: Draft) -> list[str]:
+        ref = find_check(draft.head, id)
+        sample = load_sample(classifier, ref)
+        if strangers := given.keys() - {each.id for each in sample.drawn}:
+            raise Invalid(
+                f"The document “{min(strangers)[:200]}” is not in this spot check, and nothing was saved. "
+                "Answer only the documents that it drew."
+            )
+        documents = living_documents(draft.corpus, [each for each in sample.drawn if each.id in given])
+        answers = dict(sample.answers)
+        for old in documents.values():
+            earlier = answers.pop(old.id, None)
+            if (names := given[old.id]) is not None:
+                label = draft.label(names or NONE)
+                answers[old.id] = Answer(label, earlier.before if earlier else old.label)
+                draft.put(old, replace(draft.labelled(old, label), sampled=True))
+            elif earlier:
+                draft.put(old, _taken_back(draft, old, earlier))
+        if answers != sample.answers:
+            key = store_sample(classifier, replace(sample, answers=answers))
+            draft.head = with_check(draft.head, replace(ref, key=key, answered=len(answers)))
+        return [each for each in given if each not in documents]
+
+    return write(classifier, edit)
+
+
+def delete_check(classifier: Classifier, id: str) -> None:
+    """Its figures go. Its documents keep the categories that they were given."""
+    classifier.update(lambda head: without_checks(head, [find_check(head, id).id]))
+
+
+def _taken_back(draft: Draft, document: Stored, answer: Answer) -> Stored:
+    """A label that someone has given it since stays."""
+    if set(document.label) == set(draft.taxonomy.living(answer.label)):
+        before = label_fields(draft.taxonomy.living(answer.before))
+        document = replace(document, **before, labelled=draft.stamp)
+    return replace(document, sampled=False)

@@ -1,0 +1,160 @@
+"""Spot checks: drawing one, answering it, and its figures."""
+
+from functools import partial
+from typing import Annotated, Any
+
+from flask import Blueprint, Response, g
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
+
+from ...errors import Invalid
+from ...records.checks import DEFAULT_SIZE, CheckFigures
+from ...repository.checks import find_check
+from ...repository.classifier import Classifier
+from ...repository.head import Head
+from ...service.checks import answers, drawing, offers
+from ...service.checks.figures import Check, checks_of, latest_check, open_check
+from .. import inputs
+from ..links import href, path
+from ..operations import C, job_queue, route, trainer
+from ..paging import listed
+from ..replies import Deleted
+from ..requests import Category, DocumentIn
+from ..responder import done, encoded, respond
+
+blueprint = Blueprint("checks", __name__)
+
+CHECKS = f"{C}/checks"
+CHECK = f"{CHECKS}/<check>"
+
+
+class NewCheck(Struct):
+    size: Annotated[int, Meta(ge=1, description="A smaller pile is taken whole.")] = DEFAULT_SIZE
+    job: Annotated[str, Meta(description="Draw from the file that this job sorted.")] | None = None
+    seed: Annotated[int, Meta(description="Makes the draw repeatable.")] | None = None
+
+
+class CheckAnswer(Struct):
+    """No categories means that the text fits none. Null takes an earlier answer back."""
+
+    id: str | int
+    categories: list[Category] | None
+
+    def names(self) -> tuple[str, ...] | None:
+        if self.categories is None:
+            return None
+        names = DocumentIn(categories=self.categories).names()
+        if self.categories and not names:
+            raise Invalid("A category of an answer is blank. For a text that fits no category, send [].")
+        return names
+
+
+class CheckAnswers(Struct):
+    answers: list[CheckAnswer]
+
+
+class CheckDocument(Struct):
+    """`categories` is the person's answer, and null until there is one. The model's own is never shown."""
+
+    id: str
+    text: str
+    fields: dict[str, str]
+    categories: tuple[str, ...] | None
+
+
+class DroppedAnswer(Struct):
+    id: str
+    detail: str
+
+
+class CheckSummary(CheckFigures, kw_only=True):
+    href: str
+
+
+class CheckOut(CheckSummary, kw_only=True):
+    documents: list[CheckDocument]
+
+
+class CheckAnswered(CheckSummary, kw_only=True):
+    refused: list[DroppedAnswer]
+
+
+@blueprint.app_context_processor
+def _for_every_page() -> dict[str, Any]:
+    if "classifier" not in g:
+        return {}
+    return {
+        "latest_check": partial(latest_check, g.classifier),
+        "check_offer": partial(_offer, g.classifier),
+    }
+
+
+@route(blueprint, "GET", CHECKS, access="teach", replies={200: list[CheckSummary]})
+def list_checks(classifier: Classifier) -> Response:
+    """The spot checks with their figures, newest first."""
+    head = classifier.head
+    found = [CheckSummary(**_summary(head, open_check(classifier, ref))) for ref in checks_of(head)]
+    return listed(respond(found, "checks.html", size=DEFAULT_SIZE), len(found))
+
+
+@route(blueprint, "POST", CHECKS, access="teach", body=NewCheck, replies={201: CheckOut})
+def draw_check(classifier: Classifier) -> Response:
+    """Draw a random sample of the uncategorised documents, or of a sorted file, for a person to answer."""
+    from ...service.sorting.batches import finished_sort, sorted_rows
+
+    wanted: NewCheck = inputs.body(NewCheck) if inputs.has_body() else NewCheck()
+    if wanted.job:
+        job = job_queue(classifier).poll(wanted.job)
+        task, summary = finished_sort(classifier, job)
+        rows = sorted_rows(classifier, job.id, task)
+        ref = drawing.draw_from_file(classifier, summary.filename, rows, wanted.size, wanted.seed, job.id)
+    else:
+        ref = drawing.draw_from_pile(trainer(classifier), wanted.size, wanted.seed)
+    out = _check_out(classifier, ref.id)
+    return done(out, "Drawn.", 201, location=out.href, go=path(classifier.head, "checks", ref.id))
+
+
+@route(blueprint, "GET", CHECK, access="teach", replies={200: CheckOut})
+def show_check(classifier: Classifier, check: str) -> Response:
+    """A spot check's documents and figures. These judge the answers given before the model learnt from it."""
+    return respond(_check_out(classifier, check), "check.html")
+
+
+@route(blueprint, "PUT", CHECK, access="teach", body=CheckAnswers, replies={200: CheckAnswered})
+def answer_check(classifier: Classifier, check: str) -> Response:
+    """Answer some or all of its documents. To keep the sample random, answer them in their order."""
+    given: CheckAnswers = inputs.body(CheckAnswers)
+    dropped = answers.answer_check(classifier, check, {str(each.id): each.names() for each in given.answers})
+    trainer(classifier).after_write()
+    head = classifier.head
+    refused = [DroppedAnswer(id, "It has been deleted or edited, and has left the check.") for id in dropped]
+    summary = _summary(head, open_check(classifier, find_check(head, check)))
+    return encoded(CheckAnswered(**summary, refused=refused))
+
+
+@route(blueprint, "DELETE", CHECK, access="manage", replies={200: Deleted})
+def delete_check(classifier: Classifier, check: str) -> Response:
+    """Delete a spot check's figures. Its documents keep the categories that they were given."""
+    answers.delete_check(classifier, check)
+    return done(Deleted(check), "Deleted.")
+
+
+def _summary(head: Head, check: Check) -> dict[str, Any]:
+    return asdict(check.figures) | {"href": href(head, "checks", check.ref.id)}
+
+
+def _check_out(classifier: Classifier, id: str) -> CheckOut:
+    check = open_check(classifier, find_check(classifier.head, id))
+    documents = [
+        CheckDocument(each.id, each.text, each.fields or {}, check.answers.get(each.id))
+        for each in check.documents
+    ]
+    return CheckOut(**_summary(classifier.head, check), documents=documents)
+
+
+def _offer(classifier: Classifier, job: str | None = None) -> offers.Offer | None:
+    from ...service.sorting.batches import first_texts
+
+    if job:
+        return offers.offer_for_file(classifier, job, first_texts(classifier, job))
+    return offers.offer_for(classifier)
