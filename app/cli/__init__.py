@@ -12,6 +12,7 @@ from .classify import classify
 from .encoders import encoders
 from .manage import cleanup, export, list_classifiers
 from .serve import serve
+from .spot_check import spot_check
 from .terminal import printable, write_utf8
 from .train import evaluate, train
 
@@ -42,7 +43,7 @@ def main() -> None:
     """Sort text into your own categories. SORTWELL_STORE says where classifiers are kept."""
 
 
-_USING = (serve, train, classify, evaluate, changes, undo)
+_USING = (serve, train, classify, evaluate, spot_check, changes, undo)
 _MANAGING = (list_classifiers, export, encoders, cleanup, check)
 for command in (*_USING, *_MANAGING):
     main.add_command(command)

@@ -24,7 +24,7 @@ def list_classifiers(installation: "Installation") -> None:
             say(f"{classifier.id}: cannot be opened. {classifier.error}")
             continue
         head = classifier.head
-        accuracy = percent(head.in_use.accuracy if head.in_use else None)
+        accuracy = percent(head.in_use.headline if head.in_use else None)
         say(f"{head.id}: {head.documents:,} documents, {len(head.categories):,} categories, {accuracy} right")
         if classifier.loss:
             say(f"{head.id}: {classifier.loss}")

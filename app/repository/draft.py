@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from .compaction import SEGMENT_BYTES, appended
 from .corpus import Corpus
 from .erasures import note_erased
 from .head import Head, SegmentRef
+from .models import flagged_numbers
 from .segment_objects import write_segment
 from .segments import Stored
 
@@ -61,8 +63,14 @@ class Draft:
         return NONE if names and not categories else self.category_ids(categories)
 
     def labelled(self, document: Stored, label: Label) -> Stored:
-        """The document as a person has just categorised it."""
-        return replace(document, **label_fields(label), checked=True, labelled=self.stamp)
+        """The document as a person has just categorised it. Giving a doubted label again confirms it."""
+        repeated = bool(label) and set(label) == set(document.label)
+        checked = repeated and (document.checked or document.number in self._flagged)
+        return replace(document, **label_fields(label), checked=checked, labelled=self.stamp)
+
+    @cached_property
+    def _flagged(self) -> set[int]:
+        return flagged_numbers(self.classifier)
 
     @property
     def documents(self) -> int:

@@ -45,11 +45,17 @@ class ModelRef(Struct, frozen=True, kw_only=True):
     documents: int
     characters: int  # the head's workload
     accuracy: float | None
+    answered_right: float | None = None  # as in the report
     seconds: float  # to train it, without encoding
     partial: bool = False  # it was pinned and has lost its report or audit, so it can only answer
     missed: tuple[str, ...] = ()  # the encoders that its training asked for and could not get
     # The model knows its categories by the names that they had. Those that were not their identities:
     identities: dict[str, str] = {}
+
+    @property
+    def headline(self) -> float | None:
+        """How often it is right on held-out examples. Of a model of format 1, only its first guess is known."""
+        return self.accuracy if self.answered_right is None else self.answered_right
 
 
 class ChangeRef(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -3,6 +3,7 @@
 import time
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -89,6 +90,7 @@ def publish(
             documents=len(documents),
             characters=source.workload,
             accuracy=trained.report.accuracy,
+            answered_right=trained.report.answered_right,
             seconds=seconds,
             missed=missed,
             identities=source.taxonomy.renamed_identities(),
@@ -158,6 +160,19 @@ def present_name(head: Head, ref: ModelRef, name: str) -> str:
     if category := head.taxonomy.categories.get(ref.identities.get(name, name)):
         return category.name
     return f"{name} (former)" if head.taxonomy.named(name) else name
+
+
+def flagged_numbers(classifier: Classifier) -> set[int]:
+    """The documents whose label the latest or the pinned model doubts."""
+    flagged: set[int] = set()
+    head = classifier.head
+    for ref in {
+        each.key: each for each in (head.latest, head.pinned_model) if each and not each.partial
+    }.values():
+        with suppress(ModelLost):
+            audit, documents = load_audit(classifier, ref)
+            flagged.update(int(documents[issue.row, 0]) for issue in audit.label_issues)
+    return flagged
 
 
 def load_audit(classifier: Classifier, ref: ModelRef) -> StoredAudit:

@@ -52,6 +52,7 @@ class ModelOut(Struct):
     algorithm: str
     documents: int
     accuracy: float | None
+    answered_right: float | None
     in_use: bool
     pinned: bool
     missed_encoders: list[str]  # it was trained without them, and is trained again once they can be had
@@ -221,6 +222,7 @@ def model_out(head: Head, ref: ModelRef) -> ModelOut:
         ref.algorithm,
         ref.documents,
         ref.accuracy,
+        ref.headline,
         in_use=ref == head.in_use,
         pinned=ref.number == head.pinned,
         missed_encoders=list(ref.missed),

@@ -183,7 +183,12 @@ class SortFields(FileFields, kw_only=True):
 
 
 class PreviewQuery(FileFields, kw_only=True):
-    purpose: Literal["teach", "sort"] = "teach"
+    purpose: Literal["teach", "sort", "test"] = "teach"
+
+    @property
+    def read_to(self) -> Literal["teach", "sort"]:
+        """A test file is read like one of examples."""
+        return "sort" if self.purpose == "sort" else "teach"
 
 
 class AnnouncedFile(Struct):

@@ -1,16 +1,21 @@
 """A person's answers to a spot check. Each is kept with the check, and also labels its document."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from ...errors import Invalid
 from ...records.documents import NONE, label_fields
+from ...records.imports import EXPORT_ID_COLUMN, ReadOptions
 from ...repository.checks import Answer, find_check, load_sample, store_sample, with_check, without_checks
 from ...repository.classifier import Classifier
 from ...repository.draft import Draft, write
 from ...repository.segments import Stored
 from .figures import living_documents
+
+if TYPE_CHECKING:
+    from ...ingest.sources import Source
 
 
 def answer_check(classifier: Classifier, id: str, given: Mapping[str, Sequence[str] | None]) -> list[str]:
@@ -43,6 +48,17 @@ def answer_check(classifier: Classifier, id: str, given: Mapping[str, Sequence[s
         return [each for each in given if each not in documents]
 
     return write(classifier, edit)
+
+
+def answers_in_sheet(classifier: Classifier, sources: Sequence["Source"]) -> dict[str, tuple[str, ...]]:
+    """From an exported sheet of a check's documents. A row whose category is blank has not been answered."""
+    from ..imports.readings import open_readings
+
+    readings = open_readings(
+        classifier, sources, ReadOptions(id_column=EXPORT_ID_COLUMN), "teach", guess=True
+    )
+    documents = (each for reading in readings for batch in reading.batches() for each in batch.documents)
+    return {each.id: each.categories for each in documents if each.id and each.categories}
 
 
 def delete_check(classifier: Classifier, id: str) -> None:

@@ -13,7 +13,7 @@ from ...records.documents import Document, category_key
 from ...records.imports import DOCUMENTS_FORMAT, Layout, Problem, ReadOptions, cell_text
 from ...repository.classifier import Classifier
 from ...repository.head import Head
-from .naming import merges_for
+from .naming import Merges, merges_for
 
 if TYPE_CHECKING:
     from ...ingest.reading import Reading
@@ -93,17 +93,25 @@ def single_text(classifier: Classifier, sources: Sequence["Source"]) -> str:
 
 
 def documents_to_test(
-    classifier: Classifier, sources: Sequence["Source"], options: ReadOptions
+    classifier: Classifier,
+    sources: Sequence["Source"],
+    options: ReadOptions,
+    given: Merges | None = None,
+    *,
+    previewed: bool = False,
 ) -> tuple[list[Document], list[Problem]]:
-    merges = merges_for(classifier.head)
+    """A row whose category is ignored is left out. It would otherwise count as one that fits no category."""
+    merges = merges_for(classifier.head, given)
     documents, problems = [], []
-    for reading in open_readings(classifier, sources, options, "teach", guess=False):
+    for reading in open_readings(classifier, sources, options, "teach", guess=previewed):
         for batch in reading.batches():
-            documents += batch.documents
             problems += batch.problems
-    for document in documents if merges else ():
-        names = (merges.get(category_key(name), name) for name in document.categories)
-        document.categories = tuple(name for name in names if name is not None)
+            for row, document in zip(batch.rows, batch.documents, strict=True):
+                merged = (merges.get(category_key(name), name) for name in document.categories)
+                if (names := tuple(filter(None, merged))) or not document.categories:
+                    documents.append(replace(document, categories=names))
+                else:
+                    problems.append(Problem(row, f"The category “{document.categories[0]}” is ignored."))
     return documents, problems
 
 

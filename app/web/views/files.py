@@ -69,7 +69,7 @@ def upload(classifier: Classifier) -> Response:
         out = UploadOut(id, href(head, "uploads", id), link.url, link.fields)
         return done(out, "Ready.", 201, location=out.href)
     fields = fields_of(PreviewQuery, None)
-    id = fields.upload or stage_readable(classifier, inputs.files(), fields.purpose)
+    id = fields.upload or stage_readable(classifier, inputs.files(), fields.read_to)
     out = UploadOut(id, href(head, "uploads", id))
     page = path(head, "uploads", id, purpose=fields.purpose, category=fields.category)
     return done(out, "Uploaded.", 201, location=out.href, go=page)
@@ -89,7 +89,7 @@ def preview(classifier: Classifier, upload: str, query: PreviewQuery) -> Respons
 
     job = showable(classifier, upload).job
     with staged_sources(classifier, upload, private=may("teach")) as sources:
-        found = readings.preview(classifier, sources, query.options(), query.purpose)
+        found = readings.preview(classifier, sources, query.options(), query.read_to)
     added = next((ref for ref in classifier.head.journal if ref.id == job and not ref.undone), None)
     return respond(found, "preview.html", own_format=own_format, upload=upload, query=query, added=added)
 
@@ -108,7 +108,7 @@ def discard_upload(classifier: Classifier, upload: str, query: PreviewQuery) -> 
 
     discard(classifier, upload, private=may("teach"))
     head = classifier.head
-    page = path(head, sorting_page()) if query.purpose == "sort" else path(head)
+    page = path(head, *{"teach": [], "sort": [sorting_page()], "test": ["report"]}[query.purpose])
     return done(
         Deleted(upload), "Dropped.", go=url_for("site.home") if head.deleted or head.provisional else page
     )

@@ -14,7 +14,7 @@ from ..links import path
 from ..operations import C, job_queue, route, trainer
 from ..paging import listed, paged
 from ..replies import DocumentOut, JobOut, ModelOut, model_out
-from ..requests import ConfusionQuery, DocumentIn, FileFields, Pin, ReportQuery
+from ..requests import ConfusionQuery, DocumentIn, ImportFields, Pin, ReportQuery
 from ..responder import done, respond, wants_html
 from . import files
 from .jobs import job_out
@@ -34,7 +34,7 @@ def train(classifier: Classifier) -> Response:
 
 @route(blueprint, "GET", f"{C}/report", access="teach", query=ReportQuery, replies={200: Report})
 def report(classifier: Classifier, query: ReportQuery) -> Response:
-    """How good the model in use is, judged on examples that it had not seen."""
+    """How good the model in use is, on examples that it had not seen, and in the latest spot check."""
     head = classifier.head
     if wants_html() and not (head.trainable and (head.latest or not job_queue(classifier).has_background)):
         return respond(None, "quality.html")
@@ -47,7 +47,7 @@ def report(classifier: Classifier, query: ReportQuery) -> Response:
     f"{C}/evaluate",
     access="teach",
     body=list[DocumentIn],
-    form=FileFields,
+    form=ImportFields,
     replies={200: Report},
 )
 def evaluate(classifier: Classifier) -> Response:
@@ -57,9 +57,11 @@ def evaluate(classifier: Classifier) -> Response:
     sources = inputs.files()
     content = None if sources or inputs.is_form() else inputs.content()
     if sources or files.names_upload(content):
-        fields = files.fields_of(FileFields, content)
+        fields = files.fields_of(ImportFields, content)
         with files.sources_for(classifier, sources, fields) as opened:
-            tests, skipped = documents_to_test(classifier, opened, fields.options())
+            tests, skipped = documents_to_test(
+                classifier, opened, fields.options(), fields.merges(), previewed=fields.guess
+            )
     elif content is None:
         raise Invalid("Send a test file as the form field “file”, or an array of documents as JSON.")
     else:

@@ -1,0 +1,149 @@
+"""`sortwell spot-check`."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..errors import NotFound
+from .options import json_option, with_installation, with_read_options
+from .paths import sources_of, user_path
+from .terminal import print_check, print_json, say, show_progress, warn, written
+
+if TYPE_CHECKING:
+    from ..records.imports import ReadOptions
+    from ..repository.classifier import Classifier
+    from ..repository.head import CheckRef
+    from ..service.installation import Installation
+
+_SHOWN_CHARACTERS = 2000
+
+
+@click.group("spot-check")
+def spot_check() -> None:
+    """Find out how often a classifier is right, on a random sample of your real texts."""
+
+
+@spot_check.command()
+@click.argument("name")
+@click.argument("file", required=False)
+@click.option("--size", type=click.IntRange(1), metavar="N", help="How many texts; 100 by default.")
+@click.option("--seed", type=int, metavar="N", help="Makes the draw repeatable.")
+@click.option("-o", "--output", type=user_path, metavar="OUT", help="A .csv or .xlsx sheet to fill in.")
+@with_read_options(categories=False)
+@json_option
+@with_installation
+def draw(
+    installation: "Installation",
+    name: str,
+    file: str | None,
+    size: int | None,
+    seed: int | None,
+    output: Path | None,
+    options: "ReadOptions",
+    as_json: bool,
+) -> None:
+    """Draw texts from the uncategorised documents, or from a file."""
+    from ..export.documents import write_documents
+    from ..records.checks import DEFAULT_SIZE
+    from ..records.documents import Document
+    from ..service.checks import drawing
+    from ..service.checks.figures import open_check
+    from ..service.classifiers import open_classifier
+    from ..service.classifying import open_sorter
+    from ..service.sorting.files import sort_batches
+    from ..service.sorting.unsorted import open_unsorted
+
+    if output and output.suffix.lower() not in (".csv", ".xlsx"):
+        raise click.UsageError("The name of the output must end in .csv or .xlsx.")
+    classifier, size = open_classifier(installation.catalog, name), size or DEFAULT_SIZE
+    trainer = installation.trainer(classifier)
+    if file is None:
+        ref = drawing.draw_from_pile(trainer, size, seed)
+    else:
+        unsorted = open_unsorted(classifier, sources_of([file]), options, "json")
+        batches = sort_batches(open_sorter(trainer), unsorted, 1, people=True, on_progress=show_progress)
+        rows = (row for batch, results in batches for row in zip(batch.documents, results, strict=True))
+        ref = drawing.draw_from_file(classifier, Path(file).name, rows, size, seed)
+    documents = [Document(each.text, id=each.id) for each in open_check(classifier, ref).documents]
+    if output:
+        with written(output) as out:
+            is_csv = output.suffix.lower() == ".csv"
+            write_documents(out, "csv" if is_csv else "xlsx", documents, classifier.head.multi_label)
+    if as_json:
+        print_json({"id": ref.id, "documents": [{"id": each.id, "text": each.text} for each in documents]})
+    else:
+        step = f"Fill in {output} from the top, then run" if output else "To answer them, run"
+        say(
+            f"Drew {len(documents):,} texts. {step}: sortwell spot-check answer {name} {output or ''}".strip()
+        )
+
+
+@spot_check.command()
+@click.argument("name")
+@click.argument("sheet", required=False)
+@click.option("--check", "id", metavar="ID", help="An earlier spot check, in place of the latest.")
+@json_option
+@with_installation
+def answer(installation: "Installation", name: str, sheet: str | None, id: str | None, as_json: bool) -> None:
+    """Answer from a filled-in sheet, or else text by text. Type (none) where no category fits."""
+    from ..service.checks.answers import answer_check, answers_in_sheet
+    from ..service.checks.figures import open_check
+    from ..service.classifiers import open_classifier
+
+    classifier = open_classifier(installation.catalog, name)
+    ref = _chosen(classifier, id)
+    if sheet:
+        answer_check(classifier, ref.id, answers_in_sheet(classifier, sources_of([sheet])))
+    else:
+        _ask(classifier, ref)
+    (print_json if as_json else print_check)(open_check(classifier, _chosen(classifier, ref.id)).figures)
+
+
+@spot_check.command("list")
+@click.argument("name")
+@json_option
+@with_installation
+def list_checks(installation: "Installation", name: str, as_json: bool) -> None:
+    """List the spot checks with their figures, newest first."""
+    from ..service.checks.figures import checks_of, open_check
+    from ..service.classifiers import open_classifier
+
+    classifier = open_classifier(installation.catalog, name)
+    for ref in checks_of(classifier.head):
+        if not as_json:
+            say(f"{ref.id}  {time.strftime('%Y-%m-%d %H:%M', time.localtime(ref.created))}  {ref.file or ''}")
+        (print_json if as_json else print_check)(open_check(classifier, ref).figures)
+
+
+def _chosen(classifier: "Classifier", id: str | None) -> "CheckRef":
+    from ..repository.checks import find_check
+    from ..service.checks.figures import checks_of
+
+    if id is not None:
+        return find_check(classifier.head, id)
+    if not (refs := checks_of(classifier.head)):
+        raise NotFound("There is no spot check yet. Draw one with “sortwell spot-check draw”.")
+    return refs[0]
+
+
+def _ask(classifier: "Classifier", ref: "CheckRef") -> None:
+    """Each answer is stored as it is given."""
+    from ..service.checks.answers import answer_check
+    from ..service.checks.figures import open_check
+
+    check, taxonomy = open_check(classifier, ref), classifier.head.taxonomy
+    warn(f"The categories: {', '.join(sorted(classifier.head.categories))}.")
+    warn("Type one, several with | between them, or (none). An empty line stops.")
+    for document in (each for each in check.documents if each.id not in check.answers):
+        warn("")
+        warn(" ".join(document.text[:_SHOWN_CHARACTERS].split()))
+        while typed := click.prompt("Category", default="", show_default=False, err=True).strip():
+            names = [typed] if taxonomy.find(typed) else [each.strip() for each in typed.split("|")]
+            if all(name and (taxonomy.find(name) or taxonomy.means_none(name)) for name in names):
+                answer_check(classifier, ref.id, {document.id: names})
+                break
+            warn(f"There is no category “{typed}”.")
+        else:
+            return
