@@ -117,9 +117,7 @@ def print_report(report: "Report") -> None:
         total = report.judged + report.out_of_scope
         say(f"{place}: right on {percent(report.answered_right)} of {total:,} documents ({low} to {high}).")
     if report.accuracy != report.answered_right:
-        say(
-            f"Its first guess is right on {percent(report.accuracy)} of the {report.judged:,} with a category."
-        )
+        say(f"Of those with a category, its first guess is right on {percent(report.accuracy)}.")
     if report.multi_label:
         say(f"F1: {percent(report.micro_f1)} micro, {percent(report.macro_f1)} macro.")
     if report.sure_share:

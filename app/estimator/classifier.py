@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..records.documents import Document
+from ..records.documents import NONE_NAME, Document
 from ..records.reports import Report
 from ..records.results import Result
 from ..records.settings import Algorithm, Settings
@@ -106,7 +106,8 @@ class Classifier(Estimator):
         """The share of the categorised texts whose predicted categories are exactly right."""
         predicted = self.predict(texts)
         ours, theirs = (rows_of(each, len(predicted))[0] for each in (predicted, labels))
-        right = [keys_of(got) == keys_of(wanted) for got, wanted in zip(ours, theirs, strict=True) if wanted]
+        pairs = zip(map(keys_of, ours), map(keys_of, theirs), strict=True)
+        right = [got == wanted for got, wanted in pairs if wanted - {NONE_NAME}]
         if not right:
             raise ValueError("No text has a label to compare with.")
         return sum(right) / len(right)

@@ -54,7 +54,7 @@ class ModelRef(Struct, frozen=True, kw_only=True):
 
     @property
     def headline(self) -> float | None:
-        """How often it is right on held-out examples. Of a model of format 1, only its first guess is known."""
+        """How often it is right on held-out examples. Format 1 judged only the first guess."""
         return self.accuracy if self.answered_right is None else self.answered_right
 
 

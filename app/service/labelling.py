@@ -74,10 +74,10 @@ def _store(draft: Draft, old: Stored | None, answer: Answer) -> None:
 
 
 def _relabelled(draft: Draft, old: Stored, label: Label, *, confirmed: bool) -> Stored:
-    if (old.label, old.checked) == (label, confirmed):
-        return old
     new = draft.labelled(old, label)
-    return new if confirmed else replace(new, checked=False, labeller="")
+    if not confirmed:
+        new = replace(new, checked=False, labeller="")
+    return old if (old.label, old.checked) == (new.label, new.checked) else new
 
 
 def _found(taxonomy: Taxonomy, names: Names) -> set[str | None]:

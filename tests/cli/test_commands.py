@@ -30,9 +30,24 @@ def trained(run):
 def test_train_and_evaluate(run, trained):
     assert (trained["import"]["added"], trained["report"]["algorithm"]) == (100, "linear")
     assert json.loads(run("evaluate", "help", "--json").stdout) == trained["report"]
-    assert "Right on 100.0% of 100" in run("evaluate", "help", EXAMPLE).stdout
+    assert "On the test file: right on" in run("evaluate", "help", EXAMPLE).stdout
     assert "already known 100" in run("train", "HELP", EXAMPLE).stdout
     assert run("list").stdout.startswith("help: 100 documents, 5 categories")
+
+
+def test_a_spot_check_is_answered_in_a_sheet_and_at_the_prompt(run, trained, tmp_path):
+    (tmp_path / "week.csv").write_text("text\n" + "\n".join(f"where is parcel {n}" for n in range(40)))
+    run("spot-check", "draw", "help", "week.csv", "--size", 25, "-o", "check.csv")
+    header, *rows = (tmp_path / "check.csv").read_text().splitlines()
+    filled = [row + "Delivery" for row in rows[:15]] + [row + "(none)" for row in rows[15:20]]
+    (tmp_path / "check.csv").write_text("\n".join([header, *filled, *rows[20:]]))
+    figures = json.loads(run("spot-check", "answer", "help", "check.csv", "--json").stdout)
+    assert (figures["size"], figures["answered"], figures["none_share"]["value"]) == (25, 20, 0.25)
+    asked = run("spot-check", "answer", "help", input="deliverx\ndelivery\n(none)\n\n")
+    assert "no category “deliverx”" in asked.stderr
+    assert "22 of 25 answered" in run("spot-check", "list", "help").stdout
+    report = run("evaluate", "help").stdout
+    assert report.index("On a random sample of your real texts") < report.index("On your examples")
 
 
 def test_classify_a_text_and_standard_input(run, trained):

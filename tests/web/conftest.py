@@ -4,6 +4,7 @@ import pytest
 
 from app.config import Config
 from app.web.application import create_app
+from tests.support.piles import TRUTH, texts_of
 
 PETS = [
     ("the cat purrs on the sofa", "cats"),
@@ -32,4 +33,12 @@ def empty(client):
 def pets(client, empty):
     rows = [{"id": f"p{n}", "text": text, "category": name} for n, (text, name) in enumerate(PETS)]
     assert client.post(f"{empty}/documents", json=rows).json["added"] == len(PETS)
+    return empty
+
+
+@pytest.fixture
+def pile(client, empty):
+    examples = texts_of(60, seed=0, kinds=("cats", "dogs"))
+    rows = [{"text": f"my {text}", "category": name} for text, name in examples.items()]
+    client.post(f"{empty}/documents", json=rows + [{"text": text} for text in TRUTH])
     return empty

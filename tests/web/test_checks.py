@@ -1,6 +1,5 @@
 """Spot checks through the API: the draw, the answers, the figures, and what they survive."""
 
-import random
 import time
 
 import pytest
@@ -9,47 +8,7 @@ from app.config import Config
 from app.records.limits import DAY
 from app.service.installation import Installation
 from tests.support.calls import upload
-
-WORDS = {
-    "cats": ["cat", "kitten", "purrs", "meows", "whiskers", "milk", "mouse", "sofa"],
-    "dogs": ["dog", "puppy", "barks", "wags", "leash", "bone", "stick", "postman"],
-    None: ["invoice", "tax", "salary", "meeting", "printer", "office", "budget", "audit"],
-}
-HTML = {"Accept": "text/html"}
-
-
-def texts_of(count, seed, kinds=tuple(WORDS)):
-    """By text, its category."""
-    chance, texts = random.Random(seed), {}
-    while len(texts) < count:
-        kind = chance.choice(kinds)
-        texts[" ".join(chance.sample(WORDS[kind], 5))] = kind
-    return texts
-
-
-TRUTH = texts_of(120, seed=1)
-
-
-@pytest.fixture
-def pile(client, empty):
-    examples = texts_of(60, seed=0, kinds=("cats", "dogs"))
-    rows = [{"text": f"my {text}", "category": name} for text, name in examples.items()]
-    client.post(f"{empty}/documents", json=rows + [{"text": text} for text in TRUTH])
-    return empty
-
-
-def draw(client, at, **options):
-    reply = client.post(f"{at}/checks", json=options)
-    assert reply.status_code == 201, reply.json
-    return reply.json
-
-
-def answer(client, check, documents=None, truth=TRUTH):
-    answers = [
-        {"id": each["id"], "categories": [name] if (name := truth[each["text"]]) else []}
-        for each in documents or check["documents"]
-    ]
-    return client.put(check["href"], json={"answers": answers}).json
+from tests.support.piles import HTML, TRUTH, answer, draw, texts_of
 
 
 def shares(check):

@@ -14,6 +14,7 @@ from ...repository.classifier import Classifier
 from ...repository.head import Head
 from ...service.checks import answers, drawing, offers
 from ...service.checks.figures import Check, checks_of, latest_check, open_check
+from ...service.labelling import Refusal
 from .. import inputs
 from ..links import href, path
 from ..operations import C, job_queue, route, trainer
@@ -39,6 +40,7 @@ class CheckAnswer(Struct):
 
     id: str | int
     categories: list[Category] | None
+    revision: Annotated[int | None, Meta(description="For pages: the state that they showed.")] = None
 
     def names(self) -> tuple[str, ...] | None:
         if self.categories is None:
@@ -62,11 +64,6 @@ class CheckDocument(Struct):
     categories: tuple[str, ...] | None
 
 
-class DroppedAnswer(Struct):
-    id: str
-    detail: str
-
-
 class CheckSummary(CheckFigures, kw_only=True):
     href: str
 
@@ -76,7 +73,7 @@ class CheckOut(CheckSummary, kw_only=True):
 
 
 class CheckAnswered(CheckSummary, kw_only=True):
-    refused: list[DroppedAnswer]
+    refused: list[Refusal]
 
 
 @blueprint.app_context_processor
@@ -124,10 +121,13 @@ def show_check(classifier: Classifier, check: str) -> Response:
 def answer_check(classifier: Classifier, check: str) -> Response:
     """Answer some or all of its documents. To keep the sample random, answer them in their order."""
     given: CheckAnswers = inputs.body(CheckAnswers)
+    for each in given.answers:
+        if each.revision is not None:
+            classifier.head.taxonomy.refuse_taken(each.names() or (), each.revision)
     dropped = answers.answer_check(classifier, check, {str(each.id): each.names() for each in given.answers})
     trainer(classifier).after_write()
     head = classifier.head
-    refused = [DroppedAnswer(id, "It has been deleted or edited, and has left the check.") for id in dropped]
+    refused = [Refusal(id, "It has been deleted or edited, and has left the check.") for id in dropped]
     summary = _summary(head, open_check(classifier, find_check(head, check)))
     return encoded(CheckAnswered(**summary, refused=refused))
 

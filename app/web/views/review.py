@@ -79,7 +79,7 @@ def groups(classifier: Classifier, query: ReviewQuery) -> Response:
 
 @_queue_route(f"{C}/review/suspects", replies={200: list[ReviewItem]})
 def suspects(classifier: Classifier, query: ReviewQuery) -> Response:
-    """Documents whose category is probably wrong. One leaves the list when its category is set again."""
+    """Documents whose category is probably wrong. Sending that category again confirms it for good."""
     items = _offered(
         classifier, query, "suspects", partial(review.suspects, trainer(classifier), wait=query.wait)
     )
