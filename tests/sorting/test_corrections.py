@@ -3,7 +3,7 @@
 import pytest
 
 from tests.ingest.support import as_csv, as_xlsx
-from tests.sorting.support import TEXTS, csv_rows, opened, resaved, saved
+from tests.sorting.support import FILES, TEXTS, csv_rows, opened, resaved, saved
 from tests.support.calls import all_documents, upload
 
 C = "/classifiers/desk"
@@ -80,3 +80,25 @@ def test_a_correction_replaces_an_earlier_category_until_it_is_undone(by_api, cl
     for change in client.get(f"{C}/imports").json[:2]:
         client.delete(change["href"])
     assert examples(client) == before
+
+
+def test_the_sorted_sheets_are_found_among_the_others(by_api, client):
+    longer = [["text", "category"], *([f"An older ticket {n}", "ab"[n % 2]] for n in range(100))]
+    data = as_xlsx(Old=longer, May=ROWS[:3], June=[["n", "text"], *ROWS[3:]])
+    once = by_api("a.xlsx", data, sheet=["May", "June"]).data
+    book = opened(by_api("a.xlsx", once).data)
+    assert [sheet.max_column for sheet in book] == [2, 6, 6]
+    book["May"]["C2"], book["June"]["C3"] = "Praise", "Praise"
+    assert taught(client, "a.xlsx", saved(book)) == {(TEXTS[0], "Praise"), (TEXTS[3], "Praise")}
+
+
+@pytest.mark.parametrize("name", ["qualtrics.csv", "surveymonkey.csv"])
+def test_a_survey_with_several_header_rows(by_api, client, name):
+    data = next(FILES.parents[1].rglob(name)).read_bytes()
+    own, once = csv_rows(data), by_api(name, data).data
+    rows = csv_rows(once)
+    assert [row[: len(own[0])] for row in rows] == own
+    assert by_api(name, once).data == once
+    rows[-1][len(own[0])] = "Praise"
+    [(text, category)] = taught(client, name, as_csv(rows))
+    assert (text in own[-1], category) == (True, "Praise")

@@ -120,7 +120,8 @@ def test_a_table_takes_in_the_new_columns_and_everything_else_stays(by_api, tmp_
 
     theirs = parts(resaved(tmp_path, "a.xlsx", back, "xlsx"))
     assert {"xl/charts/chart1.xml", "xl/media/image1.png", "xl/tables/table1.xml"} <= theirs.keys()
-    assert csv_rows(resaved(tmp_path, "a.xlsx", back, "csv"))[4][3:5] == ["2", "Delivery"]
+    shown, shown_before = (csv_rows(resaved(tmp_path, "a.xlsx", each, "csv")) for each in (back, data))
+    assert ([row[:4] for row in shown], shown[4][4]) == (shown_before, "Delivery")
 
 
 def test_macros_stay(by_api, by_command):
@@ -158,6 +159,23 @@ def test_nothing_beside_the_table_is_overwritten(by_api):
     assert values(sheet[1])[6:] == ["sortwell_category", "sortwell_likelihood", "sortwell_verdict", ADDED[3]]
     assert (sheet["E3"].value, sheet["G2"].value) == ("=A3*2", "Billing")
     assert [sheet.column_dimensions[letter].hidden for letter in "GHIJK"] == [False] * 3 + [True] * 2
+
+
+def test_each_sheet_gets_its_own_results(by_job):
+    sheets = {
+        "May": [["text", "n"], [TEXTS[0], 1]],
+        "Notes": [["Ask Ann"]],
+        "June": [["id", "text"], [2, TEXTS[1]]],
+    }
+    data = as_xlsx(**sheets)
+    book = opened(by_job("a.xlsx", data, sheet=["June", "May"]).data)
+    assert [sheet["C2"].value for sheet in book] == ["Billing", None, "Delivery"]
+    assert [sheet.auto_filter.ref for sheet in book] == ["A1:F2", None, "A1:F2"]
+    assert [row[:5] for row in csv_rows(by_job("a.xlsx", data, "csv", sheet=["May", "June"]).data)] == [
+        ["sheet", "text", "n", "id", "category"],
+        ["May", TEXTS[0], "1", "", "Billing"],
+        ["June", TEXTS[1], "", "2", "Delivery"],
+    ]
 
 
 def with_prefix(xml):
