@@ -11,6 +11,7 @@ from .check import check
 from .classify import classify
 from .encoders import encoders
 from .manage import cleanup, export, list_classifiers
+from .rules import rules
 from .serve import serve
 from .spot_check import spot_check
 from .terminal import printable, write_utf8
@@ -43,7 +44,7 @@ def main() -> None:
     """Sort text into your own categories. SORTWELL_STORE says where classifiers are kept."""
 
 
-_USING = (serve, train, classify, evaluate, spot_check, changes, undo)
+_USING = (serve, train, classify, evaluate, rules, spot_check, changes, undo)
 _MANAGING = (list_classifiers, export, encoders, cleanup, check)
 for command in (*_USING, *_MANAGING):
     main.add_command(command)

@@ -31,6 +31,9 @@ _FORMATS: dict[str, "Output"] = {
 @click.argument("files", nargs=-1, metavar="[FILE | -]...")
 @click.option("--text", metavar="T", help="One text, in place of a file.")
 @click.option(
+    "--field", "fields", multiple=True, metavar="NAME=VALUE", help="With --text, one of its fields."
+)
+@click.option(
     "-o", "--output", type=user_path, metavar="OUT", help=f"A file to write: {', '.join(_FORMATS)}."
 )
 @click.option(
@@ -46,6 +49,7 @@ def classify(
     name: str,
     files: tuple[str, ...],
     text: str | None,
+    fields: tuple[str, ...],
     output: Path | None,
     copy_to: Path | None,
     top: int,
@@ -55,6 +59,7 @@ def classify(
 ) -> None:
     """Sort a text, the rows of a table, or documents. Without a file, standard input is read."""
     from ..records.documents import Document
+    from ..records.fields import fields_of
     from ..service import classifying
     from ..service.classifiers import open_classifier
 
@@ -74,6 +79,8 @@ def classify(
         )
     if explain and (text is None or output):
         raise click.UsageError("--explain goes with --text, and prints its answer.")
+    if fields and (text is None or output or not all("=" in each for each in fields)):
+        raise click.UsageError("--field NAME=VALUE goes with --text, and prints its answer.")
     trainer = installation.trainer(open_classifier(installation.catalog, name))
     if text is None:
         _sort_files(trainer, sources_of(files or ["-"]), options, output, copy_to, top, as_json)
@@ -85,7 +92,9 @@ def classify(
         source = bytes_source("text.jsonl", json.dumps({"text": text}).encode())
         _sort_files(trainer, [source], options, output, copy_to, top, as_json)
         return
-    [result] = classifying.classify(trainer, [Document(text)], top=top, explain=explain)
+    named = (each.encode(errors="replace").decode().split("=", 1) for each in fields)
+    document = Document(text, fields=fields_of(dict(named)))
+    [result] = classifying.classify(trainer, [document], top=top, explain=explain)
     (print_json if as_json else _print_result)(result)
 
 
@@ -136,7 +145,13 @@ def _check_name(output: Path | None, needed: str) -> None:
 
 def _print_result(result: "Result") -> None:
     say(f"{result.verdict}: {', '.join(result.categories) or result.reason}")
+    if result.rule:
+        say(f"By the rule “{result.rule.contains}”. The model alone would say:")
+    elif result.votes:
+        votes = (f"{' | '.join(each.categories) or 'none'} {each.votes:,}" for each in result.votes)
+        say(f"By your own votes on this text ({', '.join(votes)}). The model alone would say:")
     for ranked in result.ranking if result.verdict != "none" else ():
         say(f"{percent(ranked.likelihood):>8}  {ranked.id}")
     for evidence in result.evidence or ():
-        say(f"{'for' if evidence.weight > 0 else 'against':>8}  “{evidence.text}”")
+        where = f" in {evidence.field}" if evidence.field else ""
+        say(f"{'for' if evidence.weight > 0 else 'against':>8}  “{evidence.text}”{where}")

@@ -40,6 +40,12 @@ def with_read_options(*, categories: bool) -> Callable[[Command], Command]:
         click.option(
             "--text-column", multiple=True, metavar="C", help="A column with the text. Repeat to join."
         ),
+        click.option(
+            "--field-column",
+            multiple=True,
+            metavar="C",
+            help="Another column that helps to decide; '' for none.",
+        ),
         click.option("--id-column", metavar="C", help="A column whose ids the documents take."),
         click.option(
             "--sheet",
@@ -65,13 +71,19 @@ def with_read_options(*, categories: bool) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def reading(
-            text_column: tuple[str, ...], category_column: tuple[str, ...] = (), **arguments: Any
+            text_column: tuple[str, ...],
+            field_column: tuple[str, ...],
+            category_column: tuple[str, ...] = (),
+            **arguments: Any,
         ) -> None:
             from ..records.imports import ReadOptions
 
             given = {name: arguments.pop(name) for name in ReadOptions.__struct_fields__ if name in arguments}
             named = tuple(filter(None, category_column)) if category_column else None
-            options = ReadOptions(text_columns=text_column or None, category_columns=named, **given)
+            fields = tuple(filter(None, field_column)) if field_column else None
+            options = ReadOptions(
+                text_columns=text_column or None, category_columns=named, field_columns=fields, **given
+            )
             command(options=options, **arguments)
 
         for option in reversed(declared):

@@ -86,8 +86,12 @@ def print_import(summary: "ImportSummary") -> None:
     columns = f"text in {' + '.join(summary.text_columns)}"
     if summary.category_columns:
         columns += f", categories in {', '.join(summary.category_columns)}"
+    if summary.field_columns:
+        columns += f", fields in {', '.join(summary.field_columns)}"
     say(f"Read {summary.rows:,} rows ({columns}).")
     say(f"Added {summary.added:,}, already known {summary.duplicates:,}, skipped {summary.skipped:,}.")
+    if summary.repeats:
+        say(f"Repeated rows that count as further votes: {summary.repeats:,}.")
     for spelling, name in list(summary.merged.items())[:_LISTED]:
         say(f"“{spelling}” was taken as “{name}”.")
     for note in summary.notes:

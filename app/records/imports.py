@@ -28,6 +28,7 @@ class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lines: bool = False  # a text file holds one text a line, and is not one document
     text_columns: tuple[str, ...] | None = None
     category_columns: tuple[str, ...] | None = None  # empty: the rows have no categories
+    field_columns: tuple[str, ...] | None = None  # empty: none, whatever was chosen before
     id_column: str | None = None  # a file's ids are used only when asked for
     multi_label: bool | None = None  # whether a cell such as "a, b" holds several categories
     category: str | None = None  # the category of every row
@@ -59,6 +60,8 @@ class Layout(Struct, kw_only=True):
     columns: list[str]  # distinct names, made up where the file has none
     text_columns: list[str]
     category_columns: list[str]
+    field_columns: list[str] = []
+    missing_fields: list[str] = []  # those of the classifier that the file lacks
     multi_label: bool
     # What only a person can settle, by the name of the option that settles it.
     # The fields above hold the best guess.
@@ -84,12 +87,14 @@ class ImportSummary(Struct, kw_only=True):
     rows: int = 0
     added: int = 0
     duplicates: int = 0
+    repeats: int = 0  # those of the duplicates that count as further votes
     skipped: int = 0
     uncategorised: int = 0
     none: int = 0  # rows that fit no category
     problems: list[Problem] = []
     text_columns: list[str] = []
     category_columns: list[str] = []
+    field_columns: list[str] = []
     categories: dict[str, int] = {}
     merged: dict[str, str] = {}  # other spellings, and the category that each was taken as
     notes: list[str] = []

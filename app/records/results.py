@@ -20,6 +20,7 @@ class Evidence(Struct, gc=False):
     start: int
     end: int
     weight: float
+    field: str | UnsetType = UNSET  # whose value they are in, if not in the text
 
 
 class Similar(Struct):
@@ -29,6 +30,19 @@ class Similar(Struct):
     text: str
     categories: list[str]
     similarity: float
+
+
+class Votes(Struct, gc=False):
+    """How often people have given the text these categories. None means “none of these”."""
+
+    categories: list[str]
+    votes: int
+
+
+class RuleUsed(Struct, gc=False):
+    id: str
+    contains: str
+    field: str | None
 
 
 class Result(Struct, gc=False):
@@ -46,5 +60,6 @@ class Result(Struct, gc=False):
     evidence: list[Evidence] | UnsetType = UNSET
     similar: list[Similar] | UnsetType = UNSET
     problem: str | UnsetType = UNSET  # why a file is unreadable
-    # "person" marks a row of a sheet whose text someone has already categorised.
-    source: Literal["person", "rule"] | UnsetType = UNSET
+    source: Literal["person", "rule"] | UnsetType = UNSET  # of the categories, unless that is the model
+    votes: list[Votes] | UnsetType = UNSET  # if people have categorised this very text; most votes first
+    rule: RuleUsed | UnsetType = UNSET

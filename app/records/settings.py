@@ -72,3 +72,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 # Changing any other setting retrains.
 UNLEARNT_SETTINGS = frozenset({"name", "locked"})
+
+
+def least_sure_likelihood(target: float) -> float:
+    """However right sure answers are on average, none may be wrong more than twice as often as allowed."""
+    return max(round(1 - 2 * (1 - target), 9), 0.5)

@@ -76,6 +76,7 @@ def check_classifier(catalog: Catalog, id: str, *, repair: bool) -> list[Finding
         raise no_classifier(id)
     findings += _check_segments(classifier, repair, recount=rebuilt)
     findings += _check_models(classifier, repair)
+    findings += _check_rules(classifier, repair)
     findings += _check_receipts(classifier, repair)
     findings += _check_samples(classifier, repair)
     findings += _check_disposable(store, f"tmp/{id}/", "The job or upload that needs it is given up.", repair)
@@ -141,6 +142,22 @@ def _check_models(classifier: Classifier, repair: bool) -> Iterator[Finding]:
             if repair:
                 models.discard(classifier, lost)
             yield Finding(key, "It is dropped. Models are learnt again from the documents.", repair)
+
+
+def _check_rules(classifier: Classifier, repair: bool) -> list[Finding]:
+    key_of, bundles = classifier.head.rules_key, classifier.head.memory.rules
+    lost = {id: size for id, size in bundles.items() if not _is_readable(classifier.store, key_of(id))}
+
+    def change(head: Head) -> Head:
+        whole = {id: size for id, size in head.memory.rules.items() if id not in lost}
+        return replace(head, memory=replace(head.memory, rules=whole))
+
+    if repair:
+        classifier.update(change)
+    return [
+        Finding(key_of(id), f"It is dropped, and rules are lost ({size:,}).", repair)
+        for id, size in lost.items()
+    ]
 
 
 def _check_receipts(classifier: Classifier, repair: bool) -> list[Finding]:

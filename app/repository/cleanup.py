@@ -166,8 +166,7 @@ def _named(head: Head) -> set[str]:
     parts = {key for model in head.models for key in models.keys_of(model)}
     undoing = {key for change in head.journal for key in (change.key, *change.keeps)}
     keys = undoing | {each.key for each in head.segments}
-    checks = {check.key for check in head.memory.checks.values()}
-    return parts | checks | keys | {key + SUPERSEDED for key in keys}
+    return parts | head.kept_for(head.memory) | keys | {key + SUPERSEDED for key in keys}
 
 
 def _tidy(classifier: Classifier, now: float) -> None:

@@ -85,6 +85,15 @@ class Draft:
             return self._pending[number]
         return next(Corpus(self.classifier, [*self.corpus.refs, *self._flushed]).fetch([number]))
 
+    def with_texts(self, keys: set[int]) -> list[Stored]:
+        """The documents that have these text keys, as this draft has left them. Oldest first."""
+        if not keys:
+            return []
+        written = Corpus(self.classifier, [*self.corpus.refs, *self._flushed]).with_keys(keys)
+        documents = [each for each in written if each.number not in self._superseded]
+        documents += [each for each in self._pending.values() if each.text_key in keys]
+        return sorted(documents, key=lambda document: document.number)
+
     def put(self, old: Stored | None, new: Stored | None) -> None:
         """Add (no `old`), replace, or delete (no `new`) a document."""
         if old is not None and old == new:
@@ -109,8 +118,8 @@ class Draft:
             self._pile_changes += 1
             if new is not None and len(self._piled) < LANGUAGE_SAMPLE:
                 self._piled.append(new.text)
-        if old is not None and (new is None or new.text_key != old.text_key):
-            self._erased.add(old.text_key)
+        if old is not None and (new is None or (new.text_key != old.text_key and _loses_content(old, new))):
+            self._erased.update((old.text_key, old.bare_key))
             self._removes_text |= bool(old.label)
         if self._pending_bytes > SEGMENT_BYTES:
             self.flush()
@@ -185,6 +194,12 @@ def write(classifier: Classifier, edit: Callable[[Draft], T]) -> T:
 
     classifier.update(change)
     return results[-1]
+
+
+def _loses_content(old: Stored, new: Stored) -> bool:
+    return old.bare_key != new.bare_key or not {*(old.fields or {}).values()} <= {
+        *(new.fields or {}).values()
+    }
 
 
 def _lesson(document: Stored | None) -> object:

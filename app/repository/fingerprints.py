@@ -9,6 +9,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest as digest
 
 from ..records.documents import Document, category_key, tidy
+from ..records.fields import Fields, field_key
 
 _SPACES = bytes.maketrans(b"\t\n\v\f\r\x1c\x1d\x1e\x1f", b" " * 9)
 _MOST_LABEL_KEYS = 256  # bounds the work for a row of many categories that have each been merged
@@ -31,12 +32,22 @@ def text_keys(texts: Sequence[str]) -> list[int]:
 
 
 def document_keys(documents: Sequence[Document]) -> list[int]:
-    """Text keys that also tell SortDC's ready-made tokens apart."""
+    """Text keys that also tell fields, and SortDC's ready-made tokens, apart."""
     keys = text_keys([document.text for document in documents])
-    return [
-        key ^ _tokens_key(document.tokens) if document.tokens else key
-        for key, document in zip(keys, documents, strict=True)
-    ]
+    for row, document in enumerate(documents):
+        if document.tokens:
+            keys[row] ^= _tokens_key(document.tokens)
+        if document.fields:
+            keys[row] ^= fields_key(document.fields)
+    return keys
+
+
+def fields_key(fields: Fields | None) -> int:
+    """What fields add to a text key, by XOR."""
+    if not fields:
+        return 0
+    tidied = {field_key(name): tidy(value) for name, value in fields.items()}
+    return digest(msgspec.json.encode(tidied, order="sorted"), 4)
 
 
 def content_key(text_key: int, categories: tuple[str, ...]) -> int:

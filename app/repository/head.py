@@ -9,6 +9,7 @@ from xxhash import xxh3_64_hexdigest
 
 from ..errors import Unavailable
 from ..records.access import Scope
+from ..records.fields import distinct_fields
 from ..records.imports import ReadOptions
 from ..records.pile import MOST_TEXTS, pile_helps
 from ..records.settings import Settings
@@ -49,6 +50,8 @@ class ModelRef(Struct, frozen=True, kw_only=True):
     seconds: float  # to train it, without encoding
     partial: bool = False  # it was pinned and has lost its report or audit, so it can only answer
     missed: tuple[str, ...] = ()  # the encoders that its training asked for and could not get
+    fields: tuple[str, ...] = ()  # those that its examples had
+    disagreement: float = 0  # how often two votes on one of its examples differed
     # The model knows its categories by the names that they had. Those that were not their identities:
     identities: dict[str, str] = {}
 
@@ -90,9 +93,9 @@ class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a classifier knows beside its documents and categories. Exports and undo carry every field."""
 
     columns: ReadOptions | None = None  # of the last file
-    merges: dict[
-        str, str | None
-    ] = {}  # from a file's category, by its key, to an identity, NONE_NAME or nothing
+    # From a file's category, by its key, to an identity, NONE_NAME or nothing.
+    merges: dict[str, str | None] = {}
+    rules: dict[str, int] = {}  # by the id of each stored bundle of rules, how many it has
     checks: dict[str, CheckRef] = {}  # by id
 
 
@@ -157,6 +160,19 @@ class Head(Struct, frozen=True, kw_only=True):
     @property
     def uncategorised(self) -> int:
         return self.documents - self.categorised
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """Those chosen in the last file, and those that the model in use knows."""
+        chosen = (self.memory.columns and self.memory.columns.field_columns) or ()
+        return distinct_fields([*chosen, *(self.in_use.fields if self.in_use else ())])
+
+    def kept_for(self, memory: Memory) -> set[str]:
+        """The keys of the objects that a memory names."""
+        return {*map(self.rules_key, memory.rules), *(check.key for check in memory.checks.values())}
+
+    def rules_key(self, bundle: str) -> str:
+        return f"data/{self.id.lower()}/{self.incarnation}/rules/{bundle}"
 
     @property
     def latest(self) -> ModelRef | None:

@@ -12,8 +12,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..errors import Damaged, NotFound, Unavailable, Unwritable
+from ..records.fields import commonest_fields
 from ..records.ids import new_id
 from ..records.reports import Report
+from ..records.votes import disagreement
 from .classifier import Classifier
 from .head import Head, ModelRef
 from .history import with_model
@@ -73,6 +75,7 @@ def publish(
     report = zlib.compress(msgspec.json.encode(trained.report), 1)  # for the checksum
     for part, data in zip(PARTS, (model, report, audit), strict=True):
         classifier.store.put(f"{key}-{part}", data)
+    fields, disagreeing = commonest_fields(each.fields for each in documents), disagreement(documents)
 
     def change(head: Head) -> Head:
         latest = head.latest
@@ -93,6 +96,8 @@ def publish(
             answered_right=trained.report.answered_right,
             seconds=seconds,
             missed=missed,
+            fields=fields,
+            disagreement=disagreeing,
             identities=source.taxonomy.renamed_identities(),
         )
         return replace(head, models=with_model(head, ref), last_model=ref.number)

@@ -120,9 +120,7 @@ def store_receipt(
     key = classifier.key("data", f"changes/{new_id()}")
     classifier.store.put(key, seal(receipt))
     keeps = [segment.key for segment in receipt.segments]
-    keeps += [
-        ref.key for id, ref in receipt.before.memory.checks.items() if id not in receipt.after.memory.checks
-    ]
+    keeps += classifier.head.kept_for(receipt.before.memory) - classifier.head.kept_for(receipt.after.memory)
     if receipt.before.pinned and not receipt.after.pinned:
         keeps += keys_of(receipt.before.pinned)
     return ChangeRef(

@@ -96,6 +96,9 @@ class StoredSegment:
     def find(self, keys: Numbers) -> Numbers:
         return self._guarded(lambda segment: segment.find(keys))
 
+    def keys(self) -> Numbers:
+        return self._guarded(Segment.keys)
+
     def fetch(self, numbers: Numbers) -> list[Stored]:
         return self._guarded(lambda segment: list(segment.fetch(numbers)))
 

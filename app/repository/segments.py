@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from ..errors import Damaged
 from ..records.documents import NONE, Label, Tokens
 from .cache import Cache
-from .fingerprints import as_array, content_key, id_key
+from .fingerprints import as_array, content_key, fields_key, id_key
 from .head import SegmentRef
 from .pages import Read
 from .sealing import damaged
@@ -60,8 +60,14 @@ class Stored(Struct, array_like=True, gc=False, omit_defaults=True):
         return self.category_ids or (NONE if self.none else ())
 
     @property
+    def bare_key(self) -> int:
+        """Its text key without its fields."""
+        return self.text_key ^ fields_key(self.fields)
+
+    @property
     def size(self) -> int:
-        return len(self.text) + 100 + (12 * len(self.tokens) if self.tokens else 0)
+        fields = sum(len(name) + len(value) for name, value in self.fields.items()) if self.fields else 0
+        return len(self.text) + 100 + fields + (12 * len(self.tokens) if self.tokens else 0)
 
 
 class Directory(NamedTuple):
@@ -168,6 +174,10 @@ class Segment:
         if len(keys) <= 3:
             return np.concatenate([_matching(self._pages_of(key), key[None]) for key in keys])
         return _matching(self._pairs(self._index_at, self._blocks_at), keys)
+
+    def keys(self) -> Numbers:
+        """Every key of the index, rising."""
+        return np.frombuffer(self._exactly(self._index_at, self._blocks_at), np.uint64)[::2].copy()
 
     def fetch(self, numbers: Numbers) -> Iterator[Stored]:
         """Those of these documents that the segment holds, in order."""

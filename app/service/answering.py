@@ -1,19 +1,32 @@
-"""The one path from texts to results: a person's word comes before the model's. It needs no store."""
+"""The one path from texts to results: a person's word, then rules, then the model. It needs no store."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from msgspec import UNSET
+
 from ..records.documents import NONE, Document, ready_tokens
-from ..records.results import Ranked, Result
-from ..repository.fingerprints import document_keys
+from ..records.fields import field_key
+from ..records.results import Ranked, Result, RuleUsed, Votes
+from ..records.rules import Rule
+from ..records.settings import least_sure_likelihood
+from ..records.votes import Vote, chance_of_winner
+from ..repository.fingerprints import document_keys, fields_key
+from .rules.matching import Rulebook
 
 if TYPE_CHECKING:
     from ..engine.encoders import Encode
     from ..engine.model import Model
 
-# For some text keys, the key and the category names, or NONE, of each example that has one of them.
-Labels = Callable[[Sequence[int]], Iterable[tuple[int, tuple[str, ...]]]]
+
+@dataclass(frozen=True)
+class People:
+    """What people have said."""
+
+    votes: Callable[[Sequence[int]], Mapping[int, list[Vote]]]  # on those of some text keys that have any
+    disagreement: float = 0.0  # how often two votes on one text differ
+    fields: Sequence[str] = ()  # those that the examples have
 
 
 @dataclass(frozen=True)
@@ -22,7 +35,8 @@ class Answerer:
     encode: "Encode"
     # For the model's categories that have changed since it was trained: the present name, or None if gone.
     renamed: Mapping[str, str | None] = field(default_factory=dict)
-    labels: Labels | None = None  # what people have said; without it, the model alone answers
+    people: People | None = None
+    rulebook: Rulebook = field(default_factory=Rulebook)  # whose categories are names
 
     def answer(
         self, documents: Sequence[Document], top: int | None = 5, *, explain: bool = False
@@ -30,25 +44,53 @@ class Answerer:
         """One result for each document, ranking its `top` categories: all for 0, those given for None."""
         texts = [document.text for document in documents]
         results = self.model.classify(texts, self.encode, tokens=ready_tokens(documents), top=top)
-        for document, result in zip(documents, results, strict=True):
+        said = _votes_on(documents, self.people) if self.people else {}
+        for row, (document, result) in enumerate(zip(documents, results, strict=True)):
             if document.id is not None:
                 result.id = document.id
-            if explain:
-                given = result.categories
-                result.evidence = self.model.explain(document.text, given[0], self.encode) if given else []
             if self.renamed:
                 _follow_renames(result, self.renamed)
-        if self.labels:
-            _defer_to_people(documents, results, self.labels)
+            if self.people and row in said:
+                floor = least_sure_likelihood(self.model.target_precision)
+                _follow_votes(
+                    result, said[row], chance_of_winner(said[row], self.people.disagreement) >= floor
+                )
+            elif self.rulebook.rules and (rules := self.rulebook.matching(document.text, document.fields)):
+                _follow_rules(result, rules, self.model.multi_label)
+            if explain:
+                self._explain(document, result)
         return results
 
+    def _explain(self, document: Document, result: Result) -> None:
+        """The model's evidence for the first category given, whoever gave it."""
+        names = (
+            name for name in self.model.categories if self.renamed.get(name, name) in result.categories[:1]
+        )
+        name = next(names, None)
+        result.evidence = self.model.explain(document.text, name, self.encode) if name else []
 
-def labels_of(examples: Sequence[Document]) -> Labels:
-    """What people have said, for examples that are in memory."""
-    said: dict[int, list[tuple[str, ...]]] = {}
-    for key, example in zip(document_keys(examples), examples, strict=True):
-        said.setdefault(key, []).append(example.label)
-    return lambda keys: [(key, names) for key in set(keys) for names in said.get(key, ())]
+
+def conceal_source(result: Result) -> None:
+    """For a caller who may learn nothing of the examples and the rules."""
+    result.source = result.votes = result.rule = UNSET
+
+
+def _votes_on(documents: Sequence[Document], people: People) -> dict[int, list[Vote]]:
+    """By row. They are on the text with all its fields, or else with the examples' fields, or with none."""
+    keys = document_keys(documents)
+    learnt = set(map(field_key, people.fields))
+    fallbacks: dict[int, tuple[int, int]] = {}
+    for row, document in enumerate(documents):
+        if document.fields:
+            bare = keys[row] ^ fields_key(document.fields)
+            shared = {name: value for name, value in document.fields.items() if field_key(name) in learnt}
+            fallbacks[row] = bare ^ fields_key(shared), bare
+    found = people.votes([*keys, *(key for each in fallbacks.values() for key in each)])
+    said = {}
+    for row, key in enumerate(keys) if found else ():
+        if votes := found.get(key) or next(filter(None, map(found.get, fallbacks.get(row, ()))), None):
+            said[row] = votes
+    return said
 
 
 def _follow_renames(result: Result, renamed: Mapping[str, str | None]) -> None:
@@ -64,18 +106,36 @@ def _follow_renames(result: Result, renamed: Mapping[str, str | None]) -> None:
         result.verdict, result.reason = "none", "no_match"
 
 
-def _defer_to_people(documents: Sequence[Document], results: Sequence[Result], labels: Labels) -> None:
-    """Give each text that a person has categorised their answer, unless they gave it two different ones."""
-    keys = document_keys(documents)
-    answers: dict[int, tuple[str, ...] | None] = {}
-    for key, categories in labels(keys):
-        if categories:
-            earlier = answers.setdefault(key, categories)
-            if earlier and set(earlier) != set(categories):
-                answers[key] = None
-    for key, result in zip(keys, results, strict=True) if answers else ():
-        if (names := answers.get(key)) == NONE:
-            result.verdict, result.reason, result.source, result.categories = "none", "no_match", "person", []
-        elif names:
-            result.verdict, result.reason, result.source = "sure", None, "person"
-            result.categories, result.ranking = list(names), [Ranked(name, 1.0) for name in names]
+def _follow_votes(result: Result, votes: list[Vote], is_settled: bool) -> None:
+    """The label with most votes is given, and the model breaks a tie.
+
+    It is called a person's if it is sure, or if someone has corrected or confirmed this very text.
+    """
+    tied = [vote for vote in votes if (vote.votes, vote.checked) == (votes[0].votes, votes[0].checked)]
+    winner = next((vote for vote in tied if set(vote.label) == set(result.categories)), tied[0])
+    is_sure = is_settled and len(tied) == 1
+    if is_sure or (winner.checked and len(votes) == 1):
+        result.source = "person"
+    result.votes = [Votes([] if vote.label == NONE else list(vote.label), vote.votes) for vote in votes]
+    if winner.label == NONE:
+        result.verdict, result.reason, result.categories = "none", "no_match", []
+    else:
+        result.verdict, result.reason = "sure" if is_sure else "unsure", None
+        result.categories = list(winner.label)
+    if result.unsure is not UNSET:
+        named = dict.fromkeys(name for each in result.votes for name in each.categories)
+        disputed = [name for name in named if not all(name in vote.label for vote in votes)]
+        result.unsure = [] if is_sure else disputed or list(result.categories)
+
+
+def _follow_rules(result: Result, rules: list[Rule], multi_label: bool) -> None:
+    """The first rule decides. With several categories all apply, beside those that the model is sure of."""
+    applied = rules if multi_label else rules[:1]
+    trusted = {rule.category for rule in applied if not rule.doubted}
+    given = dict.fromkeys(rule.category for rule in applied)
+    doubtful = [name for name in given if name not in trusted]
+    if result.unsure is not UNSET:
+        given |= dict.fromkeys(name for name in result.categories if name not in result.unsure)
+        result.unsure = [*doubtful, *(name for name in result.unsure if name not in given)]
+    result.verdict, result.reason, result.categories = "unsure" if doubtful else "sure", None, list(given)
+    result.source, result.rule = "rule", RuleUsed(rules[0].id, rules[0].contains, rules[0].field)

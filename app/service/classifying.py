@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..records.documents import NONE, Document
+from ..records.documents import Document
+from ..records.fields import check_fields
 from ..records.results import Result, Similar
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.head import ModelRef
 from ..repository.models import load_audit, load_model
-from .answering import Answerer
+from ..repository.votes import stored_votes
+from .answering import Answerer, People, conceal_source
 from .documents import check_length
 from .encoders import Encoders
+from .rules.editing import open_rulebook
 from .training.trainer import Trainer
 
 if TYPE_CHECKING:
@@ -34,14 +37,21 @@ class Sorter:
     def answer(
         self, documents: Sequence[Document], top: int | None, *, people: bool = False, explain: bool = False
     ) -> list[Result]:
-        """With `people`, a text that a person has categorised gets their answer."""
-        head = self._classifier.head
-        labels = partial(_stored_labels, self._classifier) if people else None
-        answerer = Answerer(self.model, self.encode, head.renamed(self.ref, self.model.categories), labels)
-        results = answerer.answer(documents, top, explain=explain)
+        """With `people`, a result says if it comes from a person or a rule. A pin sets votes aside."""
+        classifier, head = self._classifier, self._classifier.head
+        said = People(partial(stored_votes, classifier), self.ref.disagreement, self.ref.fields)
+        results = Answerer(
+            self.model,
+            self.encode,
+            head.renamed(self.ref, self.model.categories),
+            said if head.pinned is None else None,
+            open_rulebook(classifier),
+        ).answer(documents, top, explain=explain)
         number, pending = self.ref.number, head.changes - self.ref.changes
         for result in results:
             result.model, result.pending = number, pending
+            if not people:
+                conceal_source(result)
         return results
 
 
@@ -59,21 +69,18 @@ def classify(
     top: int = 5,
     wait: bool = True,
     explain: bool = False,
+    people: bool = True,
     examples: bool = True,
 ) -> list[Result]:
-    """With `examples` off, an explanation holds nothing of the stored documents."""
+    """`people` adds whose word an answer is. `examples` adds similar ones to an explanation."""
     for document in documents:
         check_length(document.text)
-    results = open_sorter(trainer, wait=wait).answer(documents, top, explain=explain)
+        if document.fields:
+            check_fields(document.fields)
+    results = open_sorter(trainer, wait=wait).answer(documents, top, people=people, explain=explain)
     for document, result in zip(documents, results, strict=True) if explain and examples else ():
         result.similar = _similar(trainer, document.text, wait) if result.reason in (None, "no_match") else []
     return results
-
-
-def _stored_labels(classifier: Classifier, keys: Sequence[int]) -> list[tuple[int, tuple[str, ...]]]:
-    documents = classifier.reading(lambda: list(Corpus(classifier).with_keys(keys)))
-    names = classifier.head.taxonomy.names
-    return [(each.text_key, NONE if each.none else names(each.category_ids)) for each in documents]
 
 
 def _similar(trainer: Trainer, text: str, wait: bool) -> list[Similar]:

@@ -17,6 +17,7 @@ from ..records.documents import (
     label_fields,
     tidy,
 )
+from ..records.fields import Fields, check_fields
 from ..records.ids import new_id
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
@@ -46,6 +47,8 @@ def check_document(document: Document) -> None:
         raise Invalid("The text is blank.")
     if document.id is not None:
         check_name(document.id, "document's id")
+    if document.fields:
+        check_fields(document.fields)
 
 
 def add_document(classifier: Classifier, document: Document) -> tuple[Stored, bool]:
@@ -63,7 +66,9 @@ def add_document(classifier: Classifier, document: Document) -> tuple[Stored, bo
         origin = old.origin if old else content_key(text_key, label)
         new = Stored(number, id, document.text, (), text_key, origin, document.tokens)
         new = replace(new, written=stamp, labelled=stamp, **details_of(document) | label_fields(label))
-        draft.put(old, replace(new, origins=old.origins) if old else new)
+        if old:
+            new = replace(new, origins=old.origins, repeats=old.repeats if text_key == old.text_key else 1)
+        draft.put(old, new)
         return draft.get(number), True
 
     return write(classifier, edit)
@@ -86,13 +91,15 @@ def change_document(
     content: Document | None,
     categories: Sequence[str] | None,
     shown: Version | None = None,
+    fields: Fields | None = None,
 ) -> Stored:
-    """Give a document the text and tokens of `content`, new categories (or NONE), or both.
+    """Give a document the text and tokens of `content`, new categories (or NONE), new fields, or several.
 
     With the version that a person was `shown`, what others have changed since is not overwritten.
     """
     if content is not None:
         check_document(content)
+    check_fields(fields or {})
 
     def edit(draft: Draft) -> Stored:
         old = new = _existing(draft.corpus, [id])[0]
@@ -102,9 +109,12 @@ def change_document(
         if given is not None:
             # Saving a text as it was does not lose the ready-made tokens that came with it.
             tokens = given.tokens or (old.tokens if tidy(given.text) == tidy(old.text) else None)
-            [text_key] = document_keys([replace(given, tokens=tokens)])
-            if (given.text, tokens) != (old.text, old.tokens):
-                new = replace(new, text=given.text, tokens=tokens, text_key=text_key, written=draft.stamp)
+            new = replace(new, text=given.text, tokens=tokens)
+        if fields is not None:
+            new = replace(new, fields=fields or None)
+        if new != old:
+            [text_key] = document_keys([Document(new.text, tokens=new.tokens, fields=new.fields)])
+            new = replace(new, text_key=text_key, written=draft.stamp)
         if label is not None:
             new = draft.labelled(new, label)
         draft.put(old, new)
@@ -206,11 +216,12 @@ def list_documents(
 
 
 def _search(corpus: Corpus, numbers: Numbers, search: str) -> Numbers:
-    """The documents with this id, or with each of these words in their text in any letter case."""
+    """The documents with this id, or with each of these words in their text or fields, in any letter case."""
     words = category_key(search).split()
 
     def matches(document: Stored) -> bool:
-        text = document.text.lower() if document.text.isascii() else category_key(document.text)
+        text = " ".join([document.text, *document.fields.values()]) if document.fields else document.text
+        text = text.lower() if text.isascii() else category_key(text)
         return all(map(text.__contains__, words)) or document.id == search
 
     return as_array(document.number for document in corpus.fetch(numbers) if matches(document))

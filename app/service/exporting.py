@@ -6,15 +6,18 @@ from functools import cache
 from typing import IO, Literal, cast, get_args
 
 import msgspec
+from msgspec.structs import replace
 
 from ..records.documents import Document, details_of
 from ..records.labels import LabelForm
+from ..records.rules import NewRule
 from ..repository.checks import samples_to_export
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.fingerprints import content_key
 from ..repository.pins import carry_out
 from .manifests import Manifest
+from .rules.editing import open_rulebook
 
 # "sortwell" is the whole classifier: gzipped JSON Lines that open with a manifest.
 Export = Literal["csv", "xlsx", "jsonl", "sortwell"]
@@ -31,10 +34,12 @@ def export_as(
         write_documents(out, format, _documents(classifier), head.multi_label)
         return
     settings, model = msgspec.to_builtins(head.settings), carry_out(classifier)
+    rules = sorted(open_rulebook(classifier).rules, key=lambda rule: rule.number)
     manifest = Manifest(
         settings=settings,
         taxonomy=head.taxonomy,
-        memory=head.memory,
+        memory=replace(head.memory, rules={}),
+        rules=[NewRule(rule.contains, rule.category, rule.field) for rule in rules],
         checks=samples_to_export(classifier),
         model=model,
         labels=labels,

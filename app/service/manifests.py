@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from ..errors import Invalid
 from ..records.labels import LabelForm
+from ..records.rules import NewRule
 from ..records.taxonomy import Category, Taxonomy
 from ..repository.checks import Sample
 from ..repository.head import Memory
@@ -21,6 +22,7 @@ class Manifest(Struct, kw_only=True):
     taxonomy: Taxonomy = field(default_factory=Taxonomy)
     memory: Memory = Memory()
     checks: dict[str, Sample] = {}  # by the ids that `memory` lists
+    rules: list[NewRule] = []  # oldest first
     model: CarriedModel | None = None
     labels: LabelForm | None = None  # if Python saved it
 

@@ -8,10 +8,12 @@ from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..errors import Damaged, Unavailable
 from ..records.documents import Document
 from ..records.results import Ranked
+from ..records.votes import count_votes, is_disputed
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.fingerprints import content_key
@@ -84,17 +86,14 @@ def confused(trainer: Trainer, actual: str, predicted: str, start: int, count: i
 
 
 def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
-    """Groups of documents that have the same text and different categories."""
+    """Groups of documents that have the same text and different categories, none of them nearly always."""
 
     def find() -> list[list[int]]:
-        groups: dict[int, list[tuple[int, int]]] = {}
+        groups: dict[int, list[Stored]] = {}
         for each in Corpus(classifier).documents(bool):
-            groups.setdefault(each.text_key, []).append((each.number, content_key(0, each.label)))
-        return [
-            [number for number, _ in group]
-            for group in groups.values()
-            if len(group) > 1 and len({categories for _, categories in group}) > 1
-        ]
+            groups.setdefault(each.text_key, []).append(replace(each, text=""))
+        disputed = (group for group in groups.values() if len(group) > 1 and is_disputed(count_votes(group)))
+        return [[each.number for each in group] for group in disputed]
 
     def read() -> list[list[Stored]]:
         slot, version = (classifier.head.incarnation, "contradictions"), classifier.head.changes

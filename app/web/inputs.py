@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 S = TypeVar("S", bound=Struct)
 
 FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
+FIELD_PREFIX = "fields."  # in a form, of the name of each of a document's fields
 _MISSPELT = 0.85  # how like a known field an unknown one must be, to be refused and not passed over
 _KEYED = re.compile(r"(\w+)\[(.+)\]", re.DOTALL)
 # A body of one of these types is a file, and this is its name.
@@ -95,14 +96,16 @@ def fields(shape: type[S], given: "MultiDict[str, str]") -> S:
 def form_values(shape: type[Struct], given: "MultiDict[str, str]") -> dict[str, Any]:
     """Only a text may be given as blank. Of a repeated field, a list takes all values and others the last."""
     keyed: dict[str, MultiDict[str, str]] = {}
-    for name in given.keys() - _kinds(shape).keys():
+    values: dict[str, Any] = {}
+    for name in [name for name in given if name not in _kinds(shape)]:
         if not isinstance(name, str):
             raise Invalid("A part of the form has no name. Give each a name in its Content-Disposition.")
-        if _keyed_field(shape) and (parts := _KEYED.fullmatch(name)):
+        if name.startswith(FIELD_PREFIX) and "fields" in _kinds(shape):
+            values.setdefault("fields", {})[name.removeprefix(FIELD_PREFIX)] = given[name]
+        elif _keyed_field(shape) and (parts := _KEYED.fullmatch(name)):
             keyed.setdefault(parts[2], MultiDict()).setlist(parts[1], given.getlist(name))
         elif meant := get_close_matches(name[:100], _kinds(shape), 1, _MISSPELT):
             raise Invalid(f"There is no field “{name[:100]}”. Did you mean “{meant[0]}”?")
-    values: dict[str, Any] = {}
     for name, kind in _kinds(shape).items():
         if kind is not dict and (texts := given.getlist(name)):
             if kind is list:

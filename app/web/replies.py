@@ -41,6 +41,8 @@ class DocumentOut(Link):
     category: Link | None
     categories: list[Link]
     none: bool
+    fields: dict[str, str] | UnsetType = UNSET
+    repeats: int | UnsetType = UNSET  # its votes, if its row was repeated
     tokens: Tokens | UnsetType = UNSET
     labeller: str | UnsetType = UNSET  # the name of the key that gave it its categories
 
@@ -211,6 +213,8 @@ def document_out(head: Head, document: Stored) -> DocumentOut:
         links,
         document.none,
         labeller=document.labeller or UNSET,
+        fields=document.fields or UNSET,
+        repeats=document.repeats if document.repeats > 1 else UNSET,
     )
 
 

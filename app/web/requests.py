@@ -10,6 +10,7 @@ from ..jobs.state import Output
 from ..records import limits
 from ..records.access import Scope
 from ..records.documents import NONE, NONE_NAME, Document
+from ..records.fields import fields_of
 from ..records.imports import ReadOptions
 from ..records.settings import CLASSIFIER_ID, Settings
 from ..service.exporting import Export
@@ -70,6 +71,12 @@ class DocumentIn(Struct):
     category: Category | UnsetType | None = UNSET
     categories: list[Category] | UnsetType | None = UNSET
     none: Annotated[bool, Meta(description="It fits none of the categories.")] = False
+    fields: (
+        Annotated[
+            dict[str, str | int | float | bool | None], Meta(description="Other values that help to decide.")
+        ]
+        | None
+    ) = None
     href: str | None = None
 
     @property
@@ -84,8 +91,8 @@ class DocumentIn(Struct):
             return NONE
         if self.category is UNSET and self.categories is UNSET:
             return None
-        listed = [_name(each) for each in self.categories or ()]
-        single = "" if self.category is UNSET or self.category is None else _name(self.category)
+        listed = [category_name(each) for each in self.categories or ()]
+        single = "" if self.category is UNSET or self.category is None else category_name(self.category)
         if single.strip() and listed and single not in listed:
             raise Invalid("“category” and “categories” disagree. Send only one of them.")
         return tuple(name for name in listed or [single] if name.strip())
@@ -101,7 +108,9 @@ class DocumentIn(Struct):
         # The tokens that we give out were counted from the text, and must not count a second time.
         tokens = None if self.href and text else self.tokens or None
         names, id = self.names() or (), None if self.id is None else str(self.id)
-        return Document(text, () if self.none else names, id, tokens, none=self.none)
+        return Document(
+            text, () if self.none else names, id, tokens, none=self.none, fields=fields_of(self.fields)
+        )
 
 
 # A plain string in an array is a document's text.
@@ -112,7 +121,7 @@ def as_document(item: DocumentIn | str) -> DocumentIn:
     return DocumentIn(text=item) if isinstance(item, str) else item
 
 
-def _name(category: Category) -> str:
+def category_name(category: Category) -> str:
     return str(category.id if isinstance(category, CategoryIn) else category)
 
 
@@ -137,6 +146,12 @@ class ReadFields(Struct, kw_only=True):
     category_column: (
         Annotated[list[str], Meta(description="One blank value says that there is none.")] | None
     ) = None
+    field_column: (
+        Annotated[
+            list[str], Meta(description="Left out, they are those of the last file. One blank value: none.")
+        ]
+        | None
+    ) = None
     id_column: str | None = None
     multi_label: bool | None = None
     category: Annotated[str, Meta(description="The category of everything in the files.")] | None = None
@@ -149,6 +164,7 @@ class ReadFields(Struct, kw_only=True):
             lines=self.lines,
             text_columns=tuple(self.text_column) or None,
             category_columns=None if self.category_column is None else tuple(self.category_column),
+            field_columns=None if self.field_column is None else tuple(self.field_column),
             id_column=self.id_column,
             multi_label=self.multi_label,
             category=self.category,

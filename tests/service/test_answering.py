@@ -6,7 +6,8 @@ from app.engine.examples import Examples, TrainingSet
 from app.engine.training.pipeline import train
 from app.records.documents import Document
 from app.records.settings import Settings
-from app.service.answering import Answerer, labels_of
+from app.records.votes import Vote
+from app.service.answering import Answerer, People
 from tests.web.conftest import PETS
 
 BARK = Document("the dog barks", id="7")
@@ -20,13 +21,22 @@ def model():
 
 
 @pytest.mark.parametrize(
-    ("said", "expected"),
-    [([], ["dogs"]), (["cats"], ["cats"]), (["cats", "cats"], ["cats"]), (["cats", "fish"], ["dogs"])],
+    ("said", "disagreement", "expected"),
+    [
+        ({"cats": 1}, 0, ("cats", "sure", "person")),
+        ({"cats": 30, "fish": 1}, 0, ("cats", "sure", "person")),
+        ({"cats": 2, "dogs": 1}, 0, ("cats", "unsure", None)),
+        ({"cats": 1, "dogs": 1}, 0, ("dogs", "unsure", None)),
+        ({"cats": 1}, 0.3, ("cats", "unsure", None)),
+        ({"cats": 9}, 0.3, ("cats", "sure", "person")),
+    ],
 )
-def test_people_who_agree_come_before_the_model(model, said, expected):
-    labels = labels_of([Document("the  dog barks ", (name,)) for name in said])
-    [result] = Answerer(model, None, labels=labels).answer([BARK])
-    assert (result.id, result.categories, result.source == "person") == ("7", expected, expected == ["cats"])
+def test_votes_come_before_the_model_and_set_the_verdict(model, said, disagreement, expected):
+    votes = [Vote((name,), count, checked=False) for name, count in said.items()]
+    people = People(lambda keys: dict.fromkeys(keys, votes), disagreement)
+    [result] = Answerer(model, None, people=people).answer([BARK])
+    assert (*result.categories, result.verdict, result.source or None) == expected
+    assert (result.id, result.ranking[0].id) == ("7", "dogs")
 
 
 def test_an_answer_follows_renamed_and_deleted_categories(model):

@@ -50,6 +50,7 @@ def known(schema):
         "upload": upload,
         "job": page.url.rpartition("/")[2],
         "id": requests.get(f"{href}/imports").json()[0]["id"],
+        "rule": requests.post(f"{href}/rules", json={"contains": "a", "category": "Billing"}).json()["id"],
         "key": requests.post(f"{href}/keys", json={}).json()["id"],
     }
 

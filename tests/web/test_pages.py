@@ -34,11 +34,13 @@ def test_every_url_is_a_page_a_fragment_and_json_and_text_stays_text(client, pet
         "category": added["category"]["href"].rpartition("/")[2],
         "upload": staged,
         "id": upload(client, f"{pets}/documents", sheet, "<script>.csv").json["id"],
+        "rule": client.post(f"{pets}/rules", json={"contains": HOSTILE, "category": HOSTILE}).json["id"],
         "job": job.rpartition("/")[2],
         "check": client.post(f"{pets}/checks").json["id"],
     }
     not_pages = {
         "site.health",
+        "rules.try_rule",
         "site.openapi",
         "site.api_viewer",
         "session.login_page",
@@ -50,7 +52,7 @@ def test_every_url_is_a_page_a_fragment_and_json_and_text_stays_text(client, pet
             continue
         url = (
             re.sub(r"<(?:\w+:)?(\w+)>", lambda match: values[match[1]], operation.rule)
-            + "?actual=cats&predicted=dogs"
+            + "?actual=cats&predicted=dogs&contains=cat"
         )
         assert client.get(url).mimetype == "application/json", url
         page = client.get(url, headers={"Accept": "text/html"}, follow_redirects=True)

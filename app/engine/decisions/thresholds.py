@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...records.settings import least_sure_likelihood
 from ..arrays import Flags, Floats, Ints, sigmoid
 from ..rows import Rows
 from .verdicts import Answers
@@ -19,11 +20,6 @@ def wilson_bound(right: Floats | Ints, total: Floats | Ints, errors: float) -> F
     spread = errors * np.sqrt(right * (total - right) / np.maximum(total, 1) + errors**2 / 4)
     bound: Floats = (right + errors**2 / 2 + spread) / (total + errors**2)
     return bound
-
-
-def least_sure_likelihood(target: float) -> float:
-    """However right sure answers are on average, none may be wrong more than twice as often as allowed."""
-    return max(1 - 2 * (1 - target), 0.5)
 
 
 def give_thresholds(likelihoods: Floats, truth: Rows, sizes: Ints) -> Floats:

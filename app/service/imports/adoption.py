@@ -10,8 +10,10 @@ from ...repository.checks import with_imported_samples
 from ...repository.draft import Draft
 from ...repository.head import Head, Memory
 from ...repository.pins import CarriedModel, carry_in, with_pinned
+from ...repository.rules import load_rules, with_rules
 from ..classifiers import merged_settings, with_settings
 from ..manifests import Manifest
+from ..rules.editing import drafted
 
 
 class Adoption(NamedTuple):
@@ -35,12 +37,14 @@ def adopt(draft: Draft, manifest: Manifest, *, may_configure: bool) -> Adoption 
     settings = merged_settings(head.settings, manifest.settings | fixed)
     pinned = manifest.model if manifest.model and manifest.model.pinned else None
     if not may_configure:
-        if pinned or settings != head.settings:
+        if pinned or manifest.rules or settings != head.settings:
             raise Forbidden(
-                "This file would change the classifier's settings, which needs a key that can manage. "
-                "To add only its examples, export them as JSON Lines."
+                "This file would change the classifier's settings or rules, which needs a key that can "
+                "manage. To add only its examples, export them as JSON Lines."
             )
         return Adoption(settings, head.memory, None)
     memory = with_imported_samples(draft.classifier, manifest.memory, manifest.checks)
-    draft.head = replace(head, settings=settings, memory=memory)
-    return Adoption(settings, memory, pinned and carry_in(draft.classifier, pinned))
+    draft.head = replace(head, settings=settings, memory=replace(memory, rules=head.memory.rules))
+    stored = load_rules(draft.classifier, head)
+    draft.head = with_rules(draft.classifier, draft.head, [*stored, *drafted(draft, stored, manifest.rules)])
+    return Adoption(settings, draft.head.memory, pinned and carry_in(draft.classifier, pinned))

@@ -95,7 +95,7 @@ def import_files(
                 adoption = adopt(intake.draft, read_manifest(reading.manifest), may_configure=may_configure)
                 if not adoption:
                     intake.summary.notes.append(
-                        "The file's settings were not taken, as this classifier has documents."
+                        "The file's settings and rules were not taken, as this classifier has documents."
                     )
             # The categories of an export are its own, whatever other files have called theirs.
             intake.merges = merges_for(intake.draft.head, merges, remembered=reading.manifest is None)
@@ -204,8 +204,9 @@ def _commit(intake: Intake, base: Head, name: str, extras: _Extras) -> None:
         if any(each.id == ref.id for each in head.journal):
             raise Conflict("Another runner has finished this import.")
         taxonomy = draft.taxonomy.rebased(base.taxonomy, head.taxonomy)
-        same_rules = len({(each.settings.locked, each.settings.multi_label) for each in (head, base)}) == 1
-        if taxonomy is None or not same_rules or not intake.still_holds(head):
+        same_settings = len({(each.settings.locked, each.settings.multi_label) for each in (head, base)}) == 1
+        rules_hold = not extras.adoption or head.memory.rules == base.memory.rules
+        if taxonomy is None or not same_settings or not rules_hold or not intake.still_holds(head):
             raise _Overtaken
         if contested:
             draft.flush()  # so that later attempts are as quick as other writers'

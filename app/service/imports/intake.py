@@ -11,14 +11,18 @@ from msgspec.structs import replace
 from ...errors import Invalid, TooLarge
 from ...records import limits
 from ...records.documents import NONE, Document, category_key, check_name, details_of, label_fields
+from ...records.fields import by_key
 from ...records.imports import ImportSummary, Problem
+from ...records.votes import is_disputed, repeated_texts
 from ...repository.corpus import Corpus
 from ...repository.draft import Draft
-from ...repository.fingerprints import as_array, content_key, document_keys, id_key, label_keys
+from ...repository.fingerprints import as_array, content_key, document_keys, fields_key, id_key, label_keys
 from ...repository.head import Head
 from ...repository.segments import Numbers, Stored
 from ..documents import check_document
+from .earlier_rows import EarlierRows
 from .naming import Merges
+from .repeats import Repeats
 
 
 class _Label(NamedTuple):
@@ -53,7 +57,9 @@ class Intake:
         self._ids: dict[str, int] = {}
         self._uncategorised: dict[int, int] = {}  # by text key
         self._fetched: dict[int, Stored] = {}  # for the present batch
-        self._contradicting = 0
+        self._known_texts: set[int] = set()  # the keys of texts that got a further label
+        self._repeats = Repeats()
+        self._earlier_rows = EarlierRows()
         self._ignored: set[str] = set()
         self._asked: list[Numbers] = []
         self._seen: set[tuple[int, int]] = set()
@@ -82,11 +88,14 @@ class Intake:
         for document, label, text, content in zip(taken, labels, texts, contents, strict=True):
             if document.id is not None:
                 self._take_by_id(document, document.id, label.identities, text, content)
-            elif self._is_known(label, text, content, found):
                 continue
-            elif self.correcting and label.identities and text in found and text not in self._keys:
+            if label.identities:
+                self._repeats.count(file, text, content)
+            if self._is_known(label, text, content, found):
+                continue
+            if self.correcting and label.identities and text in found and text not in self._keys:
                 self._correct(found[text], label.identities, text, content)
-            else:
+            elif not (document.fields and self._is_refielded(document, label, text, content)):
                 self._take_new(document, label.identities, text, content, text in found)
         self._per_set.update(label.identities for label in labels)
         for spellings, count in Counter(label.spellings for label in labels).items():
@@ -96,6 +105,7 @@ class Intake:
 
     def finish(self) -> ImportSummary:
         self._take_commonest_spellings()
+        self._add_votes()
         counts: Counter[str] = Counter()
         self.summary.none = self._per_set.pop(NONE, 0)
         for identities, rows in self._per_set.items():
@@ -103,9 +113,9 @@ class Intake:
         self.summary.categories = dict(counts.most_common())
         if self._ignored:
             self.summary.notes.append(f"Left out, as you asked: {', '.join(sorted(self._ignored)[:20])}.")
-        if self._contradicting:
+        if disputed := sum(map(is_disputed, repeated_texts(self.draft.with_texts(self._known_texts)))):
             self.summary.notes.append(
-                f"Texts that now stand under two categories: {self._contradicting:,}. Review lists them."
+                f"Texts that now stand under two categories: {disputed:,}. Review lists them."
             )
         self.summary.uncategorised = self._per_set[()]
         self.summary.problems.sort(key=lambda problem: (problem.file or "", problem.row))
@@ -174,13 +184,19 @@ class Intake:
         """Ask the index once for a whole batch, and note the stored documents that rows may change."""
         ids = {document.id for document in documents if document.id is not None}
         former = (text ^ key for text, label in zip(texts, labels, strict=True) for key in label.former_keys)
-        keys = as_array({*texts, *contents, *former, *map(id_key, ids)})
+        bare = {
+            key ^ fields_key(each.fields)
+            for each, key in zip(documents, contents, strict=True)
+            if each.fields
+        }
+        keys = as_array({*texts, *contents, *former, *bare, *map(id_key, ids)})
         self._asked.append(keys)
         corpus = self.draft.corpus
         found = corpus.find(keys)
         self._seen.update((key, number) for key, numbers in found.items() for number in numbers)
         self._fetched = {}
         if found:
+            self._earlier_rows.load(corpus, bare, found)
             new_texts = (text for text, content in zip(texts, contents, strict=True) if content not in found)
             wanted = [number for key in (*new_texts, *map(id_key, ids)) for number in found.get(key, ())]
             for stored in corpus.fetch(number for number in wanted if number not in self.replaced):
@@ -203,6 +219,34 @@ class Intake:
             (self.met if label.identities else self.met_text).update(dict.fromkeys(found[key], key))
         return key is not None
 
+    def _is_refielded(self, row: Document, label: _Label, text: int, content: int) -> bool:
+        """Whether a document is this row under another choice of fields. It takes those that it lacks."""
+        bare = content ^ fields_key(row.fields)
+        old = self._earlier_rows.find(bare, row.fields)
+        if old is None:
+            return False
+        is_corrected = content_key(0, old.label) != content_key(0, label.identities)
+        if (
+            is_corrected
+            or old.number in self.replaced
+            or by_key(row.fields).keys() <= by_key(old.fields).keys()
+        ):
+            self.met[old.number] = bare
+            return True
+        self._earlier_rows.taken.add(old.number)
+        if self._uncategorised.get(old.text_key) == old.number:
+            del self._uncategorised[old.text_key]
+        origins, stamp = tuple({*old.origins, bare, content} - {old.origin}), self.draft.stamp
+        new = replace(old, fields=row.fields, text_key=text, repeats=1, origins=origins)
+        self._put(old, replace(new, written=stamp, labelled=stamp))
+        self._keys.update((text, content))
+        return True
+
+    def _add_votes(self) -> None:
+        for old, votes in self._repeats.lacking(self.draft):
+            self._write(old, replace(old, repeats=old.repeats + votes, written=self.draft.stamp))
+            self.summary.repeats += votes
+
     def _take_new(
         self, document: Document, identities: tuple[str, ...], text: int, content: int, text_stored: bool
     ) -> None:
@@ -215,7 +259,8 @@ class Intake:
         else:
             id = f"{self.summary.id[:12]}-{self.next_number - self.first_number + 1}"
             self._add(id, document, identities, text, content)
-            self._contradicting += text_stored or text in self._keys
+            if text_stored or text in self._keys:
+                self._known_texts.add(text)
         self._keys.update((text, content))
 
     def _correct(self, numbers: list[int], identities: tuple[str, ...], text: int, content: int) -> None:
@@ -236,8 +281,12 @@ class Intake:
             if self._uncategorised.get(old.text_key) == old.number and (identities or text != old.text_key):
                 del self._uncategorised[old.text_key]
             stamp = self.draft.stamp
-            if (old.text, old.tokens) != (document.text, document.tokens):
-                new = replace(new, text=document.text, tokens=document.tokens, text_key=text, written=stamp)
+            if not document.fields and old.fields:  # a file without the fields takes none away
+                document = replace(document, fields=old.fields)
+                text, content = (key ^ fields_key(old.fields) for key in (text, content))
+            if (old.text, old.tokens, old.fields) != (document.text, document.tokens, document.fields):
+                new = replace(new, text=document.text, tokens=document.tokens, fields=document.fields)
+                new = replace(new, text_key=text, written=stamp)
             if old.label != identities:
                 new = replace(new, **label_fields(identities), labelled=stamp)
             if new != old:
@@ -259,6 +308,8 @@ class Intake:
         )
         if details := details_of(row):
             new = replace(new, **details | {"origins": tuple(key % 2**64 for key in row.origins)})
+        if row.fields and not row.origins:  # so that the same row is known under another choice of fields
+            new = replace(new, origins=(content ^ fields_key(row.fields),))
         if new.none or identities == NONE:
             new = replace(new, **label_fields(identities))
         self._put(None, new)
@@ -267,7 +318,10 @@ class Intake:
         self.next_number += 1
 
     def _put(self, old: Stored | None, new: Stored) -> None:
+        self._write(old, new)
+        self.summary.added += 1
+
+    def _write(self, old: Stored | None, new: Stored) -> None:
         if old is not None and self._is_earlier(old):
             self.replaced.setdefault(old.number, old)
         self.draft.put(old, new)
-        self.summary.added += 1

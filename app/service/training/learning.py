@@ -17,6 +17,7 @@ from ...repository import models
 from ...repository.classifier import Classifier
 from ...repository.head import Head
 from ..encoders import Encoders
+from ..rules.tallies import recheck_rules
 from .supply import Supply
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ class _Training:
         self._documents, self._given = read_material(classifier)
         if classifier.loss:  # the last model knows more than one learnt from the rest
             raise Damaged(f"{classifier.loss} Restore it from a backup, or run “sortwell check --repair”.")
+        recheck_rules(classifier, self._documents)
         self._vectors = StoredVectors(classifier)
         self._supply = Supply(encoders, lease, self._announce_delay, hurried=hurried)
         self._unpublished: Trained | None = None

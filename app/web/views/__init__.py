@@ -13,6 +13,7 @@ from . import (
     keys,
     quality,
     review,
+    rules,
     session,
     site,
 )
@@ -31,6 +32,7 @@ BLUEPRINTS = [
         jobs,
         quality,
         review,
+        rules,
         keys,
         session,
         site,

@@ -65,6 +65,7 @@ def classify(classifier: Classifier, query: ClassifyQuery) -> Response:
         top=query.top,
         wait=query.wait,
         explain=query.explain,
+        people=may("teach"),
         examples=may("teach"),
     )
     return respond(

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ...errors import Invalid, Stale
 from ...records.documents import Document
+from ...records.fields import fields_of
 from ...records.imports import ImportSummary
 from ...repository.classifier import Classifier
 from ...repository.head import Head
@@ -145,7 +146,7 @@ def change_document(classifier: Classifier, document: str) -> Response:
     if names is None and "none" in raw:  # it is false, and takes back an earlier “none”
         stored = documents.get_document(classifier, document)
         names = classifier.head.taxonomy.names(stored.category_ids)
-    if not given.has_content and names is None:
+    if not given.has_content and names is None and given.fields is None:
         raise Invalid("There is nothing to change. Send “text”, “category”, “categories” or “none”.")
     if given.id is not None and str(given.id) != document:
         raise Invalid("A document's id cannot change. Leave “id” out, or add the document anew.")
@@ -155,6 +156,7 @@ def change_document(classifier: Classifier, document: str) -> Response:
         given.document() if given.has_content else None,
         names,
         _shown_version(classifier, document),
+        None if given.fields is None else fields_of(given.fields) or {},
     )
     trainer(classifier).after_write()
     message = f"Saved as {_names(classifier.head, stored)}." if stored.label else "Saved."
@@ -242,7 +244,10 @@ def _document(given: DocumentIn, raw: Any, category: str | None, *, lenient: boo
 
 def _refuse_misspelling(given: DocumentIn, raw: Any) -> None:
     """A misspelt field would otherwise leave the document without its category, unnoticed."""
-    if given.names() is None and (unknown := sorted(set(raw) - {*DocumentIn.__struct_fields__, "version"})):
+    if given.names() is not None:
+        return
+    sent = {name for name in raw if not name.startswith(inputs.FIELD_PREFIX)}
+    if unknown := sorted(sent - {*DocumentIn.__struct_fields__, "version", "repeats"}):
         meant = get_close_matches(unknown[0], ["text", "category", "categories"], 1) or ["category"]
         raise Invalid(f"A document has no field “{unknown[0][:50]}”. Did you mean “{meant[0]}”?")
 

@@ -1,0 +1,69 @@
+"""Labels as votes: what people have said of one text, and how far that can be trusted."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from .documents import Label
+
+_NEARLY_ALWAYS = 0.85  # of a text's votes; a label with as many is not in dispute
+# Counted as repeated texts on which everyone agreed, so that a slip or two does not discredit every label.
+_BENEFIT_OF_THE_DOUBT = 20
+
+
+class Voter(Protocol):
+    text_key: int
+    repeats: int
+    checked: bool
+
+    @property
+    def label(self) -> Label: ...
+
+
+class Vote(NamedTuple):
+    label: Label
+    votes: int
+    checked: bool  # a person has confirmed or corrected it
+
+
+def count_votes(documents: Sequence[Voter]) -> list[Vote]:
+    """Of one text's documents, oldest first. Most votes come first, then a checked label, then the newer."""
+    votes: dict[frozenset[str], Vote] = {}
+    for each in reversed(documents):
+        if label := each.label:
+            known = votes.get(frozenset(label), Vote(label, 0, checked=False))
+            votes[frozenset(label)] = Vote(
+                known.label, known.votes + each.repeats, known.checked or each.checked
+            )
+    return sorted(votes.values(), key=lambda vote: (-vote.votes, not vote.checked))
+
+
+def is_disputed(votes: Sequence[Vote]) -> bool:
+    return len(votes) > 1 and votes[0].votes < _NEARLY_ALWAYS * sum(vote.votes for vote in votes)
+
+
+def repeated_texts(documents: Sequence[Voter]) -> Iterable[list[Vote]]:
+    """The votes on each text that has several."""
+    copies = Counter(each.text_key for each in documents)
+    by_text: dict[int, list[Voter]] = {}
+    for each in documents:
+        if each.repeats > 1 or copies[each.text_key] > 1:
+            by_text.setdefault(each.text_key, []).append(each)
+    return map(count_votes, by_text.values())
+
+
+def disagreement(examples: Sequence[Voter]) -> float:
+    """How often two votes on the same text differ, with every repeated text counting the same."""
+    chances = []
+    for votes in repeated_texts(examples):
+        total = sum(vote.votes for vote in votes)
+        chances.append(1 - sum(vote.votes * (vote.votes - 1) for vote in votes) / (total * (total - 1)))
+    return sum(chances) / (len(chances) + _BENEFIT_OF_THE_DOUBT)
+
+
+def chance_of_winner(votes: Sequence[Vote], disagreement: float) -> float:
+    """That the next vote on this text goes to the first label.
+
+    In a Pólya urn whose first two draws differ with chance d, unseen labels hold d / (1 - d) votes.
+    """
+    return votes[0].votes / (sum(vote.votes for vote in votes) + disagreement / (1 - disagreement))

@@ -1,0 +1,1 @@
+"""Rules: matching them, holding them against the examples, and changing them."""
