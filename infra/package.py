@@ -49,8 +49,6 @@ _UNUSED_PATHS = (
     "**/tests",
     "**/*.pyi",
     "boto3/data/*",
-    "Crypto/PublicKey",  # pypdf needs only ciphers
-    "Crypto/SelfTest",
     "numpy/_core/include",
     "olefile/olefile2.py",  # for Python 2, so it does not compile
     "onnxruntime/capi/libonnxruntime.so.*",
@@ -62,6 +60,7 @@ _UNUSED_PATHS = (
 # In each of these folders, the only subfolders that are used.
 _USED_SUBFOLDERS = {
     "botocore/data": {"lambda", "s3", "ssm", "stepfunctions"},
+    "Crypto": {"Cipher", "Random", "Util"},  # for encrypted PDFs
     "scipy": {"_external", "_lib", "sparse"},
     "scipy/sparse": set(),
 }

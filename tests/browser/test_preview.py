@@ -75,3 +75,18 @@ def test_any_or_all_sheets_with_their_names_as_categories(page, accessible):
     expect(page.get_by_label("Add Bugs as")).to_be_visible()
     accessible(page)
     assert added(page, 6) == {"Bills": 2, "Bugs": 2, "Post": 2}
+
+
+def test_a_file_to_sort_keeps_its_purpose_and_sheets(page):
+    page.request.post("/classifiers", data={"id": "desk", "algorithm": "linear"})
+    page.request.post(
+        "/classifiers/desk/documents", data=[{"text": text, "category": name} for text, name in PAIRS]
+    )
+    book = as_xlsx(**{name: [["text"], [f"the app crashes in {name}"]] for name in ("March", "April", "May")})
+    file = {"name": "a.xlsx", "mimeType": "application/octet-stream", "buffer": book}
+    staged = page.request.post("/classifiers/desk/uploads", multipart={"file": file}).json()
+    page.goto(f"{staged['href']}?purpose=sort")
+    page.get_by_label("April", exact=True).uncheck()
+    page.get_by_role("button", name="Sort 2 rows").click()
+    expect(page.get_by_role("link", name="Download").first).to_be_visible()
+    expect(page.locator("main")).to_contain_text("2 rows")
