@@ -6,6 +6,7 @@ import json
 import zipfile
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 
 import openpyxl
 import pypdf
@@ -16,6 +17,7 @@ from app.ingest.reading import read
 from app.ingest.sources import bytes_source
 from app.records.imports import Layout, ReadOptions
 
+FILES = Path(__file__).parent / "files"
 PAIRS = [
     ("Hello, my café bill is wrong", "billing"),
     ("The app crashes when I open it", "bug"),

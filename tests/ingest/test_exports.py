@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -10,9 +9,8 @@ from app.errors import TooLarge
 from app.ingest.reading import read
 from app.ingest.sources import bytes_source, path_sources
 from app.records.imports import ReadOptions
-from tests.ingest.support import PAIRS, as_csv, as_jsonl, as_xlsx, load, whole
+from tests.ingest.support import FILES, PAIRS, as_csv, as_jsonl, as_xlsx, load, whole
 
-FILES = Path(__file__).parent / "files"
 NINE = [
     ("I was charged twice for my March invoice", "billing"),
     ("The app crashes when I open the settings page", "bug"),
@@ -151,6 +149,12 @@ def test_label_studios_annotators_vote():
     assert result.categories == [("billing",), ("bug",), (), ("bug / crash",)]
     tasks[0]["annotations"] = [_annotation("mood", choices=["angry"])]
     assert "“mood” or “topic”" in load("a.json", json.dumps(tasks)).layout.doubts["category_columns"]
+
+
+def test_label_studios_first_annotation_may_come_late():
+    tasks = [{"data": {"text": "Not looked at yet"}, "annotations": []}] * 5000
+    tasks.append({"data": {"text": "It crashes"}, "annotations": [_annotation(choices=["bug"])]})
+    assert load("a.json", json.dumps(tasks)).counts == {"bug": 1}
 
 
 @pytest.mark.parametrize(

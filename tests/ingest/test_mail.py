@@ -47,7 +47,7 @@ def test_a_mailbox_or_a_folder_for_each_category(names, categories):
     assert [(*whole(each).categories[0], "-")[0] for each in readings] == categories.split()
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("block", [50, 333, 10_000])
 def test_messages_are_found_wherever_a_block_ends(monkeypatch, block, line_end):
     monkeypatch.setattr(blocks, "FIRST_BLOCK_BYTES", block)

@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from tests.ingest.support import PAIRS, as_csv, as_xlsx
+from tests.ingest.support import FILES, PAIRS, as_csv, as_xlsx
 from tests.support.calls import all_documents, counts, upload
 
 BY_CATEGORY = as_xlsx(
@@ -82,12 +82,13 @@ def test_a_misspelt_file_or_field_is_refused(client, empty, field, cause):
 
 def test_the_commonest_spelling_names_a_new_category_only(client, empty):
     client.post(f"{empty}/categories", json={"id": "Bug"})
-    rows = [("text", "label"), ("first one", "BILLING"), *PAIRS]
-    summary = upload(client, f"{empty}/documents", as_csv(rows)).json
+    data = (FILES / "category-first-spelling.csv").read_bytes()
+    summary = upload(client, f"{empty}/documents", data).json
     assert summary["merged"] == {"BILLING": "billing", "bug": "Bug"}
-    assert summary["categories"] == counts(client, empty) == {"billing": 3, "Bug": 2}
-    assert upload(client, f"{empty}/documents", as_csv(rows[:2])).json["duplicates"] == 1
-    assert client.post(f"{empty}/classify", json={"text": PAIRS[0][0]}).json["ranking"][0]["id"] == "billing"
+    assert summary["categories"] == counts(client, empty) == {"billing": 3, "Bug": 3, "shipping": 3}
+    assert upload(client, f"{empty}/documents", data).json["duplicates"] == 9
+    result = client.post(f"{empty}/classify", json={"text": "charged twice"}).json
+    assert result["ranking"][0]["id"] == "billing"
 
 
 def test_an_array_of_plain_strings(client, pets):

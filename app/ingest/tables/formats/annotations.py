@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..layout.categories import listed_names
@@ -23,8 +24,7 @@ def tool_of(records: list[Record]) -> Tool | None:
     if any(isinstance(record.get("data"), dict) for record in records):
         questions = dict.fromkeys(question for record in records for question in _label_studio_labels(record))
         if questions or all("annotations" in record for record in records):
-            keys = list(questions) or ["label"]
-            return Tool(lambda task: task | _given_labels(task, keys) | _label_studio_labels(task), keys)
+            return Tool(partial(_from_label_studio, list(questions)), list(questions) or ["label"])
     return None
 
 
@@ -47,10 +47,13 @@ def _from_prodigy(task: Record) -> Record:
     return task | {"label": [numbered.get(id, id) if isinstance(id, int) else id for id in ticked]}
 
 
-def _given_labels(task: Record, keys: list[str]) -> Record:
-    """Labels that a task was uploaded with."""
-    data = task.get("data")
-    return {key: data.get(key) if isinstance(data, dict) else None for key in keys}
+def _from_label_studio(questions: list[str], task: Record) -> Record:
+    """Where nobody has answered, a task keeps the label that it was uploaded with."""
+    data, answers = task.get("data"), _label_studio_labels(task)
+    uploaded = data if isinstance(data, dict) else {}
+    if not questions:  # none of the first tasks was annotated
+        return task | {"label": next(iter(answers.values()), uploaded.get("label"))}
+    return task | {question: answers.get(question, uploaded.get(question)) for question in questions}
 
 
 def _label_studio_labels(task: Record) -> Record:

@@ -7,7 +7,7 @@ from functools import partial
 
 from ....errors import TooLarge, Unreadable
 from ....records import limits
-from ...blocks import byte_blocks
+from ...blocks import byte_blocks, head
 from ...documents.mail import parsed_mail
 from ...folders import folder_categories
 from ...sources import Source
@@ -72,12 +72,12 @@ def _chunks(source: Source, category: str) -> Iterator[Chunk]:
 
 def _messages(source: Source) -> Iterator[tuple[list[bytes], float, bool]]:
     """The messages that end in each block. Of one that is too large, only enough is kept to show that."""
-    pending = bytearray()
+    pending, from_old_mac = bytearray(), b"\n" not in head(source, _FROM_LINE_BYTES)
     for data, progress, last in byte_blocks(source):
         if len(pending) > _MESSAGE_BYTES + 2 * _FROM_LINE_BYTES:
             del pending[_MESSAGE_BYTES + _FROM_LINE_BYTES : -_FROM_LINE_BYTES]
         searched = max(0, len(pending) - _FROM_LINE_BYTES)
-        pending += data
+        pending += data.replace(b"\r", b"\n") if from_old_mac else data
         messages, done = [], 0
         for line in _FROM_LINE.finditer(pending, searched):
             messages.append(bytes(pending[done : line.start()]))
