@@ -112,8 +112,8 @@ on("htmx:afterSettle", () => {
   if (model !== modelInUse()) {
     model = modelInUse();
     htmx.trigger(document.body, "learnt");
-    // A text that was refused for want of a model is asked again.
-    if (document.querySelector("#try .problem:not(:empty)")) answer(document.querySelector("#try textarea"));
+    // A text that was refused for want of a model, or of its language, is asked again.
+    if (document.querySelector("#try :is(.problem:not(:empty), [data-ask-again])")) answer(document.querySelector("#try textarea"));
   }
 });
 

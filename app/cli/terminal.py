@@ -17,10 +17,12 @@ if TYPE_CHECKING:
     from ..records.checks import CheckFigures
     from ..records.downloads import Download
     from ..records.imports import ImportSummary, Problem
-    from ..records.reports import Report
+    from ..records.reports import Advice, Report
+    from ..records.split import Split
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _LISTED = 20
+_QUOTED, _QUOTED_CHARACTERS = 2, 100  # texts of each category
 
 
 def write_utf8() -> None:
@@ -114,7 +116,10 @@ def print_report(report: "Report") -> None:
     if report.check:
         print_check(report.check)
     place = "On the test file" if report.measured_on == "test_file" else "On your examples"
-    if report.accuracy is None:
+    if report.accuracy is None and not report.check:
+        checked = "too few texts have" if report.documents else "no text has"
+        say(f"It does not know its accuracy yet: {checked} been checked by a person.")
+    elif report.accuracy is None:
         say("There are too few examples to tell how often it is right on them.")
     elif report.answered_right_interval:
         low, high = map(percent, report.answered_right_interval)
@@ -126,6 +131,17 @@ def print_report(report: "Report") -> None:
         say(f"F1: {percent(report.micro_f1)} micro, {percent(report.macro_f1)} macro.")
     if report.sure_share:
         say(f"Sure of {percent(report.sure_share)}, and then right on {percent(report.sure_precision)}.")
+    if report.documents:
+        _print_categories(report)
+    for note in [*report.notes, *(each.text for each in report.advice if _is_worth_saying(each, report))]:
+        say(note)
+
+
+def _is_worth_saying(advice: "Advice", report: "Report") -> bool:
+    return advice.kind in ("describe", "add_texts") or bool(advice.category and report.documents)
+
+
+def _print_categories(report: "Report") -> None:
     largest = sorted(report.categories, key=lambda category: -category.documents)[:_LISTED]
     width = min(max(len("category"), *(len(category.id) for category in largest)), 40)
     say()
@@ -135,8 +151,21 @@ def print_report(report: "Report") -> None:
         say(f"{each.id:<{width}}  {each.documents:>9,}  {precision:>9}  {recall:>6}")
     if len(report.categories) > _LISTED:
         say(f"… and {len(report.categories) - _LISTED:,} more, which --json lists.")
-    for note in [*report.notes, *(advice.text for advice in report.advice if advice.category)]:
-        say(note)
+
+
+def print_split(split: "Split") -> None:
+    sample = f", estimated from a random {split.sampled:,}" if split.sampled < split.pile else ""
+    say()
+    say(f"Its guesses for the {split.pile:,} texts that have no category{sample}:")
+    largest = sorted(split.categories, key=lambda part: -part.documents)[:_LISTED]
+    for part in [*largest, *([split.none] if split.none.documents else [])]:
+        say(f"{part.share:>6.1%}  {part.id or 'None of these'} ({part.documents:,})")
+        for guess in part.texts[:_QUOTED]:
+            say(f"          {' '.join(guess.text.split())[:_QUOTED_CHARACTERS]}")
+    if len(split.categories) > _LISTED:
+        say(f"… and {len(split.categories) - _LISTED:,} more, which --json lists.")
+    if split.moved and split.moved.documents:
+        say(f"Texts that have moved since the split was last shown: {split.moved.documents:,}.")
 
 
 @contextmanager

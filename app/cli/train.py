@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import Conflict
+from ..errors import Conflict, NotFound
 from .options import json_option, with_installation, with_read_options
 from .paths import sources_of
-from .terminal import print_import, print_json, print_report, show_progress, warn, warn_of
+from .terminal import print_import, print_json, print_report, print_split, show_progress, warn, warn_of
 
 if TYPE_CHECKING:
     from ..records.imports import ReadOptions
@@ -19,7 +19,14 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("name")
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", nargs=-1, metavar="[FILE...]")
+@click.option(
+    "--add-category",
+    "added",
+    multiple=True,
+    metavar="NAME[=DESCRIPTION]",
+    help="A category, which needs no examples. Repeat it for each.",
+)
 @click.option("--algorithm", metavar="A", help="auto (the default), linear, semantic, sortdc or bar.")
 @click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Any other setting.")
 @with_read_options(categories=True)
@@ -29,35 +36,51 @@ def train(
     installation: "Installation",
     name: str,
     files: tuple[str, ...],
+    added: tuple[str, ...],
     algorithm: str | None,
     assignments: tuple[str, ...],
     options: "ReadOptions",
     as_json: bool,
 ) -> None:
-    """Add the examples in files or folders to a classifier, creating it if need be, and train it."""
+    """Add categories, examples or unlabelled texts to a classifier, creating it if need be, and train it."""
     from ..records.settings import Settings
+    from ..records.taxonomy import Category, check_category
     from ..service import classifiers
+    from ..service.categories import add_categories
     from ..service.imports.importing import import_files
     from ..service.reports import final_report
+    from ..service.split import split_pile
 
     settings = dict(map(_setting, assignments)) | ({"algorithm": algorithm} if algorithm else {})
-    classifiers.merged_settings(Settings(), settings)  # a wrong one is refused before anything is stored
-    sources = sources_of(files)
+    descriptions = {category: text for category, _, text in (each.partition("=") for each in added)}
+    # What is wrong is refused before anything is stored.
+    classifiers.merged_settings(Settings(), settings)
+    for category, text in descriptions.items():
+        check_category(Category(category, text))
+    sources = sources_of(files) if files else []
+    if not (sources or descriptions):
+        _require_existing(installation, name)
     with classifiers.opened_or_created(installation.catalog, name, settings) as classifier:
-        summary = import_files(classifier, sources, options, on_progress=show_progress)
+        add_categories(classifier, descriptions)
+        summary = import_files(classifier, sources, options, on_progress=show_progress) if sources else None
     classifiers.change_settings(classifier, settings)
-    warn_of(summary.problems, summary.skipped)
-    if not as_json:
-        print_import(summary)
-    report = None
+    if summary:
+        warn_of(summary.problems, summary.skipped)
+        if not as_json:
+            print_import(summary)
+    trainer, report, split = installation.trainer(classifier), None, None
     try:
-        report = final_report(installation.trainer(classifier))
+        report = final_report(trainer)
     except Conflict as error:
         warn(error.detail)
+    if report and classifier.head.uncategorised and classifier.head.learns_from_pile:
+        split = split_pile(trainer)
     if as_json:
-        print_json({"import": summary, "report": report})
+        print_json({"import": summary, "report": report, "split": split})
     elif report:
         print_report(report)
+        if split:
+            print_split(split)
 
 
 @click.command()
@@ -102,6 +125,17 @@ def _require_score(report: "Report", least: float) -> None:
         raise Conflict(f"There are too few examples to measure the {name}. Add some, or name a test file.")
     if not score >= least:
         raise Conflict(f"The {name} is {score:.4f}, which is below {least:g}.")
+
+
+def _require_existing(installation: "Installation", name: str) -> None:
+    from ..service.classifiers import open_classifier
+
+    try:
+        open_classifier(installation.catalog, name)
+    except NotFound:
+        raise click.UsageError(
+            f"There is no classifier “{name}” yet. Give a FILE or --add-category."
+        ) from None
 
 
 def _setting(assignment: str) -> tuple[str, Any]:

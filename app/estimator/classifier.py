@@ -13,6 +13,7 @@ from ..records.documents import NONE_NAME, Document
 from ..records.reports import Report
 from ..records.results import Result
 from ..records.settings import Algorithm, Settings
+from ..records.split import Split
 from .columns import texts_of, values_of
 from .conventions import Estimator
 from .labels import Classes, Label, keys_of, name_of, rows_of
@@ -54,12 +55,12 @@ class Classifier(Estimator):
             **settings,
         )
 
-    def fit(self, texts: Texts = (), labels: Iterable[Label] | None = None) -> Self:
+    def fit(self, texts: Texts | None = None, labels: Iterable[Label] | None = None) -> Self:
         """Learn from these texts alone. None or NaN leaves a text uncategorised; a list gives it several.
 
         The label "(none)" marks a text that fits no category.
         """
-        texts = texts_of(texts)
+        texts = texts_of(() if texts is None else texts)
         rows, as_lists = rows_of(labels, len(texts))
         settings = {name: _plain(value) for name, value in self.get_params().items()}
         described = _described(settings.pop("categories"))
@@ -111,6 +112,11 @@ class Classifier(Estimator):
         if not right:
             raise ValueError("No text has a label to compare with.")
         return sum(right) / len(right)
+
+    def split(self) -> Split:
+        """How it splits the fitted texts that had no label, with a few texts of each category."""
+        self._require_fitted()
+        return self._workspace.split()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .sortwell file, with the texts that were fitted. The pages and the commands import it."""

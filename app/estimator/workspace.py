@@ -18,14 +18,16 @@ from ..records.imports import ImportSummary, ReadOptions
 from ..records.labels import LabelForm
 from ..records.reports import Report
 from ..records.results import Result
+from ..records.split import Split
 from ..repository import pins
 from ..repository.classifier import Classifier
 from ..repository.head import Head
 from ..service import classifiers, classifying, exporting, reports
-from ..service.categories import add_category
+from ..service.categories import add_categories
 from ..service.imports import importing, readings
 from ..service.installation import Installation
 from ..service.manifests import read_manifest
+from ..service.split import split_pile
 from ..stores.memory import MemoryStore
 
 _ID = "python"
@@ -59,8 +61,7 @@ class Workspace:
     @_as_value_errors()
     def create(self, settings: Mapping[str, Any], descriptions: Mapping[str, str]) -> None:
         classifier = classifiers.create_classifier(self._installation.catalog, _ID, settings)
-        for name, description in descriptions.items():
-            add_category(classifier, name, description)
+        add_categories(classifier, descriptions)
 
     @_as_value_errors()
     def add(self, documents: Sequence[Document]) -> ImportSummary:
@@ -95,6 +96,10 @@ class Workspace:
         documents = [Document(text) for text in texts]
         trainer = self._installation.trainer(self._open())
         return classifying.classify(trainer, documents, top=top, explain=explain, examples=False)
+
+    @_as_value_errors()
+    def split(self) -> Split:
+        return split_pile(self._installation.trainer(self._open()))
 
     def _open(self) -> Classifier:
         return classifiers.open_classifier(self._installation.catalog, _ID)

@@ -37,7 +37,7 @@ class Coverage(Struct):
 class Advice(Struct):
     """A step that would improve the classifier. `category` is where to take it, if in one place."""
 
-    kind: Literal["add_examples", "check_labels", "label_more", "merge"]
+    kind: Literal["add_examples", "add_texts", "check_labels", "describe", "label_more", "merge"]
     text: str
     category: str | None = None
 

@@ -68,7 +68,7 @@ def compact(classifier: Classifier) -> None:
                 return  # what may be dropped from later segments depends on the earlier ones
     if any(classifier.store.list(classifier.key("data", FOLDER))):
         classifier.refresh()
-        StoredVectors(classifier).prune({each.bare_key for each in Corpus(classifier).documents()})
+        StoredVectors(classifier).prune(each.text for each in Corpus(classifier).documents())
     if classifier.head.trained or not classifier.head.trainable:  # or a training may yet add old vectors
         classifier.update(lambda head: replace(head, compacted=_digest(refs)))
 

@@ -43,6 +43,7 @@ class ModelRef(Struct, frozen=True, kw_only=True):
     created: float
     size: int
     algorithm: str
+    encoder: str | None = None
     documents: int
     characters: int  # the head's workload
     accuracy: float | None

@@ -90,6 +90,7 @@ def publish(
             created=time.time(),
             size=len(model),
             algorithm=trained.report.algorithm,
+            encoder=trained.report.encoder,
             documents=len(documents),
             characters=source.workload,
             accuracy=trained.report.accuracy,

@@ -1,7 +1,8 @@
 """Meaning vectors for texts. Those of stored documents are kept, so that none is encoded twice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 
 import msgspec
 import numpy as np
@@ -56,12 +57,15 @@ class StoredVectors:
         table = self._table(name)
         return [text for text, key in zip(texts, text_keys(texts), strict=True) if key in table]
 
-    def prune(self, documents: set[int]) -> None:
-        """Keep only the present encoders' vectors of these text keys, and those that every training needs."""
+    def prune(self, texts: Iterable[str]) -> None:
+        """Keep only the present encoders' vectors that a training on these texts could ask for."""
         from ..engine.algorithms.semantic.fitting import supporting_texts
+        from ..engine.text.mail import own_words
 
         wording = dict(self._classifier.head.taxonomy.wording().values())
-        live = documents | set(text_keys(supporting_texts(wording)))
+        live, left = set(text_keys(supporting_texts(wording))), iter(texts)
+        while some := list(islice(left, _SHARD_TEXTS)):
+            live.update(text_keys([*{*some, *map(own_words, some)}]))
         folders = set(map(self._folder, ENCODERS))
         for entry in list(self._classifier.store.list(self._classifier.key("data", FOLDER))):
             folder = entry.key[: entry.key.rindex("/") + 1]

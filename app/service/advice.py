@@ -1,6 +1,7 @@
 """What would improve a classifier most, in plain words."""
 
 from ..records.reports import Advice, Report
+from ..records.taxonomy import Category
 from ..repository.head import Head
 
 _FEW_EXAMPLES = 10
@@ -10,10 +11,10 @@ _SHOWN = 5
 
 
 def advise(report: Report, head: Head) -> list[Advice]:
-    advice = [*_confusions(report)[:3], *_small_categories(head)[:2]]
-    if waiting := head.documents - head.categorised:
-        text = f"Label some of the {waiting:,} texts that have no category. The most useful come first."
-        advice.append(Advice("label_more", text))
+    improving = [*_confusions(report)[:3], *_small_categories(head)[:2]]
+    # While accuracy cannot be told, using the pile comes before writing examples.
+    early = report.accuracy is None and head.settings.reads_meaning
+    advice = [*_descriptions(head), *(_pile(head) + improving if early else improving + _pile(head))]
     if report.accuracy is not None and report.accuracy < 0.98 and report.documents >= 100:
         advice.append(Advice("check_labels", "Check the examples whose category looks wrong."))
     if report.more_examples == "likely" and not any(each.kind == "add_examples" for each in advice):
@@ -21,6 +22,32 @@ def advise(report: Report, head: Head) -> list[Advice]:
             0, Advice("add_examples", "Add more examples of every category; that is likely to help.")
         )
     return advice[:_SHOWN]
+
+
+def needs_description(head: Head, category: Category) -> bool:
+    """Whether its name is only a code, and nothing else says enough of what belongs in it."""
+    if category.description or category.documents >= _FEW_EXAMPLES or not head.settings.reads_meaning:
+        return False
+    from ..engine.algorithms.semantic.names import readable_name
+
+    return not readable_name(category.name)
+
+
+def _descriptions(head: Head) -> list[Advice]:
+    codes = [each.name for each in head.taxonomy.categories.values() if needs_description(head, each)]
+    if len(codes) > 2:
+        text = f"Describe the {len(codes):,} categories whose names are only codes, such as “{codes[0]}”."
+        return [Advice("describe", text, codes[0])]
+    return [Advice("describe", f"Describe “{name}”; its name is only a code.", name) for name in codes]
+
+
+def _pile(head: Head) -> list[Advice]:
+    if waiting := head.uncategorised:
+        text = f"Label some of the {waiting:,} texts that have no category. The most useful come first."
+        return [Advice("label_more", text)]
+    if head.learns_from_pile and min(head.categories.values(), default=0) < _FEW_EXAMPLES:
+        return [Advice("add_texts", "Add texts that have no category yet; it learns from those too.")]
+    return []
 
 
 def _confusions(report: Report) -> list[Advice]:

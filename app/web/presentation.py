@@ -14,6 +14,7 @@ from ..records.documents import NONE
 from ..records.reports import Report
 from ..records.results import Evidence
 from ..repository.head import Head
+from ..service.next_step import corrections_left, next_step
 from ..service.versions import Version, version_of
 from . import links
 from .guard import is_local_only, may, sorting_page
@@ -57,6 +58,9 @@ def install(app: Flask) -> None:
                 "sorting_page": sorting_page(),
                 "url": partial(links.path, head),
                 "version_of": partial(_version, head),
+                "next_step": partial(next_step, head),
+                "corrections_left": partial(corrections_left, head),
+                "cannot_read": partial(_cannot_read, head),
                 "loss": lambda: g.classifier.loss,
                 "summarise": partial(classifier_out, trainer(g.classifier)),
             }
@@ -72,6 +76,14 @@ def _version(head: Head, document: DocumentOut) -> Version:
     """For a form to send back with its change."""
     identities = (head.taxonomy.named(each.id) or "" for each in document.categories)
     return version_of(document.text, NONE if document.none else identities)
+
+
+def _cannot_read(head: Head, text: str) -> bool:
+    """Whether the multilingual encoder would help with a text that was not recognised."""
+    from ..engine.text.languages import is_foreign
+
+    encoder = head.in_use and head.in_use.encoder
+    return head.settings.reads_meaning and encoder != "multilingual" and is_foreign(text)
 
 
 def percent(share: float | None, digits: int = 0) -> str:

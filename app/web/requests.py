@@ -23,19 +23,6 @@ Wait = Annotated[bool, Meta(description="Wait for a quick retraining, so that ev
 ShortText = Annotated[str, Meta(max_length=limits.NAME_CHARACTERS)]
 
 
-class NewClassifier(Settings, frozen=True, kw_only=True):
-    id: (
-        Annotated[
-            str, Meta(pattern=f"^{CLASSIFIER_ID.pattern}$", description="Made from the name if left out.")
-        ]
-        | None
-    ) = None
-    example: Annotated[bool, Meta(description="Start with a sample of support messages.")] = False
-    provisional: Annotated[
-        bool, Meta(description="Unlisted until it gets content, and deleted after a week without.")
-    ] = False
-
-
 class CategoryIn(Struct):
     id: str | int
 
@@ -47,6 +34,24 @@ Description = Annotated[
 
 class NewCategory(CategoryIn):
     description: Description = ""
+
+
+# Names, or descriptions by name. As text, it has a category on each line: “Name” or “Name: description”.
+CategoryList = str | list[str | int | NewCategory] | dict[str, Description | None]
+
+
+class NewClassifier(Settings, frozen=True, kw_only=True):
+    id: (
+        Annotated[
+            str, Meta(pattern=f"^{CLASSIFIER_ID.pattern}$", description="Made from the name if left out.")
+        ]
+        | None
+    ) = None
+    example: Annotated[bool, Meta(description="Start with a sample of support messages.")] = False
+    provisional: Annotated[
+        bool, Meta(description="Unlisted until it gets content, and deleted after a week without.")
+    ] = False
+    categories: CategoryList | None = None
 
 
 class CategoryChange(Struct):
@@ -155,6 +160,10 @@ class ReadFields(Struct, kw_only=True):
     id_column: str | None = None
     multi_label: bool | None = None
     category: Annotated[str, Meta(description="The category of everything in the files.")] | None = None
+
+    def unlabelled(self) -> dict[str, str]:
+        """The query that tells a preview that the texts have no categories, if these fields say so."""
+        return {"category_column": ""} if self.category_column == [] else {}
 
     def options(self) -> ReadOptions:
         return ReadOptions(

@@ -21,7 +21,7 @@ def test_create_upload_paste_and_see_the_category(page):
     page.goto("/")
     page.get_by_label("Name").fill("Help desk")
     page.get_by_role("button", name="Create").click()
-    expect(page.get_by_text("First, add some examples")).to_be_visible()
+    expect(page.get_by_text("First, name your categories")).to_be_visible()
     page.get_by_label("Choose files").set_input_files(EXAMPLE)
     page.get_by_role("button", name="Add 100 rows").click()
     expect(answer_to(page, "I forgot my password")).to_have_text("Account")
@@ -70,6 +70,7 @@ def test_cancelling_the_first_preview_leaves_no_classifier(page):
 def test_typed_examples_are_enough(page):
     page.request.post("/classifiers", data={"id": "typed"})
     page.goto("/classifiers/typed")
+    page.get_by_text("Type an example").click()
     for text, category, next_step in [
         ("مرحبا بكم يا أصدقاء", "تحية", "second category"),
         ("goodbye for now", "bye", "Paste"),

@@ -94,14 +94,15 @@ class _Training:
 
     def _before_shard(self, name: str, left: Sequence[str]) -> None:
         self._shards += 1
+        if self._lease.job.id == jobs.INTERIM and leans_on_pile(self._head):  # the job is encoding the rest
+            self._unpublished = self._stand_in(name)
+            raise _InterimDone
         if self._encoding_seconds + encoding_seconds(left) <= QUICK_SECONDS:
             return
         if leans_on_pile(self._head):
             latest = self._classifier.head.latest
             answered = latest is not None and latest.changes >= self._head.changes
             self._unpublished = None if answered else self._stand_in(name)
-            if self._lease.job.id == jobs.INTERIM:
-                raise _InterimDone
         self._announce_delay()
         advanced = self._shards > 1  # a runner that handed on without advancing would do so for ever
         if (self._hurried and self._classifier.head.latest) or (advanced and self._lease.out_of_time):

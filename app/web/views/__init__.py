@@ -16,6 +16,7 @@ from . import (
     rules,
     session,
     site,
+    split,
 )
 
 BLUEPRINTS = [
@@ -33,6 +34,7 @@ BLUEPRINTS = [
         quality,
         review,
         rules,
+        split,
         keys,
         session,
         site,

@@ -9,6 +9,7 @@ from ...repository.classifier import Classifier
 from ...service import categories
 from ...service.classifying import classify
 from .. import inputs
+from ..category_lists import descriptions_in
 from ..guard import may
 from ..links import href, path
 from ..operations import C, route, trainer
@@ -66,13 +67,38 @@ def _likelihoods(classifier: Classifier, query: WaitQuery) -> Response:
     return listed(encoded(found, xml="categories"), len(found))
 
 
-@route(blueprint, "POST", CATEGORIES, access="manage", xml=True, body=NewCategory, replies={201: CategoryOut})
+@route(
+    blueprint,
+    "POST",
+    CATEGORIES,
+    access="manage",
+    xml=True,
+    body=NewCategory,
+    replies={201: (CategoryOut, list[CategoryOut])},
+)
 def add_category(classifier: Classifier) -> Response:
-    """Add a category that has no documents yet."""
+    """Add a category that has no documents yet.
+
+    An array adds several at once, and gives its descriptions to those that are there already.
+    """
+    content = request.form.get("categories") if inputs.is_form() else inputs.content()
+    if isinstance(content, list | str):
+        return _add_several(classifier, descriptions_in(content))
     given: NewCategory = inputs.body(NewCategory)
     categories.add_category(classifier, str(given.id), given.description)
+    trainer(classifier).after_write()
     out = _category_out(classifier, str(given.id))
     return done(out, f"Added “{out.id}”.", 201, location=out.href)
+
+
+def _add_several(classifier: Classifier, descriptions: dict[str, str]) -> Response:
+    if not descriptions:
+        raise Invalid("There is no category in the list. Give at least one name.")
+    categories.add_categories(classifier, descriptions)
+    trainer(classifier).after_write()
+    head = classifier.head
+    page = path(head, "split") if head.uncategorised and head.trainable else path(head)
+    return done([_category_out(classifier, name) for name in descriptions], "Added.", 201, go=page)
 
 
 @route(blueprint, "DELETE", CATEGORIES, access="manage", xml=True, replies={200: Deleted})

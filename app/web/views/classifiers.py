@@ -1,6 +1,7 @@
 """Classifiers: listing, creating, configuring and deleting them."""
 
 from pathlib import PurePosixPath
+from textwrap import shorten
 from typing import Any, get_args
 
 from flask import Blueprint, Response, current_app, request, url_for
@@ -11,7 +12,9 @@ from ...records.settings import Language, Settings
 from ...repository.classifier import Classifier
 from ...repository.lifecycle import delete_classifier
 from ...service import classifiers
+from ...service.categories import add_categories
 from .. import inputs
+from ..category_lists import descriptions_in
 from ..links import href, path
 from ..operations import C, installation, route, trainer
 from ..paging import listed
@@ -52,6 +55,7 @@ def create() -> Response:
     """
     settings, sources = _settings(NewClassifier), inputs.files()
     id = settings.pop("id", None)
+    descriptions = descriptions_in(settings.pop("categories", None) or [])
     example = inputs.converted(settings.pop("example", False), bool, strict=False)
     previewing = bool(sources) and wants_html() and not example
     provisional = inputs.converted(settings.pop("provisional", previewing), bool, strict=False)
@@ -61,6 +65,8 @@ def create() -> Response:
         sources, settings = [example_source()], {"name": EXAMPLE_NAME, **settings}
     elif sources and not id and not settings.get("name"):
         settings["name"] = PurePosixPath(sources[0].parts[0].removesuffix(".gz")).stem[:100] or "Documents"
+    elif descriptions and not id and not str(settings.get("name") or "").strip():
+        settings["name"] = shorten(", ".join(descriptions), 60, placeholder="…")
     if id is not None:
         classifier = classifiers.create_classifier(
             installation().catalog, inputs.converted(id, str), settings, provisional=provisional
@@ -68,8 +74,10 @@ def create() -> Response:
     elif isinstance(settings.get("name"), str) and settings["name"].strip():
         classifier = classifiers.create_named(installation().catalog, settings, provisional=provisional)
     else:
-        raise Invalid("Give the classifier a name or an id.")
+        raise Invalid("Give the classifier a name or an id, or list its categories.")
 
+    with classifiers.undone_on_failure(classifier):
+        add_categories(classifier, descriptions)
     page = path(classifier.head)
     if sources:
         from ...service.imports.importing import import_files
@@ -78,7 +86,8 @@ def create() -> Response:
         fields = inputs.fields(ImportFields, request.form)
         with classifiers.undone_on_failure(classifier):
             if previewing:
-                page = path(classifier.head, "uploads", stage_readable(classifier, sources, "teach"))
+                upload = stage_readable(classifier, sources, "teach")
+                page = path(classifier.head, "uploads", upload, **fields.unlabelled())
             else:
                 import_files(classifier, sources, fields.options(), fields.merges(), previewed=fields.guess)
     return done(
@@ -136,6 +145,8 @@ def _settings(shape: type[Struct]) -> dict[str, Any]:
     # On a page, a blank field means “automatic”, and a list is typed into one field.
     blank = {name: None for name in request.form if name in Settings.__struct_fields__}
     given = blank | inputs.form_values(shape, request.form)
+    if "categories" in given:
+        given["categories"] = "\n".join(given["categories"])
     for name in given.keys() & _TYPED_LISTS:
         typed = " ".join(given[name]).replace(",", " ").split()
         given[name] = [] if typed == ["-"] else typed or None
