@@ -145,6 +145,8 @@ def _check_name(output: Path | None, needed: str) -> None:
 
 def _print_result(result: "Result") -> None:
     say(f"{result.verdict}: {', '.join(result.categories) or result.reason}")
+    if result.unsure:
+        say(f"To check: {', '.join(result.unsure)}")
     if result.rule:
         say(f"By the rule “{result.rule.contains}”. The model alone would say:")
     elif result.votes:
@@ -152,6 +154,9 @@ def _print_result(result: "Result") -> None:
         say(f"By your own votes on this text ({', '.join(votes)}). The model alone would say:")
     for ranked in result.ranking if result.verdict != "none" else ():
         say(f"{percent(ranked.likelihood):>8}  {ranked.id}")
-    for evidence in result.evidence or ():
-        where = f" in {evidence.field}" if evidence.field else ""
-        say(f"{'for' if evidence.weight > 0 else 'against':>8}  “{evidence.text}”{where}")
+    for category, found in (result.evidence_by_category or {"": result.evidence or []}).items():
+        if category and found:
+            say(f"Why {category}:")
+        for evidence in found:
+            where = f" in {evidence.field}" if evidence.field else ""
+            say(f"{'for' if evidence.weight > 0 else 'against':>8}  “{evidence.text}”{where}")

@@ -58,6 +58,7 @@ class Result(Struct, gc=False):
     # With several categories a document: those, given or not, that a person should check.
     unsure: list[str] | UnsetType = UNSET
     evidence: list[Evidence] | UnsetType = UNSET
+    evidence_by_category: dict[str, list[Evidence]] | UnsetType = UNSET  # with several categories a document
     similar: list[Similar] | UnsetType = UNSET
     problem: str | UnsetType = UNSET  # why a file is unreadable
     source: Literal["person", "rule"] | UnsetType = UNSET  # of the categories, unless that is the model

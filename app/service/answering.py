@@ -62,12 +62,15 @@ class Answerer:
         return results
 
     def _explain(self, document: Document, result: Result) -> None:
-        """The model's evidence for the first category given, whoever gave it."""
-        names = (
-            name for name in self.model.categories if self.renamed.get(name, name) in result.categories[:1]
-        )
-        name = next(names, None)
-        result.evidence = self.model.explain(document.text, name, self.encode) if name else []
+        """The model's evidence for the categories given, whoever gave them."""
+        learnt_as = {self.renamed.get(name, name): name for name in reversed(self.model.categories)}
+        evidence = {
+            name: self.model.explain(document.text, learnt_as[name], self.encode) if name in learnt_as else []
+            for name in result.categories
+        }
+        result.evidence = next(iter(evidence.values()), [])
+        if self.model.multi_label or len(evidence) > 1:
+            result.evidence_by_category = evidence
 
 
 def conceal_source(result: Result) -> None:
@@ -100,8 +103,13 @@ def _follow_renames(result: Result, renamed: Mapping[str, str | None]) -> None:
         if name := renamed.get(ranked.id, ranked.id):
             likelihoods[name] = min(likelihoods.get(name, 0) + ranked.likelihood, 1)
     result.ranking = sorted(map(Ranked, likelihoods, likelihoods.values()), key=lambda it: -it.likelihood)
-    names = (renamed.get(name, name) for name in result.categories)
-    result.categories = list(dict.fromkeys(filter(None, names)))
+
+    def present(names: list[str]) -> list[str]:
+        return list(dict.fromkeys(filter(None, (renamed.get(name, name) for name in names))))
+
+    result.categories = present(result.categories)
+    if result.unsure:
+        result.unsure = present(result.unsure)
     if result.verdict != "none" and not result.categories:
         result.verdict, result.reason = "none", "no_match"
 

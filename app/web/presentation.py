@@ -22,6 +22,7 @@ from .operations import installation, trainer
 from .replies import DocumentOut, classifier_out
 from .responder import from_htmx
 
+_BRIEF_CHARACTERS = 5000
 _CHARTED_CATEGORIES = 10
 _CONTEXT_CHARACTERS = 140
 _WHOLE_TEXT_CHARACTERS = 1500
@@ -130,6 +131,11 @@ def when(seconds: float) -> str:
     if ago < 3600:
         return f"{count(int(ago / 60), 'minute')} ago"
     return time.strftime("%d %b %Y, %H:%M UTC", time.gmtime(seconds)).lstrip("0")
+
+
+def brief(text: str) -> str:
+    """As much of a text as a person needs in order to label it."""
+    return text if len(text) <= _BRIEF_CHARACTERS else f"{text[:_BRIEF_CHARACTERS]} …"
 
 
 def highlighted(text: str, evidence: Sequence[Evidence]) -> list[Stretch]:

@@ -11,7 +11,9 @@ KEYS = {"cats": "1", "dogs": "2", None: "0"}
 
 @pytest.fixture
 def pets(page):
-    examples = [{"text": f"my {text}", "category": name} for text, name in texts_of(60, 0, ("cats", "dogs")).items()]
+    examples = [
+        {"text": f"my {text}", "category": name} for text, name in texts_of(60, 0, ("cats", "dogs")).items()
+    ]
     page.request.post("/classifiers", data={"id": "pets", "algorithm": "linear"})
     examples.sort(key=lambda each: each["category"])
     page.request.post(f"{C}/documents", data=examples + [{"text": text} for text in TRUTH])
@@ -35,17 +37,14 @@ def test_a_check_is_answered_by_keyboard_and_heads_the_report(page, pets, access
     answers = [each["categories"] for each in page.request.get(page.url).json()["documents"][:31]]
     assert answers == [[TRUTH[text]] if TRUTH[text] else [] for text in texts[:30]] + [None]
     accessible(page)
-    page.screenshot(path=f"/tmp/shot-check-{width}.png", full_page=True)  # SHOT
     page.reload()
     expect(page.locator("[data-part=text]")).to_have_text(texts[30])
 
     page.get_by_role("link", name="Stop here").click()
     expect(page.locator("#quality h2").first).to_contain_text("on a random sample of your real texts")
     accessible(page)
-    page.screenshot(path=f"/tmp/shot-quality-{width}.png", full_page=True)  # SHOT
     page.goto(f"{C}/checks")
     accessible(page)
-    page.screenshot(path=f"/tmp/shot-checks-{width}.png", full_page=True)  # SHOT
 
 
 def test_none_of_these_has_a_key_under_try_and_a_button_in_the_list(page, pets):
@@ -64,10 +63,10 @@ def test_none_of_these_has_a_key_under_try_and_a_button_in_the_list(page, pets):
 def test_a_test_file_is_previewed_first(page, pets, accessible):
     page.goto(f"{C}/report")
     sheet = b"text,category\ncat kitten purrs,cats\ndog puppy barks,dogs\ntax audit budget,Other\n"
-    page.locator("#test-file [name=file]").set_input_files({"name": "t.csv", "mimeType": "text/csv", "buffer": sheet})
+    page.locator("#test-file [name=file]").set_input_files(
+        {"name": "t.csv", "mimeType": "text/csv", "buffer": sheet}
+    )
     page.get_by_label("Add Other as").fill("(none)")
-    page.screenshot(path=f"/tmp/shot-preview.png", full_page=True)  # SHOT
     page.get_by_role("button", name="Test 3 rows").click()
     expect(page.locator("#preview")).to_contain_text("1 text fits no category. Sortwell said so for 1.")
     accessible(page)
-    page.screenshot(path=f"/tmp/shot-eval.png", full_page=True)  # SHOT

@@ -10,12 +10,17 @@ from ..text.statistics import choose_tokenizer, measure_texts
 from ..text.tf_idf import inverse_document_frequencies, unit_tf_idf
 from ..text.vocabulary import learn_vocabulary
 
-_SHUFFLES = 199  # so two samples of one source are told apart once in 200 times
+_SHUFFLES = 399  # for each of two statistics, so two samples of one source are told apart once in 200 times
+_LEAST_COSINE = 1e-3  # so that one text with no word in common does not decide
 _READ_CHARACTERS = 1000  # of each text, which bounds the time
 
 
 def differ(these: Sequence[str], those: Sequence[str]) -> bool:
-    """A permutation test on the distance between the two mean TF-IDF vectors (Gretton et al., 2012)."""
+    """A permutation test on TF-IDF vectors.
+
+    The distance between the two means finds another mix of subjects. It misses scattered strangers, which
+    show in how typical each side's texts are of all the texts.
+    """
     # Copies of one text are not independent draws, and would pass for a difference.
     these, those = ([*dict.fromkeys(text[:_READ_CHARACTERS] for text in side)] for side in (these, those))
     texts = [*these, *those]
@@ -25,9 +30,11 @@ def differ(these: Sequence[str], those: Sequence[str]) -> bool:
     _, counts, _ = learn_vocabulary(tokenizer, tokenizer.split(texts))
     vectors = unit_tf_idf(counts, inverse_document_frequencies(counts)).to_scipy()
     cosines = (vectors @ vectors.T).toarray()  # (texts, texts)
+    np.fill_diagonal(cosines, 0)
+    typicality = np.log(cosines.mean(axis=1) + _LEAST_COSINE)
 
     sides = np.repeat([1 / len(these), -1 / len(those)], [len(these), len(those)])
     shuffled = np.random.default_rng(0).permuted(np.tile(sides, (_SHUFFLES, 1)), axis=1)
     splits = np.vstack([sides, shuffled])  # (1 + shuffles, texts)
     distances = ((splits @ cosines) * splits).sum(axis=1)
-    return bool(distances[0] > distances[1:].max())
+    return any(each[0] > each[1:].max() + 1e-12 for each in (distances, np.abs(splits @ typicality)))

@@ -60,7 +60,11 @@ def draw_from_file(
     def candidates() -> Iterator[_Row]:
         nonlocal population
         for row, (document, result) in enumerate(rows):
-            if result.reason not in ("empty", "unreadable") and result.source != "person":
+            if (
+                result.reason not in ("empty", "unreadable")
+                and result.source != "person"
+                and not result.votes
+            ):
                 population += 1
                 yield row, document, result
 
@@ -72,9 +76,9 @@ def draw_from_file(
         )
     texts = [Document(each.text, tokens=each.tokens, fields=each.fields) for _, each, _ in chosen]
     keys = document_keys(texts)
-    import_documents(
-        classifier, list(dict(zip(keys, texts, strict=True)).values()), f"A spot check of {name}"
-    )
+    known = Corpus(classifier).find(keys)
+    if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
+        import_documents(classifier, list(new.values()), f"A spot check of {name}")
     stored = {each.text_key: each for each in Corpus(classifier).with_keys(keys)}
     drawn = [
         _drawn(classifier, stored[key], result, row)

@@ -19,9 +19,10 @@ from .. import inputs
 from ..links import href, path
 from ..operations import C, job_queue, route, trainer
 from ..paging import listed
+from ..presentation import brief
 from ..replies import Deleted
 from ..requests import Category, DocumentIn
-from ..responder import done, encoded, respond
+from ..responder import done, encoded, respond, wants_html
 
 blueprint = Blueprint("checks", __name__)
 
@@ -146,7 +147,12 @@ def _summary(head: Head, check: Check) -> dict[str, Any]:
 def _check_out(classifier: Classifier, id: str) -> CheckOut:
     check = open_check(classifier, find_check(classifier.head, id))
     documents = [
-        CheckDocument(each.id, each.text, each.fields or {}, check.answers.get(each.id))
+        CheckDocument(
+            each.id,
+            brief(each.text) if wants_html() else each.text,
+            each.fields or {},
+            check.answers.get(each.id),
+        )
         for each in check.documents
     ]
     return CheckOut(**_summary(classifier.head, check), documents=documents)

@@ -15,6 +15,7 @@ from .. import inputs
 from ..links import href, path
 from ..operations import C, route, trainer
 from ..paging import listed
+from ..presentation import brief
 from ..replies import (
     Contradiction,
     DocumentOut,
@@ -31,7 +32,6 @@ from ..responder import encoded, respond, see, wants_html
 blueprint = Blueprint("review", __name__)
 
 _JSON_ITEMS, _PAGE_ITEMS = 100, 60
-_BRIEF_CHARACTERS = 5000
 
 _queue_route = partial(route, blueprint, "GET", access="teach", query=ReviewQuery)
 
@@ -130,8 +130,8 @@ def _page(items: Sequence[object], queue: str) -> Response:
 
 
 def _shown(classifier: Classifier, document: Stored, query: ReviewQuery) -> DocumentOut:
-    if len(document.text) > _BRIEF_CHARACTERS and (query.brief or wants_html()):
-        document = replace(document, text=f"{document.text[:_BRIEF_CHARACTERS]} …")
+    if query.brief or wants_html():
+        document = replace(document, text=brief(document.text))
     return document_out(classifier.head, document)
 
 
