@@ -48,9 +48,7 @@ class StoredVectors:
             self._write(folder, shard)
         if not keys:
             return encode(name, [])
-        return np.array([table[key] for key in keys], np.float32).reshape(
-            len(keys), ENCODERS[name].layers, -1
-        )
+        return np.array([table[key] for key in keys], np.float32).reshape(len(keys), ENCODERS[name].views, -1)
 
     def known(self, name: str, texts: Sequence[str]) -> list[str]:
         """Those of the texts that this encoder need not read again."""
@@ -115,4 +113,4 @@ class StoredVectors:
                     return dict(zip(owners, rows, strict=True))
             return {}
 
-        return self._classifier.objects.get(key, None, load, lambda shard: 2000 * len(shard) + 200)
+        return self._classifier.objects.get(key, None, load, lambda shard: 2600 * len(shard) + 200)

@@ -20,12 +20,12 @@ FILES = {"onnx/weights.bin": random.Random(0).randbytes(4_000_000), "tokenizer.j
 class Toy:
     """Hashes a text's words."""
 
-    def __init__(self, layers, data):
+    def __init__(self, views, data):
         unpack(data, np.ndarray)
-        self._layers = layers
+        self._views = views
 
     def encode(self, texts):
-        embeddings = np.full((len(texts), self._layers, 384), 1e-3, np.float32)
+        embeddings = np.full((len(texts), self._views, 384), 1e-3, np.float32)
         for row, text in enumerate(texts):
             for word in text.lower().split():
                 embeddings[row, :, zlib.crc32(word.encode()) % 384] += 1
@@ -42,7 +42,7 @@ def toys():
             download_bytes=sum(map(len, FILES.values())),
             compact=lambda files: pack(np.fromfile(files["onnx/weights.bin"], np.uint8)[::4]),
             compacted_with=(),
-            load=partial(Toy, pinned.layers),
+            load=partial(Toy, pinned.views),
         )
         for name, pinned in ENCODERS.items()
     }

@@ -14,8 +14,8 @@ _ENOUGH_SCORES = 600_000
 # How many examples someone has typed says little about how common a category is, until they are many.
 _IMAGINED_EXAMPLES = 100
 _KNEE_QUANTILE = 0.2  # of the documents' best scores
-# How firmly a blend keeps to its expected weights. Less let twenty held-out examples cost 3 points.
-PULL = 30.0
+# How firmly a blend keeps to its expected weights. At 2, twenty held-out examples could cost 3 points.
+_PULL = 15.0
 _LEAST_WEIGHT = 0.05  # however poor a small sample looks, a higher score must mean a higher likelihood
 
 # Gives a convex function's value, gradient and curvature at a point.
@@ -86,7 +86,7 @@ def _fit_shares(
     emphasis = targets.sum(axis=1)
     # One imagined document with a random category keeps a small, faultless sample from claiming certainty.
     earned = flat @ targets.ravel() * (1 - 1 / (len(rows) + 1))
-    penalty = _penalty(expected, PULL, [0.3], shrinkage=0.001)
+    penalty = _penalty(expected, _PULL, [0.3], shrinkage=0.001)
 
     def objective(weights: Floats) -> tuple[float, Floats, Floats]:
         blended = (weights.astype(np.float32) @ flat).reshape(targets.shape)

@@ -12,9 +12,9 @@ from ..arrays import Flags, Floats, Ints
 from .calibration import fit_logistic
 from .out_of_scope import Clue, weigh
 
-BY_WORDS = {Clue.WORDS: 7.0, Clue.FIT: 1.1}
-BY_EXAMPLES = {Clue.FIT: 1.4, Clue.NEAREST: 10.0, Clue.OUTSIDER: -5.0}
-BY_NAMES = {Clue.FIT: 0.9, Clue.NAMED: 6.0, Clue.OUTSIDER: -2.0}
+_BY_WORDS = {Clue.WORDS: 7.0, Clue.FIT: 1.1}
+_BY_EXAMPLES = {Clue.FIT: 1.4, Clue.NEAREST: 10.0, Clue.OUTSIDER: -5.0}
+_BY_NAMES = {Clue.FIT: 0.9, Clue.NAMED: 6.0, Clue.OUTSIDER: -2.0}
 
 FEWEST_HELD_OUT = 8  # with fewer, only the everyday sentences say where to cut
 FEWEST_CHECKED = 30  # answers of spot checks, for them to set the thresholds
@@ -29,7 +29,7 @@ _UNFAMILIAR_SHARES = (0.3, 0.07, 0.004)
 _LIKELY_ODDS = 2.2  # a likelihood of 0.9
 # Where examples stand far above everyday sentences, real texts are given some of the room between.
 # Words need more of it than embeddings, since one slip of the pen makes a word unknown.
-EVERYDAY_REFUSED, ROOMS = 0.8, (0.7, 0.35)
+_EVERYDAY_REFUSED, _ROOMS = 0.8, (0.7, 0.35)
 _EVERYDAY_REFUSED_BY_NAMES = 0.3  # broad names, such as "travel", fit many everyday sentences
 
 
@@ -51,25 +51,25 @@ def cut_by_examples(sample: Sample, *, encoded: bool, named: bool) -> Cuts:
     """`named` says that some categories are known mostly by their names."""
     inside, everyday, pile = sample
     if len(inside) < FEWEST_HELD_OUT:
-        weights = _weights(BY_NAMES if encoded else BY_WORDS, everyday)
+        weights = _weights(_BY_NAMES if encoded else _BY_WORDS, everyday)
         weights[Clue.NEAREST] = weights[Clue.NAMED]
         others = weigh(everyday, weights)
         cut = np.quantile(others, _EVERYDAY_REFUSED_BY_NAMES) if encoded else ALWAYS
         if len(pile):  # it shows how far above everyday sentences the real texts stand, if they do
-            bounds = np.quantile(others, [_EVERYDAY_REFUSED_BY_NAMES / 2, EVERYDAY_REFUSED])
+            bounds = np.quantile(others, [_EVERYDAY_REFUSED_BY_NAMES / 2, _EVERYDAY_REFUSED])
             cut = np.clip(np.quantile(weigh(pile, weights), _REFUSED_SHARES[0]), *bounds)
         return Cuts(weights, float(cut), ALWAYS)
 
-    weights = _weights(BY_WORDS if not encoded else BY_NAMES if named else BY_EXAMPLES, inside)
+    weights = _weights(_BY_WORDS if not encoded else _BY_NAMES if named else _BY_EXAMPLES, inside)
     if named:
         weights[Clue.NEAREST] = weights[Clue.NAMED] / 2
     own, others = weigh(inside, weights), weigh(everyday, weights)
     lowest = low_quantile(own, float(np.interp(len(own), _EXAMPLES, _REFUSED_SHARES)))
-    refused = float(np.quantile(others, _EVERYDAY_REFUSED_BY_NAMES if named else EVERYDAY_REFUSED))
+    refused = float(np.quantile(others, _EVERYDAY_REFUSED_BY_NAMES if named else _EVERYDAY_REFUSED))
     is_likely = inside[:, Clue.ODDS] >= _LIKELY_ODDS
     likely = own[is_likely] if is_likely.sum() >= FEWEST_HELD_OUT else own
     usual = low_quantile(likely, float(np.interp(len(own), _EXAMPLES, _UNFAMILIAR_SHARES)))
-    return Cuts(weights, min(lowest, lowest - ROOMS[encoded] * (lowest - refused)), usual)
+    return Cuts(weights, min(lowest, lowest - _ROOMS[encoded] * (lowest - refused)), usual)
 
 
 def low_quantile(values: Floats, share: float) -> float:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..arrays import Ints
 from . import bert, minilm
 
-# (texts, layers, dimensions) unit vectors. The first layer is the sentence embedding proper. Any others come
+# (texts, views, dimensions) unit vectors. The first view is the sentence embedding proper. Any others come
 # from inside the network, where the form and tone of a text still show.
 Embeddings = NDArray[np.float32]
 # Runs the encoder of this name on some texts, or raises `Unavailable`.
@@ -37,7 +37,7 @@ class Pinned:
     files: Mapping[str, str]  # the SHA-256 of each, by its path there
     download_bytes: int
     multilingual: bool
-    layers: int
+    views: int
     cost: float  # of encoding a text, beside 1 for the quickest
     reading: object  # whatever else its embeddings depend on
     compact: Callable[[Mapping[str, Path]], bytes]  # from the files, once, to all that `load` needs
@@ -72,7 +72,7 @@ ENCODERS: dict[str, Pinned] = {
         },
         download_bytes=23_700_000,
         multilingual=False,
-        layers=1,
+        views=1,
         cost=1,
         reading=minilm.MAX_PIECES,
         compact=minilm.compact,
@@ -87,7 +87,7 @@ ENCODERS: dict[str, Pinned] = {
         },
         download_bytes=134_200_000,
         multilingual=False,
-        layers=len(bert.POOLED_LAYERS),
+        views=len(bert.VIEW_LAYERS),
         cost=2,
         reading=bert.READING,
         compact=bert.compact,
@@ -103,7 +103,7 @@ ENCODERS: dict[str, Pinned] = {
         },
         download_bytes=479_700_000,
         multilingual=True,
-        layers=len(bert.POOLED_LAYERS),
+        views=len(bert.VIEW_LAYERS),
         cost=2,
         reading=bert.READING,
         compact=bert.compact,

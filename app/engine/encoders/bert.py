@@ -16,8 +16,11 @@ from .runtime import open_session, open_tokenizer, require
 
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
 COMPACTED_WITH = ("onnx", "safetensors")
-# The last layer knows the topic best, and the eighth the tone and the kind of sentence.
-POOLED_LAYERS = (12, 8)
+# The layer of each view. The mean of the last knows the topic best, and that of the eighth the tone. In the
+# tenth, the first pieces know what kind of sentence they begin. On kinds of question, that view gained as
+# much as tuning the top three layers did, at no cost.
+VIEW_LAYERS = (12, 8, 10)
+_LEAD_SHARES = np.array([1, 0.4, 0.4], np.float32)  # of the first pieces
 
 
 class _Passages(NamedTuple):
@@ -32,7 +35,7 @@ class _Passages(NamedTuple):
 # Chosen on the training files of newsgroup posts and bug reports. The title is in the opening too.
 _PIECES = _Passages(opening=124, title=16, middle=64, end=64)
 _SHARES = _Passages(opening=1, title=0.3, middle=0.5, end=0.5)
-READING = (POOLED_LAYERS, tuple(_PIECES), tuple(_SHARES))
+READING = (VIEW_LAYERS, _LEAD_SHARES.tolist(), tuple(_PIECES), tuple(_SHARES))
 
 _CHARACTERS = 2_000  # more than any passage has
 _BATCH_PIECES = 256  # larger batches leave the processor's cache, and are no quicker
@@ -59,7 +62,7 @@ def compact(files: Mapping[str, Path]) -> bytes:
     with safe_open(files[WEIGHTS], "numpy") as file:
         weights = {name: file.get_tensor(name) for name in set(file.keys()) - {_PIECE_TABLE}}
         shape = file.get_slice(_PIECE_TABLE).get_shape()
-    network = np.frombuffer(build_network(weights, POOLED_LAYERS), np.uint8)
+    network = np.frombuffer(build_network(weights, VIEW_LAYERS), np.uint8)
     positions = weights["embeddings.position_embeddings.weight"]
     positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
     del weights
@@ -84,12 +87,13 @@ class Bert:
         *self._before, self._after = self._tokenizer.encode(prompt).ids
 
     def encode(self, texts: Sequence[str]) -> "np.typing.NDArray[np.float32]":
-        embeddings = np.zeros((len(texts), len(POOLED_LAYERS), self._parts.pieces.shape[1]), np.float32)
+        embeddings = np.zeros((len(texts), len(VIEW_LAYERS), self._parts.pieces.shape[1]), np.float32)
         for rows in batches(np.ones(len(texts), int), _TEXTS_AT_ONCE):
             read = [(row, *each) for row in range(len(texts))[rows] for each in self._passages(texts[row])]
             vectors = self._embed([pieces for _, pieces, _ in read])
             for (row, _, share), vector in zip(read, vectors, strict=True):
-                embeddings[row] += share * vector
+                views = slice(None, -1 if embeddings[row].any() else None)  # only the opening has the lead
+                embeddings[row, views] += share * vector[views]
         return unit_rows(embeddings).astype(np.float32, copy=False)
 
     def _passages(self, text: str) -> Iterator[tuple[list[int], float]]:
@@ -122,9 +126,11 @@ class Bert:
         return [found[number] for number in range(len(passages))]
 
     def _run(self, passages: list[list[int]]) -> Floats:
-        """(passages, layers, dimensions) the mean state of each passage's pieces."""
+        """(passages, views, dimensions)"""
         parts = self._parts
         pieces = np.array([[*self._before, *passage, self._after] for passage in passages])
         embedded = parts.pieces[pieces] * parts.steps[pieces] + parts.positions[: pieces.shape[1]]
-        layers = self._session.run(None, {self._input: embedded})
-        return unit_rows(np.stack([states.mean(axis=1) for states in layers], axis=1))
+        topic, tone, kind = self._session.run(None, {self._input: embedded})
+        first = kind[:, len(self._before) :][:, : len(_LEAD_SHARES)]
+        lead = (first * _LEAD_SHARES[: first.shape[1], None]).sum(axis=1)
+        return unit_rows(np.stack([topic.mean(axis=1), tone.mean(axis=1), lead], axis=1))

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.parametrize("name", ENCODERS)
 def test_embeddings_have_length_one_and_carry_meaning(encode, name):
     texts = ["I want a refund", "Give my money back", "The cat sleeps", "", "\ud800" + "x" * 10**6]
     embeddings = encode(name, texts)
-    assert embeddings.shape == (5, ENCODERS[name].layers, 384)
+    assert embeddings.shape == (5, ENCODERS[name].views, 384)
     assert np.linalg.norm(embeddings, axis=2) == pytest.approx(1, abs=1e-3)
     refund, money, cat, *_ = embeddings[:, 0]
     assert refund @ money > refund @ cat + 0.1

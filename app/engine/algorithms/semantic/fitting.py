@@ -21,10 +21,10 @@ from .predictor import Blend, Gibberish, Semantic, clarity
 from .prototypes import SHARPNESS
 from .space import Space
 
-FEWEST_TO_BLEND = 10  # held-out examples; weights from fewer did worse than the discriminant alone
-TRUSTED_FROM = 5  # examples of a category
+_FEWEST_TO_BLEND = 10  # held-out examples; weights from fewer did worse than the discriminant alone
+_TRUSTED_FROM = 5  # examples of a category
 # Examples a category at which the weights are expected halfway between those for few and those for many.
-HALFWAY_EXAMPLES = 40
+_HALFWAY_EXAMPLES = 40
 
 _GIBBERISH = (
     "qzxv",
@@ -34,7 +34,9 @@ _GIBBERISH = (
     "jfkdls",
     "oqiwue bzmxnc lkaj hgtr",
 )
-GIBBERISH_MARGIN = -0.2  # random letters lay 0.2 to 0.5 nearer to the above than to any name; real words less
+_GIBBERISH_MARGIN = (
+    -0.2
+)  # random letters lay 0.2 to 0.5 nearer to the above than to any name; real words less
 
 _AFFORDABLE_LOSS = 0.0008  # of accuracy, from letting the words settle clear cases
 _MOST_SETTLED = 0.72  # beyond this, new texts lost more than held-out ones foretold
@@ -70,7 +72,7 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
         blend=blend,
         calibration=calibration,
         settled_from=_settling_threshold(by_words.likelihoods, by_both) if sizes.all() else None,
-        gibberish=Gibberish(unit_rows(gibberish), GIBBERISH_MARGIN),
+        gibberish=Gibberish(unit_rows(gibberish), _GIBBERISH_MARGIN),
         latin_only=not is_multilingual,
         english_only=dataset.english and not is_multilingual,
         abroad=None if is_multilingual else _abroad(dataset),
@@ -99,19 +101,19 @@ def _fit_blend(fitter: PartFitter, scores: list[Floats], held: Ints) -> tuple[Bl
     prior = [SHARPNESS * (kind is DISCRIMINANT) for kind in fitter.kinds]
     is_unknown = (sizes == 0) & ~fitter.names.vectors.any(axis=1)
     barred = is_unknown if is_unknown.any() else None
-    if len(held) < FEWEST_TO_BLEND or np.count_nonzero(truth.column_counts()) < 2:
+    if len(held) < _FEWEST_TO_BLEND or np.count_nonzero(truth.column_counts()) < 2:
         return Blend(prior, barred=barred), Shares(1.0, np.zeros(len(sizes), np.float32))
 
-    many = sizes.mean() / (sizes.mean() + HALFWAY_EXAMPLES)
+    many = sizes.mean() / (sizes.mean() + _HALFWAY_EXAMPLES)
     expected = [many * kind.with_many + (1 - many) * kind.with_few for kind in fitter.kinds]
     # The categories without examples would only teach that they are never right.
     has_examples = sizes > 0
     known = truth.keep_columns(has_examples), sizes[has_examples], dataset.multi_label
     weights = blend_weights([each[:, has_examples] for each in scores], *known, expected)
-    if sizes.min() >= TRUSTED_FROM or (dataset.multi_label and sizes.all()):
+    if sizes.min() >= _TRUSTED_FROM or (dataset.multi_label and sizes.all()):
         blend = Blend(weights)
     else:
-        blend = Blend(weights, prior, np.minimum(sizes / TRUSTED_FROM, 1).astype(np.float32), barred)
+        blend = Blend(weights, prior, np.minimum(sizes / _TRUSTED_FROM, 1).astype(np.float32), barred)
     return blend, calibrate(blend.apply(scores), truth, sizes, dataset.multi_label)
 
 

@@ -18,11 +18,11 @@ _CHUNK_SIMILARITIES = 2_000_000  # bounds memory
 class LinearHead(Struct, frozen=True):
     weights: Floats  # (dimensions, categories)
     bias: Floats  # (categories,)
-    layer: int = 0
+    view: int = 0
 
     def scores(self, embeddings: Ints) -> Floats:
         """Summed in double precision and then rounded, so that the size of the batch changes nothing."""
-        vectors = dequantise(embeddings[:, self.layer]).astype(np.float64)
+        vectors = dequantise(embeddings[:, self.view]).astype(np.float64)
         scores: Floats = (vectors @ self.weights + self.bias).astype(np.float32)
         return scores
 

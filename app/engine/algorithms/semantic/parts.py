@@ -33,7 +33,7 @@ WORDS = Kind(0.1, 1.0)
 DISCRIMINANT = Kind(2.0, 0.5)  # from examples, names and the pile
 NAMES = Kind(0.7, 0.2)  # so that held-out examples can raise or lower the say that names have
 LOGISTIC = Kind(0.1, 1.2)
-INNER_LAYER = Kind(0.15, 0.5)  # a discriminant that sees tone and form more than the topic
+INNER_VIEW = Kind(0.15, 0.5)  # a discriminant that sees tone and form more than the topic
 NEIGHBOURS = Kind(0.3, 0.8)
 
 
@@ -55,7 +55,7 @@ class PartFitter:
             PileGraph(space.embed(dataset.pile, encode), dataset.labels.width) if dataset.pile else None
         )
         self._moments = self._moments_of(self.encoded)
-        inner = [INNER_LAYER] * (len(self._moments) - 1)
+        inner = [INNER_VIEW] * (len(self._moments) - 1)
         self.kinds = [WORDS, DISCRIMINANT, NAMES, LOGISTIC, *inner, NEIGHBOURS]  # in the order of `score`
 
     def folds(self) -> list[Ints]:
@@ -78,7 +78,7 @@ class PartFitter:
             self_train(self._graph, sentence, names) if self._graph else fit_discriminant(sentence, names),
             LinearHead(names.contrasts.T, -(names.contrasts @ sentence.means.mean(axis=0))),
             _fit_logistic(dequantise(vectors), labels, dataset.multi_label),
-            *(fit_discriminant(moments, names.blank(), layer) for layer, moments in enumerate(inner, 1)),
+            *(fit_discriminant(moments, names.blank(), view) for view, moments in enumerate(inner, 1)),
         ]
         return Parts(linear.fit(dataset.take(taught)), heads, NearestNeighbours(vectors, labels.transposed()))
 
@@ -88,9 +88,9 @@ class PartFitter:
         return [parts.words.scores(self.dataset.counts.take(rows)), *by_meaning]
 
     def _moments_of(self, rows: Ints) -> list[Moments]:
-        """One for each of the encoder's layers."""
-        layers = dequantise(self.embeddings_of(rows)).swapaxes(0, 1)
-        return [Moments.of(vectors, self.dataset.labels.take(rows)) for vectors in layers]
+        """One for each of the encoder's views."""
+        views = dequantise(self.embeddings_of(rows)).swapaxes(0, 1)
+        return [Moments.of(vectors, self.dataset.labels.take(rows)) for vectors in views]
 
 
 def _fit_logistic(vectors: Floats, labels: Rows, multi_label: bool) -> LinearHead:

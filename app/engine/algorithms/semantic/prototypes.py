@@ -77,15 +77,15 @@ class Names(NamedTuple):
         return Names(np.zeros_like(self.vectors), np.zeros_like(self.vectors), self.basis[:0])
 
 
-def fit_discriminant(moments: Moments, names: Names, layer: int = 0, *, by_angle: bool = False) -> LinearHead:
+def fit_discriminant(moments: Moments, names: Names, view: int = 0, *, by_angle: bool = False) -> LinearHead:
     """`by_angle` ignores how far out each category lies, which wrong guesses distort."""
     shared, own = _locate(moments, names)
     weights = np.linalg.solve(_noise(moments), own.T).astype(np.float32)  # (dimensions, categories)
     distances = (own * weights.T).sum(axis=1)  # squared, from the shared point
     if by_angle:
         weights /= np.sqrt(distances) + 1e-9
-        return LinearHead(weights, -(shared @ weights), layer)
-    return LinearHead(weights, -(shared @ weights) - distances / 2, layer)
+        return LinearHead(weights, -(shared @ weights), view)
+    return LinearHead(weights, -(shared @ weights) - distances / 2, view)
 
 
 def _locate(moments: Moments, names: Names) -> tuple[Floats, Floats]:

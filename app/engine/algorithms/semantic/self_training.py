@@ -13,15 +13,15 @@ from ...fitting.neighbour_graph import NeighbourGraph
 from .heads import LinearHead
 from .prototypes import Moments, Names, fit_discriminant
 
-NEIGHBOURS = 10
-ROUNDS = 6  # more change almost no guess
-SHARPNESS = 5.0  # of guesses, for scores with a spread of 1; softer ones let small categories grow
+_NEIGHBOURS = 10
+_ROUNDS = 6  # more change almost no guess
+_SHARPNESS = 5.0  # of guesses, for scores with a spread of 1; softer ones let small categories grow
 # A text counts half if it fits its category this well, beside 1 for the texts that fit best.
-HALF_RELEVANT, RELEVANCE_SPREAD = 0.3, 0.1
+_HALF_RELEVANT, _RELEVANCE_SPREAD = 0.3, 0.1
 # The share that the model without the pile keeps: so much, plus this divided by the number of categories.
 # Among few, one that is missing from the pile would take texts from the others and spoil them all.
-ANCHOR, ANCHOR_OF_FEW = 0.2, 1.1
-LEAN_EXAMPLES = 4
+_ANCHOR, _ANCHOR_OF_FEW = 0.2, 1.1
+_LEAN_EXAMPLES = 4
 
 
 class PileGraph(NeighbourGraph):
@@ -30,7 +30,7 @@ class PileGraph(NeighbourGraph):
     def __init__(self, embeddings: Ints, categories: int) -> None:
         self.vectors = dequantise(embeddings[:, 0])
         texts = len(embeddings)
-        count = min(NEIGHBOURS, texts // categories // 2 + 1)
+        count = min(_NEIGHBOURS, texts // categories // 2 + 1)
         centred = quantise(unit_rows(self.vectors - self.vectors.mean(axis=0))).astype(np.float32)
         super().__init__(texts, count, lambda rows: cosines(centred[rows], centred))
 
@@ -52,13 +52,13 @@ def self_train(graph: PileGraph, examples: Moments, names: Names) -> LinearHead:
     # Some names lie near all texts and some far from all. The pile shows that, if categories are many.
     freedom = 1 - 2 / categories
     lean = balanced @ first_scores
-    lean = (lean - lean.mean()) * freedom * LEAN_EXAMPLES / (LEAN_EXAMPLES + examples.counts)
+    lean = (lean - lean.mean()) * freedom * _LEAN_EXAMPLES / (_LEAN_EXAMPLES + examples.counts)
     first_scores -= lean
 
     weighted = vectors * np.sqrt(relevance)[:, None]
-    scatter, anchor, scores = weighted.T @ weighted, ANCHOR + ANCHOR_OF_FEW / categories, first_scores
-    for _ in range(ROUNDS):
-        memberships = softmax(graph.smooth(scores) * (SHARPNESS / spread(scores))) * relevance[:, None]
+    scatter, anchor, scores = weighted.T @ weighted, _ANCHOR + _ANCHOR_OF_FEW / categories, first_scores
+    for _ in range(_ROUNDS):
+        memberships = softmax(graph.smooth(scores) * (_SHARPNESS / spread(scores))) * relevance[:, None]
         guesses = Moments(memberships.sum(axis=0), memberships.T @ vectors, scatter)
         head = fit_discriminant(examples.plus(guesses), names, by_angle=True)
         learnt = vectors @ head.weights + head.bias
@@ -73,4 +73,4 @@ def self_train(graph: PileGraph, examples: Moments, names: Names) -> LinearHead:
 def _relevance(graph: PileGraph, guessed: Ints, prototypes: Floats) -> Floats:
     """For each text, from near 0 if it fits no category to near 1."""
     fit = graph.smooth(graph.vectors @ prototypes.T)[np.arange(len(guessed)), guessed]
-    return sigmoid((fit / max(float(np.quantile(fit, 0.9)), 1e-3) - HALF_RELEVANT) / RELEVANCE_SPREAD)
+    return sigmoid((fit / max(float(np.quantile(fit, 0.9)), 1e-3) - _HALF_RELEVANT) / _RELEVANCE_SPREAD)

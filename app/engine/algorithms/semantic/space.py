@@ -15,13 +15,13 @@ class Space(Struct, frozen=True):
     """Without centring, some encoders find all texts more than 70% alike."""
 
     encoder: str
-    centre: Floats | None  # (layers, dimensions)
+    centre: Floats | None  # (views, dimensions)
 
     @classmethod
     def of(cls, encoder: str, encode: Encode) -> "Space":
         return cls(encoder, encode(encoder, BACKGROUND).mean(axis=0, dtype=np.float64).astype(np.float32))
 
     def embed(self, texts: Sequence[str], encode: Encode) -> Ints:
-        """(texts, layers, dimensions) quantised unit vectors."""
+        """(texts, views, dimensions) quantised unit vectors."""
         embeddings = encode(self.encoder, texts)
         return quantise(embeddings if self.centre is None else unit_rows(embeddings - self.centre))
