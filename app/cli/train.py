@@ -73,7 +73,7 @@ def train(
         report = final_report(trainer)
     except Conflict as error:
         warn(error.detail)
-    if report and classifier.head.uncategorised and classifier.head.learns_from_pile:
+    if report and classifier.head.uncategorised:
         split = split_pile(trainer)
     if as_json:
         print_json({"import": summary, "report": report, "split": split})

@@ -59,7 +59,7 @@ def install(app: Flask) -> None:
                 "sorting_page": sorting_page(),
                 "url": partial(links.path, head),
                 "version_of": partial(_version, head),
-                "next_step": partial(next_step, head),
+                "next_step": partial(next_step, g.classifier),
                 "corrections_left": partial(corrections_left, head),
                 "cannot_read": partial(_cannot_read, head),
                 "loss": lambda: g.classifier.loss,

@@ -35,6 +35,20 @@ def test_train_and_evaluate(run, trained):
     assert run("list").stdout.startswith("help: 100 documents, 5 categories")
 
 
+def test_train_from_names_and_then_a_pile(hub, run, tmp_path):
+    assert "--add-category" in run("train", "pets", status=2).stderr
+    assert "too long" in run("train", "pets", "--add-category", "cat=" + "x" * 1001, status=1).stderr
+    said = run("train", "pets", "--add-category", "cat", "--add-category", "A1").stdout
+    assert "does not know its accuracy yet" in said
+    assert "Describe “A1”" in said
+    texts = [f"{kind} {kind} {n}" for n, kind in enumerate(["cat"] * 30 + ["dog"] * 10)]
+    (tmp_path / "pile.csv").write_text("\n".join(["text", *texts]))
+    said = run("train", "pets", "pile.csv", "--add-category", "A1=dog").stdout
+    assert ("75.0%  cat (30)" in said, "25.0%  A1 (10)" in said) == (True, True)
+    again = json.loads(run("train", "pets", "--json").stdout)
+    assert (again["import"], again["report"]["accuracy"], again["split"]["pile"]) == (None, None, 40)
+
+
 def test_a_spot_check_is_answered_in_a_sheet_and_at_the_prompt(run, trained, tmp_path):
     (tmp_path / "week.csv").write_text("text\n" + "\n".join(f"where is parcel {n}" for n in range(40)))
     run("spot-check", "draw", "help", "week.csv", "--size", 25, "-o", "check.csv")

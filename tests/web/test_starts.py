@@ -10,7 +10,7 @@ from app.web.category_lists import descriptions_in
 
 C = "/classifiers/c"
 PAGE = {"Accept": "text/html"}
-PLACES = ["garden", "kitchen", "street", "park", "house", "car", "field", "barn", "yard", "hall"]
+PLACES = ["garden", "kitchen", "street", "park", "house", "car", "field", "barn", "attic", "hall"]
 PILE = [f"{kind} {place} {kind}" for kind in ("cat", "cat small", "dog") for place in PLACES]
 
 
@@ -106,6 +106,24 @@ def test_the_split_counts_guesses_and_says_what_a_correction_moved(client, piled
     assert after["moved"]["moves"][0] == {"was": "cat", "now": "K9", "documents": taken["documents"]}
     assert all(guess["moved"] and "small" in guess["text"] for guess in taken["texts"])
     assert client.get(C).json["uncategorised"] == 30
+
+
+def test_the_next_step_follows_the_path(client, named):
+    def page():
+        return client.get(C, headers=PAGE).text
+
+    assert "Add texts" in page()
+    client.post(f"{C}/documents", json=[{"text": text} for text in PILE])
+    assert "See the split" in page()
+    rows = [{"text": f"{name} {n}", "category": name} for name in ("cat", "dog") for n in range(3)]
+    client.post(f"{C}/documents", json=rows)
+    assert "Start a spot check" in page()
+
+
+def test_folders_are_no_categories_for_texts_that_are_said_to_have_none(client, named):
+    files = [(io.BytesIO(text.encode()), f"mail/{text[:3]}/{n}.txt") for n, text in enumerate(PILE)]
+    summary = client.post(f"{C}/documents", data={"file": files, "category_column": ""}).json
+    assert (summary["uncategorised"], summary["categories"]) == (30, {})
 
 
 def test_a_large_pile_is_estimated_from_a_sample(client, piled, monkeypatch):
