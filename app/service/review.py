@@ -22,8 +22,10 @@ from ..repository.models import load_audit
 from ..repository.segments import Stored
 from ..repository.vectors import StoredVectors
 from . import pile
+from .affording import affordable
 from .classifying import Sorter, open_sorter
 from .documents import Page
+from .training.learning import QUICK_SECONDS
 from .training.trainer import Trainer
 
 T = TypeVar("T")
@@ -34,7 +36,6 @@ _ENCODED_POOL = 1500
 _SUGGESTIONS = 3
 _GROUP = 12
 _PROGRESS_SAMPLE = 1000  # which gives a share to within three points
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Item(NamedTuple):
@@ -114,9 +115,7 @@ def worth_labelling(trainer: Trainer, count: int, *, wait: bool = True) -> list[
 
     def order(sorter: Sorter | None) -> list[Item]:
         model = sorter.model if sorter else None
-        pool = classifier.reading(
-            lambda: _pool(classifier, _ENCODED_POOL if model and model.encoder else _POOL)
-        )
+        pool = _pool(classifier, sorter, _ENCODED_POOL if model and model.encoder else _POOL, count)
         encode = sorter.encode if sorter else trainer.encoders.encode
         rows = labelling_order(
             [each.text for each in pool], model, encode, count, classifier.head.categorised
@@ -133,7 +132,7 @@ def alike(trainer: Trainer, count: int, skip: Collection[str] = (), *, wait: boo
     classifier = trainer.classifier
 
     def gather(sorter: Sorter | None) -> list[Item]:
-        pool = classifier.reading(lambda: _pool(classifier, _ENCODED_POOL))
+        pool = _pool(classifier, sorter, _ENCODED_POOL, count + len(skip))
         items = _suggested(sorter, [each for each in pool if each.id not in skip])
         numbered: dict[frozenset[str], int] = {frozenset(): -1}
         kinds = np.array([numbered.setdefault(frozenset(each.suggested), len(numbered)) for each in items])
@@ -154,9 +153,8 @@ def sure_share(trainer: Trainer, *, wait: bool = True) -> float | None:
     def measure(sorter: Sorter | None) -> float | None:
         if sorter is None:
             return None
-        results = sorter.answer(
-            _given(classifier.reading(lambda: pile.draw(classifier, _PROGRESS_SAMPLE))), 1
-        )
+        sample = classifier.reading(lambda: pile.draw(classifier, _PROGRESS_SAMPLE))
+        results = sorter.answer(_given(affordable(classifier, sorter, sample, QUICK_SECONDS)), 1)
         return fmean(result.verdict == "sure" for result in results) if results else None
 
     return _with_any_model(trainer, measure, wait)
@@ -190,12 +188,10 @@ def _suggested(sorter: Sorter | None, documents: Sequence[Stored]) -> list[Item]
     ]
 
 
-def _pool(classifier: Classifier, size: int) -> list[Stored]:
+def _pool(classifier: Classifier, sorter: Sorter | None, size: int, least: int) -> list[Stored]:
     """A window on the uncategorised documents, in a scrambled order, that slides on as labels are given."""
-    corpus = Corpus(classifier)
-    numbers = corpus.numbers(lambda identities: not identities)
-    scrambled = numbers[np.argsort(numbers * _SCRAMBLE)]
-    return list(corpus.fetch(np.roll(scrambled, -10 * classifier.head.categorised)[:size]))
+    window = classifier.reading(lambda: pile.draw(classifier, size, 10 * classifier.head.categorised))
+    return sorted(affordable(classifier, sorter, window, QUICK_SECONDS, least), key=lambda each: each.number)
 
 
 def _unchanged(classifier: Classifier, ref: ModelRef, rows: Sequence[int]) -> dict[int, Stored]:

@@ -1,9 +1,7 @@
 """Showing how the model in use splits the pile."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import partial
-from itertools import accumulate
 
 from ..records.documents import Document
 from ..records.results import Result
@@ -13,10 +11,10 @@ from ..repository.head import Head
 from ..repository.segments import Stored
 from ..repository.vectors import StoredVectors
 from .advice import needs_description
+from .affording import affordable
 from .classifying import Sorter, open_sorter
 from .movement import compare_with_last_shown
 from .pile import draw
-from .training.learning import encoding_seconds
 from .training.trainer import Trainer
 from .versions import version_of
 
@@ -39,14 +37,11 @@ def split_pile(trainer: Trainer, *, wait: bool = True) -> Split:
 
 
 def _split(classifier: Classifier, sorter: Sorter) -> Split:
-    sample = classifier.reading(lambda: draw(classifier, _COUNTED))
-    if encoder := sorter.model.encoder:
-        vectors, texts = (
-            StoredVectors(classifier),
-            sorter.model.quotes.readable([each.text for each in sample]),
-        )
-        sample = sample[: _affordable(texts, set(vectors.known(encoder, texts)))]
-        sorter.encode = partial(vectors.of, encode=sorter.encode)
+    drawn = classifier.reading(lambda: draw(classifier, _COUNTED))
+    sample = affordable(classifier, sorter, drawn, _ENCODING_SECONDS)
+    if len(sample) < len(drawn):
+        sample = sample[:_WORTH_ENCODING]
+    sorter.encode = partial(StoredVectors(classifier).of, encode=sorter.encode)
     documents = [Document(each.text, tokens=each.tokens, fields=each.fields) for each in sample]
     head, results = classifier.head, sorter.answer(documents, _RANKED)
     firsts = {
@@ -74,13 +69,6 @@ def _split(classifier: Classifier, sorter: Sorter) -> Split:
         final=sorter.ref.final,
         pending=head.changes - sorter.ref.changes,
     )
-
-
-def _affordable(texts: Sequence[str], encoded: set[str]) -> int:
-    """How many of the texts one request can take."""
-    costs = accumulate(0 if text in encoded else encoding_seconds([text]) for text in texts)
-    size = bisect_right(list(costs), _ENCODING_SECONDS)
-    return size if size == len(texts) else min(size, _WORTH_ENCODING)
 
 
 def _shown(rows: list[int], results: Sequence[Result]) -> list[int]:

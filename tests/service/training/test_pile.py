@@ -14,6 +14,8 @@ from app.service.classifying import classify
 from app.service.documents import add_document
 from app.service.imports.importing import import_documents
 from app.service.reports import final_report
+from app.service.review import worth_labelling
+from app.service.split import split_pile
 from app.service.training import learning
 from tests.support.hub import Toy
 
@@ -49,6 +51,16 @@ def test_names_answer_while_the_pile_waits(installation, classifier, encoded, mo
     installation.run_job(tickets[0])
     classifier.refresh()
     assert "30 texts that have no category" in final_report(installation.trainer(classifier)).choice
+
+
+def test_a_request_encodes_only_a_part_of_a_slow_pile(installation, classifier, encoded, monkeypatch):
+    monkeypatch.setattr(learning, "_ENCODED_CHARACTERS_A_SECOND", 200)
+    installation.runners.dispatch = [].append
+    trainer = installation.trainer(classifier)
+    split = split_pile(trainer)
+    assert 0 < split.sampled == len(set(encoded) & set(PILE)) < 5
+    assert len(worth_labelling(trainer, 3)) == 3
+    assert len(set(encoded) & set(PILE)) < 15
 
 
 def test_the_clean_up_keeps_every_vector_that_the_next_training_needs(installation, classifier, encoded):
