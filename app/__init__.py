@@ -8,10 +8,11 @@ if TYPE_CHECKING:
 
     from .errors import SortwellError
     from .estimator.classifier import Classifier, load
+    from .estimator.themes import find_themes
     from .records.reports import Report
     from .records.results import Result
 
-__all__ = ["Classifier", "Report", "Result", "SortwellError", "create_app", "load"]
+__all__ = ["Classifier", "Report", "Result", "SortwellError", "create_app", "find_themes", "load"]
 __version__ = "0.1.0"
 
 # Each is imported at its first use, so that `import sortwell` and the commands start quickly.
@@ -20,6 +21,7 @@ _MODULES = {
     "Report": ".records.reports",
     "Result": ".records.results",
     "SortwellError": ".errors",
+    "find_themes": ".estimator.themes",
     "load": ".estimator.classifier",
 }
 

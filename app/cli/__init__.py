@@ -15,6 +15,7 @@ from .rules import rules
 from .serve import serve
 from .spot_check import spot_check
 from .terminal import printable, write_utf8
+from .themes import themes
 from .train import evaluate, train
 
 
@@ -44,7 +45,7 @@ def main() -> None:
     """Sort text into your own categories. SORTWELL_STORE says where classifiers are kept."""
 
 
-_USING = (serve, train, classify, evaluate, rules, spot_check, changes, undo)
+_USING = (serve, themes, train, classify, evaluate, rules, spot_check, changes, undo)
 _MANAGING = (list_classifiers, export, encoders, cleanup, check)
 for command in (*_USING, *_MANAGING):
     main.add_command(command)

@@ -45,3 +45,5 @@ class TrainingSet:
     examples: Examples
     descriptions: Mapping[str, str] = field(default_factory=dict)  # also of categories with no example
     pile: Sequence[str] = ()  # texts that nobody has categorised
+    # By category, texts that show what its name means. Nobody has checked them, so they are no examples.
+    typical: Mapping[str, Sequence[str]] = field(default_factory=dict)

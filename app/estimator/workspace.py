@@ -24,6 +24,7 @@ from ..repository.classifier import Classifier
 from ..repository.head import Head
 from ..service import classifiers, classifying, exporting, reports
 from ..service.categories import add_categories
+from ..service.encoders import Encoders
 from ..service.imports import importing, readings
 from ..service.installation import Installation
 from ..service.manifests import read_manifest
@@ -34,7 +35,7 @@ _ID = "python"
 
 
 @contextmanager
-def _as_value_errors() -> Iterator[None]:
+def as_value_errors() -> Iterator[None]:
     """In Python, and to scikit-learn, a wrong input is a ValueError."""
     try:
         yield
@@ -55,19 +56,23 @@ class Workspace:
         return Workspace, (self._store,)
 
     @property
+    def encoders(self) -> Encoders:
+        return self._installation.encoders
+
+    @property
     def head(self) -> Head:
         return self._open().head
 
-    @_as_value_errors()
+    @as_value_errors()
     def create(self, settings: Mapping[str, Any], descriptions: Mapping[str, str]) -> None:
         classifier = classifiers.create_classifier(self._installation.catalog, _ID, settings)
         add_categories(classifier, descriptions)
 
-    @_as_value_errors()
+    @as_value_errors()
     def add(self, documents: Sequence[Document]) -> ImportSummary:
         return importing.import_documents(self._open(), documents)
 
-    @_as_value_errors()
+    @as_value_errors()
     def restore(self, path: Path) -> LabelForm:
         """Create the classifier from a .sortwell file. The model in the file answers, if it can run."""
         self.create({}, {})
@@ -86,18 +91,18 @@ class Workspace:
         exporting.export_as(self._open(), out, "sortwell", labels)
         return out.getvalue()
 
-    @_as_value_errors()
+    @as_value_errors()
     def train(self) -> Report:
         """Train, unless the model is up to date or pinned."""
         return reports.current_report(self._installation.trainer(self._open()))
 
-    @_as_value_errors()
+    @as_value_errors()
     def classify(self, texts: Sequence[str], top: int, *, explain: bool = False) -> list[Result]:
         documents = [Document(text) for text in texts]
         trainer = self._installation.trainer(self._open())
         return classifying.classify(trainer, documents, top=top, explain=explain, examples=False)
 
-    @_as_value_errors()
+    @as_value_errors()
     def split(self) -> Split:
         return split_pile(self._installation.trainer(self._open()))
 

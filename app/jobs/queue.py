@@ -9,7 +9,7 @@ from ..errors import NotFound
 from ..records.ids import is_id, new_id
 from ..repository.classifier import Classifier
 from .runners import Runners, Ticket
-from .state import TRAINING, Import, Job, Record, Sort, load, save
+from .state import TRAINING, FindThemes, Import, Job, Record, Sort, load, save
 
 QUEUE_SECONDS = 60.0  # for a runner to begin
 ATTEMPTS = 3
@@ -40,7 +40,7 @@ class JobQueue:
     def report_progress(self, progress: float) -> None:
         self._runners.on_progress(progress)
 
-    def submit(self, task: Import | Sort, id: str | None = None) -> str:
+    def submit(self, task: Import | Sort | FindThemes, id: str | None = None) -> str:
         job = Job(id=id or new_id(), task=task, caller=self._classifier.caller, created=time.time())
         self.enqueue(job)
         return job.id

@@ -10,6 +10,7 @@ from ..errors import Damaged, Full, NotFound, SortwellError, Unavailable, Unwrit
 from ..records.access import Caller
 from ..records.downloads import Download
 from ..records.imports import ReadOptions
+from ..records.themes import Among
 from ..repository.classifier import Classifier
 from ..repository.head import ModelRef
 from ..repository.sealing import seal, unseal
@@ -50,9 +51,14 @@ class Sort(Struct, frozen=True, tag="sort"):
     parts: int | None = None
 
 
+class FindThemes(Struct, frozen=True, tag="themes"):
+    count: int | None
+    among: Among
+
+
 class Job(Struct, frozen=True, kw_only=True):
     id: str
-    task: Train | Import | Sort
+    task: Train | Import | Sort | FindThemes
     state: Literal["queued", "running", "done", "failed"] = "queued"
     holder: str = ""  # the id of the write that queued or claimed it
     expires: float = 0

@@ -33,6 +33,7 @@ class Draft:
         self.corpus = Corpus(classifier)
         # Marks this change's work in documents. It is a revision of the head that no other change has.
         self.stamp = stamp or self.head.revision + 1
+        self._typical = self.head.memory.typical
         self._started = time.time()
         self._flushed: list[SegmentRef] = []
         self._pending: dict[int, Stored] = {}
@@ -137,7 +138,8 @@ class Draft:
                 "The change took too long, and nothing was stored. Try again with less at once."
             )
         learnt = self._changes + (self._pile_changes if self._pile_matters(head) else 0)
-        changes = head.changes + (learnt or taxonomy.wording() != head.taxonomy.wording())
+        redefined = taxonomy.wording() != head.taxonomy.wording() or head.memory.typical != self._typical
+        changes = head.changes + (learnt or redefined)
         if self._erased:
             note_erased(self.classifier, self._erased)
         segments = [*head.segments, *self._flushed]

@@ -21,7 +21,7 @@ FORMAT = 2
 _OPENING = b'{"checksum":"'
 _PILE_TEXT_CHARACTERS = 200  # of examples, which take about as long to learn as one text of the pile
 
-ChangeKind = Literal["import", "rename", "merge", "move", "delete", "delete_category", "empty"]
+ChangeKind = Literal["import", "rename", "merge", "move", "delete", "delete_category", "empty", "themes"]
 
 
 class SegmentRef(Struct, frozen=True):
@@ -98,6 +98,7 @@ class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True):
     merges: dict[str, str | None] = {}
     rules: dict[str, int] = {}  # by the id of each stored bundle of rules, how many it has
     checks: dict[str, CheckRef] = {}  # by id
+    typical: dict[str, tuple[int, ...]] = {}  # by an accepted theme's identity, the keys of typical texts
 
 
 class KeyRef(Struct, frozen=True, kw_only=True):

@@ -32,7 +32,7 @@ def add_category(classifier: Classifier, name: str, description: str = "") -> No
     def edit(draft: Draft) -> None:
         if known := draft.taxonomy.named(name):
             raise Conflict(f"There is already a category “{draft.taxonomy.categories[known].name}”.")
-        _add(draft, name, description)
+        add_to_draft(draft, name, description)
 
     write(classifier, edit)
 
@@ -44,7 +44,7 @@ def add_categories(classifier: Classifier, descriptions: Mapping[str, str]) -> N
         taxonomy = draft.taxonomy
         for name, description in descriptions.items():
             if not (known := taxonomy.named(name)):
-                _add(draft, name, description)
+                add_to_draft(draft, name, description)
             elif description.strip():
                 taxonomy.change(known, replace(taxonomy.categories[known], description=description.strip()))
 
@@ -52,10 +52,11 @@ def add_categories(classifier: Classifier, descriptions: Mapping[str, str]) -> N
         write(classifier, edit)
 
 
-def _add(draft: Draft, name: str, description: str) -> None:
+def add_to_draft(draft: Draft, name: str, description: str = "") -> str:
+    """The identity of the new category."""
     _check_free(draft.taxonomy, name)
     since = draft.stamp if draft.taxonomy.find(name) else 0
-    draft.taxonomy.add(Category(name, description.strip(), since=since))
+    return draft.taxonomy.add(Category(name, description.strip(), since=since))
 
 
 def change_category(

@@ -8,7 +8,7 @@ from ..errors import NotFound, SortwellError
 from ..jobs.leases import Lease, take_up
 from ..jobs.queue import JobQueue
 from ..jobs.runners import Runners, Ticket
-from ..jobs.state import Import, Sort, Train
+from ..jobs.state import FindThemes, Import, Sort, Train
 from ..repository.catalog import Catalog
 from ..repository.classifier import Classifier
 from ..stores.protocol import Store
@@ -88,3 +88,7 @@ class Installation:
                 return summary
             case Sort():
                 return run_sort(trainer, task, lease, self.runners.fan_out)
+            case FindThemes():
+                from .themes.finding import run_finding
+
+                return run_finding(trainer, task, lease)

@@ -108,9 +108,12 @@ class SortOut(SortSummary, kw_only=True):
     href: str  # the download
 
 
+JobKind = Literal["train", "import", "sort", "themes"]
+
+
 class JobOut(Struct):
     href: str
-    kind: Literal["train", "import", "sort"]
+    kind: JobKind
     state: Literal["running", "done", "failed"]
     progress: float
     result: Any

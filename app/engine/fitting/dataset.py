@@ -1,6 +1,6 @@
 """Examples in the form that algorithms learn from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ class Dataset(NamedTuple):
     english: bool  # nearly all of the texts are
     settings: Settings
     encoder: str | None = None  # for an algorithm that needs one
+    typical: Mapping[str, Sequence[str]] = {}  # by category, unchecked texts that show what it means
 
     def take(self, rows: Ints) -> "Dataset":
         return self._replace(

@@ -63,6 +63,7 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
         categories=categories,
         descriptions=descriptions,
         pile=pile,
+        typical=given.typical,
         vocabulary=vocabulary,
         multi_label=several if settings.multi_label is None else settings.multi_label,
         english=is_english([*texts, *given.pile] or [*categories, *filter(None, descriptions)]),

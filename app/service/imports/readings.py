@@ -71,8 +71,24 @@ def open_readings(
     if options.multi_label is None and head.settings.multi_label is not None:
         options = replace(options, multi_label=head.settings.multi_label)
     readings = read(sources, options, purpose=purpose, remembered=head.memory.columns)
+    return readings if guess else _beyond_doubt(readings)
+
+
+def texts_of_files(sources: Sequence["Source"], options: ReadOptions) -> tuple[list[str], list[Problem]]:
+    """A text for each row or document, in order, and what could not be read. It needs no classifier."""
+    from ...ingest.reading import read
+
+    texts, problems = [], []
+    for reading in _beyond_doubt(read(sources, options, purpose="sort")):
+        for batch in reading.batches():
+            texts += [document.text for document in batch.documents]
+            problems += batch.problems
+    return texts, problems
+
+
+def _beyond_doubt(readings: list["Reading"]) -> list["Reading"]:
     for reading in readings:
-        if reading.layout.doubts and not guess:
+        if reading.layout.doubts:
             raise Unreadable(
                 f"{reading.name}: {' '.join(reading.layout.doubts.values())}",
                 options=list(reading.layout.doubts),

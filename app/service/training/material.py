@@ -17,7 +17,7 @@ def read_material(classifier: Classifier) -> tuple[list[Stored], TrainingSet]:
     sampled = [each.sampled for each in documents]
     examples = Examples([each.text for each in documents], names, ready_tokens(documents), sampled)
     descriptions = {each.name: each.description for each in head.taxonomy.categories.values()}
-    return documents, TrainingSet(examples, descriptions, _pile(classifier))
+    return documents, TrainingSet(examples, descriptions, _pile(classifier), _typical(classifier))
 
 
 def _pile(classifier: Classifier) -> list[str]:
@@ -28,3 +28,15 @@ def _pile(classifier: Classifier) -> list[str]:
     if head.settings.reads_meaning and head.uncategorised:
         return [each.text for each in draw(classifier, LANGUAGE_SAMPLE)]
     return []
+
+
+def _typical(classifier: Classifier) -> dict[str, list[str]]:
+    """By category, the texts that were typical of its themes, as long as they are still in the pile."""
+    head, typical = classifier.head, dict[str, list[str]]()
+    wanted = (key for keys in head.memory.typical.values() for key in keys)
+    texts = {each.text_key: each.text for each in Corpus(classifier).with_keys(wanted) if not each.label}
+    for theme, keys in head.memory.typical.items():
+        if identity := head.taxonomy.follow(theme):
+            name = head.taxonomy.categories[identity].name
+            typical.setdefault(name, []).extend(texts[key] for key in keys if key in texts)
+    return typical

@@ -17,6 +17,7 @@ from . import (
     session,
     site,
     split,
+    themes,
 )
 
 BLUEPRINTS = [
@@ -38,5 +39,6 @@ BLUEPRINTS = [
         keys,
         session,
         site,
+        themes,
     )
 ]

@@ -13,17 +13,24 @@ from ...records.ids import new_id
 from ...records.imports import ImportSummary
 from ...repository.classifier import Classifier
 from ...repository.sealing import get_file
+from ...repository.themes import Proposal
 from ...service.sorting.outputs import SortSummary
 from ..guard import may
 from ..links import href, path
 from ..operations import FILE, C, job_queue, route
 from ..paging import listed
-from ..replies import JobOut, SortOut
+from ..replies import JobKind, JobOut, SortOut
 from ..responder import content_type, done, download, respond, see, wants_html
 
 blueprint = Blueprint("jobs", __name__)
 
 JOB = f"{C}/jobs/<job>"
+_KINDS: dict[type, JobKind] = {
+    jobs.Train: "train",
+    jobs.Import: "import",
+    jobs.Sort: "sort",
+    jobs.FindThemes: "themes",
+}
 _LISTED = 20
 _SCRIPT_WAIT_SECONDS = 20.0
 _PAGE_WAIT_SECONDS = 1.0  # after which a progress bar is better than a still page
@@ -32,19 +39,25 @@ _PAGE_WAIT_SECONDS = 1.0  # after which a progress bar is better than a still pa
 def started(
     classifier: Classifier, task: jobs.Import | jobs.Sort, finished: Callable[[jobs.Job], Response]
 ) -> Response:
-    """Start a job. If it ends soon the caller gets its outcome, and otherwise its URL."""
     from ...service.imports.uploads import note_job
 
-    html, queue, id = wants_html(), job_queue(classifier), new_id()
+    id = new_id()
     note_job(classifier, id, task)
-    job = queue.wait_for(queue.submit(task, id), _PAGE_WAIT_SECONDS if html else _SCRIPT_WAIT_SECONDS)
+    job_queue(classifier).submit(task, id)
+    return awaited(classifier, id, finished, path(classifier.head, "jobs", id))
+
+
+def awaited(classifier: Classifier, id: str, finished: Callable[[jobs.Job], Response], page: str) -> Response:
+    """If a job ends soon a script gets its outcome, and otherwise its URL. A browser goes to `page`."""
+    html = wants_html()
+    job = job_queue(classifier).wait_for(id, _PAGE_WAIT_SECONDS if html else _SCRIPT_WAIT_SECONDS)
     if job.state == "failed":
         raise job.failure()
     if job.state == "done" and not html:
         classifier.refresh()
         return finished(job)
     out = job_out(classifier, job)
-    return done(out, "Started.", 202, location=out.href, go=path(classifier.head, "jobs", job.id))
+    return done(out, "Started.", 202, location=out.href, go=page)
 
 
 def sorted_file(write: Callable[[IO[bytes]], SortSummary]) -> Response:
@@ -67,13 +80,13 @@ def job_out(classifier: Classifier, job: jobs.Job) -> JobOut:
     head, result = classifier.head, job.result
     if isinstance(job.task, jobs.Sort) and job.state == "done":
         result = msgspec.convert({**result, "href": href(head, "jobs", job.id, "result")}, SortOut)
+    if isinstance(job.task, jobs.FindThemes) and job.state == "done":
+        from ...service.themes.describing import themes_of
+
+        result = themes_of(classifier, msgspec.convert(result, Proposal))
     return JobOut(
         href(head, "jobs", job.id),
-        kind="sort"
-        if isinstance(job.task, jobs.Sort)
-        else "import"
-        if isinstance(job.task, jobs.Import)
-        else "train",
+        kind=_KINDS[type(job.task)],
         state="running" if job.state == "queued" else job.state,
         progress=progress_of(classifier, job),
         result=result,
@@ -113,6 +126,8 @@ def show_job(classifier: Classifier, job: str) -> Response:
         finished_sort(classifier, found)  # or the page would offer a file that is withheld
     if wants_html() and out.kind == "import" and out.state == "done":
         return see(path(classifier.head, "imports", job))
+    if wants_html() and out.kind == "themes":
+        return see(path(classifier.head, "themes"))
     return respond(out, "job.html", job=job)
 
 

@@ -14,6 +14,9 @@ from .space import Space
 _FRAMES = ("{}", "{}", "This is about {}.", "Category: {}")
 
 _NAME_SHARE = 0.5  # beside 1 for a description, which someone wrote in order to be understood
+# Of each text that is typical of a theme, beside 1 for its name and description. From 0.2 to 0.6, accepted
+# themes were reproduced about equally well on seven piles.
+_TYPICAL_SHARE = 0.4
 
 _CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _SEPARATORS = re.compile(r"(?:[_/|>\\]|(?<=\w)[.:-]+(?=\w)|\s)+")
@@ -49,4 +52,16 @@ def embed_names(names: Sequence[str], descriptions: Sequence[str], space: Space,
     sums = np.zeros((len(names), embeddings.shape[1]), np.float32)
     for (category, _, share), embedding in zip(phrases, embeddings, strict=True):
         sums[category] += share * embedding
+    return unit_rows(sums)
+
+
+def with_typical_texts(
+    names: Floats, typical: Sequence[Sequence[str]], space: Space, encode: Encode
+) -> Floats:
+    """Moves each category's vector towards its typical texts, which say more than a theme's few words."""
+    texts = [text for own in typical for text in own]
+    if not texts:
+        return names
+    sums, owners = names.copy(), np.arange(len(typical)).repeat([len(own) for own in typical])
+    np.add.at(sums, owners, _TYPICAL_SHARE * dequantise(space.embed(texts, encode)[:, 0]))
     return unit_rows(sums)

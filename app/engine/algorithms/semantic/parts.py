@@ -13,7 +13,7 @@ from ...fitting.sgd import Schedule, fit_weights
 from ...rows import Rows
 from .. import linear
 from .heads import LinearHead, NearestNeighbours, score_all
-from .names import embed_names
+from .names import embed_names, with_typical_texts
 from .prototypes import Moments, Names, fit_discriminant
 from .self_training import PileGraph, self_train
 from .space import Space
@@ -49,7 +49,9 @@ class PartFitter:
     def __init__(self, dataset: Dataset, space: Space, encode: Encode) -> None:
         self.dataset = dataset
         self.encoded = stratified_sample(dataset.labels, _MAX_EXAMPLES)
-        self.names = Names.of(embed_names(dataset.categories, dataset.descriptions, space, encode))
+        names = embed_names(dataset.categories, dataset.descriptions, space, encode)
+        typical = [dataset.typical.get(name, ()) for name in dataset.categories]
+        self.names = Names.of(with_typical_texts(names, typical, space, encode))
         self._embeddings = space.embed([dataset.texts[row] for row in self.encoded.tolist()], encode)
         self._graph = (
             PileGraph(space.embed(dataset.pile, encode), dataset.labels.width) if dataset.pile else None

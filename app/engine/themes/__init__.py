@@ -1,0 +1,1 @@
+"""Finds themes among texts that nobody has categorised, and names them."""

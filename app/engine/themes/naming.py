@@ -1,0 +1,93 @@
+"""Describes themes: a name, telling words and typical texts for each."""
+
+from collections.abc import Sequence
+from itertools import chain, count
+from typing import NamedTuple
+
+import numpy as np
+
+from ...records.documents import category_key
+from ...records.limits import NAME_CHARACTERS
+from ..arrays import Floats, Ints
+from ..diagnostics.top_terms import term_merits
+from .clustering import memberships
+from .phrases import find_phrases
+
+_WORDS = 8
+_TYPICAL = 20
+_CANDIDATES = 40
+_PHRASE_BONUS = 1.4  # “exchange rate” reads better than “rate”
+# A name has a second part if that tells the theme at least this well, beside 1 for the first.
+_SECOND_PART = 0.4
+_MOST_PARTS = 4
+_BETWEEN = " · "  # a comma would part one category into two in a sheet
+_UNNAMED_CHARACTERS = 30
+
+
+class Description(NamedTuple):
+    name: str
+    words: list[str]
+    typical: list[int]  # texts that between them cover the theme, the best to show first
+
+
+class Namer:
+    """Reads the texts once, and then describes any grouping of their leaves quickly."""
+
+    def __init__(self, texts: Sequence[str], leaves: Ints) -> None:
+        """The texts that fit their themes best come first."""
+        self._texts, self._leaves, self._phrases = texts, leaves, find_phrases(texts)
+        self._bonus = np.array([_PHRASE_BONUS if len(stems) > 1 else 1 for stems in self._phrases.stems])
+
+    def describe(self, groups: Sequence[Sequence[int]], given: Sequence[str]) -> list[Description]:
+        """`given` is each group's name, or "". No two names are alike; earlier groups get shorter ones."""
+        labels = np.full(len(self._leaves), -1)
+        for label, leaves in enumerate(groups):
+            labels[np.isin(self._leaves, leaves)] = label
+        merits = term_merits(self._phrases.counts, memberships(labels, len(groups)))
+        used, descriptions = set(map(category_key, given)), []
+        for label in range(len(groups)):
+            own = merits.part(slice(label, label + 1))
+            telling = self._telling(own.columns, own.values * self._bonus[own.columns])
+            typical = self._typical(np.flatnonzero(labels == label), list(telling)[:2])
+            name = given[label] or self._name(telling, typical, used)
+            used.add(category_key(name))
+            descriptions.append(Description(name, [self._phrases.spellings[at] for at in telling], typical))
+        return descriptions
+
+    def _telling(self, phrases: Ints, merits: Floats) -> dict[int, float]:
+        """The merits of the best phrases that have no word in common."""
+        telling, seen = dict[int, float](), set[str]()
+        for at in (-merits).argsort(kind="stable")[:_CANDIDATES].tolist():
+            stems = self._phrases.stems[phrases[at]]
+            if len(telling) < _WORDS and seen.isdisjoint(stems):
+                telling[int(phrases[at])] = float(merits[at])
+                seen.update(stems)
+        return telling
+
+    def _typical(self, members: Ints, phrases: list[int]) -> list[int]:
+        """Each leaf gives its best texts, in proportion to its size. Those with the phrases come first."""
+        leaves = self._leaves[members]
+        by_leaf = leaves.argsort(kind="stable")
+        ranks = np.arange(len(members)) - leaves[by_leaf].searchsorted(leaves[by_leaf])
+        shares = (ranks + 0.5) / np.bincount(leaves)[leaves[by_leaf]]
+        chosen = np.sort(members[by_leaf[shares.argsort(kind="stable")[:_TYPICAL]]])
+        counts = self._phrases.counts.take(chosen)
+        matches = counts.keep_entries(np.isin(counts.columns, phrases)).lengths
+        typical: list[int] = chosen[(-matches).argsort(kind="stable")].tolist()
+        return typical
+
+    def _name(self, telling: dict[int, float], typical: list[int], used: set[str]) -> str:
+        parts, merits = [self._phrases.spellings[at] for at in telling], list(telling.values())
+        if not parts:
+            opening = " ".join(self._texts[typical[0]].split()) if typical else ""
+            parts = [opening[:_UNNAMED_CHARACTERS].strip() or "…"]
+        fewest = 2 if len(merits) > 1 and merits[1] >= _SECOND_PART * merits[0] else 1
+        names = [_capitalised(_BETWEEN.join(parts[:size])) for size in range(fewest, _MOST_PARTS + 1)]
+        numbered = (f"{names[0]} {number}" for number in count(2))
+        fitting = (name for name in names if len(name) <= NAME_CHARACTERS)
+        return next(name for name in chain(fitting, numbered) if category_key(name) not in used)
+
+
+def _capitalised(name: str) -> str:
+    """“iPhone” stays as it is."""
+    return name[0].upper() + name[1:] if name[:2].islower() else name

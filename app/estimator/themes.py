@@ -1,0 +1,17 @@
+"""`sortwell.find_themes`."""
+
+from typing import Any
+
+from ..records import limits
+from ..records.themes import Themed
+from ..service.themes.finding import find_among_texts
+from .columns import texts_of
+from .workspace import Workspace, as_value_errors
+
+
+@as_value_errors()
+def find_themes(texts: Any, count: int | None = None) -> Themed:
+    """The themes in some texts, and the name of each text's theme. Without `count`, Sortwell chooses."""
+    if count is not None and not 2 <= count <= limits.THEMES:
+        raise ValueError(f"The count of themes must be from 2 to {limits.THEMES}, not {count}.")
+    return find_among_texts(texts_of(texts), Workspace().encoders.encode, count)

@@ -1,0 +1,1 @@
+"""Themes: finding them in a pile, arranging them, and accepting them as categories."""

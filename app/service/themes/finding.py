@@ -1,0 +1,119 @@
+"""Finding themes: among a classifier's pile as a job, or among texts that are stored nowhere."""
+
+from collections.abc import Callable, Sequence
+from itertools import count as counting
+
+import numpy as np
+from msgspec.structs import asdict, replace
+
+from ...engine.encoders import Embeddings, Encode
+from ...engine.themes.discovery import ThemeTree, discover_themes
+from ...errors import Conflict, Invalid
+from ...jobs.leases import Lease, Suspend
+from ...jobs.queue import JobQueue
+from ...jobs.state import FindThemes
+from ...records import limits
+from ...records.documents import Document
+from ...records.ids import new_id
+from ...records.results import Result
+from ...records.themes import Themed
+from ...repository.classifier import Classifier
+from ...repository.corpus import Corpus
+from ...repository.segments import Stored
+from ...repository.themes import Finding, Proposal, change_proposal, store_finding
+from ...repository.vectors import StoredVectors
+from ..classifying import open_sorter
+from ..training.trainer import Trainer
+from .arranging import first_groups
+from .describing import Survey
+
+_ENCODING_SHARE = 0.9  # of the work
+_SORTED_AT_ONCE = 5_000
+_UNLIKELY = 0.5  # a text whose best category is less likely than this may as well fit none
+
+
+def find_among_texts(
+    texts: Sequence[str],
+    encode: Encode,
+    count: int | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Themed:
+    tree = discover_themes(texts, encode, progress=progress)
+    finding = _finding(tree, list(range(len(texts))), [1] * len(texts))
+    survey = Survey("", finding, np.arange(len(texts)), [texts[row] for row in finding.exemplars])
+    described = survey.describe(first_groups(tree.gaps, count or tree.suggested))
+    names = {leaf: each.theme.name for each in described for leaf in each.group.leaves}
+    return Themed(**asdict(survey.summarise(described)), names=list(map(names.get, finding.leaves)))
+
+
+def start_finding(classifier: Classifier, queue: JobQueue, task: FindThemes) -> str:
+    """The job's id. Until it ends, the themes from before stay."""
+    if task.among == "unmatched" and not classifier.head.trainable:
+        raise Conflict("This classifier cannot sort yet, so no text is new to it. Look among all its texts.")
+    id = new_id()
+    change_proposal(classifier, lambda proposal: replace(proposal, awaited=id))
+    return queue.submit(task, id)
+
+
+def run_finding(trainer: Trainer, task: FindThemes, lease: Lease) -> Proposal:
+    classifier, id = trainer.classifier, lease.job.id
+    head, encode = classifier.head, _through_store(trainer, lease)
+    documents = classifier.reading(lambda: list(Corpus(classifier).documents(lambda label: not label)))
+    if task.among == "unmatched":
+        documents = _unmatched(trainer, documents, encode, lease)
+    repeats = [each.repeats for each in documents]
+    tree = discover_themes(
+        [each.text for each in documents],
+        encode,
+        repeats=repeats,
+        encoder=head.settings.encoder,
+        progress=lambda share: lease.advance(_ENCODING_SHARE * share),
+    )
+    groups = first_groups(tree.gaps, task.count or tree.suggested)
+    found = Proposal(finding=id, among=task.among, groups=groups, next_number=head.next_number)
+    lease.confirm()
+    store_finding(classifier, id, _finding(tree, [each.number for each in documents], repeats))
+    change_proposal(classifier, lambda proposal: found if proposal.awaited == id else proposal)
+    return found
+
+
+def _finding(tree: ThemeTree, numbers: list[int], repeats: list[int]) -> Finding:
+    return Finding(
+        tree.gaps, tree.suggested, tree.note, numbers, repeats, tree.leaves.tolist(), tree.exemplars.tolist()
+    )
+
+
+def _through_store(trainer: Trainer, lease: Lease) -> Encode:
+    """Each vector is stored, so a runner that takes the job over goes on where this one stopped."""
+    vectors, shards = StoredVectors(trainer.classifier), counting()
+
+    def before_shard(name: str, left: Sequence[str]) -> None:
+        if next(shards) and lease.out_of_time:
+            raise Suspend
+
+    def encode(name: str, texts: Sequence[str]) -> Embeddings:
+        return vectors.of(name, texts, trainer.encoders.encode, before_shard)
+
+    return encode
+
+
+def _unmatched(trainer: Trainer, documents: list[Stored], encode: Encode, lease: Lease) -> list[Stored]:
+    sorter, unmatched = open_sorter(trainer), list[Stored]()
+    sorter.encode = encode
+    for start in range(0, len(documents), _SORTED_AT_ONCE):
+        part = documents[start : start + _SORTED_AT_ONCE]
+        results = sorter.answer([Document(each.text, fields=each.fields) for each in part], 1)
+        unmatched += [each for each, result in zip(part, results, strict=True) if _fits_none(result)]
+        lease.advance(_ENCODING_SHARE / 2 * (start + len(part)) / len(documents))
+    if len(unmatched) < limits.FEWEST_THEME_TEXTS:
+        raise Invalid(
+            f"Too few texts fit none of the categories to find themes in. It takes "
+            f"{limits.FEWEST_THEME_TEXTS}, and Sortwell found {len(unmatched)}."
+        )
+    return unmatched
+
+
+def _fits_none(result: Result) -> bool:
+    return result.verdict == "none" or (
+        result.verdict == "unsure" and all(each.likelihood < _UNLIKELY for each in result.ranking)
+    )
