@@ -30,7 +30,7 @@ class Recipe(NamedTuple):
 
 
 BY_MEANING = Recipe(word_weight=0.3, smoothing_steps=2, silhouette_weight=2)
-BY_WORDS = Recipe(word_weight=3, smoothing_steps=4, silhouette_weight=0)
+BY_WORDS = Recipe(word_weight=3, smoothing_steps=4, silhouette_weight=0.75)
 
 
 class Clusters(NamedTuple):

@@ -1,0 +1,82 @@
+"""How well and how quickly `sortwell themes` finds the true categories of unlabelled texts."""
+
+import json
+import os
+from collections.abc import Sequence
+from itertools import cycle, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ..bench import Bench
+from ..jsonl import Row
+from ..processes import PEERS_PYTHON, Cost, Finished, run
+from ..tables import megabytes, met, print_head, print_heading, print_row
+from .speed.ratios import print_faster, print_limit, print_within
+
+# Adjusted mutual information with Sortwell's own count, and with the true one.
+TARGETS = {"stackoverflow": (79, 80), "banking77": (73, 74), "clinc": (82, 85)}
+_TEXTS, _MANY_TEXTS = 3_000, 100_000
+_LEAST_SPEED, _MOST_GROWTH, _MOST_MEMORY = 3, 12, 2.5e9
+
+
+class Found(NamedTuple):
+    score: float
+    themes: int
+    cost: Cost
+
+    def __str__(self) -> str:
+        return f"{self.score:.1f} ({self.themes})"
+
+
+def report(bench: Bench) -> None:
+    print_heading(
+        "Themes",
+        f"The first {_TEXTS:,} training texts, without labels. Each figure is the adjusted mutual information "
+        "with the true labels, in percent, and the number of themes. A row with no theme is a theme of its own.",
+    )
+    if not (python := os.environ.get(PEERS_PYTHON)):
+        print(f"\nBERTopic is left out, because {PEERS_PYTHON} names no Python that has it.")
+    print_head("Set", "BERTopic", "Own count", "Target", "True count given", "Target", "Met")
+    costs, names = {}, bench.among(TARGETS)
+    for name in names:
+        rows = bench.dataset(name).rows.train[:_TEXTS]
+        file, truth = _unlabelled(bench, rows), [row["labels"][0] for row in rows]
+        given = _scored(truth, bench.sortwell("themes", file, "--count", str(len(set(truth)))))
+        own = _scored(truth, bench.sortwell("themes", file))  # second, so that no download is timed
+        peer = _scored(truth, run([python, "-m", "benchmarks.peers.bertopic_topics", file])) if python else None
+        least_own, least_given = TARGETS[name]
+        reached = met(own.score >= least_own and given.score >= least_given)
+        print_row(f"`{name}`", str(peer or ""), str(own), str(least_own), str(given), str(least_given), reached)
+        if peer:
+            costs[name] = own.cost, peer.cost
+    print_head("Job", "Sortwell", "Beside", "Its figure", "Result", "Target", "Met")
+    for name, (ours, theirs) in costs.items():
+        print_faster(f"Themes of `{name}`", ours, "BERTopic", theirs, _LEAST_SPEED)
+    for name in names[-1:]:
+        _compare_tenfold(bench, name)
+
+
+def mutual_information(truth: Sequence[str], themes: Sequence[object]) -> float:
+    from sklearn.metrics import adjusted_mutual_info_score
+
+    groups = [f"row {row}" if theme is None else f"theme {theme}" for row, theme in enumerate(themes)]
+    return 100 * float(adjusted_mutual_info_score(truth, groups))
+
+
+def _scored(truth: Sequence[str], finished: Finished) -> Found:
+    themes = [json.loads(line)["theme"] for line in finished.output.splitlines()]
+    return Found(mutual_information(truth, themes), len(set(themes) - {None}), finished.cost)
+
+
+def _unlabelled(bench: Bench, rows: Sequence[Row]) -> Path:
+    return bench.write({"text": row["text"]} for row in rows)
+
+
+def _compare_tenfold(bench: Bench, name: str) -> None:
+    size, rows = bench.size(_MANY_TEXTS), cycle(bench.dataset(name).rows.train)
+    distinct = [{"text": f"{row['text']} {number}"} for number, row in enumerate(islice(rows, size))]
+    few, many = (bench.sortwell("themes", bench.write(each)).cost for each in (distinct[::10], distinct))
+    job = f"Themes of {size:,} texts from `{name}`, made distinct"
+    print_within(job, many, f"{size // 10:,} of them", few, _MOST_GROWTH)
+    limit = f"< {megabytes(_MOST_MEMORY)}"
+    print_limit(f"{job}: memory", megabytes(many.peak), limit, many.peak < _MOST_MEMORY)
