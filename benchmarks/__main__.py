@@ -13,12 +13,13 @@ import click
 
 from .bench import Bench
 from .machine import describe_machine
-from .sections import accuracy, features, load, speed, trust
+from .sections import accuracy, features, load, speed, themes, trust
 from .stores import isolate
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "accuracy": accuracy.report,
     "trust": trust.report,
+    "themes": themes.report,
     "speed": speed.report,
     "features": features.report,
     "load": load.report,
@@ -32,7 +33,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "--set",
     "sets",
     multiple=True,
-    type=click.Choice([*accuracy.TARGETS, *accuracy.OTHER_SETS]),
+    type=click.Choice(list(dict.fromkeys([*accuracy.TARGETS, *accuracy.OTHER_SETS, *themes.TARGETS]))),
     help="Use only this data set. Repeat for several.",
 )
 @click.option("--repeats", type=click.IntRange(1, 7), default=3, show_default=True, help="Of each quick job.")

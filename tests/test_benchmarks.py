@@ -17,6 +17,7 @@ from benchmarks.generated import Shape, generate
 from benchmarks.processes import CHECKOUT, Cost, Failed, median, run
 from benchmarks.sections.accuracy import score_answers
 from benchmarks.sections.features import make_material
+from benchmarks.sections.themes import mutual_information
 from benchmarks.sections.trust import Answer, calibration_error
 from benchmarks.users import INTERFACES, LAMBDA, open_user
 
@@ -75,6 +76,12 @@ def test_scores_leave_out_rows_with_no_label():
     tests = [{"labels": labels} for labels in (["a"], ["a"], ["b"], [])]
     answers = [{"labels": labels} for labels in (["a"], ["b"], ["b"], ["a"])]
     assert score_answers(tests, answers, multi_label=False) == (66.7,)
+
+
+def test_rows_with_no_theme_are_not_one_theme():
+    truth = ["a"] * 10 + ["b"] * 10
+    assert mutual_information(truth, [0] * 10 + [1] * 10) == pytest.approx(100)
+    assert mutual_information(truth, [0] * 10 + [None] * 10) < 60
 
 
 def test_micro_and_macro_f1():

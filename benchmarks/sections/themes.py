@@ -31,8 +31,9 @@ class Found(NamedTuple):
 def report(bench: Bench) -> None:
     print_heading(
         "Themes",
-        f"The first {_TEXTS:,} training texts, without labels. Each figure is the adjusted mutual information "
-        "with the true labels, in percent, and the number of themes. A row with no theme is a theme of its own.",
+        f"The first {_TEXTS:,} training texts, without labels. Each figure is the adjusted mutual "
+        "information with the true labels, in percent, and the number of themes. A row with no theme is a "
+        "theme of its own.",
     )
     if not (python := os.environ.get(PEERS_PYTHON)):
         print(f"\nBERTopic is left out, because {PEERS_PYTHON} names no Python that has it.")
@@ -43,10 +44,14 @@ def report(bench: Bench) -> None:
         file, truth = _unlabelled(bench, rows), [row["labels"][0] for row in rows]
         given = _scored(truth, bench.sortwell("themes", file, "--count", str(len(set(truth)))))
         own = _scored(truth, bench.sortwell("themes", file))  # second, so that no download is timed
-        peer = _scored(truth, run([python, "-m", "benchmarks.peers.bertopic_topics", file])) if python else None
+        peer = (
+            _scored(truth, run([python, "-m", "benchmarks.peers.bertopic_topics", file])) if python else None
+        )
         least_own, least_given = TARGETS[name]
         reached = met(own.score >= least_own and given.score >= least_given)
-        print_row(f"`{name}`", str(peer or ""), str(own), str(least_own), str(given), str(least_given), reached)
+        print_row(
+            f"`{name}`", str(peer or ""), str(own), str(least_own), str(given), str(least_given), reached
+        )
         if peer:
             costs[name] = own.cost, peer.cost
     print_head("Job", "Sortwell", "Beside", "Its figure", "Result", "Target", "Met")

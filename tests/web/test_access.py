@@ -28,6 +28,13 @@ CLASSIFYING |= {"DELETE C/uploads/x"}
 TEACHING = {"POST C/documents", "PUT C/documents/x", "POST C/categories/x/documents", "POST C/train"}
 TEACHING |= {"POST C/evaluate", "PUT C/review", "POST C/jobs/x/review"}
 TEACHING |= {"POST C/checks", "PUT C/checks/x"}
+TEACHING |= {
+    "POST C/themes",
+    "PUT C/themes",
+    "PUT C/themes/x",
+    "POST C/themes/x/split",
+    "POST C/themes/merge",
+}
 MANAGERS_READ = {"GET C/keys", "GET C/settings", "GET C/damage"}
 
 

@@ -132,6 +132,17 @@ def test_long_work_is_a_job_whose_result_is_the_themes(client, themes, monkeypat
     assert (len(result["themes"]), result) == (4, client.get(THEMES).json)
 
 
+def test_text_stays_text_on_the_pages(client, themes):
+    client.post(f"{C}/documents", json=[f"<script>alert( a b c d e f g h {n} )</script>" for n in range(30)])
+    found = client.post(THEMES, json={"count": 4}).json["themes"]
+    [hostile, *_] = (each for each in found if "<script>" in each["examples"][0])
+    rename(client, hostile, '"><script>')
+    for url in (THEMES, f"{THEMES}/{hostile['id']}/documents"):
+        page = client.get(url, headers=HTML).text
+        assert "&lt;script&gt;alert" in page
+        assert "<script>" not in page
+
+
 def test_a_small_pile_and_bad_requests_get_plain_messages(client, pets):
     assert "too few texts to find themes" in client.post(THEMES).json["detail"]
     assert "It takes at least 20" in client.get(THEMES, headers=HTML).text
