@@ -15,10 +15,12 @@ from .phrases import find_phrases
 
 _WORDS = 8
 _TYPICAL = 20
+SHOWN = 3  # of the typical texts
 _CANDIDATES = 40
 _PHRASE_BONUS = 1.4  # “exchange rate” reads better than “rate”
-# A name has a second part if that tells the theme at least this well, beside 1 for the first.
-_SECOND_PART = 0.4
+# A name has a second part if that tells the theme at least this well, beside 1 for the first, or if the
+# theme has less than this share of the texts with the first.
+_SECOND_PART, _OWN_SHARE = 0.4, 0.6
 _MOST_PARTS = 4
 _BETWEEN = " · "  # a comma would part one category into two in a sheet
 _UNNAMED_CHARACTERS = 30
@@ -36,6 +38,7 @@ class Namer:
     def __init__(self, texts: Sequence[str], leaves: Ints) -> None:
         """The texts that fit their themes best come first."""
         self._texts, self._leaves, self._phrases = texts, leaves, find_phrases(texts)
+        self._frequencies = self._phrases.counts.column_counts()
         self._bonus = np.array([_PHRASE_BONUS if len(stems) > 1 else 1 for stems in self._phrases.stems])
 
     def describe(self, groups: Sequence[Sequence[int]], given: Sequence[str]) -> list[Description]:
@@ -48,8 +51,9 @@ class Namer:
         for label in range(len(groups)):
             own = merits.part(slice(label, label + 1))
             telling = self._telling(own.columns, own.values * self._bonus[own.columns])
-            typical = self._typical(np.flatnonzero(labels == label), list(telling)[:2])
-            name = given[label] or self._name(telling, typical, used)
+            members = np.flatnonzero(labels == label)
+            typical = self._typical(members, list(telling)[:2])
+            name = given[label] or self._name(telling, members, used)
             used.add(category_key(name))
             descriptions.append(Description(name, [self._phrases.spellings[at] for at in telling], typical))
         return descriptions
@@ -65,27 +69,36 @@ class Namer:
         return telling
 
     def _typical(self, members: Ints, phrases: list[int]) -> list[int]:
-        """Each leaf gives its best texts, in proportion to its size. Those with the phrases come first."""
+        """Each leaf gives its best texts, in proportion to its size."""
         leaves = self._leaves[members]
         by_leaf = leaves.argsort(kind="stable")
         ranks = np.arange(len(members)) - leaves[by_leaf].searchsorted(leaves[by_leaf])
         shares = (ranks + 0.5) / np.bincount(leaves)[leaves[by_leaf]]
-        chosen = np.sort(members[by_leaf[shares.argsort(kind="stable")[:_TYPICAL]]])
+        chosen = members[by_leaf[np.sort(shares.argsort(kind="stable")[:_TYPICAL])]]
         counts = self._phrases.counts.take(chosen)
         matches = counts.keep_entries(np.isin(counts.columns, phrases)).lengths
-        typical: list[int] = chosen[(-matches).argsort(kind="stable")].tolist()
-        return typical
+        # From each stretch of the tree, show the text that has most of the phrases, and then fits best.
+        ranked = list(zip((-matches).tolist(), chosen.tolist(), strict=True))
+        stretches = np.array_split(np.arange(len(chosen)), SHOWN)
+        shown = sorted(min(ranked[at] for at in stretch) for stretch in stretches if len(stretch))
+        return list(dict.fromkeys(text for _, text in [*shown, *ranked]))
 
-    def _name(self, telling: dict[int, float], typical: list[int], used: set[str]) -> str:
-        parts, merits = [self._phrases.spellings[at] for at in telling], list(telling.values())
+    def _name(self, telling: dict[int, float], members: Ints, used: set[str]) -> str:
+        parts = [self._phrases.spellings[at] for at in telling]
         if not parts:
-            opening = " ".join(self._texts[typical[0]].split()) if typical else ""
+            opening = " ".join(self._texts[members[0]].split()) if len(members) else ""
             parts = [opening[:_UNNAMED_CHARACTERS].strip() or "…"]
-        fewest = 2 if len(merits) > 1 and merits[1] >= _SECOND_PART * merits[0] else 1
+        fewest = 1 if len(parts) < 2 or self._first_suffices(telling, members) else 2
         names = [_capitalised(_BETWEEN.join(parts[:size])) for size in range(fewest, _MOST_PARTS + 1)]
         numbered = (f"{names[0]} {number}" for number in count(2))
         fitting = (name for name in names if len(name) <= NAME_CHARACTERS)
         return next(name for name in chain(fitting, numbered) if category_key(name) not in used)
+
+    def _first_suffices(self, telling: dict[int, float], members: Ints) -> bool:
+        first, second, *_ = telling
+        inside = np.count_nonzero(self._phrases.counts.take(members).columns == first)
+        is_own = bool(inside >= _OWN_SHARE * self._frequencies[first])
+        return is_own and telling[second] < _SECOND_PART * telling[first]
 
 
 def _capitalised(name: str) -> str:

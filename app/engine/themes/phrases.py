@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +25,10 @@ _MOST_CHARACTERS = 10  # in a script without spaces, where each character counts
 _LONGEST_WORD = 30
 _ALL_CHARACTERS, _FEWEST_CHARACTERS, _MOST_READ = 500_000, 150, 1_000  # read in all, and of each text
 # A phrase gives way to a longer one that accounts for this share of it: “exchange” to “exchange rate”.
-_ABSORBED = 0.8
+_ABSORBED = 0.7
 _ADDRESS = re.compile(r"(?<!\S)\S{0,100}(?:://|\w@\w|www\.)\S*")
+# Stop words that are part of a term where they mostly follow its word: “top up”, “log out”.
+_PARTICLES = frozenset({"up", "down", "out", "off"})
 _HIRAGANA = re.compile("[\u3040-\u309f]")  # Japanese writes its endings and particles in these
 
 
@@ -46,7 +49,7 @@ def find_phrases(texts: Sequence[str]) -> Phrases:
     """None holds a stop word or a number, or reaches across punctuation."""
     read = min(max(_ALL_CHARACTERS // (len(texts) + 1), _FEWEST_CHARACTERS), _MOST_READ)
     texts = [_ADDRESS.sub(".", normalise("NFKC", own_words(text)[:read])) for text in texts]
-    stop_words, joined = stop_words_of(texts), "\n".join(texts)
+    stop_words, joined = stop_words_of(texts) - _PARTICLES, "\n".join(texts)
     owners = starts_of([len(text) + 1 for text in texts])
     rows: defaultdict[Stems, set[int]] = defaultdict(set)
     spans: defaultdict[Stems, list[slice]] = defaultdict(list)
@@ -112,8 +115,17 @@ def _complete(frequencies: dict[Stems, int]) -> list[Stems]:
         if count >= _ABSORBED * frequencies.get(part, 0)
     }
     return [
-        phrase for phrase in frequencies if (phrase in recurring or len(phrase) == 1) and phrase not in parts
+        phrase
+        for phrase in frequencies
+        if (phrase in recurring or len(phrase) == 1)
+        and phrase not in parts
+        and phrase[0] not in _PARTICLES
+        and all(_is_term(pair, frequencies) for pair in pairwise(phrase) if pair[1] in _PARTICLES)
     ]
+
+
+def _is_term(pair: Stems, frequencies: dict[Stems, int]) -> bool:
+    return frequencies[pair] >= _ABSORBED * frequencies[pair[:1]]
 
 
 def _is_readable(phrase: str, stop_words: frozenset[str]) -> bool:

@@ -7,14 +7,13 @@ import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from ...engine.arrays import Ints
-from ...engine.themes.naming import Namer
+from ...engine.themes.naming import SHOWN, Namer
 from ...errors import NotFound
 from ...records.themes import Theme, Themes
 from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
 from ...repository.themes import Finding, Group, Proposal, load_finding
 
-_EXAMPLES = 3
 _EXAMPLE_CHARACTERS = 2_000
 
 
@@ -67,7 +66,7 @@ class Survey:
                     name=name,
                     words=words,
                     size=self.size_of(group),
-                    examples=[self._texts[place] for place in typical[:_EXAMPLES]],
+                    examples=[self._texts[place] for place in typical[:SHOWN]],
                     splittable=len(group.leaves) > 1,
                     edited=group.edited,
                 ),

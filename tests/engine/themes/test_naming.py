@@ -32,6 +32,11 @@ def test_stop_words_name_nothing_even_where_only_one_theme_has_them():
     assert first.words == ["bill"]
 
 
+def test_a_particle_stays_only_where_it_belongs_to_the_word():
+    found = describe(["top up", "a top-up", "to top up"], ["parcel up", "the parcel up", "parcel", "parcel"])
+    assert [each.words for each in found] == [["top up"], ["parcel"]]
+
+
 def test_numbers_and_addresses_name_nothing():
     first, _ = describe(["refund 4711 https://shop.example/x me@shop.example"] * 3, ["parcel"] * 3)
     assert first.words == ["refund"]
