@@ -26,10 +26,11 @@ class Details(Struct, gc=False, kw_only=True, omit_defaults=True):
     none: bool = False  # it is an example of “none of my categories”
     fields: dict[str, str] | None = None
     repeats: Annotated[int, Meta(ge=1, le=10**9)] = 1  # how many identical rows it stands for
-    checked: bool = False  # a person has confirmed its categories after a model doubted them
+    checked: bool = False  # a person has confirmed or corrected its categories
     labeller: str = ""  # who did so
     origins: tuple[int, ...] = ()  # the content keys of other rows that it stands for
     sampled: bool = False  # a spot check drew it at random
+    confirmed: bool = False  # a model doubted its label, and a person stood by it
 
 
 class Document(Details, kw_only=False):

@@ -66,8 +66,10 @@ class Draft:
     def labelled(self, document: Stored, label: Label) -> Stored:
         """The document as a person has just categorised it. Giving a doubted label again confirms it."""
         repeated = bool(label) and set(label) == set(document.label)
-        checked = repeated and (document.checked or document.number in self._flagged)
-        return replace(document, **label_fields(label), checked=checked, labelled=self.stamp)
+        confirmed = repeated and (document.is_confirmed or document.number in self._flagged)
+        return replace(
+            document, **label_fields(label), checked=True, confirmed=confirmed, labelled=self.stamp
+        )
 
     @cached_property
     def _flagged(self) -> set[int]:

@@ -54,6 +54,7 @@ class Stored(Struct, array_like=True, gc=False, omit_defaults=True):
     none: bool = False
     fields: dict[str, str] | None = None
     sampled: bool = False
+    confirmed: bool = False
 
     @property
     def label(self) -> Label:
@@ -63,6 +64,12 @@ class Stored(Struct, array_like=True, gc=False, omit_defaults=True):
     def bare_key(self) -> int:
         """Its text key without its fields."""
         return self.text_key ^ fields_key(self.fields)
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Format 1 had neither this field nor stamps. There, a person checked it and left it as it came."""
+        unchanged = self.origin == content_key(self.text_key, self.label)
+        return self.confirmed or (self.checked and not self.labelled and unchanged)
 
     @property
     def size(self) -> int:

@@ -76,8 +76,8 @@ def _store(draft: Draft, old: Stored | None, answer: Answer) -> None:
 def _relabelled(draft: Draft, old: Stored, label: Label, *, confirmed: bool) -> Stored:
     new = draft.labelled(old, label)
     if not confirmed:
-        new = replace(new, checked=False, labeller="")
-    return old if (old.label, old.checked) == (new.label, new.checked) else new
+        new = replace(new, checked=False, confirmed=False, labeller="")
+    return old if replace(new, labelled=old.labelled) == old else new
 
 
 def _found(taxonomy: Taxonomy, names: Names) -> set[str | None]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import filterfalse
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -16,10 +17,15 @@ from ..repository.fingerprints import document_keys
 from ..repository.head import Head
 from ..repository.models import ModelLost, discard, load_report, stamped
 from .advice import advise
+from .answering import Answerer
 from .checks.figures import estimate, latest_check
 from .checks.offers import offer_for
 from .classifying import Sorter, open_sorter
+from .rules.editing import open_rulebook
 from .training.trainer import Trainer
+
+if TYPE_CHECKING:
+    from ..engine.diagnostics.evaluation import Ruling
 
 
 def current_report(trainer: Trainer, *, wait: bool = True) -> Report:
@@ -59,9 +65,14 @@ def evaluate(trainer: Trainer, tests: Sequence[Document], skipped: Sequence[Prob
         raise Invalid("No test document has a category to compare with. Name the column that holds it.")
     tokens = ready_tokens(tests)
     examples = Examples([test.text for test in tests], _in_its_words(sorter, classifier.head, tests), tokens)
+    rulings = _rulings(sorter, classifier, tests)
     report = stamped(
-        evaluation.evaluate(sorter.model, examples, trainer.encoders.encode), classifier.head, sorter.ref
+        evaluation.evaluate(sorter.model, examples, trainer.encoders.encode, rulings),
+        classifier.head,
+        sorter.ref,
     )
+    if rulings:
+        report.notes.append(f"Test texts that your rules answered: {len(rulings):,}.")
     keys = document_keys(tests)
     learnt = {each.text_key for each in Corpus(classifier).with_keys(keys) if each.label}
     report.measured_on, report.answered_right_interval = "test_file", _interval(report)
@@ -91,6 +102,30 @@ def _interval(report: Report) -> tuple[float, float] | None:
     total = report.judged + report.out_of_scope
     found = estimate(round(report.answered_right * total), total)
     return found.low, found.high
+
+
+def _rulings(sorter: Sorter, classifier: Classifier, tests: Sequence[Document]) -> dict[int, "Ruling"]:
+    """By row, the answers that rules give, as far as the model has learnt their categories."""
+    from ..engine.diagnostics.evaluation import Ruling
+
+    head, model, rulebook = classifier.head, sorter.model, open_rulebook(classifier)
+    ruled = {
+        row: test
+        for row, test in enumerate(tests)
+        if rulebook.rules and rulebook.matching(test.text, test.fields)
+    }
+    answerer = Answerer(model, sorter.encode, head.renamed(sorter.ref, model.categories), None, rulebook)
+    results = answerer.answer(list(ruled.values()), None)
+    answered = [
+        replace(test, categories=tuple(each.categories))
+        for test, each in zip(ruled.values(), results, strict=True)
+    ]
+    learnt = set(model.categories)
+    return {
+        row: Ruling(names, result.verdict == "sure")
+        for row, names, result in zip(ruled, _in_its_words(sorter, head, answered), results, strict=True)
+        if learnt.issuperset(names)
+    }
 
 
 def _in_its_words(sorter: Sorter, head: Head, tests: Sequence[Document]) -> list[tuple[str, ...]]:

@@ -50,7 +50,7 @@ class Item(NamedTuple):
 
 
 def suspects(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
-    """Documents whose category is probably wrong, likeliest first, less those that a person has checked."""
+    """Documents whose category is probably wrong, likeliest first, less those that a person has confirmed."""
     classifier = trainer.classifier
 
     def find(ref: ModelRef) -> list[Item]:
@@ -62,7 +62,7 @@ def suspects(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
             Item(document, [Ranked(name, suspect.likelihood)], [name])
             for suspect in found
             if (document := documents.get(suspect.row))
-            and not document.checked
+            and not document.is_confirmed
             and (name := renamed.get(suspect.suggested, suspect.suggested))
             and name not in head.taxonomy.names(document.category_ids)
         )

@@ -75,7 +75,9 @@ def test_quality_leads_to_mistakes_and_sets_the_trade(page, example):
     page.get_by_label("Choose files").set_input_files(
         {"name": "t.csv", "mimeType": "text/csv", "buffer": test}
     )
-    expect(page.locator("#evaluation")).to_contain_text("Right about 5 times in 10")
+    page.get_by_role("button", name="Test 2 rows").click()
+    expect(page.locator("#preview")).to_contain_text("Right about 5 times in 10")
+    page.get_by_role("link", name="Back to Quality").click()
     cell = page.locator(".confusion a").first
     mistakes = int(cell.inner_text())
     cell.click()

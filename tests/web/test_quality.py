@@ -44,6 +44,20 @@ def test_a_test_asks_the_model_and_counts_the_texts_that_are_examples(client, pi
     assert (report["accuracy"], report["also_examples"]) == (0, 1)
 
 
+def test_a_test_applies_the_rules(client, pile):
+    tests = [
+        {"text": "dog puppy barks wags leash", "category": "dogs"},
+        {"text": "cat kitten purrs meows Rex", "category": "dogs"},
+        {"text": "tax audit for Rex", "none": True},
+        {"text": "tax audit budget", "none": True},
+    ]
+    assert client.post(f"{pile}/evaluate", json=tests).json["accuracy"] == 0.5
+    client.post(f"{pile}/rules", json={"contains": "Rex", "category": "dogs"})
+    report = client.post(f"{pile}/evaluate", json=tests).json
+    assert (report["accuracy"], report["answered_right"], report["out_of_scope_none"]) == (1, 0.75, 1)
+    assert report["sure_share"] * (1 - report["sure_precision"]) == pytest.approx(0.25, abs=0.01)
+
+
 @pytest.fixture
 def slip(client, pile):
     """A text about cats that was labelled twice, as after a lost reply, with the key for dogs."""

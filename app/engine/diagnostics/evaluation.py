@@ -1,5 +1,9 @@
 """Reports on a model from a separate test file."""
 
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
 from msgspec.structs import replace
 
 from ...errors import Invalid
@@ -8,27 +12,43 @@ from ..decisions.verdicts import Answers
 from ..encoders import Encode
 from ..examples import Examples
 from ..model import Model
+from ..rows import Rows
 from .report import Judged, write_report
 
 _NAMED_CATEGORIES = 10
 
 
-def evaluate(model: Model, examples: Examples, encode: Encode) -> Report:
-    """An example with no category is one that fits none."""
-    inside, outside = map(examples.take, examples.split_by_scope())
+class Ruling(NamedTuple):
+    """An answer that is given in place of the model's."""
+
+    categories: Sequence[str]
+    sure: bool
+
+
+def evaluate(
+    model: Model, examples: Examples, encode: Encode, rulings: Mapping[int, Ruling] | None = None
+) -> Report:
+    """An example with no category is one that fits none. `rulings` are by row."""
+    inside_rows, outside_rows = examples.split_by_scope()
+    inside = examples.take(inside_rows)
     if not inside.texts:
         raise Invalid("No document in the test file has a category. Add a column that gives the right ones.")
     unknown = sorted({name for names in inside.categories for name in names}.difference(model.categories))
     names = [*model.categories, *unknown]
     truth = inside.labels(names)
 
-    def answer(part: Examples) -> Answers:
+    def answer(rows: Sequence[int]) -> Answers:
+        part = examples.take(rows)
         answers = Answers.join(list(model.answer(part.texts, encode, part.tokens, 1)))
+        ruled = {at: rulings[row] for at, row in enumerate(rows) if row in rulings} if rulings else {}
+        answers = _overruled(answers, ruled, model.categories) if ruled else answers
         return answers._replace(given=replace(answers.given, width=len(names)))
 
-    outside_answers = answer(outside) if outside.texts else None
+    outside_answers = answer(outside_rows) if len(outside_rows) else None
     report = write_report(
-        model, Judged(answer(inside), truth, outside_answers, names, truth.column_counts(), truth.height), 1
+        model,
+        Judged(answer(inside_rows), truth, outside_answers, names, truth.column_counts(), truth.height),
+        1,
     )
     report.more_examples = "unknown"
     if unknown:
@@ -37,3 +57,28 @@ def evaluate(model: Model, examples: Examples, encode: Encode) -> Report:
             f"The classifier has not learnt these categories, so they count as wrong: {listed}."
         )
     return report
+
+
+def _overruled(answers: Answers, rulings: Mapping[int, Ruling], names: list[str]) -> Answers:
+    """A sure ruling passes every threshold, and any other passes none."""
+    rows, given = np.array(list(rulings)), answers.given
+    columns = {name: column for column, name in enumerate(names)}
+    ranking, likelihoods = answers.ranking.copy(), answers.likelihoods.copy()
+    ranking[rows, 0], likelihoods[rows, 0] = [columns[each.categories[0]] for each in rulings.values()], 1
+    values = np.full((len(rows), len(names)), np.nan, np.float32)  # (rulings, categories)
+    for own, ruling in zip(values, rulings.values(), strict=True):
+        own[[columns[name] for name in ruling.categories]] = np.inf if ruling.sure else -np.inf
+    ruled = Rows.from_dense(values, ~np.isnan(values))
+
+    source = np.arange(given.height)  # each row's place among the model's rows, followed by the ruled ones
+    source[rows] = given.height + np.arange(len(rows))
+    is_ruled = source >= given.height
+    torn = Rows.stack([given.with_values(answers.torn.astype(np.float32)), ruled]).take(source).values == 1
+    return answers._replace(
+        ranking=ranking,
+        likelihoods=likelihoods,
+        given=Rows.stack([given, ruled]).take(source),
+        refusals=np.where(is_ruled, 0, answers.refusals),
+        familiarity=np.where(is_ruled, np.inf, answers.familiarity),
+        torn=torn,
+    )

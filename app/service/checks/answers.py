@@ -70,5 +70,5 @@ def _taken_back(draft: Draft, document: Stored, answer: Answer) -> Stored:
     """A label that someone has given it since stays."""
     if set(document.label) == set(draft.taxonomy.living(answer.label)):
         before = label_fields(draft.taxonomy.living(answer.before))
-        document = replace(document, **before, labelled=draft.stamp)
+        document = replace(document, **before, checked=False, labelled=draft.stamp)
     return replace(document, sampled=False)

@@ -14,7 +14,17 @@ from ...repository.receipts import Receipt, load_receipt
 from ...repository.segments import Stored
 
 # A document's label, which its stamp `labelled` covers. Its stamp `written` covers all other fields.
-_LABEL = ("category_ids", "none", "checked", "sampled", "labeller", "origin", "origins", "labelled")
+_LABEL = (
+    "category_ids",
+    "none",
+    "checked",
+    "confirmed",
+    "sampled",
+    "labeller",
+    "origin",
+    "origins",
+    "labelled",
+)
 _TEXT = tuple(name for name in Stored.__struct_fields__ if name not in _LABEL)
 _RESTORED_AT_ONCE = 10_000
 
