@@ -1,11 +1,12 @@
 """What the engine is given to learn from, or to be tested on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..records.documents import Tokens
+from ..records.fields import FieldRows
 from .rows import Rows
 
 # SortDC's ready-made counts, one entry a text.
@@ -20,9 +21,11 @@ class Examples:
     categories: Sequence[tuple[str, ...]]
     tokens: ReadyTokens = None
     sampled: Sequence[bool] | None = None  # drawn at random from the real texts, for a spot check
+    repeats: Sequence[int] | None = None  # how many identical rows each stands for, if any for several
+    fields: FieldRows | None = None
 
     def take(self, rows: Sequence[int]) -> "Examples":
-        columns = {each.name: getattr(self, each.name) for each in fields(self)}
+        columns = vars(self)
         return Examples(
             **{name: column and [column[row] for row in rows] for name, column in columns.items()}
         )

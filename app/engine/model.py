@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 from msgspec import Struct
 
+from ..records.fields import FieldRows, Fields
 from ..records.results import Evidence, Ranked, Reason, Result
 from .algorithms.protocol import Batch, Predictor
 from .arrays import Flags, Floats, Ints, batches
@@ -18,6 +19,7 @@ from .examples import ReadyTokens
 from .packing import size_in_memory
 from .parallel import in_parallel
 from .rows import Rows
+from .stacking.stack import Stack
 from .text.mail import Quotes
 from .text.vocabulary import Vocabulary
 
@@ -46,6 +48,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     sure_rules: list[SureRule]  # by rising target, with `target_precision` among them
     findings: Findings
     quotes: Quotes = Quotes.READ
+    stack: Stack | None = None  # if its examples had fields, or repeated
 
     @property
     def encoder(self) -> str | None:
@@ -61,30 +64,58 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         return size_in_memory(self) * (3 if self.encoder else 1)  # embeddings are compared as floats
 
     def classify(
-        self, texts: Sequence[str], encode: Encode, *, tokens: ReadyTokens = None, top: int | None = 5
+        self,
+        texts: Sequence[str],
+        encode: Encode,
+        *,
+        tokens: ReadyTokens = None,
+        fields: FieldRows | None = None,
+        top: int | None = 5,
     ) -> list[Result]:
         """One result for each text, ranking its `top` categories: all for 0, and those given for None."""
-        answered = self.answer(texts, encode, tokens, 1 if top is None else top or len(self.categories))
+        answered = self.answer(
+            texts, encode, tokens, 1 if top is None else top or len(self.categories), fields
+        )
         return [result for answers in answered for result in self._results(answers, top is None)]
 
-    def answer(self, texts: Sequence[str], encode: Encode, ready: ReadyTokens, top: int) -> Iterator[Answers]:
+    def answer(
+        self,
+        texts: Sequence[str],
+        encode: Encode,
+        ready: ReadyTokens,
+        top: int,
+        fields: FieldRows | None = None,
+    ) -> Iterator[Answers]:
         """The answers as arrays, a batch of bounded size at a time."""
         per_text = len(self.categories) * _BATCH_CHARACTERS // _BATCH_SCORES
         sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + per_text
         for rows in batches(sizes, _BATCH_CHARACTERS) if texts else []:
             batch, word_clues = self._read(self.quotes.readable(texts[rows]), ready[rows] if ready else None)
             opinions = self.predictor.opinions(batch, encode)
-            yield decide(opinions, self.scope.assess(opinions, word_clues), self.give_from, top)
+            standing = self.scope.assess(opinions, word_clues)
+            if self.stack:
+                opinions, standing = self.stack.apply(
+                    batch.texts, fields and fields[rows], opinions, standing
+                )
+            yield decide(opinions, standing, self.give_from, top)
 
-    def explain(self, text: str, category: str, encode: Encode) -> list[Evidence]:
-        """The words that speak most for and against this category, strongest support first."""
+    def explain(
+        self, text: str, category: str, encode: Encode, fields: Fields | None = None
+    ) -> list[Evidence]:
+        """The words and fields that speak most for and against this category, strongest support first."""
         number, [text] = self.categories.index(category), self.quotes.readable([text])
         contributions = partial(self.predictor.contributions, category=number)
-        return explain(
+        evidence = explain(
             text,
             self.vocabulary,
             contributions,
             partial(self._odds, number, encode) if self.encoder else None,
+        )
+        if not self.stack or not fields:
+            return evidence
+        by_text = self.predictor.opinions(self._read([text], None)[0], encode).likelihoods
+        return sorted(
+            evidence + self.stack.explain(text, fields, by_text, number), key=lambda each: -each.weight
         )
 
     def _odds(self, category: int, encode: Encode, texts: list[str]) -> Floats:

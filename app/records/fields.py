@@ -1,7 +1,7 @@
 """Fields: the named values beside a text, such as a cost centre or an amount, that help to decide."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from ..errors import Invalid
@@ -10,12 +10,19 @@ from .documents import category_key, check_name
 from .imports import cell_text
 
 Fields = dict[str, str]
+FieldRows = Sequence[Fields | None]  # one entry a text
 
 
 def fields_of(given: Mapping[str, object] | None) -> Fields | None:
     """Values as text. A blank value is no value."""
     texts = ((name.strip(), cell_text(value).strip()) for name, value in (given or {}).items())
     return {name: text for name, text in texts if text} or None
+
+
+def field_rows(rows: Iterable[Fields | None]) -> FieldRows | None:
+    """None if no document has any."""
+    listed = list(rows)
+    return listed if any(listed) else None
 
 
 def by_key(fields: Fields | None) -> Fields:

@@ -42,6 +42,25 @@ class Advice(Struct):
     category: str | None = None
 
 
+class SeenAndNew(Struct):
+    """How often the answer is right for a text that is among the examples, and for one that is not."""
+
+    seen_share: float
+    seen_accuracy: float | None
+    new_accuracy: float | None
+
+    def __str__(self) -> str:
+        seen, new = (
+            f"{each:.0%}" if each is not None else "" for each in (self.seen_accuracy, self.new_accuracy)
+        )
+        said = f"{self.seen_share:.0%} of the texts have been seen before."
+        return (
+            said
+            + (f" It is right on {seen} of those." if seen else "")
+            + (f" It is right on {new} of new texts." if new else "")
+        )
+
+
 class Report(Struct, kw_only=True):
     algorithm: str
     encoder: str | None = None
@@ -70,6 +89,7 @@ class Report(Struct, kw_only=True):
     categories: list[CategoryReport]
     confusions: list[Confusion]  # most frequent first
     coverage: list[Coverage]  # by rising target
+    repeats: SeenAndNew | None = None  # if texts repeat
     out_of_scope: int = 0  # documents that fit no category; `accuracy` and the F1 figures leave them out
     out_of_scope_none: int = 0  # how many of those were rightly given `none`
     also_examples: int = 0  # texts of a test file that the model had learnt

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from .documents import Label
+from .settings import least_sure_likelihood
 
 _NEARLY_ALWAYS = 0.85  # of a text's votes; a label with as many is not in dispute
 # Counted as repeated texts on which everyone agreed, so that a slip or two does not discredit every label.
-_BENEFIT_OF_THE_DOUBT = 20
+_BENEFIT_OF_THE_DOUBT = 40
+_LEAST_WITNESSES = 0.25  # of all texts; where fewer repeat, the rest of that share count as agreed
 
 
 class Voter(Protocol):
@@ -54,16 +56,17 @@ def repeated_texts(documents: Sequence[Voter]) -> Iterable[list[Vote]]:
 
 def disagreement(examples: Sequence[Voter]) -> float:
     """How often two votes on the same text differ, with every repeated text counting the same."""
-    chances = []
+    chances, texts = [], len({each.text_key for each in examples})
     for votes in repeated_texts(examples):
         total = sum(vote.votes for vote in votes)
         chances.append(1 - sum(vote.votes * (vote.votes - 1) for vote in votes) / (total * (total - 1)))
-    return sum(chances) / (len(chances) + _BENEFIT_OF_THE_DOUBT)
+    return sum(chances) / max(len(chances) + _BENEFIT_OF_THE_DOUBT, _LEAST_WITNESSES * texts)
 
 
-def chance_of_winner(votes: Sequence[Vote], disagreement: float) -> float:
-    """That the next vote on this text goes to the first label.
+def is_settled(votes: Sequence[Vote], disagreement: float, target: float) -> bool:
+    """Whether the first label has enough votes, and few enough against it, for a sure answer.
 
-    In a Pólya urn whose first two draws differ with chance d, unseen labels hold d / (1 - d) votes.
+    In a Pólya urn whose first two draws differ with chance d, labels not yet seen hold d / (1 - d) votes.
     """
-    return votes[0].votes / (sum(vote.votes for vote in votes) + disagreement / (1 - disagreement))
+    unseen, own, total = disagreement / (1 - disagreement), votes[0].votes, sum(vote.votes for vote in votes)
+    return own / (own + unseen) >= target and own / (total + unseen) >= least_sure_likelihood(target)

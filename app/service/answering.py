@@ -10,8 +10,7 @@ from ..records.documents import NONE, Document, ready_tokens
 from ..records.fields import field_key
 from ..records.results import Ranked, Result, RuleUsed, Votes
 from ..records.rules import Rule
-from ..records.settings import least_sure_likelihood
-from ..records.votes import Vote, chance_of_winner
+from ..records.votes import Vote, is_settled
 from ..repository.fingerprints import document_keys, fields_key
 from .rules.matching import Rulebook
 
@@ -43,7 +42,10 @@ class Answerer:
     ) -> list[Result]:
         """One result for each document, ranking its `top` categories: all for 0, those given for None."""
         texts = [document.text for document in documents]
-        results = self.model.classify(texts, self.encode, tokens=ready_tokens(documents), top=top)
+        fields = [document.fields for document in documents]
+        results = self.model.classify(
+            texts, self.encode, tokens=ready_tokens(documents), fields=fields, top=top
+        )
         said = _votes_on(documents, self.people) if self.people else {}
         for row, (document, result) in enumerate(zip(documents, results, strict=True)):
             if document.id is not None:
@@ -51,10 +53,8 @@ class Answerer:
             if self.renamed:
                 _follow_renames(result, self.renamed)
             if self.people and row in said:
-                floor = least_sure_likelihood(self.model.target_precision)
-                _follow_votes(
-                    result, said[row], chance_of_winner(said[row], self.people.disagreement) >= floor
-                )
+                settled = is_settled(said[row], self.people.disagreement, self.model.target_precision)
+                _follow_votes(result, said[row], settled)
             elif self.rulebook.rules and (rules := self.rulebook.matching(document.text, document.fields)):
                 _follow_rules(result, rules, self.model.multi_label)
             if explain:
@@ -65,7 +65,9 @@ class Answerer:
         """The model's evidence for the categories given, whoever gave them."""
         learnt_as = {self.renamed.get(name, name): name for name in reversed(self.model.categories)}
         evidence = {
-            name: self.model.explain(document.text, learnt_as[name], self.encode) if name in learnt_as else []
+            name: self.model.explain(document.text, learnt_as[name], self.encode, document.fields)
+            if name in learnt_as
+            else []
             for name in result.categories
         }
         result.evidence = next(iter(evidence.values()), [])
@@ -114,14 +116,14 @@ def _follow_renames(result: Result, renamed: Mapping[str, str | None]) -> None:
         result.verdict, result.reason = "none", "no_match"
 
 
-def _follow_votes(result: Result, votes: list[Vote], is_settled: bool) -> None:
+def _follow_votes(result: Result, votes: list[Vote], settled: bool) -> None:
     """The label with most votes is given, and the model breaks a tie.
 
     It is called a person's if it is sure, or if someone has corrected or confirmed this very text.
     """
     tied = [vote for vote in votes if (vote.votes, vote.checked) == (votes[0].votes, votes[0].checked)]
     winner = next((vote for vote in tied if set(vote.label) == set(result.categories)), tied[0])
-    is_sure = is_settled and len(tied) == 1
+    is_sure = settled and len(tied) == 1
     if is_sure or (winner.checked and len(votes) == 1):
         result.source = "person"
     result.votes = [Votes([] if vote.label == NONE else list(vote.label), vote.votes) for vote in votes]

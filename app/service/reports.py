@@ -64,7 +64,8 @@ def evaluate(trainer: Trainer, tests: Sequence[Document], skipped: Sequence[Prob
     if not any(test.categories for test in tests):
         raise Invalid("No test document has a category to compare with. Name the column that holds it.")
     tokens = ready_tokens(tests)
-    examples = Examples([test.text for test in tests], _in_its_words(sorter, classifier.head, tests), tokens)
+    names, fields = _in_its_words(sorter, classifier.head, tests), [test.fields for test in tests]
+    examples = Examples([test.text for test in tests], names, tokens, fields=fields)
     rulings = _rulings(sorter, classifier, tests)
     report = stamped(
         evaluation.evaluate(sorter.model, examples, trainer.encoders.encode, rulings),

@@ -155,5 +155,6 @@ ALGORITHM = Algorithm(
     predictor=Calibrated[Linear],
     fit=cross_validated(fit),
     drops_quotes=True,
+    stacked=True,
     select_tokens=_select_tokens,
 )

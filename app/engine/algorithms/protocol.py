@@ -68,4 +68,5 @@ class Algorithm:
     select_tokens: Callable[[Rows, Vocabulary, int], Flags] | None = None
     # It learns from names, descriptions and the pile too, and so gets categories that have no example.
     unsupervised: bool = False
+    stacked: bool = False  # repeats and fields may shift its likelihoods; the two papers keep their formulas
     drops_quotes: bool = False  # of mail, unless they help; the two papers read all of a text

@@ -41,7 +41,9 @@ def _tokenizer(statistics: TextStatistics) -> Tokenizer:
 
 
 def _fit(dataset: Dataset) -> SortDC:
-    together = (dataset.counts.to_scipy().T @ dataset.labels.to_scipy().astype(float)).tocsr()
+    labels = dataset.labels
+    votes = labels if dataset.repeats is None else labels.with_values(dataset.repeats[labels.owners])
+    together = (dataset.counts.to_scipy().T @ votes.to_scipy().astype(float)).tocsr()
     together.sort_indices()
     counts = Rows(together.indptr, together.indices, together.data, dataset.labels.width)
     return SortDC(counts.with_values(counts.values / counts.sums().repeat(counts.lengths)))

@@ -79,14 +79,32 @@ def _fit_shares(
     clues -= clues.mean(axis=2, keepdims=True)  # (clues, documents, categories)
     spreads = np.append(clues[:-1].std(axis=(1, 2)) + 1e-12, 1).astype(np.float32)
     clues /= spreads[:, None, None]
-    flat = clues.reshape(len(clues), -1)
 
     targets *= (1 + _IMAGINED_EXAMPLES / np.maximum(sizes, 5)).astype(np.float32)
     targets *= len(rows) / targets.sum()
-    emphasis = targets.sum(axis=1)
     # One imagined document with a random category keeps a small, faultless sample from claiming certainty.
-    earned = flat @ targets.ravel() * (1 - 1 / (len(rows) + 1))
+    belief = 1 - 1 / (len(rows) + 1)
     penalty = _penalty(expected, _PULL, [0.3], shrinkage=0.001)
+
+    objective = _softmax_objective(clues, targets, penalty, np.zeros(len(clues)), belief)
+    weights = _minimise(objective, np.array([2 / len(opinions)] * len(opinions) + [0]))
+    return (np.maximum(weights, _LEAST_WEIGHT) / spreads)[:-1].tolist(), smallness * max(
+        float(weights[-1]), 0
+    )
+
+
+def fit_softmax(clues: Floats, targets: Floats, penalty: Floats, expected: Floats) -> Floats:
+    """A weight for each of (clues, documents, categories), with a penalty on leaving the `expected` ones."""
+    centred = clues - clues.mean(axis=2, keepdims=True)
+    return _minimise(_softmax_objective(centred, targets, penalty, expected, 1.0), expected)
+
+
+def _softmax_objective(
+    clues: Floats, targets: Floats, penalty: Floats, expected: Floats, belief: float
+) -> Objective:
+    """Cross-entropy, for clues that are centred over the categories. The targets count `belief` times."""
+    flat, emphasis = clues.reshape(len(clues), -1), targets.sum(axis=1)
+    earned = flat @ targets.ravel() * belief
 
     def objective(weights: Floats) -> tuple[float, Floats, Floats]:
         blended = (weights.astype(np.float32) @ flat).reshape(targets.shape)
@@ -95,13 +113,11 @@ def _fit_shares(
         weighted = clues * (shares * emphasis[:, None])
         totals = weighted.sum(axis=2)
         curvature = weighted.reshape(flat.shape) @ flat.T - (totals / emphasis) @ totals.T
-        pull = penalty @ weights
-        return float(loss + weights @ pull / 2), totals.sum(axis=1) - earned + pull, curvature + penalty
+        pull = penalty @ (weights - expected)
+        loss += (weights - expected) @ pull / 2
+        return float(loss), totals.sum(axis=1) - earned + pull, curvature + penalty
 
-    weights = _minimise(objective, np.array([2 / len(opinions)] * len(opinions) + [0]))
-    return (np.maximum(weights, _LEAST_WEIGHT) / spreads)[:-1].tolist(), smallness * max(
-        float(weights[-1]), 0
-    )
+    return objective
 
 
 def _fit_chances(scores: Floats, truth: Rows, sizes: Ints) -> Chances:

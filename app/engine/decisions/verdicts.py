@@ -54,6 +54,7 @@ class Standing(NamedTuple):
 
     in_scope: Flags
     familiarity: Floats  # held-out results say little of a document for which this is low
+    seen: Flags | None = None  # it is among the examples, if the model tells those apart
 
 
 class SureRule(Struct, frozen=True):
@@ -62,6 +63,7 @@ class SureRule(Struct, frozen=True):
     target_precision: float
     likelihood_from: Floats  # (categories,)
     familiarity_from: float
+    seen_from: Floats | None = None  # (categories,) in place of `likelihood_from`, for a seen text
 
 
 class Answers(NamedTuple):
@@ -72,6 +74,7 @@ class Answers(NamedTuple):
     refusals: Ints  # (documents,)
     familiarity: Floats  # (documents,)
     torn: Flags  # for each entry of `given`: near a coin flip, and so never sure
+    seen: Flags  # (documents,)
 
     @classmethod
     def join(cls, parts: Sequence["Answers"]) -> "Answers":
@@ -84,9 +87,10 @@ class Answers(NamedTuple):
     def sure_categories(self, rule: SureRule) -> Flags:
         """For each entry of `given`."""
         is_familiar = (self.familiarity >= rule.familiarity_from).repeat(self.given.lengths)
-        sure: Flags = (
-            (self.given.values >= rule.likelihood_from[self.given.columns]) & is_familiar & ~self.torn
-        )
+        least = rule.likelihood_from[self.given.columns]
+        if rule.seen_from is not None:
+            least = np.where(self.seen[self.given.owners], rule.seen_from[self.given.columns], least)
+        sure: Flags = (self.given.values >= least) & is_familiar & ~self.torn
         return sure
 
     def sure(self, rule: SureRule) -> Flags:
@@ -123,4 +127,5 @@ def decide(opinions: Opinions, standing: Standing, give_from: Floats | None, top
         withheld = Rows.from_dense(likelihoods, is_withheld)
         torn = given.values < (1 + _CLEAR_LEAD) / 2
     ranked = shown[documents[:, None], ranking]
-    return Answers(ranking, ranked, given, withheld, refusals, standing.familiarity, torn)
+    seen = np.zeros(len(ranking), bool) if standing.seen is None else standing.seen
+    return Answers(ranking, ranked, given, withheld, refusals, standing.familiarity, torn, seen)

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ...errors import Invalid
-from ...records.reports import Report
+from ...records.reports import Report, SeenAndNew
 from ..decisions.verdicts import Answers
 from ..encoders import Encode
 from ..examples import Examples
@@ -39,18 +39,27 @@ def evaluate(
 
     def answer(rows: Sequence[int]) -> Answers:
         part = examples.take(rows)
-        answers = Answers.join(list(model.answer(part.texts, encode, part.tokens, 1)))
+        answers = Answers.join(list(model.answer(part.texts, encode, part.tokens, 1, part.fields)))
         ruled = {at: rulings[row] for at, row in enumerate(rows) if row in rulings} if rulings else {}
         answers = _overruled(answers, ruled, model.categories) if ruled else answers
         return answers._replace(given=replace(answers.given, width=len(names)))
 
     outside_answers = answer(outside_rows) if len(outside_rows) else None
+    answers = answer(inside_rows)
     report = write_report(
         model,
-        Judged(answer(inside_rows), truth, outside_answers, names, truth.column_counts(), truth.height),
+        Judged(answers, truth, outside_answers, names, truth.column_counts(), truth.height),
         1,
     )
     report.more_examples = "unknown"
+    if answers.seen.any():
+        right = truth.has(np.arange(truth.height), answers.ranking[:, 0])
+        seen, new = (
+            round(float(right[rows].mean()), 4) if rows.any() else None
+            for rows in (answers.seen, ~answers.seen)
+        )
+        report.repeats = SeenAndNew(round(float(answers.seen.mean()), 4), seen, new)
+        report.notes.append(str(report.repeats))
     if unknown:
         listed = ", ".join(unknown[:_NAMED_CATEGORIES]) + (" and more" if unknown[_NAMED_CATEGORIES:] else "")
         report.notes.append(

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...records.fields import FieldRows
 from ...records.settings import Settings
-from ..arrays import Flags, Ints
+from ..arrays import Flags, Floats, Ints
 from ..rows import Rows
 from ..text.vocabulary import Vocabulary
 
@@ -27,6 +28,8 @@ class Dataset(NamedTuple):
     settings: Settings
     encoder: str | None = None  # for an algorithm that needs one
     typical: Mapping[str, Sequence[str]] = {}  # by category, unchecked texts that show what it means
+    repeats: Floats | None = None  # (documents,) the votes of each, if any has several
+    fields: FieldRows | None = None
 
     def take(self, rows: Ints) -> "Dataset":
         return self._replace(
@@ -34,6 +37,8 @@ class Dataset(NamedTuple):
             counts=self.counts.take(rows),
             labels=self.labels.take(rows),
             folds=self.folds[rows],
+            repeats=None if self.repeats is None else self.repeats[rows],
+            fields=self.fields and [self.fields[row] for row in rows.tolist()],
         )
 
     def keep_categories(self, wanted: Flags) -> "Dataset":

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from ...records.reports import Report
+from ..algorithms import find_algorithm
 from ..algorithms.protocol import Fitted
 from ..arrays import Flags, Ints
 from ..decisions.out_of_scope import Clue, Scope, weigh
@@ -17,9 +18,13 @@ from ..diagnostics.audit import Audit
 from ..diagnostics.auditing import make_audit
 from ..diagnostics.report import FEWEST_JUDGED, Judged, write_report
 from ..encoders import Encode
+from ..fitting.dataset import Dataset
 from ..model import Findings, Model
+from ..stacking.fitting import Stacked, fit_stack, needs_stack
+from ..stacking.stack import vouched
 from .outsiders import Clues, gather_held_out_clues
 from .preparation import Prepared
+from .seen_texts import judge_seen
 
 _TARGETS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)  # of precision, for the report's coverage
 _FEWEST_CHECKED_OUTSIDERS = 3  # to say where they begin
@@ -44,6 +49,9 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
     dataset, held, opinions = prepared.dataset, fitted.held, fitted.opinions
     truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
     clues = gather_held_out_clues(prepared, fitted, encode)
+    stacked = _fit_stack(dataset, algorithm, fitted)
+    if stacked:
+        opinions = opinions._replace(likelihoods=stacked.new)
     give_from = give_thresholds(opinions.likelihoods, truth, sizes) if dataset.multi_label else None
     everything = Standing(np.ones(len(held), bool), np.zeros(len(held), np.float32))
     unrefused = decide(opinions, everything, give_from, 1)
@@ -52,6 +60,7 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
     is_sampled = np.isin(held, prepared.sampled)
     is_right = truth.has(np.arange(len(held)), unrefused.ranking[:, 0])
     scope, familiar_from, checked = _fit_scope(clues, is_sampled, is_right, sizes, targets)
+    seen = judge_seen(stacked, dataset, give_from) if stacked else None
     model = Model(
         algorithm=algorithm,
         categories=dataset.categories,
@@ -61,10 +70,16 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
         predictor=fitted.predictor,
         scope=scope,
         quotes=prepared.quotes,
+        stack=stacked.stack if stacked else None,
         give_from=give_from,
         target_precision=dataset.settings.target_precision,
         sure_rules=[
-            SureRule(target, sure_thresholds(unrefused, truth, sizes, target, checked=checked), familiar)
+            SureRule(
+                target,
+                sure_thresholds(unrefused, truth, sizes, target, checked=checked),
+                familiar,
+                seen.thresholds(target) if seen else None,
+            )
             for target, familiar in zip(targets, familiar_from, strict=True)
         ],
         findings=Findings(
@@ -73,11 +88,29 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
             top_terms=[prepared.top_terms[name] for name in dataset.categories],
         ),
     )
-    answers = decide(opinions, scope.standing(clues.inside), give_from, 1)
+    standing = scope.standing(clues.inside)
+    if stacked:
+        unseen = np.zeros(len(held), bool)
+        opinions, standing = vouched(fitted.opinions, standing, stacked.new, unseen, stacked.has_fields[held])
+        fitted = fitted._replace(opinions=opinions._replace(likelihoods=stacked.best_known(held)))
+    answers = decide(opinions, standing, give_from, 1)
     outside = decide(clues.outsider_opinions, scope.standing(clues.outsiders), give_from, 1)
     judged = Judged(answers, truth, outside, dataset.categories, sizes, dataset.labels.height)
     audit = make_audit(dataset, prepared.origins, fitted, answers)
-    return Trained(model, write_report(model, judged, FEWEST_JUDGED), audit)
+    report = write_report(model, judged, FEWEST_JUDGED)
+    if seen:
+        seen.add_to(report, is_right)
+    elif dataset.fields:
+        report.notes.append(
+            f"The algorithm “{algorithm}” reads only the text. To use the fields, choose “auto”."
+        )
+    return Trained(model, report, audit)
+
+
+def _fit_stack(dataset: Dataset, algorithm: str, fitted: Fitted) -> Stacked | None:
+    if not find_algorithm(algorithm).stacked or not needs_stack(dataset):
+        return None
+    return fit_stack(dataset, dataset.fields, fitted.held, fitted.opinions.likelihoods)
 
 
 def _fit_scope(

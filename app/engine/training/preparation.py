@@ -68,6 +68,8 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
         multi_label=several if settings.multi_label is None else settings.multi_label,
         english=is_english([*texts, *given.pile] or [*categories, *filter(None, descriptions)]),
         settings=settings,
+        repeats=np.array(examples.repeats, np.float32) if examples.repeats else None,
+        fields=examples.fields,
     )
     outsiders = given.examples.take([row for row in order if not given.examples.categories[row]])
     return Prepared(
@@ -92,5 +94,7 @@ def _fixed_order(examples: Examples) -> list[int]:
         )
         for text, names, tokens in zip(examples.texts, examples.categories, ready, strict=True)
     ]
+    for row, fields in enumerate(examples.fields or ()):
+        keys[row] ^= xxhash.xxh3_64_intdigest(repr(sorted((fields or {}).items())).encode())
     order: list[int] = np.array(keys, np.uint64).argsort(kind="stable").tolist()
     return order

@@ -2,6 +2,7 @@
 
 from ...engine.examples import Examples, TrainingSet
 from ...records.documents import ready_tokens
+from ...records.fields import field_rows
 from ...records.pile import LANGUAGE_SAMPLE
 from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
@@ -15,7 +16,15 @@ def read_material(classifier: Classifier) -> tuple[list[Stored], TrainingSet]:
     documents = list(Corpus(classifier).documents(bool))
     names = [head.taxonomy.names(each.category_ids) for each in documents]
     sampled = [each.sampled for each in documents]
-    examples = Examples([each.text for each in documents], names, ready_tokens(documents), sampled)
+    repeats = [each.repeats for each in documents]
+    examples = Examples(
+        [each.text for each in documents],
+        names,
+        ready_tokens(documents),
+        sampled,
+        repeats if max(repeats, default=1) > 1 else None,
+        field_rows(each.fields for each in documents),
+    )
     descriptions = {each.name: each.description for each in head.taxonomy.categories.values()}
     return documents, TrainingSet(examples, descriptions, _pile(classifier), _typical(classifier))
 

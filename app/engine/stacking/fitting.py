@@ -1,0 +1,140 @@
+"""Fits a stack's weights, on counts from which each row's own text, or its own vote, is left out.
+
+The constants were chosen on a month of a council's card payments, split by date.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from ...records.fields import FieldRows
+from ..arrays import Flags, Floats, Ints
+from ..decisions.calibration import fit_logistic, fit_softmax
+from ..fitting.dataset import Dataset
+from ..rows import Rows
+from .counts import Counts
+from .keys import TEXT_VIEWS, find_fields, has_fields, paired, row_keys
+from .stack import Stack, Tally
+
+# Without fields, a stack pays if this share of the rows are repeats, or one row comes this often.
+_LEAST_REPEATED, _OFTEN = 0.05, 10
+_PULL = 20.0  # towards the expected weights
+# Of the algorithm, the shares and the text's views. Those for a seen text give its shares of votes.
+_EXPECTED_NEW, _EXPECTED_SEEN = (1, 0, 0, 0.1, 0.1), (0, 1, 0.6, 0.2, 0.2)
+_EXPECTED_OF_FIELD = 0.1  # for each of its views
+_MOST_CLUES = 8_000_000  # clues times rows times categories, which bounds time and memory
+_MOST_SCORES = 4_000_000  # rows that stand for a text coming again, times categories
+
+
+class Stacked(NamedTuple):
+    stack: Stack
+    new: Floats  # the likelihoods of the held-out rows, each without any row of its text
+    repeated: Ints  # rows whose text has other votes
+    seen: Floats  # their likelihoods, each without its own vote
+    emphasis: Floats  # of the held-out rows, so that each text counts once
+    has_fields: Flags  # for each row of the dataset
+    seen_share: float  # of all the votes, those whose text has another
+
+    def best_known(self, held: Ints) -> Floats:
+        """The likelihoods of the held-out rows, with the other votes on their text where it has any."""
+        likelihoods = self.new.copy()
+        _, here, there = np.intersect1d(held, self.repeated, return_indices=True)
+        likelihoods[here] = self.seen[there]
+        return likelihoods
+
+
+def needs_stack(dataset: Dataset) -> bool:
+    repeats = np.ones(len(dataset.texts)) if dataset.repeats is None else dataset.repeats
+    if not len(repeats):
+        return False
+    repeated = 1 - len(set(dataset.texts)) / repeats.sum()
+    return bool(any(dataset.fields or ()) or repeated >= _LEAST_REPEATED or repeats.max() >= _OFTEN)
+
+
+def fit_stack(dataset: Dataset, rows: FieldRows | None, held: Ints, by_text: Floats) -> Stacked:
+    """`by_text` are an algorithm's likelihoods for the `held` rows, and `rows` the fields of all."""
+    labels, fields = dataset.labels, find_fields(rows or [])
+    repeats = np.ones(labels.height, np.float32) if dataset.repeats is None else dataset.repeats
+    keys = row_keys(dataset.texts, rows, fields)
+    counts = [Counts.of(view, labels, repeats) for view in keys]
+    of_fields = [_EXPECTED_OF_FIELD] * (len(keys) - TEXT_VIEWS)
+    stack = Stack(
+        fields=fields,
+        counts=counts,
+        shares=_shares(labels, repeats),
+        multi_label=dataset.multi_label,
+        new=np.array([*_EXPECTED_NEW, *of_fields], np.float32),
+        seen=np.array([*_EXPECTED_SEEN, *of_fields], np.float32),
+    )
+    text_votes = counts[0].totals[counts[0].places(keys[0])].clip(min=1)
+    repeated = np.flatnonzero(text_votes > 1)[: _MOST_SCORES // labels.width]
+
+    def without_text(chosen: Ints) -> Iterator[Tally]:
+        for every, view in zip(counts, keys, strict=True):
+            own_keys = paired(view, keys[0])
+            votes, totals = every.under(view[chosen])
+            own_votes, own_totals = Counts.of(own_keys, labels, repeats).under(own_keys[chosen])
+            yield (votes - own_votes).clip(min=0), (totals - own_totals).clip(min=0)
+
+    def without_vote(chosen: Ints) -> Iterator[Tally]:
+        for every, view in zip(counts, keys, strict=True):
+            votes, totals = every.under(view[chosen])
+            yield (votes - labels.take(chosen).to_dense()).clip(min=0), (totals - 1).clip(min=0)
+
+    def fit(
+        chosen: Ints,
+        priors: Floats,
+        tallies: Callable[[Ints], Iterator[Tally]],
+        emphasis: Floats,
+        expected: Floats,
+    ) -> tuple[Floats, Floats]:
+        sample = slice(None, None, priors.size * len(expected) // _MOST_CLUES + 1)
+        clues = np.stack(list(stack.clues(priors[sample], tallies(chosen[sample]))))
+        truth = labels.take(chosen[sample]).to_dense()
+        weights = _fit_weights(clues, truth, emphasis[chosen[sample]], expected, dataset.multi_label)
+        return weights, stack.likelihoods(stack.clues(priors, tallies(chosen)), weights[:, None])
+
+    # Every text is new just once. It comes again as often as it has votes, but those are not independent.
+    new_weights, new = fit(held, by_text, without_text, repeats / text_votes, stack.new)
+    # The algorithm has learnt a seen text by heart, so it gets no say there.
+    no_say = np.full((len(repeated), labels.width), 0.5, np.float32)
+    seen_weights, seen = fit(repeated, no_say, without_vote, repeats / np.sqrt(text_votes), stack.seen)
+    return Stacked(
+        replace(stack, new=new_weights, seen=seen_weights),
+        new,
+        repeated,
+        seen,
+        (repeats / text_votes)[held],
+        has_fields(keys),
+        float(repeats[text_votes > 1].sum() / repeats.sum()),
+    )
+
+
+def _shares(labels: Rows, repeats: Floats) -> Floats:
+    """A category that has no examples counts as one of the usual size."""
+    votes = np.bincount(labels.columns, repeats[labels.owners], labels.width)
+    votes = np.where(votes > 0, votes, np.median(votes[votes > 0]))
+    shares: Floats = ((votes + 0.5) / (repeats.sum() + 1 + 0.5 * labels.width)).astype(np.float32)
+    return shares
+
+
+def _fit_weights(
+    clues: Floats, truth: Floats, emphasis: Floats, expected: Floats, multi_label: bool
+) -> Floats:
+    """From (clues, rows, categories). A negative one would read a row's label off the gap it left."""
+    weights, free = expected.copy(), np.ones(len(expected), bool)
+    while len(truth) and free.any():
+        penalty, start = _PULL * np.eye(free.sum()), expected[free].astype(float)
+        if multi_label:
+            features = clues[free].reshape(free.sum(), -1).T
+            weights[free] = fit_logistic(features, truth.ravel() > 0, penalty, start)
+        else:
+            targets = truth * (emphasis / emphasis.mean())[:, None].astype(np.float32)
+            weights[free] = fit_softmax(clues[free], targets, penalty, start)
+        if (weights >= 0).all():
+            break
+        free &= weights >= 0
+        weights[~free] = 0
+    return weights
