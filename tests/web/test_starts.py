@@ -161,3 +161,11 @@ def test_a_list_is_read_as_people_type_it(typed, meant):
 def test_a_bad_list_leaves_nothing_behind(client, categories, cause):
     assert cause in client.post("/classifiers", data={"categories": categories}).json["detail"]
     assert client.get("/classifiers").json == []
+
+
+def test_without_an_encoder_names_alone_say_why_they_cannot_answer(hub, client, piled):
+    hub.fault = "down"
+    reply = client.get(f"{C}/split")
+    assert (reply.status_code, "encoder" in reply.json["detail"]) == (503, True)
+    assert reply.json["detail"][:40] in client.get(f"{C}/split", headers=PAGE).text
+    assert len(client.get(f"{C}/review/uncategorised").json) == len(PILE)

@@ -1,7 +1,5 @@
 """How the pile splits into the categories."""
 
-from contextlib import suppress
-
 from flask import Blueprint, Response
 
 from ...errors import Unavailable
@@ -21,8 +19,10 @@ def split(classifier: Classifier, query: WaitQuery) -> Response:
 
     if not wants_html():
         return encoded(split_pile(trainer(classifier), wait=query.wait))
-    head, found = classifier.head, None
+    head, found, delay = classifier.head, None, None
     if head.trainable and head.uncategorised and (head.in_use or not job_queue(classifier).has_background):
-        with suppress(Unavailable):  # the page's status says why, and the page asks again
+        try:
             found = split_pile(trainer(classifier), wait=query.wait)
-    return respond(found, "split.html")
+        except Unavailable as error:  # the page asks again
+            delay = error.detail
+    return respond(found, "split.html", delay=delay)
