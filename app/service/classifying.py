@@ -16,6 +16,7 @@ from .answering import Answerer, People, conceal_source
 from .documents import check_length
 from .encoders import Encoders
 from .rules.editing import open_rulebook
+from .training.amending import amended_model
 from .training.trainer import Trainer
 
 if TYPE_CHECKING:
@@ -30,7 +31,9 @@ class Sorter:
 
     def __init__(self, classifier: Classifier, ref: ModelRef, encoders: Encoders) -> None:
         self.ref = ref
-        self.model = load_model(classifier, ref)
+        is_amended = classifier.head.corrections_since(ref) is not None
+        self.model = amended_model(classifier, ref, encoders) if is_amended else load_model(classifier, ref)
+        self._changes = classifier.head.changes if is_amended else ref.changes
         self.encode: Encode = encoders.encode
         self._classifier = classifier
 
@@ -47,7 +50,7 @@ class Sorter:
             said if head.pinned is None else None,
             open_rulebook(classifier),
         ).answer(documents, top, explain=explain)
-        number, pending = self.ref.number, head.changes - self.ref.changes
+        number, pending = self.ref.number, head.changes - self._changes
         for result in results:
             result.model, result.pending = number, pending
             if not people:
@@ -92,7 +95,7 @@ def _similar(trainer: Trainer, text: str, wait: bool) -> list[Similar]:
         found = audit.similar(load_model(classifier, ref), text, trainer.encoders.encode, 3 * _SIMILAR)
         return {int(rows[row, 0]): score for row, score in found}
 
-    similarity = trainer.with_findings(nearest, wait=wait)
+    similarity = trainer.with_findings(nearest, wait=wait and not classifier.head.amendable)
     documents = classifier.reading(lambda: list(Corpus(classifier).fetch(similarity)))
     names = classifier.head.taxonomy.names
     documents.sort(key=lambda document: -similarity[document.number])
