@@ -12,6 +12,7 @@ from ..text.tokens import Found
 from .verdicts import Opinions, Standing
 
 _CHUNK_SIMILARITIES = 2_000_000  # bounds memory
+_NEARLY = 0.05  # of similarity
 _LONG_WORD = 8  # letters; a longer one counts no more
 _RUN_OVERHANG = 3  # letters at the end of a word at which no long run starts
 
@@ -25,19 +26,35 @@ class Clue(IntEnum):
     NEAREST = 3  # its similarity to the nearest examples,
     NAMED = 4  # to the nearest name,
     OUTSIDER = 5  # and to the nearest everyday sentence or example of "none"
+    NONE_LEAD = 6  # by how much an example of "none" is nearer than any category, if it is or nearly is
 
 
-class Scope(Struct, frozen=True, kw_only=True, dict=True):
+class Outsiders(Struct, frozen=True, dict=True):
+    vectors: Ints  # (texts, dimensions), quantised: examples of "none", then everyday sentences
+    nones: int
+
+    @cached_property
+    def _vectors(self) -> Floats:
+        return self.vectors.astype(np.float32)
+
+    def similarities(self, vectors: Ints, are_own: bool) -> Floats:
+        """(2, vectors) to the nearest of all, and to the nearest example of "none"."""
+        nearest = np.empty((2, len(vectors)), np.float32)
+        for rows in batches(np.full(len(vectors), len(self.vectors)), _CHUNK_SIMILARITIES):
+            similarities = cosines(vectors[rows], self._vectors)
+            if are_own:
+                np.fill_diagonal(similarities[:, rows], -1)
+            nearest[:, rows] = similarities.max(axis=1), similarities[:, : self.nones].max(axis=1, initial=-1)
+        return nearest
+
+
+class Scope(Struct, frozen=True, kw_only=True):
     keyness: Floats | None  # (tokens + 1,) from 0 to 1; the last is for unknown words
     familiar_words_from: float
-    outsiders: Ints | None  # (sentences, dimensions), quantised
+    outsiders: Outsiders | None
     scope_weights: Floats  # (clues,)
     in_scope_from: float
     familiarity_weights: Floats  # (clues,)
-
-    @cached_property
-    def _outsiders(self) -> Floats | None:
-        return None if self.outsiders is None else self.outsiders.astype(np.float32)
 
     def word_clues(self, found: Found) -> Floats:
         if self.keyness is None:
@@ -45,13 +62,9 @@ class Scope(Struct, frozen=True, kw_only=True, dict=True):
         return mean_keyness(found, self.keyness)
 
     def assess(self, opinions: Opinions, word_clues: Floats) -> Standing:
-        clues = gather_clues(opinions, word_clues)
-        if opinions.encoded and self._outsiders is not None:
-            rows = opinions.encoded.rows
-            clues[rows, Clue.OUTSIDER] = nearest_similarities(opinions.encoded.vectors, self._outsiders)
-        standing = self.standing(clues)
+        standing = self.standing(gather_clues(opinions, word_clues, self.outsiders))
         if opinions.encoded:  # the words settled the other rows, and only familiar words do
-            is_settled = np.ones(len(clues), bool)
+            is_settled = np.ones(len(word_clues), bool)
             is_settled[opinions.encoded.rows] = False
             standing.in_scope[is_settled], standing.familiarity[is_settled] = True, np.inf
         return standing
@@ -67,17 +80,21 @@ def weigh(clues: Floats, weights: Floats) -> Floats:
     return sums
 
 
-def gather_clues(opinions: Opinions, word_clues: Floats) -> Floats:
-    """All but `Clue.OUTSIDER`."""
+def gather_clues(
+    opinions: Opinions, word_clues: Floats, outsiders: Outsiders | None, *, are_outsiders: bool = False
+) -> Floats:
+    """If the texts are the outsiders themselves, each is compared with the others."""
     clues = np.zeros((len(word_clues), len(Clue)), np.float32)
     best = opinions.likelihoods.max(axis=1).clip(1e-3, 1 - 1e-3)
-    clues[:, Clue.WORDS], clues[:, Clue.FIT], clues[:, Clue.ODDS] = (
-        word_clues,
-        opinions.fit,
-        np.log(best / (1 - best)),
-    )
+    clues[:, Clue.WORDS], clues[:, Clue.FIT] = word_clues, opinions.fit
+    clues[:, Clue.ODDS] = np.log(best / (1 - best))
     if encoded := opinions.encoded:
-        clues[encoded.rows, Clue.NEAREST], clues[encoded.rows, Clue.NAMED] = encoded.nearest, encoded.named
+        rows = encoded.rows
+        clues[rows, Clue.NEAREST], clues[rows, Clue.NAMED] = encoded.nearest, encoded.named
+        if outsiders and len(rows):
+            to_any, to_nones = outsiders.similarities(encoded.vectors, are_outsiders)
+            lead = to_nones - np.maximum(encoded.nearest, encoded.named)
+            clues[rows, Clue.OUTSIDER], clues[rows, Clue.NONE_LEAD] = to_any, np.maximum(lead + _NEARLY, 0)
     return clues
 
 
@@ -95,9 +112,3 @@ def mean_keyness(found: Found, keyness: Floats) -> Floats:
     # A text without words gives no reason for doubt here.
     means: Floats = np.divide(words.sums(sizes * by_word), totals, out=np.ones(len(totals)), where=totals > 0)
     return means.astype(np.float32)
-
-
-def nearest_similarities(vectors: Ints, others: Ints | Floats, rank: int = 1) -> Floats:
-    """Each vector's similarity to the nearest of the others or, for a `rank` of 2, the next nearest."""
-    chunks = batches(np.full(len(vectors), len(others)), _CHUNK_SIMILARITIES)
-    return np.concatenate([np.partition(cosines(vectors[rows], others), -rank)[:, -rank] for rows in chunks])

@@ -1,8 +1,4 @@
-"""Fits a `Scope` to held-out examples, to everyday sentences and examples of "none", and to spot checks.
-
-The weights were fitted once, to the training files of seven sets with some categories and other sets'
-texts as outsiders. Those for the best score are for each standard deviation of it.
-"""
+"""Fits a `Scope` to held-out examples, to everyday sentences and examples of "none", and to spot checks."""
 
 from typing import NamedTuple
 
@@ -10,15 +6,20 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from .calibration import fit_logistic
-from .out_of_scope import Clue, weigh
+from .out_of_scope import Clue, Outsiders, Scope, weigh
+from .thresholds import checked_threshold
 
+# Fitted once, to the training files of seven sets, with some of their categories and other sets' texts as
+# the outsiders. The weight of the best score is for each standard deviation of it.
 _BY_WORDS = {Clue.WORDS: 7.0, Clue.FIT: 1.1}
-_BY_EXAMPLES = {Clue.FIT: 1.4, Clue.NEAREST: 10.0, Clue.OUTSIDER: -5.0}
-_BY_NAMES = {Clue.FIT: 0.9, Clue.NAMED: 6.0, Clue.OUTSIDER: -2.0}
+_BY_EXAMPLES = {Clue.FIT: 1.4, Clue.NEAREST: 10.0, Clue.OUTSIDER: -5.0, Clue.NONE_LEAD: -40.0}
+_BY_NAMES = {Clue.FIT: 0.9, Clue.NEAREST: 4.0, Clue.NAMED: 6.0, Clue.OUTSIDER: -2.0, Clue.NONE_LEAD: -40.0}
+_NAMED_BELOW = 3  # examples; such a category is known mostly by its name
 
-FEWEST_HELD_OUT = 8  # with fewer, only the everyday sentences say where to cut
-FEWEST_CHECKED = 30  # answers of spot checks, for them to set the thresholds
 ALWAYS = -1e30  # a threshold that everything reaches
+FEWEST_HELD_OUT = 8  # with fewer, only the everyday sentences and the pile say where to cut
+_FEWEST_CHECKED = 30  # answers of spot checks, for them to set the thresholds
+_FEWEST_CHECKED_NONES = 3  # for them to say where the scope ends
 
 # By the number of held-out examples: the share of them that may be refused, and the share of those with a
 # likely answer that is too unusual to be sure. Few examples leave more of what lies near them uncovered, and
@@ -27,81 +28,153 @@ _EXAMPLES = (300, 750, 3_000)
 _REFUSED_SHARES = (0.02, 0.015, 0.008)
 _UNFAMILIAR_SHARES = (0.3, 0.07, 0.004)
 _LIKELY_ODDS = 2.2  # a likelihood of 0.9
-# Where examples stand far above everyday sentences, real texts are given some of the room between.
-# Words need more of it than embeddings, since one slip of the pen makes a word unknown.
-_EVERYDAY_REFUSED, _ROOMS = 0.8, (0.7, 0.35)
-_EVERYDAY_REFUSED_BY_NAMES = 0.3  # broad names, such as "travel", fit many everyday sentences
+
+# The share of outsiders that it is enough to refuse. Broad names, such as "travel", fit many everyday texts.
+_OUTSIDERS_REFUSED, _OUTSIDERS_REFUSED_BY_NAMES = 0.8, 0.3
+# Where examples stand far above the outsiders, real texts are given this much of the room between. Words
+# need more than embeddings, since one slip of the pen makes a word unknown.
+_ROOM_BY_WORDS, _ROOM_BY_MEANING = 0.7, 0.35
+# Words settle a text alone only if they are more familiar than this share of examples', and than this.
+_UNFAMILIAR_WORDS_SHARE, _LEAST_FAMILIAR_WORDS = 0.1, 0.4
+_NO_WORDS = 2.0  # are so familiar
 
 
-class Sample(NamedTuple):
-    """The clues of some texts, each from a model that had not learnt it."""
+class Clues(NamedTuple):
+    """(texts, clues) arrays, each from a model in which the text has had no part."""
 
-    inside: Floats  # (examples, clues)
-    everyday: Floats  # (sentences, clues)
-    pile: Floats  # (uncategorised texts, clues)
+    inside: Floats  # held-out examples
+    everyday: Floats
+    nones: Floats  # examples of "none"
+    pile: Floats  # some uncategorised texts, if there are too few held-out examples
+    keyness: Floats  # for the finished model, and so are
+    outsiders: Outsiders | None  # these, if it has an encoder
 
 
-class Cuts(NamedTuple):
+class Check(NamedTuple):
+    """The answers of spot checks: a random sample of the real texts."""
+
+    inside: Floats  # (texts, clues) of those that have a category
+    right: Flags  # for each of those, whether it was ranked first
+    nones: Floats  # (texts, clues)
+
+    @property
+    def is_enough(self) -> bool:
+        return len(self.inside) + len(self.nones) >= _FEWEST_CHECKED and len(self.inside) > 1
+
+
+class _Cut(NamedTuple):
     weights: Floats  # (clues,)
-    in_scope_from: float
-    familiar_from: float
+    threshold: float
 
 
-def cut_by_examples(sample: Sample, *, encoded: bool, named: bool) -> Cuts:
-    """`named` says that some categories are known mostly by their names."""
-    inside, everyday, pile = sample
-    if len(inside) < FEWEST_HELD_OUT:
-        weights = _weights(_BY_NAMES if encoded else _BY_WORDS, everyday)
-        weights[Clue.NEAREST] = weights[Clue.NAMED]
-        others = weigh(everyday, weights)
-        cut = np.quantile(others, _EVERYDAY_REFUSED_BY_NAMES) if encoded else ALWAYS
-        if len(pile):  # it shows how far above everyday sentences the real texts stand, if they do
-            bounds = np.quantile(others, [_EVERYDAY_REFUSED_BY_NAMES / 2, _EVERYDAY_REFUSED])
-            cut = np.clip(np.quantile(weigh(pile, weights), _REFUSED_SHARES[0]), *bounds)
-        return Cuts(weights, float(cut), ALWAYS)
+def fit_scope(clues: Clues, check: Check, sizes: Ints, targets: list[float]) -> tuple[Scope, list[float]]:
+    """Also the familiarity that a sure answer needs for each target. `sizes` are the categories'."""
+    scope, familiar_from = (
+        _cut_by_examples(clues, sizes) if len(clues.inside) >= FEWEST_HELD_OUT else _cut_by_names(clues)
+    )
+    familiarity, thresholds = scope.weights, [familiar_from] * len(targets)
+    words_from = _NO_WORDS
+    if len(clues.inside):
+        words_from = max(
+            float(np.quantile(clues.inside[:, Clue.WORDS], _UNFAMILIAR_WORDS_SHARE)), _LEAST_FAMILIAR_WORDS
+        )
 
-    weights = _weights(_BY_WORDS if not encoded else _BY_NAMES if named else _BY_EXAMPLES, inside)
-    if named:
-        weights[Clue.NEAREST] = weights[Clue.NAMED] / 2
-    own, others = weigh(inside, weights), weigh(everyday, weights)
-    lowest = low_quantile(own, float(np.interp(len(own), _EXAMPLES, _REFUSED_SHARES)))
-    refused = float(np.quantile(others, _EVERYDAY_REFUSED_BY_NAMES if named else _EVERYDAY_REFUSED))
-    is_likely = inside[:, Clue.ODDS] >= _LIKELY_ODDS
+    if check.is_enough:
+        both, right = (
+            np.vstack([check.inside, check.nones]),
+            np.append(check.right, np.zeros(len(check.nones), bool)),
+        )
+        familiarity, even = _fit_odds(both, right, scope.weights)
+        odds = weigh(both, familiarity) - even
+        thresholds = [checked_threshold(odds, right, target) + even for target in targets]
+        if len(check.nones) >= _FEWEST_CHECKED_NONES:
+            # A text is refused if it is likelier to fit no category than to be given the right one.
+            decisive = np.vstack([check.inside[check.right], check.nones])
+            scope = _fit_odds(decisive, np.arange(len(decisive)) < check.right.sum(), scope.weights)
+            words_from = _NO_WORDS  # near misses are common, and words cannot tell them
+        else:
+            lowest = _low_quantile(weigh(check.inside, scope.weights), _REFUSED_SHARES[0])
+            scope = scope._replace(threshold=min(scope.threshold, lowest))
+
+    return Scope(
+        keyness=clues.keyness,
+        familiar_words_from=words_from,
+        outsiders=clues.outsiders,
+        scope_weights=scope.weights,
+        in_scope_from=scope.threshold,
+        familiarity_weights=familiarity,
+    ), thresholds
+
+
+def measure_keyness(inside: Ints, examples: int, outside: Floats) -> Floats:
+    """Near 1 for a token that only examples have, and 0 for one that none has.
+
+    `inside` counts the examples that have each token, and `outside` is the share of outsiders that do.
+    """
+    keyness = inside / (inside + 1 + outside * examples)
+    return np.append(keyness, 0).astype(np.float16)
+
+
+def _cut_by_examples(clues: Clues, sizes: Ints) -> tuple[_Cut, float]:
+    """Where the scope ends, and where familiar texts begin."""
+    encoded = clues.outsiders is not None
+    named = encoded and np.quantile(sizes, 0.1, method="lower") < _NAMED_BELOW
+    weights = _weights(_BY_NAMES if named else _BY_EXAMPLES if encoded else _BY_WORDS, clues.inside)
+    own = weigh(clues.inside, weights)
+
+    lowest = _low_quantile(own, float(np.interp(len(own), _EXAMPLES, _REFUSED_SHARES)))
+    share = _OUTSIDERS_REFUSED_BY_NAMES if named else _OUTSIDERS_REFUSED
+    enough = max(
+        float(np.quantile(weigh(each, weights), share)) for each in (clues.everyday, clues.nones) if len(each)
+    )
+    room = max(lowest - enough, 0) * (_ROOM_BY_MEANING if encoded else _ROOM_BY_WORDS)
+
+    is_likely = clues.inside[:, Clue.ODDS] >= _LIKELY_ODDS
     likely = own[is_likely] if is_likely.sum() >= FEWEST_HELD_OUT else own
-    usual = low_quantile(likely, float(np.interp(len(own), _EXAMPLES, _UNFAMILIAR_SHARES)))
-    return Cuts(weights, min(lowest, lowest - _ROOMS[encoded] * (lowest - refused)), usual)
+    return _Cut(weights, lowest - room), _low_quantile(
+        likely, float(np.interp(len(own), _EXAMPLES, _UNFAMILIAR_SHARES))
+    )
 
 
-def low_quantile(values: Floats, share: float) -> float:
+def _cut_by_names(clues: Clues) -> tuple[_Cut, float]:
+    """The same with next to nothing held out, when no answer is sure anyway."""
+    if clues.outsiders is None:
+        return _Cut(_weights(_BY_WORDS, clues.everyday), ALWAYS), ALWAYS
+    weights = _weights(_BY_NAMES, clues.everyday)
+    everyday = weigh(clues.everyday, weights)
+    cut = np.quantile(everyday, _OUTSIDERS_REFUSED_BY_NAMES)
+    if len(clues.pile):  # it shows how far above everyday sentences the real texts stand, if they do
+        bounds = np.quantile(everyday, [_OUTSIDERS_REFUSED_BY_NAMES / 2, _OUTSIDERS_REFUSED])
+        cut = np.clip(np.quantile(weigh(clues.pile, weights), _REFUSED_SHARES[0]), *bounds)
+    return _Cut(weights, float(cut)), ALWAYS
+
+
+def _fit_odds(clues: Floats, outcomes: Flags, usual: Floats) -> _Cut:
+    """Weights that give the log odds of an outcome, and the sum at which the odds are even.
+
+    A hundred answers cannot fit every weight, so they only correct the `usual` ones.
+    """
+    free = [Clue.ODDS, Clue.WORDS, Clue.OUTSIDER, Clue.NONE_LEAD]
+    directions = np.vstack([usual, np.eye(len(Clue))[free]])  # (features, clues)
+    spreads, centre = (clues @ directions.T).std(axis=0), clues.mean(axis=0)
+    directions *= np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 1e-4)[:, None]
+    features = np.column_stack([(clues - centre) @ directions.T, np.ones(len(clues))])
+    # For the usual sum, each free clue and the offset: the weight expected, and how firmly.
+    expected, firmness = np.array([1.5, 1, 0, 0, 0, 0]), np.array([1, 1, 3, 3, 3, 0.05])
+    fitted = fit_logistic(features, outcomes, np.diag(firmness), expected)
+    weights = fitted[:-1] @ directions
+    return _Cut(weights.astype(np.float32), float(centre @ weights - fitted[-1]))
+
+
+def _low_quantile(values: Floats, share: float) -> float:
     """A sample that is too small to reach so far down is taken to have a normal distribution."""
+    seen = float(np.quantile(values, share))
     if len(values) * share >= 2:
-        return float(np.quantile(values, share))
+        return seen
     from statistics import NormalDist
 
     spread = float(values.std(ddof=1)) * (1 + 1 / len(values)) ** 0.5
-    return min(float(values.mean()) + NormalDist().inv_cdf(share) * spread, float(np.quantile(values, share)))
-
-
-def fit_odds(clues: Floats, outcomes: Flags, weights: Floats) -> tuple[Floats, float]:
-    """Weights and an offset that give the logarithm of the odds of an outcome.
-
-    A hundred answers cannot fit every weight, so they only correct those that usually serve.
-    """
-    free = [Clue.ODDS, Clue.WORDS, Clue.OUTSIDER]
-    directions = np.vstack([weights, np.eye(len(Clue))[free]])  # (features, clues)
-    centre, spreads = clues.mean(axis=0), (clues @ directions.T).std(axis=0) + 1e-6
-    directions /= spreads[:, None]
-    features = np.column_stack([(clues - centre) @ directions.T, np.ones(len(clues))])
-    expected, firmness = np.array([1.5, 1.0, 0, 0, 0]), np.array([1, 1, 3, 3, 0.05])
-    fitted = fit_logistic(features, outcomes, np.diag(firmness), expected)
-    combined = fitted[:-1] @ directions
-    return combined.astype(np.float32), float(fitted[-1] - centre @ combined)
-
-
-def measure_keyness(inside: Ints, examples: int, outside: Ints, outsiders: int) -> Floats:
-    """From how many examples and outsiders have each token: near 1 if only examples do, 0 if none does."""
-    keyness = inside / (inside + 1 + outside * (max(examples, 1) / outsiders))
-    return np.append(keyness, 0).astype(np.float16)
+    return min(float(values.mean()) + NormalDist().inv_cdf(share) * spread, seen)
 
 
 def _weights(table: dict[Clue, float], clues: Floats) -> Floats:

@@ -63,7 +63,7 @@ def is_foreign(text: str) -> bool:
     words = _WORD.findall(start)
     english = sum(word in _ENGLISH for word in words)
     others = len(set(words) & _NOT_ENGLISH) + sum(not word.isascii() for word in words)
-    return others > english + (start.isascii() or len(words) > 3 * others)
+    return others > max(english, start.isascii() or len(words) > 3 * others)
 
 
 def is_english(texts: Sequence[str]) -> bool:

@@ -1,14 +1,13 @@
 """Sets held-out examples beside outsiders: everyday sentences, and a person's examples of "none"."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from ..algorithms.protocol import Batch, Fitted, Predictor
-from ..arrays import Flags, Floats, Ints
-from ..decisions.out_of_scope import Clue, gather_clues, mean_keyness, nearest_similarities
-from ..decisions.scope_fitting import FEWEST_HELD_OUT, measure_keyness
+from ..arrays import Floats, Ints
+from ..decisions.out_of_scope import Outsiders, gather_clues, mean_keyness
+from ..decisions.scope_fitting import FEWEST_HELD_OUT, Clues, measure_keyness
 from ..decisions.verdicts import Opinions
 from ..encoders import Encode
 from ..fitting.folds import FOLDS
@@ -18,67 +17,57 @@ from ..text.tokens import Found
 from ..text.vocabulary import Vocabulary
 from .preparation import Prepared
 
-_MAX_OUTSIDERS = 5_000  # that are kept in a model; each is compared with every text
 _PILE_SAMPLE = 500
+_IMAGINED_NONES = 3  # so that the first example does not condemn each of its words
 
 
-class Clues(NamedTuple):
-    """The clues of each text, none of which the text has had a part in."""
-
-    inside: Floats  # (held-out examples, clues)
-    everyday: Floats  # (everyday sentences, clues)
-    outsiders: Floats  # (examples of "none", clues)
-    pile: Floats  # (some uncategorised texts, clues), if there are too few held-out examples
-    outsider_is_sampled: Flags
-    outsider_opinions: Opinions
-    keyness: Floats  # for the finished model
-    vectors: Ints | None  # of the everyday sentences and the examples of "none"
-
-
-def gather_held_out_clues(prepared: Prepared, fitted: Fitted, encode: Encode) -> Clues:
+def gather_held_out_clues(prepared: Prepared, fitted: Fitted, encode: Encode) -> tuple[Clues, Opinions]:
+    """Also the opinions of the examples of "none"."""
     dataset, vocabulary = prepared.dataset, prepared.dataset.vocabulary
-    nones = prepared.outsiders.take(range(min(len(prepared.outsiders.texts), _MAX_OUTSIDERS)))
+    nones = prepared.nones
     texts, own = [*prepared.quotes.readable(nones.texts), *BACKGROUND], slice(0, len(nones.texts))
     found, counts, opinions = _read(texts, vocabulary, fitted.predictor, encode)
 
-    examples, inside, outside = dataset.labels.height, dataset.counts.column_counts(), counts.column_counts()
-    held_words, held_folds = np.zeros(len(fitted.held), np.float32), dataset.folds[fitted.held]
+    encoded = opinions.encoded
+    outsiders = Outsiders(encoded.vectors, int((encoded.rows < own.stop).sum())) if encoded else None
+    held_words, outside_words, keyness = _word_clues(prepared, fitted.held, found, counts, own.stop)
+    outside = gather_clues(opinions, outside_words, outsiders, are_outsiders=True)
+    pile = dataset.pile[:_PILE_SAMPLE] if encoded and len(fitted.held) < FEWEST_HELD_OUT else ()
+    of_pile = _read(pile, vocabulary, fitted.predictor, encode)[2] if pile else opinions.part(slice(0))
+    return Clues(
+        inside=gather_clues(fitted.opinions, held_words, outsiders),
+        everyday=outside[own.stop :],
+        nones=outside[own],
+        pile=gather_clues(of_pile, np.zeros(len(pile), np.float32), outsiders),
+        keyness=keyness,
+        outsiders=outsiders,
+    ), opinions.part(own)
+
+
+def _word_clues(
+    prepared: Prepared, held: Ints, found: Found, counts: Rows, nones: int
+) -> tuple[Floats, Floats, Floats]:
+    """Those of the held rows and of the outsiders, each without its own fold, and the keyness from all."""
+    dataset = prepared.dataset
+    examples, inside = dataset.labels.height, dataset.counts.column_counts()
+    # A person's few examples of "none" count as much as all the everyday sentences together.
+    shares = np.where(np.arange(counts.height) < nones, 1 / (nones + _IMAGINED_NONES), 1 / len(BACKGROUND))
+
+    def rates(rows: Ints) -> Floats:
+        part = counts.take(rows)
+        return np.bincount(part.columns, shares[rows].repeat(part.lengths), counts.width).astype(np.float64)
+
+    outside, held_folds = rates(np.arange(counts.height)), dataset.folds[held]
+    of_held, of_outsiders = np.zeros(len(held), np.float32), np.zeros(counts.height, np.float32)
     for fold in np.unique(held_folds):
         rows, places = np.flatnonzero(dataset.folds == fold), np.flatnonzero(held_folds == fold)
         others = inside - dataset.counts.take(rows).column_counts()
-        keyness = measure_keyness(others, examples - len(rows), outside, len(texts))
-        held_words[places] = mean_keyness(prepared.found.take(fitted.held[places]), keyness)
-    outside_words = np.zeros(len(texts), np.float32)
-    for rows in (np.arange(fold, len(texts), FOLDS) for fold in range(FOLDS)):
-        others = outside - counts.take(rows).column_counts()
-        keyness = measure_keyness(inside, examples, others, len(texts) - len(rows))
-        outside_words[rows] = mean_keyness(found.take(rows), keyness)
-
-    held_clues, outside_clues = (
-        gather_clues(fitted.opinions, held_words),
-        gather_clues(opinions, outside_words),
-    )
-    vectors, pile_clues = opinions.encoded.vectors if opinions.encoded else None, held_clues[:0]
-    if vectors is not None and fitted.opinions.encoded:
-        held_clues[:, Clue.OUTSIDER] = nearest_similarities(fitted.opinions.encoded.vectors, vectors)
-        outside_clues[:, Clue.OUTSIDER] = nearest_similarities(
-            vectors, vectors, rank=2
-        )  # the first is itself
-        if dataset.pile and len(fitted.held) < FEWEST_HELD_OUT:
-            _, _, piled = _read(dataset.pile[:_PILE_SAMPLE], vocabulary, fitted.predictor, encode)
-            assert piled.encoded is not None
-            pile_clues = gather_clues(piled, np.zeros(len(piled.fit), np.float32))
-            pile_clues[:, Clue.OUTSIDER] = nearest_similarities(piled.encoded.vectors, vectors)
-    return Clues(
-        pile=pile_clues,
-        inside=held_clues,
-        everyday=outside_clues[own.stop :],
-        outsiders=outside_clues[own],
-        outsider_is_sampled=np.array(nones.sampled or [False] * own.stop, bool),
-        outsider_opinions=opinions.part(own),
-        keyness=measure_keyness(inside, examples, outside, len(texts)),
-        vectors=vectors,
-    )
+        keyness = measure_keyness(others, examples - len(rows), outside)
+        of_held[places] = mean_keyness(prepared.found.take(held[places]), keyness)
+    for rows in (np.arange(fold, counts.height, FOLDS) for fold in range(FOLDS)):
+        keyness = measure_keyness(inside, examples, outside - rates(rows))
+        of_outsiders[rows] = mean_keyness(found.take(rows), keyness)
+    return of_held, of_outsiders, measure_keyness(inside, examples, outside)
 
 
 def _read(

@@ -21,12 +21,14 @@ from ..text.vocabulary import learn_vocabulary
 from .pile import sample_pile
 from .quotes import choose_quotes
 
+_MOST_NONES = 5_000  # examples of "none" that a model keeps; each is compared with every text
+
 
 class Prepared(NamedTuple):
     dataset: Dataset
     origins: Ints  # for each of its rows, the row in the examples as they were given
     sampled: Ints  # its rows that come from spot checks
-    outsiders: Examples  # those of "none of the categories"
+    nones: Examples  # those of "none of the categories"
     found: Found  # the tokens of its texts
     top_terms: dict[str, list[str]]
     quotes: Quotes
@@ -71,12 +73,12 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
         repeats=np.array(examples.repeats, np.float32) if examples.repeats else None,
         fields=examples.fields,
     )
-    outsiders = given.examples.take([row for row in order if not given.examples.categories[row]])
+    nones = given.examples.take([row for row in order if not given.examples.categories[row]][:_MOST_NONES])
     return Prepared(
         dataset,
         np.array(origins, np.intp),
         sampled,
-        outsiders,
+        nones,
         found._replace(layers=[]),
         dict(zip(categories, terms, strict=True)),
         quotes,

@@ -12,18 +12,20 @@ from ..arrays import Floats
 from ..encoders import Encode
 from ..fitting.dataset import Dataset
 from ..rows import Rows
+from ..text.languages import is_english
 from .conclusion import Trained, conclude
-from .encoder_choice import choose_encoders
+from .encoder_choice import Choice, choose_encoder
 from .preparation import Prepared
 
 _SEMANTIC = "semantic"
 _WORDS_ALONE = "It learns from words alone"
 _STILL_TRYING = f"{_WORDS_ALONE} for now, while Sortwell tries whether the meaning of sentences helps."
 _NO_GAIN = f"{_WORDS_ALONE}: adding the meaning of sentences did not do clearly better on held-out examples."
+_NO_ENCODER = f"{_WORDS_ALONE}, because no encoder that reads meaning is available."
 _NO_MISTAKES = f"{_WORDS_ALONE}, which leaves almost no mistakes on held-out examples."
 
 _FAULTLESS = 0.995
-# With fewer held-out examples, the choice that is best on average beat choosing on them.
+# With fewer held-out examples, chance would decide, so it takes the choice that is best on average.
 _FEWEST_TO_CHOOSE_ON = 250
 _FEWEST_FAULTLESS = 400
 _SAME_ACCURACY = 0.001
@@ -33,61 +35,56 @@ _LEAST_GAIN = 0.015  # of the words' squared error; less is not worth the encode
 def select_model(prepared: Prepared, encode: Encode) -> Iterator[Trained]:
     """A quick model first, if there is one that a better one may replace."""
     dataset = prepared.dataset
-    name = dataset.settings.algorithm
-    if name != "auto":
-        yield (
-            _fit_with_meaning(prepared, name, encode)[1]
-            if find_algorithm(name).unsupervised
-            else _fit(prepared, name, encode)[1]
-        )
-        return
-    sizes = dataset.labels.column_counts()
-    if np.count_nonzero(sizes) < 2:
-        yield _fit_with_meaning(prepared, _SEMANTIC, encode)[1]
-        return
+    name, sizes = dataset.settings.algorithm, dataset.labels.column_counts()
+    if name == "auto" and np.count_nonzero(sizes) >= 2:
+        yield from _words_then_meaning(prepared, encode)
+    elif name in ("auto", _SEMANTIC):
+        yield _fit(prepared, _SEMANTIC, encode, choose_encoder(dataset, encode))[1]
+    else:
+        yield _fit(prepared, name, encode)[1]
 
+
+def _words_then_meaning(prepared: Prepared, encode: Encode) -> Iterator[Trained]:
+    dataset = prepared.dataset
     by_words, quick = _fit(prepared, QUICKEST, encode)
-    judged = len(by_words.held)
-    # Only an encoder can give a category that has no example.
-    can_choose = bool(sizes.all()) and judged >= _FEWEST_TO_CHOOSE_ON and not dataset.settings.encoder
-    if can_choose and judged >= _FEWEST_FAULTLESS and (quick.report.accuracy or 0) >= _FAULTLESS:
+    may_keep_words = len(by_words.held) >= _FEWEST_TO_CHOOSE_ON and not _needs_encoder(dataset)
+    if (
+        may_keep_words
+        and len(by_words.held) >= _FEWEST_FAULTLESS
+        and (quick.report.accuracy or 0) >= _FAULTLESS
+    ):
         yield quick.explained(_NO_MISTAKES)
         return
     yield replace(quick.explained(_STILL_TRYING), final=False)
     try:
-        by_both, slow = _fit_with_meaning(prepared, _SEMANTIC, encode, only_if_promising=can_choose)
+        choice = choose_encoder(dataset, encode)
+        if may_keep_words and not choice.promising:
+            yield quick.explained(_NO_GAIN)
+            return
+        by_both, slow = _fit(prepared, _SEMANTIC, encode, choice)
     except Unavailable as error:
-        yield quick.explained(
-            f"{_WORDS_ALONE}, because no encoder that reads meaning is available. {error.detail}"
-        )
-    except _Unpromising:
-        yield quick.explained(_NO_GAIN)
+        yield quick.explained(f"{_NO_ENCODER} {error.detail}")
     else:
-        yield _better(dataset, by_both, slow, quick) if can_choose else slow
+        yield _better(dataset, by_both, slow, quick) if may_keep_words else slow
 
 
-class _Unpromising(Exception):
-    """No encoder did well on a sample."""
+def _needs_encoder(dataset: Dataset) -> bool:
+    """For a category with no example, for a pile in another language than the examples, or as it is set."""
+    is_pile_foreign = not dataset.english and is_english(dataset.texts)
+    return not dataset.labels.column_counts().all() or is_pile_foreign or bool(dataset.settings.encoder)
 
 
-def _fit(prepared: Prepared, name: str, encode: Encode, encoder: str | None = None) -> tuple[Fitted, Trained]:
-    algorithm, dataset = find_algorithm(name), prepared.dataset._replace(encoder=encoder)
+def _fit(
+    prepared: Prepared, name: str, encode: Encode, choice: Choice | None = None
+) -> tuple[Fitted, Trained]:
+    algorithm, dataset = find_algorithm(name), prepared.dataset
     if not algorithm.unsupervised:
         dataset = dataset.keep_categories(dataset.labels.column_counts() > 0)
+    if choice:
+        dataset = dataset._replace(encoder=choice.encoder)
     fitted = algorithm.fit(dataset, encode)
-    return fitted, conclude(prepared._replace(dataset=dataset), name, fitted, encode).explained(
-        algorithm.description
-    )
-
-
-def _fit_with_meaning(
-    prepared: Prepared, name: str, encode: Encode, *, only_if_promising: bool = False
-) -> tuple[Fitted, Trained]:
-    choice = choose_encoders(prepared.dataset, encode)
-    if only_if_promising and not choice.promising:
-        raise _Unpromising
-    fitted, trained = _fit(prepared, name, encode, choice.encoder)
-    return fitted, trained.explained(f"{_sources(prepared.dataset)} {choice.reason}")
+    reason = f"{_sources(dataset)} {choice.reason}" if choice else algorithm.description
+    return fitted, conclude(prepared._replace(dataset=dataset), name, fitted, encode).explained(reason)
 
 
 def _sources(dataset: Dataset) -> str:
