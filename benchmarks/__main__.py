@@ -1,6 +1,7 @@
 """The benchmark command."""
 
 import compileall
+import os
 import sys
 import tempfile
 import time
@@ -13,12 +14,18 @@ import click
 
 from .bench import Bench
 from .machine import describe_machine
-from .sections import accuracy, features, load, speed, themes, trust
+from .processes import SORTWELL, run
+from .sections import accuracy, checks, features, few, load, mail, piles, speed, themes, trust
 from .stores import isolate
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "accuracy": accuracy.report,
     "trust": trust.report,
+    "names": few.report_names,
+    "piles": piles.report,
+    "examples": few.report_examples,
+    "checks": checks.report,
+    "mail": mail.report,
     "themes": themes.report,
     "speed": speed.report,
     "features": features.report,
@@ -33,14 +40,26 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "--set",
     "sets",
     multiple=True,
-    type=click.Choice(list(dict.fromkeys([*accuracy.TARGETS, *accuracy.OTHER_SETS, *themes.TARGETS]))),
-    help="Use only this data set. Repeat for several.",
+    metavar="PATTERN",
+    help="Use only these sets, such as 'sib-*'. May be repeated.",
+)
+@click.option(
+    "--without",
+    multiple=True,
+    metavar="PATTERN",
+    help="Leave out sets or peers, such as '20news@0+pile', 'SetFit' or '*SVM on cooking'. May be repeated.",
 )
 @click.option("--repeats", type=click.IntRange(1, 7), default=3, show_default=True, help="Of each quick job.")
 @click.option("--load-seconds", type=click.IntRange(1, 3600), default=300, show_default=True)
 @click.option("--quick", is_flag=True, help="Shrink every input, to see that the benchmark itself works.")
 def main(
-    data: Path, sections: tuple[str, ...], sets: tuple[str, ...], repeats: int, load_seconds: int, quick: bool
+    data: Path,
+    sections: tuple[str, ...],
+    sets: tuple[str, ...],
+    without: tuple[str, ...],
+    repeats: int,
+    load_seconds: int,
+    quick: bool,
 ) -> None:
     """Measure Sortwell beside its peers, and print Markdown tables: all sections, or those named.
 
@@ -55,7 +74,9 @@ def main(
     )
     with ExitStack() as cleanup:
         scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-        bench = Bench(data, scratch, cleanup, sets, repeats, load_seconds, quick)
+        bench = Bench(data, scratch, cleanup, sets, without, repeats, load_seconds, quick)
+        if "SORTWELL_ENCODER" not in os.environ:
+            run([SORTWELL, "encoders", "fetch"], bench.folder)  # so that no download is timed
         failed = [name for name in sections or SECTIONS if not _completes(name, bench)]
     if failed:
         raise click.ClickException(f"These sections did not finish: {', '.join(failed)}.")

@@ -1,6 +1,7 @@
 """The labelled sets of a data folder, and small ones cut from its spreadsheets."""
 
 import csv
+import json
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -57,14 +58,39 @@ def source_of(folder: Path, name: str) -> Path:
 
 
 def load_split(folder: Path, name: str) -> Split:
-    """`NAME@10` is the first ten training rows of each label, with all the test rows."""
-    whole, _, each = name.partition("@")
+    """`NAME@10` is the first ten training rows of each label, with all the test rows.
+
+    `NAME@10+pile` also has the other training rows, without their labels.
+    """
+    whole, _, each = name.removesuffix("+pile").partition("@")
     source = source_of(folder, name)
     if whole in _CUT_FROM:
         train, test = _cut(_CUT_FROM[whole][1](source))
     else:
         train, test = (read_rows(source / f"{part}.jsonl.gz") for part in Split._fields)
-    return Split(_first_of_each_label(train, int(each)) if each else train, test)
+    examples, rest = _first_of_each_label(train, int(each)) if each else (train, [])
+    return Split(examples + unlabelled(rest) if name.endswith("+pile") else examples, test)
+
+
+def descriptions_of(folder: Path, name: str) -> dict[str, str]:
+    """The categories of `NAME@0`, which has no examples. They are described if the set has a `names.json`."""
+    whole, _, each = name.removesuffix("+pile").partition("@")
+    if each != "0":
+        return {}
+    file = source_of(folder, name) / "names.json"
+    described = json.loads(file.read_bytes()) if file.exists() else {}
+    labels = {label for row in load_split(folder, whole).train for label in row["labels"]}
+    return {label: described.get(label, "") for label in sorted(labels)}
+
+
+def off_topic_rows(folder: Path) -> list[Row]:
+    """The rows of `clinc` that fit no category, if the folder has that set."""
+    tests = load_split(folder, "clinc").test if source_of(folder, "clinc").exists() else []
+    return [row for row in tests if not row["labels"]]
+
+
+def unlabelled(rows: list[Row]) -> list[Row]:
+    return [row | {"labels": []} for row in rows]
 
 
 def _cut(labelled: Labelled) -> Split:
@@ -77,11 +103,11 @@ def _cut(labelled: Labelled) -> Split:
     return Split(rows[tested:], rows[:tested])
 
 
-def _first_of_each_label(rows: list[Row], count: int) -> list[Row]:
+def _first_of_each_label(rows: list[Row], count: int) -> tuple[list[Row], list[Row]]:
+    """Those rows, and the rest."""
     seen: Counter[str] = Counter()
-    kept = []
+    first, rest = list[Row](), list[Row]()
     for row in rows:
         seen.update(row["labels"])
-        if seen[row["labels"][0]] <= count:
-            kept.append(row)
-    return kept
+        (first if seen[row["labels"][0]] <= count else rest).append(row)
+    return first, rest

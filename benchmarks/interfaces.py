@@ -1,6 +1,7 @@
 """The requests by which a script, and by which a browser, uses each feature."""
 
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -48,6 +49,32 @@ class Api:
 
     def get(self, id: str, path: str) -> None:
         self.client.request("GET", f"/classifiers/{id}/{path}")
+
+    def read(self, id: str, path: str) -> Any:
+        return self.client.request("GET", f"/classifiers/{id}/{path}").json()
+
+    def results(self, id: str, texts: list[str]) -> Any:
+        return self.client.request("POST", f"/classifiers/{id}/classify?top=1", json_body(texts)).json()
+
+    def pin(self, id: str) -> None:
+        [result] = self.results(id, ["Which model answers?"])
+        self.client.request("PUT", f"/classifiers/{id}/pin", json_body({"model": result["model"]}))
+
+    def draw_check(self, id: str, size: int, seed: int = 0) -> Any:
+        body = json_body({"size": size, "seed": seed})
+        return self.client.request("POST", f"/classifiers/{id}/checks", body).json()
+
+    def answer_check(self, check: Row, labels: Mapping[str, list[str] | None]) -> Any:
+        """Gives each document the labels of its text, and returns the check's figures."""
+        answers = [
+            {"id": each["id"], "categories": labels[each["text"].strip()]} for each in check["documents"]
+        ]
+        return self.client.request("PUT", check["href"], json_body({"answers": answers})).json()
+
+    def take_back(self, check: Row) -> None:
+        """Puts the check's documents back in the pile, and deletes it."""
+        self.answer_check(check, {each["text"].strip(): None for each in check["documents"]})
+        self.client.request("DELETE", check["href"])
 
     def _post(self, id: str, path: str, body: Body | None = None) -> Reply:
         return self.client.request("POST", f"/classifiers/{id}/{path}", body)

@@ -20,6 +20,7 @@ Variables = dict[str, str]
 CHECKOUT = Path(__file__).parents[1]
 SORTWELL = Path(sys.executable).with_name("sortwell")
 PEERS_PYTHON = "SORTWELL_PEERS_PYTHON"  # the variable that names a Python with torch, setfit and bertopic
+RELEASED_PROGRAMS = "SORTWELL_RELEASED"  # and the one that names the folder of the last release's `sortwell`
 _STOPWATCH = (sys.executable, "-S", Path(__file__).parent / "programs" / "stopwatch.py")
 _SAMPLE_SECONDS = 0.02
 

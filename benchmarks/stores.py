@@ -7,17 +7,18 @@ from contextlib import contextmanager
 
 from tests.support import servers
 
-from .processes import Variables
+from .processes import PEERS_PYTHON, RELEASED_PROGRAMS, Variables
 
 FOLDER, S3, MARIADB, MONGODB = KINDS = ("Folder", "S3 (MinIO)", "MariaDB", "MongoDB")
 
 
 def isolate() -> None:
     """Keeps the user's own stores and accounts out of this process and its children."""
+    kept = ("SORTWELL_ENCODER", PEERS_PYTHON, RELEASED_PROGRAMS)
     for name in list(os.environ):
-        if name.startswith(("AWS_", "SORTWELL_")) and name != "SORTWELL_ENCODER":
+        if name.startswith(("AWS_", "SORTWELL_")) and name not in kept:
             del os.environ[name]
-    os.environ.update(servers.NO_AWS)
+    os.environ.update(servers.NO_AWS, ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 
 @contextmanager

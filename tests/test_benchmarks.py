@@ -15,7 +15,7 @@ from benchmarks.bench import Bench
 from benchmarks.formats import FORMATS
 from benchmarks.generated import Shape, generate
 from benchmarks.processes import CHECKOUT, Cost, Failed, median, run
-from benchmarks.sections.accuracy import score_answers
+from benchmarks.scores import f1_scores, share_right
 from benchmarks.sections.features import make_material
 from benchmarks.sections.themes import mutual_information
 from benchmarks.sections.trust import Answer, calibration_error
@@ -43,7 +43,7 @@ def test_the_command_prints_a_row_for_each_set_that_the_folder_has(tmp_path):
     rows = [line.strip("| ").split(" | ") for line in output.splitlines() if line.startswith("| ")]
     accuracy, trust = (cells for first, *cells in rows if first == "`banking77`")
     assert all(float(figure) > 50 for figure in accuracy[:4])  # chance is a third
-    assert trust[3] == "0.0% (≤ 2.0%)"
+    assert trust[3] == "0.0% (≤ 5.0%)"
     assert [cells for first, *cells in rows if first.startswith("Errors in")] == [["0", "0", "yes"]]
     assert "`sms`" not in output
 
@@ -75,7 +75,7 @@ def test_each_generated_format_holds_the_documents(title):
 def test_scores_leave_out_rows_with_no_label():
     tests = [{"labels": labels} for labels in (["a"], ["a"], ["b"], [])]
     answers = [{"labels": labels} for labels in (["a"], ["b"], ["b"], ["a"])]
-    assert score_answers(tests, answers, multi_label=False) == (66.7,)
+    assert share_right(tests, answers) == 66.7
 
 
 def test_rows_with_no_theme_are_not_one_theme():
@@ -87,7 +87,7 @@ def test_rows_with_no_theme_are_not_one_theme():
 def test_micro_and_macro_f1():
     tests = [{"labels": ["a", "b"]}, {"labels": ["a"]}]
     answers = [{"labels": ["a"]}, {"labels": ["a", "c", "d"]}]
-    assert score_answers(tests, answers, multi_label=True) == (57.1, 50.0)
+    assert f1_scores(tests, answers) == (57.1, 50.0)
 
 
 def test_errors_of_calibration_cancel_within_a_bin_but_not_between_bins():

@@ -8,17 +8,17 @@ from typing import Any
 from unittest.mock import patch
 
 from app.cli import main
-from app.engine.encoders.minilm import MiniLM as Encoder
+from app.service.encoders import Encoders
 
-encode = Encoder.encode
+encode = Encoders.encode
 
 
-def logged(encoder: Encoder, texts: Sequence[str]) -> Any:
+def logged(encoders: Encoders, name: str, texts: Sequence[str]) -> Any:
     with Path(sys.argv[1]).open("a") as log:
-        log.writelines(json.dumps({"text": text}) + "\n" for text in texts)
-    return encode(encoder, texts)
+        log.writelines(json.dumps({"encoder": name, "text": text}) + "\n" for text in texts)
+    return encode(encoders, name, texts)
 
 
 if __name__ == "__main__":
-    with patch.object(Encoder, "encode", logged):
+    with patch.object(Encoders, "encode", logged):
         main(sys.argv[2:])

@@ -1,28 +1,31 @@
-"""Accuracy on test files, beside the peers and against the targets."""
+"""Accuracy on test files, beside the peers and the last release."""
 
-from collections import Counter
-from statistics import mean
-
-from ..bench import PEERS, Bench
-from ..jsonl import Row, is_multi_label, read_rows
+from ..bench import Bench
+from ..jsonl import is_multi_label
+from ..learners import WORD_PEERS
+from ..scores import Score, accuracy, choice_of, f1_scores, percent
 from ..tables import met, print_head, print_heading, print_row
 
-Score = tuple[float, ...]  # percent right, or micro and macro F1
-
 ALGORITHMS = ("linear", "auto")
-TARGETS: dict[str, tuple[Score, Score]] = {
-    "20news": ((87.5,), (87.5,)),
-    "20news@10": ((57.3,), (66.0,)),
-    "banking77": ((91.2,), (94.0,)),
-    "banking77@10": ((72.6,), (85.0,)),
-    "clinc": ((92.8,), (96.2,)),
-    "clinc@10": ((82.0,), (90.5,)),
-    "sms": ((99.2,), (99.4,)),
+# What release 16c7528 published for each of them.
+RELEASED_SCORES: dict[str, tuple[Score, Score]] = {
+    "20news": ((87.8,), (87.8,)),
+    "20news@10": ((61.9,), (67.2,)),
+    "banking77": ((92.0,), (94.7,)),
+    "banking77@10": ((74.8,), (85.4,)),
+    "clinc": ((92.9,), (96.0,)),
+    "clinc@10": ((82.6,), (90.8,)),
+    "sms": ((99.2,), (99.7,)),
     "langid": ((99.5,), (99.5,)),
-    "reuters": ((88.5, 55), (89.0, 58)),
-    "cooking": ((55, 30), (56, 30)),
+    "reuters": ((88.9, 61.0), (89.5, 60.8)),
+    "cooking": ((57.8, 48.5), (58.9, 49.7)),
+    "turkish-reviews@50": ((80.9,), (80.9,)),
+    "arabic-tweets": ((87.6,), (87.6,)),
+    "forum-sentiment@20": ((54.8,), (52.8,)),
+    "emotions": ((59.3, 41.8), (62.3, 43.8)),
 }
-OTHER_SETS = ("turkish-reviews@50", "arabic-tweets", "forum-sentiment@20", "emotions")
+_HIGHER_TARGETS = {("clinc", "auto"): (96.2,)}
+_FALL, _FALL_AT_TEN = 0.3, 1.0
 
 
 def report(bench: Bench) -> None:
@@ -30,52 +33,34 @@ def report(bench: Bench) -> None:
         "Accuracy",
         "Percent of test documents whose first-ranked category is right; micro / macro F1 where a document "
         "can have several. `NAME@10` learns from ten examples a category. The sets after `cooking` are cut "
-        "from spreadsheets (60% to learn from, 40% to test), and their target is the best peer's figure.",
+        "from spreadsheets (60% to learn from, 40% to test). A target is the figure of release 16c7528, less "
+        f"{_FALL} points, or {_FALL_AT_TEN} at ten examples. That of `auto` on `clinc` is higher.",
     )
-    print_head("Set", *PEERS, "`linear`", "Target", "Met", "`auto`", "Target", "Met", "`auto` chose")
-    for name in bench.among([*TARGETS, *OTHER_SETS]):
-        peers = [_peer_score(bench, name, peer) for peer in PEERS]
-        best = tuple(map(max, *peers))
-        cells = [_shown(score) for score in peers]
-        for algorithm, target in zip(ALGORITHMS, TARGETS.get(name, (best, best)), strict=True):
-            score = _sortwell_score(bench, name, algorithm)
+    print_head("Set", *WORD_PEERS, "`linear`", "Target", "Met", "`auto`", "Target", "Met", "`auto` chose")
+    for name in bench.among(RELEASED_SCORES):
+        running = bench.peers(name, WORD_PEERS)
+        cells = [_shown(_score(bench, name, peer)) if peer in running else "–" for peer in WORD_PEERS]
+        for algorithm in ALGORITHMS:
+            score, target = _score(bench, name, algorithm), target_of(name, algorithm)
             reached = all(figure >= least for figure, least in zip(score, target, strict=True))
             cells += [_shown(score), _shown(target), met(reached)]
-        print_row(f"`{name}`", *cells, f"`{bench.model(name, 'auto').report['algorithm']}`")
+        print_row(f"`{name}`", *cells, choice_of(bench, name))
 
 
-def score_answers(tests: list[Row], answers: list[Row], multi_label: bool) -> Score:
-    """Test rows with no label are left out. Macro F1 is over the labels that the test rows have."""
-    pairs = [(test["labels"], answer["labels"]) for test, answer in zip(tests, answers, strict=True)]
-    pairs = [(truth, given) for truth, given in pairs if truth]
-    right = Counter(label for truth, given in pairs for label in given if label in truth)
-    if not multi_label:
-        return _percent(right.total() / len(pairs))
-    wanted = Counter(label for truth, _ in pairs for label in truth)
-    both = wanted + Counter(label for _, given in pairs for label in given)
-    return _percent(
-        2 * right.total() / both.total(), mean(2 * right[label] / both[label] for label in wanted)
-    )
+def target_of(name: str, algorithm: str) -> Score:
+    released = RELEASED_SCORES[name][ALGORITHMS.index(algorithm)]
+    fall = _FALL_AT_TEN if name.endswith("@10") else _FALL
+    return _HIGHER_TARGETS.get((name, algorithm), tuple(round(figure - fall, 1) for figure in released))
 
 
-def _peer_score(bench: Bench, name: str, peer: str) -> Score:
-    dataset, out = bench.dataset(name), bench.fresh_path()
-    bench.classify(name, peer, dataset.test, out)
-    return score_answers(dataset.rows.test, read_rows(out), is_multi_label(dataset.rows.train))
-
-
-def _sortwell_score(bench: Bench, name: str, algorithm: str) -> Score:
-    found = bench.evaluate(name, algorithm)
-    return (
-        _percent(found["micro_f1"], found["macro_f1"])
-        if found["multi_label"]
-        else _percent(found["accuracy"])
-    )
-
-
-def _percent(*shares: float) -> Score:
-    """Rounded as the targets are."""
-    return tuple(round(100 * share, 1) for share in shares)
+def _score(bench: Bench, name: str, learner: str) -> Score:
+    rows = bench.dataset(name).rows
+    if not is_multi_label(rows.train):
+        return (accuracy(bench, name, learner),)
+    if learner in WORD_PEERS:
+        return f1_scores(rows.test, bench.answers(name, learner))
+    found = bench.evaluate(name, learner)  # `classify` would look up the texts that stand in both files
+    return percent(found["micro_f1"]), percent(found["macro_f1"])
 
 
 def _shown(score: Score) -> str:

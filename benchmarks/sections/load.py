@@ -39,9 +39,10 @@ def report(bench: Bench) -> None:
             f"each without a pause. Another adds {_BURST} documents, waits for `POST C/train`, rests "
             f"{_REST:g} s and starts again. The clients share the server's cores.",
         )
-        id, tests = bench.train(dataset.train, "linear").name, dataset.rows.test
+        model = bench.copy(bench.model(name, "linear"))
+        id, tests = model.name, dataset.rows.test
         url, texts = f"/classifiers/{id}/classify?wait=0", [test["text"] for test in tests]
-        with server(bench.folder) as client, ThreadPoolExecutor(1) as pool:
+        with server(model.store) as client, ThreadPoolExecutor(1) as pool:
             Api(client).classify(id, texts[0])
             with watched(client.process.pid) as samples:
                 start = time.perf_counter()

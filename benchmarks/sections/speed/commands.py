@@ -7,18 +7,20 @@ from functools import partial
 from app.ingest.reading import read
 from app.ingest.sources import path_sources
 
-from ...bench import CHAR_SVM, FASTTEXT, PEERS, WORD_SVM, Bench
+from ...bench import Bench
 from ...formats import as_csv
 from ...generated import Shape, generate
+from ...learners import CHAR_SVM, FASTTEXT, WORD_PEERS, WORD_SVM
 from ...processes import Cost, Failed, timed
 from ...tables import duration, met, print_row
 from .ratios import print_faster
 
 # For each set: the peers, of which the fastest counts, and the ratio to reach.
-Targets = dict[str, list[tuple[tuple[str, ...], float]]]
+Target = tuple[tuple[str, ...], float]
+Targets = dict[str, list[Target]]
 
 _TRAINING: Targets = {
-    "20news": [(tuple(PEERS), 2), ((CHAR_SVM,), 3)],
+    "20news": [(WORD_PEERS, 2), ((CHAR_SVM,), 3)],
     "reuters": [((FASTTEXT,), 2), ((CHAR_SVM,), 3)],
     "banking77": [((FASTTEXT,), 2), ((CHAR_SVM,), 3)],
     "langid": [((CHAR_SVM,), 3)],
@@ -36,19 +38,25 @@ _CSV_ROWS = 100_000
 
 def report(bench: Bench) -> None:
     for name in bench.among(_TRAINING):
-        _compare(f"Train on `{name}`", partial(bench.training_cost, name), _TRAINING[name])
+        _compare(f"Train on `{name}`", partial(bench.training_cost, name), _runnable(bench, name, _TRAINING))
     for name in bench.among(_CLASSIFYING):
         copies = bench.write(bench.dataset(name).rows.test * _COPIES)
         job = f"Classify {_COPIES} copies of `{name}`'s test file"
-        _compare(job, partial(bench.classifying_cost, name, copies), _CLASSIFYING[name])
+        _compare(job, partial(bench.classifying_cost, name, copies), _runnable(bench, name, _CLASSIFYING))
     _compare_reading(bench)
 
 
-def _compare(job: str, cost_of: Callable[[str], Cost], targets: list[tuple[tuple[str, ...], float]]) -> None:
+def _runnable(bench: Bench, name: str, targets: Targets) -> list[Target]:
+    return [(peers, least) for each, least in targets[name] if (peers := tuple(bench.peers(name, each)))]
+
+
+def _compare(job: str, cost_of: Callable[[str], Cost], targets: list[Target]) -> None:
     ours = cost_of("linear")
     for peers, least in targets:
         theirs, peer = min((cost_of(peer), peer) for peer in peers)
-        print_faster(job, ours, f"{peer}, the fastest peer" if len(peers) > 1 else peer, theirs, least)
+        print_faster(
+            job, ours, f"{peer}, the fastest of {len(peers)} peers" if len(peers) > 1 else peer, theirs, least
+        )
 
 
 def _compare_reading(bench: Bench) -> None:

@@ -24,14 +24,12 @@ _MODEL_BYTES = {"20news": 15e6, "cooking": 50e6}
 def report(bench: Bench) -> None:
     _compare_edits(bench)
     for name in bench.among(["20news"]):
-        _compare_tenfold(bench, name)
-    with server(bench.folder) as client:
-        for name in bench.among(_MODEL_BYTES):
-            model = client.request("GET", f"/classifiers/{bench.model(name, 'linear').name}").json()["model"]
-            size, most = model["size"], _MODEL_BYTES[name]
-            print_limit(
-                f"Model file of `{name}`", f"{size / 1e6:.1f} MB", f"≤ {megabytes(most)}", size <= most
-            )
+        compare_tenfold(bench, name, "linear")
+    for name in bench.among(_MODEL_BYTES):
+        model, most = bench.model(name, "linear"), _MODEL_BYTES[name]
+        with server(model.store) as client:
+            size = client.request("GET", f"/classifiers/{model.name}").json()["model"]["size"]
+        print_limit(f"Model file of `{name}`", f"{size / 1e6:.1f} MB", f"≤ {megabytes(most)}", size <= most)
 
 
 def _compare_edits(bench: Bench) -> None:
@@ -78,18 +76,11 @@ def _edits(client: Client, id: str, size: int, rounds: int) -> list[tuple[str, s
     return edits
 
 
-def _compare_tenfold(bench: Bench, name: str) -> None:
-    rows = bench.dataset(name).rows.train
-    file = bench.write(
-        row | {"id": f"{row['id']}-{copy}", "text": f"{row['text']} copy{copy}"}
-        for copy in range(10)
-        for row in rows
-    )
-    job, cost = (
-        f"Train on `{name}` × 10, made distinct",
-        bench.median(lambda: bench.train(file, "linear").cost),
-    )
-    print_within(job, cost, f"`{name}`", bench.training_cost(name, "linear"), 12)
+def compare_tenfold(bench: Bench, name: str, algorithm: str) -> None:
+    larger = bench.tenfold(name)
+    job = f"Train on `{name}` × 10, made distinct ({len(bench.dataset(larger).rows.train):,} texts)"
+    cost = bench.training_cost(larger, algorithm)
+    print_within(job, cost, f"`{name}`", bench.training_cost(name, algorithm), 12)
     print_limit(
         f"{job}: memory", megabytes(cost.peak), f"< {megabytes(_MOST_MEMORY)}", cost.peak < _MOST_MEMORY
     )

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from tests.support import servers
 
-from ...bench import CHAR_SVM, WORD_SVM, Bench
+from ...bench import Bench
 from ...clients import Client, Server, cold_start, function, server
 from ...interfaces import Api
+from ...learners import CHAR_SVM, WORD_SVM
 from ...processes import Cost, Variables, memory, module
 from ...tables import megabytes
 from ...traffic import keep_busy
@@ -20,13 +21,16 @@ _ROUND_SECONDS = 1.0
 
 def report(bench: Bench) -> None:
     for name in bench.among(_SETS):
-        _compare_warm(bench, name)
+        if bench.peers(name, [CHAR_SVM]):
+            _compare_warm(bench, name)
     for name in bench.among(_SETS):
-        _compare_cold(bench, name)
+        if bench.peers(name, [WORD_SVM]):
+            _compare_cold(bench, name)
 
 
 def _compare_warm(bench: Bench, name: str) -> None:
-    id, texts = bench.model(name, "linear").name, [row["text"] for row in bench.dataset(name).rows.test]
+    model = bench.model(name, "linear")
+    id, texts = model.name, [row["text"] for row in bench.dataset(name).rows.test]
     texts = texts[:: len(texts) // 200 + 1]  # few enough for both sides to get through the same ones
     seconds = _ROUND_SECONDS / (10 if bench.quick else 1)
 
@@ -37,7 +41,7 @@ def _compare_warm(bench: Bench, name: str) -> None:
         return len(exchanges) / (max(each.start + each.seconds for each in exchanges) - exchanges[0].start)
 
     rates, cells = [], []
-    for start in (server(bench.folder), server({}, module("peers.view", bench.model(name, CHAR_SVM).name))):
+    for start in (server(model.store), server({}, module("peers.view", bench.model(name, CHAR_SVM).name))):
         with start as client:
             Api(client).classify(id, texts[0])
             rates.append(statistics.median(rate(client) for _ in range(bench.repeats)))

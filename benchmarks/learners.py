@@ -1,0 +1,62 @@
+"""The commands by which Sortwell, its last release and each peer train and classify."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .processes import PEERS_PYTHON, RELEASED_PROGRAMS, SORTWELL, Command, Cost, Variables, module, run
+
+FASTTEXT, WORD_SVM, CHAR_SVM = WORD_PEERS = ("fastText", "Word SVM", "Word+char SVM")
+SETFIT, RELEASED = "SetFit", "Release 16c7528"
+NEEDED_VARIABLES = {SETFIT: PEERS_PYTHON, RELEASED: RELEASED_PROGRAMS}
+_PEER_MODULES = {
+    FASTTEXT: ("peers.fast_text",),
+    WORD_SVM: ("peers.svm", "word"),
+    CHAR_SVM: ("peers.svm", "word+char"),
+    SETFIT: ("peers.set_fit",),
+}
+
+
+class Model(NamedTuple):
+    learner: str
+    name: str  # a classifier's id, or a peer's file
+    store: Variables
+    cost: Cost
+    report: Any = None
+
+
+def train(learner: str, file: Path | None, target: Path, store: Variables, options: Sequence[str]) -> Model:
+    """A peer writes `target`, and a classifier takes its name. The release runs `auto`."""
+    files = [file] if file else []
+    if learner in _PEER_MODULES:
+        return Model(learner, str(target), {}, run([*_program(learner), "train", *files, target]).cost)
+    algorithm = [] if learner == RELEASED else ["--algorithm", learner]
+    output, cost = run(
+        [*_program(learner), "train", target.name, *files, *algorithm, *options, "--json"], store
+    )
+    return Model(learner, target.name, store, cost, json.loads(output)["report"])
+
+
+def classify(model: Model, file: Path, out: Path) -> Cost:
+    """Writes a line for each row: a peer's `labels`, or one of Sortwell's results."""
+    arguments: Command = (
+        [file, model.name, out] if model.learner in _PEER_MODULES else [model.name, file, "-o", out, "--json"]
+    )
+    return run([*_program(model.learner), "classify", *arguments], model.store).cost
+
+
+def print_missing(peer: str) -> None:
+    """Says so if the variable that leads to this peer is not set."""
+    if not os.getenv(NEEDED_VARIABLES[peer]):
+        print(f"\n{peer} is left out, because {NEEDED_VARIABLES[peer]} is not set.", flush=True)
+
+
+def _program(learner: str) -> Command:
+    if learner == RELEASED:
+        return [Path(os.environ[RELEASED_PROGRAMS], "sortwell")]
+    if learner not in _PEER_MODULES:
+        return [SORTWELL]
+    python, *arguments = module(*_PEER_MODULES[learner])
+    return [os.environ[PEERS_PYTHON] if learner == SETFIT else python, *arguments]
