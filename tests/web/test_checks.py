@@ -7,6 +7,8 @@ import pytest
 from app.config import Config
 from app.records.limits import DAY
 from app.service.installation import Installation
+from app.stores import open_store
+from app.web.application import create_app
 from tests.support.calls import upload
 from tests.support.piles import HTML, TRUTH, answer, draw, texts_of
 
@@ -134,3 +136,17 @@ def test_a_check_is_offered_and_again_after_drift(client, pile):
     client.post(f"{pile}/documents", json=[{"text": text} for text in texts_of(200, 4, kinds=(None,))])
     assert due() == "drift"
     assert "differ from those that you checked" in client.get(f"{pile}/report", headers=HTML).text
+
+
+def test_a_damaged_check_costs_only_its_own_figures(client, pile, folder_url):
+    check = draw(client, pile, size=30)
+    answer(client, check)
+    store = open_store(folder_url)
+    for entry in store.list("data/c/"):
+        if "/checks/" in entry.key:
+            store.put(entry.key, store.get(entry.key)[:-1] + b"!")
+    restarted = create_app(Config(store=folder_url)).test_client()
+    assert restarted.get(check["href"]).status_code == 503
+    assert restarted.get(f"{pile}/report").json["check"] is None
+    assert ["/checks/" in each["object"] for each in restarted.delete(f"{pile}/damage").json] == [True]
+    assert (restarted.get(f"{pile}/checks").json, restarted.get(pile).json["uncategorised"]) == ([], 90)
