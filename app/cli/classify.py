@@ -128,8 +128,8 @@ def _sort_files(
                 summary = outputs.write_sorted(out, unsorted, batches)
                 _check_name(output, Path(summary.filename).suffix)
     warn_of(summary.problems, max(summary.unreadable, len(summary.problems)))
-    if summary.notice:
-        warn(summary.notice)
+    if notice := summary.notice or unsorted.notice:
+        warn(notice)
     if output or copy_to:
         counts = f"{summary.sure:,} sure, {summary.unsure:,} unsure, {summary.none:,} with no category"
         counts += f", {summary.unreadable:,} unreadable" if summary.unreadable else ""

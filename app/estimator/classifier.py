@@ -6,21 +6,25 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 import numpy as np
+from msgspec.structs import asdict
 from numpy.typing import NDArray
 
-from ..records.documents import NONE_NAME, Document
+from ..records.documents import NONE_NAME
 from ..records.reports import Report
 from ..records.results import Result
+from ..records.rules import NewRule
 from ..records.settings import Algorithm, Settings
 from ..records.split import Split
-from .columns import texts_of, values_of
+from .columns import documents_of, texts_of, values_of
 from .conventions import Estimator
 from .labels import Classes, Label, keys_of, name_of, rows_of
 from .workspace import Workspace
 
 Categories = Iterable[Label] | Mapping[Label, str | None]
 Texts = Iterable[str | None]
+Rules = Iterable[Mapping[str, Label]]
 
 _DEFAULT = Settings()
 
@@ -28,8 +32,9 @@ _DEFAULT = Settings()
 class Classifier(Estimator):
     """Sorts text into your own categories, and says when it is unsure.
 
-    `categories` is a list of names, or a dict from name to description. Every other argument is one of a
-    classifier's settings, as in the manual. It lives in memory, and never touches SORTWELL_STORE.
+    `categories` is a list of names, or a dict from name to description. `rules` is a list of dicts with
+    `contains`, `category` and perhaps `field`. Every other argument is one of a classifier's settings, as in
+    the manual. It lives in memory, and never touches SORTWELL_STORE.
 
     >>> tickets = Classifier(target_precision=0.9).fit(texts, labels)
     >>> tickets.predict(["I was charged twice"])
@@ -42,6 +47,7 @@ class Classifier(Estimator):
         self,
         *,
         categories: Categories | None = None,
+        rules: Rules | None = None,
         algorithm: Algorithm = _DEFAULT.algorithm,
         multi_label: bool | None = _DEFAULT.multi_label,
         target_precision: float = _DEFAULT.target_precision,
@@ -49,22 +55,28 @@ class Classifier(Estimator):
     ) -> None:
         super().__init__(
             categories=categories,
+            rules=rules,
             algorithm=algorithm,
             multi_label=multi_label,
             target_precision=target_precision,
             **settings,
         )
 
-    def fit(self, texts: Texts | None = None, labels: Iterable[Label] | None = None) -> Self:
+    def fit(
+        self, texts: Texts | None = None, labels: Iterable[Label] | None = None, *, fields: Any = None
+    ) -> Self:
         """Learn from these texts alone. None or NaN leaves a text uncategorised; a list gives it several.
 
-        The label "(none)" marks a text that fits no category.
+        The label "(none)" marks a text that fits no category. `fields` are other columns that help to
+        decide: a frame, a dict of columns, or a dict for each text.
         """
-        texts = texts_of(() if texts is None else texts)
-        rows, as_lists = rows_of(labels, len(texts))
+        documents = documents_of(() if texts is None else texts, fields)
+        rows, as_lists = rows_of(labels, len(documents))
         settings = {name: _plain(value) for name, value in self.get_params().items()}
         described = _described(settings.pop("categories"))
-        documents = [Document(text, tuple(map(name_of, row))) for text, row in zip(texts, rows, strict=True)]
+        rules = list(settings.pop("rules") or ())
+        for document, row in zip(documents, rows, strict=True):
+            document.categories = tuple(map(name_of, row))
 
         workspace = Workspace()
         workspace.create(settings, {name_of(label): text for label, text in described.items()})
@@ -72,20 +84,22 @@ class Classifier(Estimator):
             first = summary.problems[0]
             cause = f"The first is at position {first.row - 1}. {first.reason}"
             warnings.warn(f"Texts left out: {summary.skipped:,}. {cause}", stacklevel=2)
-        given = [*(label for row in rows for label in row), *described]
+        if rules:
+            workspace.add_rules([_rule(each) for each in rules])
+        given = [*(label for row in rows for label in row), *described, *(each["category"] for each in rules)]
         head = workspace.head
         return self._fitted(workspace, Classes.matching(head.categories, given, as_lists or head.multi_label))
 
-    def predict(self, texts: Texts) -> NDArray[Any] | list[list[Label]]:
-        """Each text's first-ranked category, even if Sortwell is unsure. Lists of them if multi-label."""
-        results = self.classify(texts, top=1)
+    def predict(self, texts: Texts, *, fields: Any = None) -> NDArray[Any] | list[list[Label]]:
+        """Each text's category, or the first-ranked one where it gets none. Lists of them if multi-label."""
+        results = self.classify(texts, fields=fields, top=1)
         if self._classes.as_lists:
             return [[self._classes.labels[name] for name in result.categories] for result in results]
-        return self._classes.array([result.ranking[0].id for result in results])
+        return self._classes.array([next(iter(each.categories), each.ranking[0].id) for each in results])
 
-    def predict_proba(self, texts: Texts) -> NDArray[np.float64]:
+    def predict_proba(self, texts: Texts, *, fields: Any = None) -> NDArray[np.float64]:
         """Likelihoods, of shape (texts, classes_). Unless multi-label, each row adds up to 1."""
-        results = self.classify(texts, top=0)
+        results = self.classify(texts, fields=fields, top=0)
         columns = {name: column for column, name in enumerate(self._classes.labels)}
         likelihoods = np.zeros((len(results), len(columns)))
         for row, result in zip(likelihoods, results, strict=True):
@@ -96,16 +110,18 @@ class Classifier(Estimator):
         shares: NDArray[np.float64] = likelihoods / likelihoods.sum(axis=1, keepdims=True)
         return shares
 
-    def classify(self, texts: Texts, *, top: int = 5, explain: bool = False) -> list[Result]:
+    def classify(
+        self, texts: Texts, *, fields: Any = None, top: int = 5, explain: bool = False
+    ) -> list[Result]:
         """Results as the API gives them, ranking `top` categories (0 for all). `explain` adds `evidence`."""
         self._require_fitted()
         if top < 0:
             raise ValueError("`top` is how many categories to rank, or 0 for all.")
-        return self._workspace.classify(texts_of(texts), top, explain=explain)
+        return self._workspace.classify(documents_of(texts, fields), top, explain=explain)
 
-    def score(self, texts: Texts, labels: Iterable[Label]) -> float:
+    def score(self, texts: Texts, labels: Iterable[Label], *, fields: Any = None) -> float:
         """The share of the categorised texts whose predicted categories are exactly right."""
-        predicted = self.predict(texts)
+        predicted = self.predict(texts, fields=fields)
         ours, theirs = (rows_of(each, len(predicted))[0] for each in (predicted, labels))
         pairs = zip(map(keys_of, ours), map(keys_of, theirs), strict=True)
         right = [got == wanted for got, wanted in pairs if wanted - {NONE_NAME}]
@@ -141,7 +157,10 @@ def load(path: str | os.PathLike[str]) -> Classifier:
     described = {classes.labels[name]: description for name, description in head.taxonomy.wording().values()}
     # Names that only repeat the labels say nothing to a later fit.
     declared = head.settings.locked or any(described.values()) or not all(head.categories.values())
-    return Classifier(categories=described if declared else None, **settings)._fitted(workspace, classes)
+    rules = [asdict(rule) | {"category": classes.labels[rule.category]} for rule in workspace.rules]
+    return Classifier(categories=described if declared else None, rules=rules or None, **settings)._fitted(
+        workspace, classes
+    )
 
 
 def _described(categories: Categories | None) -> dict[Label, str]:
@@ -149,6 +168,13 @@ def _described(categories: Categories | None) -> dict[Label, str]:
         descriptions = texts_of(list(categories.values()))
         return dict(zip(map(_plain, categories), descriptions, strict=True))
     return dict.fromkeys(map(_plain, [] if categories is None else values_of(categories, "categories")), "")
+
+
+def _rule(given: Mapping[str, Label]) -> NewRule:
+    try:
+        return msgspec.convert({**given, "category": name_of(given["category"])}, NewRule)
+    except (KeyError, TypeError, msgspec.ValidationError):
+        raise ValueError('A rule is a dict such as {"contains": "refund", "category": "billing"}.') from None
 
 
 def _plain(value: Any) -> Any:

@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..records.documents import Document
+from ..records.fields import fields_of
+
 
 def values_of(column: object, what: str, remedy: str = "") -> list[Any]:
     """The values in their order. An index means nothing. `what` and `remedy` are for an error."""
@@ -28,6 +31,28 @@ def texts_of(column: object) -> list[str]:
     if any(isinstance(value, str) for value in values):
         values = [str(each) if isinstance(each, Number) and not is_missing(each) else each for each in values]
     return [_text(value, position) for position, value in enumerate(values)]
+
+
+def documents_of(texts: object, fields: object) -> list[Document]:
+    """`fields` is a frame, a dict of columns, or a dict for each text."""
+    documents = list(map(Document, texts_of(texts)))
+    if fields is None:
+        return documents
+    if hasattr(fields, "items") and (isinstance(fields, Mapping) or hasattr(fields, "columns")):
+        columns = {name: values_of(column, "fields") for name, column in fields.items()}
+        lengths = set(map(len, columns.values()))
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=False)]
+    else:
+        rows = values_of(fields, "fields")
+        lengths = {len(rows)}
+    if not all(row is None or isinstance(row, Mapping) for row in rows):
+        raise TypeError("The fields must be a frame, a dict of columns, or a dict for each text.")
+    if lengths - {len(documents)}:
+        raise ValueError(f"There are {len(documents):,} texts, and the fields must have as many rows.")
+    for document, row in zip(documents, rows, strict=False):
+        given = (row or {}).items()
+        document.fields = fields_of({str(name): str(value) for name, value in given if not is_missing(value)})
+    return documents
 
 
 def is_missing(value: Any) -> bool:

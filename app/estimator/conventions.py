@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from ..records.settings import Settings
 
-_DEFAULTS = {"categories": None, **asdict(Settings())}
+_DEFAULTS = {"categories": None, "rules": None, **asdict(Settings())}
 
 
 class NotFittedError(ValueError, AttributeError):

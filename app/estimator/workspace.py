@@ -18,6 +18,7 @@ from ..records.imports import ImportSummary, ReadOptions
 from ..records.labels import LabelForm
 from ..records.reports import Report
 from ..records.results import Result
+from ..records.rules import NewRule
 from ..records.split import Split
 from ..repository import pins
 from ..repository.classifier import Classifier
@@ -28,6 +29,7 @@ from ..service.encoders import Encoders
 from ..service.imports import importing, readings
 from ..service.installation import Installation
 from ..service.manifests import read_manifest
+from ..service.rules.editing import add_rules, typed_rules
 from ..service.split import split_pile
 from ..stores.memory import MemoryStore
 
@@ -72,6 +74,14 @@ class Workspace:
     def add(self, documents: Sequence[Document]) -> ImportSummary:
         return importing.import_documents(self._open(), documents)
 
+    @property
+    def rules(self) -> list[NewRule]:
+        return typed_rules(self._open())
+
+    @as_value_errors()
+    def add_rules(self, rules: Sequence[NewRule]) -> None:
+        add_rules(self._open(), rules)
+
     @as_value_errors()
     def restore(self, path: Path) -> LabelForm:
         """Create the classifier from a .sortwell file. The model in the file answers, if it can run."""
@@ -97,8 +107,7 @@ class Workspace:
         return reports.current_report(self._installation.trainer(self._open()))
 
     @as_value_errors()
-    def classify(self, texts: Sequence[str], top: int, *, explain: bool = False) -> list[Result]:
-        documents = [Document(text) for text in texts]
+    def classify(self, documents: Sequence[Document], top: int, *, explain: bool = False) -> list[Result]:
         trainer = self._installation.trainer(self._open())
         return classifying.classify(trainer, documents, top=top, explain=explain, examples=False)
 

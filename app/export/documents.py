@@ -1,23 +1,67 @@
 """Writes a classifier's documents so that they import again unchanged."""
 
-from collections.abc import Iterable
-from typing import IO, Any
+from collections.abc import Iterable, Sequence
+from typing import IO, Any, NamedTuple
 
 from ..records.documents import NONE_NAME, Document, details_of
-from ..records.imports import DETAILS_KEY, EXPORT_ID_COLUMN, cell_text
+from ..records.fields import by_key, field_key
+from ..records.imports import (
+    DETAILS_KEY,
+    EXPORT_FIELD_PREFIX,
+    EXPORT_ID_COLUMN,
+    EXPORT_REPEATS_COLUMN,
+    cell_text,
+)
 from .sheets import Format, write_json_lines, write_sheet
 
 
+class Extras(NamedTuple):
+    """The columns that only some classifiers need."""
+
+    fields: Sequence[str] = ()
+    repeats: bool = False
+
+    @property
+    def columns(self) -> list[str]:
+        return [
+            *(EXPORT_FIELD_PREFIX + name for name in self.fields),
+            *[EXPORT_REPEATS_COLUMN] * self.repeats,
+        ]
+
+    def cells(self, document: Document) -> list[Any]:
+        values = by_key(document.fields)
+        return [
+            *(values.get(field_key(name), "") for name in self.fields),
+            *[document.repeats] * self.repeats,
+        ]
+
+    def entries(self, document: Document) -> dict[str, Any]:
+        fields = {"fields": dict(zip(self.fields, self.cells(document), strict=False))} if self.fields else {}
+        return fields | ({EXPORT_REPEATS_COLUMN: document.repeats} if self.repeats else {})
+
+
+_NO_EXTRAS = Extras()
+
+
 def write_documents(
-    out: IO[bytes], format: Format, documents: Iterable[Document], multi_label: bool, *, details: bool = False
+    out: IO[bytes],
+    format: Format,
+    documents: Iterable[Document],
+    multi_label: bool,
+    *,
+    details: bool = False,
+    extras: Extras = _NO_EXTRAS,
 ) -> None:
     """`details` are for an exported classifier, whose reader knows them."""
     if format == "jsonl":
-        write_json_lines(out, (_record(document, multi_label, details) for document in documents))
+        write_json_lines(
+            out,
+            (_record(document, multi_label, details) | extras.entries(document) for document in documents),
+        )
         return
-    columns = [EXPORT_ID_COLUMN, "text", "categories" if multi_label else "category"]
+    columns = [EXPORT_ID_COLUMN, "text", "categories" if multi_label else "category", *extras.columns]
     rows = (
-        [d.id, d.text, NONE_NAME if d.none else _categories_cell(d.categories, multi_label)]
+        [d.id, d.text, NONE_NAME if d.none else _categories_cell(d.categories, multi_label), *extras.cells(d)]
         for d in documents
     )
     write_sheet(out, format, columns, rows)

@@ -37,6 +37,8 @@ def read(
         raise Invalid("There is no file to read. Choose a file, or a folder that holds some.")
     name = sources[0].name if len(sources) == 1 else f"{len(sources):,} files"
     files = unpack(sources)
+    if remembered and remembered.field_columns:  # a row that has such a name is a header
+        options = replace(options, other_columns=remembered.field_columns)
     if unknown := options.per_file.keys() - {file.source.name for file in files}:
         raise Invalid(f"There are options for “{min(unknown)[:200]}”, but no file has that name.")
     alone = len(sources) == 1 and any(file.source is sources[0] for file in files)

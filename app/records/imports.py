@@ -13,6 +13,9 @@ DOCUMENTS_FORMAT = "documents"
 ALL_SHEETS = "*"
 # The first column of an exported sheet. It tells the reader that the cells carry Sortwell's escapes.
 EXPORT_ID_COLUMN = "sortwell_id"
+# In an exported sheet, the name of a field's column opens with this.
+EXPORT_FIELD_PREFIX = "field:"
+EXPORT_REPEATS_COLUMN = "sortwell_repeats"
 # The key under which a record of an exported classifier has its `Details`.
 DETAILS_KEY = "sortwell_details"
 # How a CSV cell starts if a spreadsheet would run it. Such a cell is written with one more apostrophe.
@@ -61,6 +64,7 @@ class Layout(Struct, kw_only=True):
     text_columns: list[str]
     category_columns: list[str]
     field_columns: list[str] = []
+    field_names: list[str] = []  # what the classifier calls each of those
     missing_fields: list[str] = []  # those of the classifier that the file lacks
     multi_label: bool
     # What only a person can settle, by the name of the option that settles it.
@@ -70,6 +74,13 @@ class Layout(Struct, kw_only=True):
     separator: str | None = None  # of a CSV file
     paths: dict[str, list[str]] = {}  # the keys that lead to each column of nested JSON
     corrections: bool = False  # it is a sorted file, of which only the corrected rows are taught
+
+    @property
+    def notice(self) -> str | None:
+        if not self.missing_fields:
+            return None
+        names = ", ".join(f'"{name}"' for name in self.missing_fields)
+        return f"The file has no column for these fields, so it is read without them: {names}."
 
 
 class Problem(Struct, gc=False):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 # A currency is a sign or a short word. One that touches the digits, as in a code like AB12, must be a sign.
 _AMOUNT = re.compile(
     r"(?P<before>[-−+(]?\s?(?:(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪]|[A-Za-z]{2,3}\.?\s)\s?)?[-−+]?)"
-    r"(?P<digits>\d+(?:[.,'’\s]\d{2,3})*(?:[.,]\d+)?|[.,]\d+)"
+    r"(?P<digits>\d+(?:(?:[.,'’\s]\d{2,3})*[.,'’\s]\d{3})?(?:[.,]\d+)?|[.,]\d+)"
     r"(?P<after>\s?[$€£¥₹₩₽₺₪%]|\s\w{1,3}\.?)?(?P<end>[-)]?)"
 )
 _GROUPING = re.compile(r"['’\s]")

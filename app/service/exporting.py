@@ -9,15 +9,15 @@ import msgspec
 from msgspec.structs import replace
 
 from ..records.documents import Document, details_of
+from ..records.fields import commonest_fields
 from ..records.labels import LabelForm
-from ..records.rules import NewRule
 from ..repository.checks import samples_to_export
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.fingerprints import content_key
 from ..repository.pins import carry_out
 from .manifests import Manifest
-from .rules.editing import open_rulebook
+from .rules.editing import typed_rules
 
 # "sortwell" is the whole classifier: gzipped JSON Lines that open with a manifest.
 Export = Literal["csv", "xlsx", "jsonl", "sortwell"]
@@ -27,19 +27,20 @@ FORMATS: tuple[Export, ...] = get_args(Export)
 def export_as(
     classifier: Classifier, out: IO[bytes], format: Export, labels: LabelForm | None = None
 ) -> None:
-    from ..export.documents import write_documents
+    from ..export.documents import Extras, write_documents
 
     head = classifier.head
     if format != "sortwell":
-        write_documents(out, format, _documents(classifier), head.multi_label)
+        fields = commonest_fields(each.fields for each in Corpus(classifier).documents())
+        extras = Extras(fields, any(each.repeats > 1 for each in Corpus(classifier).documents(bool)))
+        write_documents(out, format, _documents(classifier), head.multi_label, extras=extras)
         return
     settings, model = msgspec.to_builtins(head.settings), carry_out(classifier)
-    rules = sorted(open_rulebook(classifier).rules, key=lambda rule: rule.number)
     manifest = Manifest(
         settings=settings,
         taxonomy=head.taxonomy,
         memory=replace(head.memory, rules={}),
-        rules=[NewRule(rule.contains, rule.category, rule.field) for rule in rules],
+        rules=typed_rules(classifier),
         checks=samples_to_export(classifier),
         model=model,
         labels=labels,

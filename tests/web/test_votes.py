@@ -44,6 +44,7 @@ def test_repeats_are_votes_and_no_contradiction(client, empty, teach, ask):
     result = ask(MARKET)
     assert (result["categories"], result["verdict"], result["source"]) == (["Food"], "sure", "person")
     assert votes(result) == {"Food": 30, "Cleaning": 1, "Other": 1}
+    assert (result["ranking"][0]["id"], result["ranking"][0]["likelihood"] > 0.8) == ("Food", True)
     assert client.get(f"{empty}/review/contradictions").json == []
     teach([(MARKET, "Other")] * 20)
     assert len(client.get(f"{empty}/review/contradictions").json) == 1
@@ -102,3 +103,15 @@ def test_a_classify_key_gets_the_same_categories_and_no_source(client, empty, te
     own, theirs = (client.post(f"{empty}/classify", json=texts, headers=each).json for each in ({}, key))
     assert [each["source"] for each in own] == ["person", "rule"]
     assert theirs == [{k: v for k, v in each.items() if k not in ("source", "votes", "rule")} for each in own]
+
+
+def test_sortdc_counts_every_repeat_and_keeps_its_formula(client, empty, teach, ask):
+    client.put(empty, json={"algorithm": "sortdc"})
+    teach(ROWS)
+    client.post(f"{empty}/rules", json={"contains": "12", "category": "Other"})
+    shown = client.get(f"{empty}/categories", json={"text": "12"}).json
+    assert {each["id"]: each["likelihood"] for each in shown} == {
+        "Food": 30 / 32,
+        "Cleaning": 1 / 32,
+        "Other": 1 / 32,
+    }

@@ -30,6 +30,7 @@ _MOST_SCORES = 4_000_000  # rows that stand for a text coming again, times categ
 
 class Stacked(NamedTuple):
     stack: Stack
+    held: Ints
     new: Floats  # the likelihoods of the held-out rows, each without any row of its text
     repeated: Ints  # rows whose text has other votes
     seen: Floats  # their likelihoods, each without its own vote
@@ -37,10 +38,10 @@ class Stacked(NamedTuple):
     has_fields: Flags  # for each row of the dataset
     seen_share: float  # of all the votes, those whose text has another
 
-    def best_known(self, held: Ints) -> Floats:
+    def best_known(self) -> Floats:
         """The likelihoods of the held-out rows, with the other votes on their text where it has any."""
         likelihoods = self.new.copy()
-        _, here, there = np.intersect1d(held, self.repeated, return_indices=True)
+        _, here, there = np.intersect1d(self.held, self.repeated, return_indices=True)
         likelihoods[here] = self.seen[there]
         return likelihoods
 
@@ -103,6 +104,7 @@ def fit_stack(dataset: Dataset, rows: FieldRows | None, held: Ints, by_text: Flo
     seen_weights, seen = fit(repeated, no_say, without_vote, repeats / np.sqrt(text_votes), stack.seen)
     return Stacked(
         replace(stack, new=new_weights, seen=seen_weights),
+        held,
         new,
         repeated,
         seen,

@@ -92,7 +92,7 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
     if stacked:
         unseen = np.zeros(len(held), bool)
         opinions, standing = vouched(fitted.opinions, standing, stacked.new, unseen, stacked.has_fields[held])
-        fitted = fitted._replace(opinions=opinions._replace(likelihoods=stacked.best_known(held)))
+        fitted = fitted._replace(opinions=opinions._replace(likelihoods=stacked.best_known()))
     answers = decide(opinions, standing, give_from, 1)
     outside = decide(none_opinions, scope.standing(clues.nones), give_from, 1)
     judged = Judged(answers, truth, outside, dataset.categories, sizes, dataset.labels.height)

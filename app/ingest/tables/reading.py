@@ -12,6 +12,7 @@ import msgspec
 from ...errors import Unreadable
 from ...records import limits
 from ...records.documents import Details, Document, Tokens, category_key, details_of
+from ...records.fields import fields_of
 from ...records.imports import DETAILS_KEY, FORMULA_START, Layout, Problem, ReadOptions, cell_text
 from ..batches import Batch, Purpose, Reading, fault_of
 from ..blocks import too_many_rows
@@ -49,6 +50,9 @@ class TableReading(Reading):
             columns=table.columns,
             text_columns=[column.name for column in plan.text],
             category_columns=[column.name for column in plan.categories],
+            field_columns=[column.name for column in plan.fields.values()],
+            field_names=list(plan.fields),
+            missing_fields=plan.missing_fields,
             multi_label=bool(options.multi_label) or any(len(names) > 1 for names in sampled),
             doubts=plan.doubts,
             separator=table.separator or None,
@@ -92,6 +96,13 @@ class TableReading(Reading):
         if plan.id:
             for document, cell in zip(documents, chunk.column(plan.id.index), strict=True):
                 document.id = cell_text(cell).strip() or None
+        if plan.fields:
+            values = zip(*(chunk.column(column.index) for column in plan.fields.values()), strict=True)
+            for document, row in zip(documents, values, strict=True):
+                document.fields = fields_of(dict(zip(plan.fields, row, strict=True)))
+        if plan.repeats:
+            for document, cell in zip(documents, chunk.column(plan.repeats.index), strict=True):
+                document.repeats = _repeats(cell)
         if any(tokens := chunk.field("tokens")):
             for document, cell in zip(documents, tokens, strict=True):
                 document.tokens = _tokens(cell)
@@ -242,6 +253,11 @@ def _with_details(document: Document, cell: Any) -> Document:
         return msgspec.structs.replace(document, **details_of(msgspec.convert(cell or {}, Details)))
     except msgspec.ValidationError as error:
         raise Unreadable(f"The exported classifier is damaged: {error}. Export it again.") from None
+
+
+def _repeats(cell: Any) -> int:
+    written = cell_text(cell).removesuffix(".0")
+    return max(int(written), 1) if written.isdecimal() and len(written) < 10 else 1
 
 
 def _tokens(cell: Any) -> Tokens | None:

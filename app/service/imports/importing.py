@@ -12,6 +12,7 @@ from ...jobs.leases import Lease
 from ...jobs.state import Import
 from ...records import limits
 from ...records.documents import NONE_NAME, Document, category_key
+from ...records.fields import distinct_fields
 from ...records.ids import new_id
 from ...records.imports import ImportSummary, ReadOptions
 from ...repository.classifier import Classifier
@@ -49,15 +50,17 @@ class _Extras(Struct):
     columns: ReadOptions | None = None
     merges: dict[str, str | None] = {}  # to remember
     withdrawn: frozenset[str] = frozenset()  # the keys of remembered merges that no longer hold
+    fields: tuple[str, ...] | None = None  # None leaves the earlier choice as it is
 
     def applied_to(self, head: Head) -> Head:
         head = self.adoption.applied_to(head) if self.adoption else head
         merges = {
             key: to for key, to in head.memory.merges.items() if key not in self.withdrawn
         } | self.merges
-        return replace(
-            head, memory=replace(head.memory, columns=self.columns or head.memory.columns, merges=merges)
-        )
+        columns, earlier = self.columns or head.memory.columns, head.memory.columns or ReadOptions()
+        if (fields := earlier.field_columns if self.fields is None else self.fields) is not None:
+            columns = replace(columns or earlier, field_columns=fields)
+        return replace(head, memory=replace(head.memory, columns=columns, merges=merges))
 
 
 def import_documents(classifier: Classifier, documents: Sequence[Document], name: str = "") -> ImportSummary:
@@ -108,8 +111,19 @@ def import_files(
             intake.summary.notes.append(_ONLY_CORRECTIONS)
         intake.summary.text_columns = readings[0].layout.text_columns
         intake.summary.category_columns = readings[0].layout.category_columns
-        given = frozenset(map(category_key, merges or ()))
-        return _Extras(adoption, _columns(readings[0]), _to_remember(intake, given), given)
+        intake.summary.field_columns = readings[0].layout.field_columns
+        tables = [reading.layout for reading in readings if reading.manifest is None]
+        intake.summary.notes += dict.fromkeys(filter(None, (layout.notice for layout in tables)))
+        fields = distinct_fields(
+            name for each in tables for name in (*each.field_names, *each.missing_fields)
+        )
+        given, chosen = (
+            frozenset(map(category_key, merges or ())),
+            bool(fields) or options.field_columns is not None,
+        )
+        return _Extras(
+            adoption, _columns(readings[0]), _to_remember(intake, given), given, fields if chosen else None
+        )
 
     name = sources[0].name[-100:] if len(sources) == 1 else f"{len(sources):,} files"
     return _import(classifier, lease.job.id if lease else new_id(), name, feed, lease)

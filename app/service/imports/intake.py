@@ -90,7 +90,7 @@ class Intake:
                 self._take_by_id(document, document.id, label.identities, text, content)
                 continue
             if label.identities:
-                self._repeats.count(file, text, content)
+                self._repeats.count(file, text, content, document.repeats)
             if self._is_known(label, text, content, found):
                 continue
             if self.correcting and label.identities and text in found and text not in self._keys:

@@ -9,11 +9,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...errors import Invalid, Unreadable
+from ...records import limits
 from ...records.documents import Document, category_key
+from ...records.fields import distinct_fields
 from ...records.imports import DOCUMENTS_FORMAT, Layout, Problem, ReadOptions, cell_text
 from ...repository.classifier import Classifier
 from ...repository.head import Head
+from ..rules.editing import open_rulebook
 from .naming import Merges, merges_for
+from .suggestions import helpful_fields
 
 if TYPE_CHECKING:
     from ...ingest.reading import Reading
@@ -34,6 +38,7 @@ class FilePreview(Struct):
     layout: Layout
     first_rows: list[list[str]]
     documents: list[str] = []  # the names of loose documents, if they are few
+    helpful_fields: list[str] = []  # the other columns that would help to decide, the best first
 
 
 class CategoryPreview(Struct):
@@ -63,6 +68,7 @@ def open_readings(
     purpose: Purpose,
     *,
     guess: bool,
+    testing: bool = False,
 ) -> list["Reading"]:
     """Without `guess`, a file that can be read in several ways is refused."""
     from ...ingest.reading import read
@@ -70,7 +76,11 @@ def open_readings(
     head = classifier.head
     if options.multi_label is None and head.settings.multi_label is not None:
         options = replace(options, multi_label=head.settings.multi_label)
-    readings = read(sources, options, purpose=purpose, remembered=head.memory.columns)
+    remembered = head.memory.columns
+    if purpose == "sort" or testing:  # nothing is stored, so every field that could decide is read
+        fields = distinct_fields([*head.fields, *open_rulebook(classifier).fields])
+        remembered = replace(remembered or ReadOptions(), field_columns=fields[: limits.FIELDS])
+    readings = read(sources, options, purpose=purpose, remembered=remembered)
     return readings if guess else _beyond_doubt(readings)
 
 
@@ -119,7 +129,7 @@ def documents_to_test(
     """A row whose category is ignored is left out. It would otherwise count as one that fits no category."""
     merges = merges_for(classifier.head, given)
     documents, problems = [], []
-    for reading in open_readings(classifier, sources, options, "teach", guess=previewed):
+    for reading in open_readings(classifier, sources, options, "teach", guess=previewed, testing=True):
         for batch in reading.batches():
             problems += batch.problems
             for row, document in zip(batch.rows, batch.documents, strict=True):
@@ -144,6 +154,8 @@ def preview(
             if time.monotonic() > deadline and result.rows:
                 result.complete = False
                 break
+            if purpose == "teach" and not result.rows:
+                shown.helpful_fields = helpful_fields(reading.layout, batch)
             for row in range(min(len(batch.documents), _PREVIEW_ROWS - len(shown.first_rows))):
                 shown.first_rows.append([_shown(cell) for cell in batch.cells[row]])
             shown.documents += [file.name for file in batch.files[: _PREVIEW_FILES + 1]]

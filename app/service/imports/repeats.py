@@ -18,11 +18,12 @@ class Repeats:
         self._most: dict[int, int] = {}
         self._texts: set[int] = set()
 
-    def count(self, file: Hashable, text: int, content: int) -> None:
+    def count(self, file: Hashable, text: int, content: int, votes: int) -> None:
+        """A row has one vote, unless it comes from an export."""
         if file != self._file:
             self._file, self._in_file, self._again = file, set(), Counter()
-        if content in self._in_file:
-            self._again[content] += 1
+        if further := votes - (content not in self._in_file):
+            self._again[content] += further
             self._most[content] = max(self._most.get(content, 0), 1 + self._again[content])
             self._texts.add(text)
         self._in_file.add(content)

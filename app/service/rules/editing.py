@@ -45,6 +45,12 @@ def open_rulebook(classifier: Classifier) -> Rulebook:
     )
 
 
+def typed_rules(classifier: Classifier) -> list[NewRule]:
+    """Oldest first, so that adding them again gives the same order."""
+    rules = sorted(open_rulebook(classifier).rules, key=lambda rule: rule.number)
+    return [NewRule(rule.contains, rule.category, rule.field) for rule in rules]
+
+
 def list_rules(classifier: Classifier, id: str | None = None) -> list[Listed]:
     """In the order in which they apply: all, or the one with this id."""
 

@@ -109,7 +109,7 @@ def send_unsure_to_review(classifier: Classifier, job: jobs.Job) -> ImportSummar
 
     id, (task, summary) = job.id, finished_sort(classifier, job)
     doubtful = [
-        Document(document.text)
+        Document(document.text, fields=document.fields)
         for document, result in sorted_rows(classifier, id, task)
         if result.verdict != "sure" and result.reason != "empty"
     ]

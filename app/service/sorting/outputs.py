@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from ...ingest.sources import Source
 
 _LISTED = 100
-# It goes into a header too, so it is ASCII and names no file.
 NEW_SHEET = (
     "This workbook cannot be edited safely, so its rows came back as a new sheet, without its formulas, "
     "formats and other sheets. To keep those, save it as an ordinary Excel workbook (.xlsx) and sort that."
@@ -53,6 +52,7 @@ def write_sorted(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> SortSum
         _note_unopened(summary, write_folders_zip(out, _files(batches)))
     else:
         suffix, summary.notice = _write_table(out, unsorted, batches)
+    summary.notice = " ".join(filter(None, [summary.notice, unsorted.notice])) or None
     summary.filename = f"{unsorted.stem}-sorted.{suffix}"
     return summary
 

@@ -44,6 +44,10 @@ class Unsorted:
     def stem(self) -> str:
         return PurePosixPath(self.readings[0].name.removesuffix(".gz")).stem[:100] or "documents"
 
+    @property
+    def notice(self) -> str | None:
+        return next(filter(None, (reading.layout.notice for reading in self.readings)), None)
+
     def batches(self) -> Iterator["Batch"]:
         for table, reading in enumerate(self.readings):
             for batch in reading.batches():

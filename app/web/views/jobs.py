@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import IO
+from urllib.parse import quote
 
 import msgspec
 from flask import Blueprint, Response, current_app, redirect
@@ -66,7 +67,7 @@ def sorted_file(write: Callable[[IO[bytes]], SortSummary]) -> Response:
     def named(out: IO[bytes]) -> str:
         summary = write(out)
         if summary.notice:
-            headers["Sortwell-Notice"] = summary.notice
+            headers["Sortwell-Notice"] = quote(summary.notice, safe=' ,.:()"')
         return summary.filename
 
     response = download(named)

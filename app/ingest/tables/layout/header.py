@@ -38,9 +38,8 @@ def find_header(top: dict[int, Row], options: ReadOptions) -> Start:
         return find_header({number: top[number] for number in numbers[notes:]}, options)
     if options.header is not False and (survey := survey_header(rows[:_ROWS_COMPARED], _PREAMBLE_ROWS)):
         return Start(numbers[survey[-1]] + 1, numbers[survey[0]])
-    asked = {
-        category_key(name) for name in (*(options.text_columns or ()), *(options.category_columns or ()))
-    }
+    named = (options.text_columns, options.category_columns, options.field_columns, options.other_columns)
+    asked = {category_key(name) for names in named for name in names or ()}
 
     best, best_evidence = 0, _evidence(rows[0], rows[1:], asked)
     if options.header is not False and rows[0][0] != EXPORT_ID_COLUMN:

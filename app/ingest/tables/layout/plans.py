@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from ....errors import Invalid
 from ....records.documents import category_key
-from ....records.imports import EXPORT_ID_COLUMN, ReadOptions
+from ....records.fields import check_field_count
+from ....records.imports import EXPORT_FIELD_PREFIX, EXPORT_ID_COLUMN, EXPORT_REPEATS_COLUMN, ReadOptions
 from ...batches import Purpose
 from ..answers import Answers, answer_columns, lists_several
 from ..table import Sample, Table, is_blank
@@ -24,6 +25,9 @@ class Plan:
     flags: bool  # whether each category column stands for one category
     separators: str
     not_names: frozenset[str]  # what a category's cell may hold and still count as blank
+    fields: dict[str, Profile]  # by the field's name
+    missing_fields: list[str]
+    repeats: Profile | None
     id: Profile | None
     exported: bool  # whether Sortwell wrote this sheet
     doubts: dict[str, str]
@@ -43,6 +47,15 @@ def plan_table(
         ids = ids or _found(columns, ["id"])
     if text and categories and (both := [column.name for column in text if column in categories]):
         raise Invalid(f"The column “{both[0]}” cannot be both the text and the category. Choose another.")
+    repeats = _found(columns, [EXPORT_REPEATS_COLUMN])
+    declared = _declared_fields(table, columns)
+    # A file to be sorted may lack a field, however that was named.
+    chosen = _asked(name, columns, options.field_columns) if purpose == "teach" else None
+    if both := [column.name for column in chosen or () if column in (*(text or ()), *(categories or ()))]:
+        raise Invalid(f"The column “{both[0]}” cannot be a field and the text or category too. Choose one.")
+    followed = options.field_columns if options.field_columns is not None else remembered.field_columns
+    named_fields = {} if chosen else _followed_fields(columns, followed or ())
+    aside = [*(chosen or ()), *declared.values(), *named_fields.values(), *(repeats or ())]
     if purpose == "sort" or options.category is not None:
         categories = []
     answers = answer_columns(table)
@@ -68,14 +81,14 @@ def plan_table(
                 multi_label = remembered.multi_label
 
     if not text:
-        taken = [*(categories or []), *(ids or []), *added]
+        taken = [*(categories or []), *(ids or []), *added, *aside]
         choice = choose_text([column for column in columns if column not in taken] or columns)
         text = choice.columns
         if choice.rivals:
             doubts["text_columns"] = f"The text in {name} could be in {_either(choice.rivals)}. Say which."
     spill = _spill(table, columns, text[-1])
     if categories is None:
-        choice = _guess_categories(table, columns, [*text, *spill, *(ids or [])])
+        choice = _guess_categories(table, columns, [*text, *spill, *(ids or []), *aside])
         categories = choice.columns
         if choice.rivals:
             doubts["category_columns"] = _category_doubt(name, choice.rivals, guessed=bool(categories))
@@ -90,7 +103,14 @@ def plan_table(
         )
     spill = [column for column in spill if column not in categories]
     verbatim = exported or any(_is_api_category(table, column) for column in categories)
+    fields = {column.name: column for column in chosen} if chosen is not None else declared | named_fields
+    fields = {key: column for key, column in fields.items() if column not in (*text, *categories)}
+    check_field_count(len(fields))
+    present = set(map(_key, fields))
     return Plan(
+        fields={} if table.manifest is not None else fields,
+        missing_fields=[] if chosen else [each for each in followed or () if _key(each) not in present],
+        repeats=repeats[0] if repeats else None,
         text=text,
         spill=spill,
         categories=categories,
@@ -103,6 +123,20 @@ def plan_table(
         answers=answers,
         corrections=corrections,
     )
+
+
+def _declared_fields(table: Table, columns: list[Profile]) -> dict[str, Profile]:
+    """Those that say so themselves: in an exported sheet, or under `fields` in the API's own shape."""
+    if table.columns[0] == EXPORT_ID_COLUMN:
+        own = (column for column in columns if column.name.startswith(EXPORT_FIELD_PREFIX))
+        return {column.name.removeprefix(EXPORT_FIELD_PREFIX): column for column in own}
+    paths = ((table.paths.get(column.name, []), column) for column in columns if "text" in table.columns)
+    return {path[1]: column for path, column in paths if len(path) == 2 and path[0] == "fields"}
+
+
+def _followed_fields(columns: list[Profile], names: Sequence[str]) -> dict[str, Profile]:
+    """Under the names that the classifier knows, however the file spells them."""
+    return {name: found[0] for name in names if (found := _found(columns, [name]))}
 
 
 def _category_doubt(file: str, candidates: Sequence[Profile], guessed: bool) -> str:
