@@ -43,6 +43,7 @@ class Movement(Struct):
 
     cause: Cause
     documents: int
+    estimated: bool  # from the texts that both models were shown with
     moves: list[Move]  # the largest, first
 
 

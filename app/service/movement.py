@@ -44,7 +44,7 @@ def compare_with_last_shown(
     scale = head.uncategorised / len(common)
     moves = [Move(old, new, round(count * scale)) for (old, new), count in largest]
     cause: Cause = "pile" if before.changes == ref.changes else "change" if before.final else "both"
-    return Movement(cause, round(len(moved) * scale), moves), moved
+    return Movement(cause, round(len(moved) * scale), scale > 1, moves), moved
 
 
 def _exchange(classifier: Classifier, now: _Shown) -> _Shown | None:

@@ -102,6 +102,7 @@ def test_the_split_counts_guesses_and_says_what_a_correction_moved(client, piled
 
     client.put(f"{C}/categories/K9", json={"description": "cat small"})
     after = client.get(f"{C}/split").json
+    assert (after["moved"]["cause"], after["moved"]["estimated"]) == ("change", False)
     taken = after["categories"][2]
     assert after["moved"]["moves"][0] == {"was": "cat", "now": "K9", "documents": taken["documents"]}
     assert all(guess["moved"] and "small" in guess["text"] for guess in taken["texts"])
