@@ -19,6 +19,7 @@ Embeddings = NDArray[np.float32]
 # Runs the encoder of this name on some texts, or raises `Unavailable`.
 Encode = Callable[[str, Sequence[str]], Embeddings]
 
+# About how much of a long text is read, and what the prompt and the marks around any text come to.
 _MOST_READ_CHARACTERS, _FIXED_CHARACTERS = 800, 20
 
 

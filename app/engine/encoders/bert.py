@@ -41,7 +41,7 @@ _CHARACTERS = 2_000  # more than any passage has
 _BATCH_PIECES = 256  # larger batches leave the processor's cache, and are no quicker
 _TEXTS_AT_ONCE = 4_000  # bounds the memory that their pieces take
 _PIECE_TABLE = "embeddings.word_embeddings.weight"  # most of a multilingual encoder
-_TABLE_ROWS_AT_ONCE = 10_000
+_TABLE_ROWS_AT_ONCE = 10_000  # bounds memory
 
 
 class _Parts(Struct):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..encoders import Embeddings, Encode
 
-_TEXTS_PER_STEP = 2_000
+_TEXTS_PER_STEP = 2_000  # between two reports of progress
 
 
 class EmbeddingMemo:

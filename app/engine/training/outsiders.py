@@ -17,7 +17,7 @@ from ..text.tokens import Found
 from ..text.vocabulary import Vocabulary
 from .preparation import Prepared
 
-_PILE_SAMPLE = 500
+_PILE_SAMPLE = 500  # texts; they place its lowest fiftieth well enough
 _IMAGINED_NONES = 3  # so that the first example does not condemn each of its words
 
 

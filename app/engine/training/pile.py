@@ -8,7 +8,8 @@ from ...records.pile import FEWEST_TEXTS, MOST_TEXTS, pile_helps
 from ..encoders import encoding_costs
 from ..rows import Rows
 
-_MOST_COST = 2_500_000
+_MOST_COST = 2_500_000  # about 3,000 long texts, or a minute of one core
+_MOST_SCORES = 10_000_000  # texts times categories, which bounds memory
 
 
 def sample_pile(pile: Sequence[str], labels: Rows) -> list[str]:
@@ -16,6 +17,6 @@ def sample_pile(pile: Sequence[str], labels: Rows) -> list[str]:
     if not pile_helps(labels.column_counts().tolist()) or len(pile) < FEWEST_TEXTS:
         return []
     by_hash = {xxhash.xxh3_64_intdigest(text.encode(errors="replace")): text for text in pile if text.strip()}
-    texts = [by_hash[key] for key in sorted(by_hash)[:MOST_TEXTS]]
+    texts = [by_hash[key] for key in sorted(by_hash)[: min(MOST_TEXTS, _MOST_SCORES // labels.width)]]
     texts = texts[: encoding_costs(texts).cumsum().searchsorted(_MOST_COST)]
     return texts if len(texts) >= FEWEST_TEXTS else []

@@ -12,7 +12,7 @@ from ..text.tf_idf import inverse_document_frequencies, unit_tf_idf
 from ..text.tokens import Tokenizer
 from ..text.vocabulary import learn_vocabulary
 
-_TRIAL_TEXTS = 600
+_TRIAL_TEXTS = 600  # on newsgroup posts, a hundred already showed that quotes help
 _TRIAL_CHARACTERS = 4_000  # of each
 _LEAST_QUOTED = 0.02  # the share of all characters from which texts count as mail
 _STANDARD_ERRORS = 1.5  # by which quotes must help, as in a discussion whose posts answer each other

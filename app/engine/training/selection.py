@@ -24,11 +24,11 @@ _NO_GAIN = f"{_WORDS_ALONE}: adding the meaning of sentences did not do clearly 
 _NO_ENCODER = f"{_WORDS_ALONE}, because no encoder that reads meaning is available."
 _NO_MISTAKES = f"{_WORDS_ALONE}, which leaves almost no mistakes on held-out examples."
 
-_FAULTLESS = 0.995
+# So accurate on so many held-out examples, the words leave an encoder next to nothing to gain.
+_FAULTLESS, _FEWEST_FAULTLESS = 0.995, 400
 # With fewer held-out examples, chance would decide, so it takes the choice that is best on average.
 _FEWEST_TO_CHOOSE_ON = 250
-_FEWEST_FAULTLESS = 400
-_SAME_ACCURACY = 0.001
+_SAME_ACCURACY = 0.001  # a blend with better likelihoods may be this much less accurate
 _LEAST_GAIN = 0.015  # of the words' squared error; less is not worth the encoder's time
 
 

@@ -22,7 +22,7 @@ from .prototypes import SHARPNESS
 from .space import Space
 
 _FEWEST_TO_BLEND = 10  # held-out examples; weights from fewer did worse than the discriminant alone
-_TRUSTED_FROM = 5  # examples of a category
+_TRUSTED_FROM = 5  # examples of a category, from which the fitted weights alone score it
 # Examples a category at which the weights are expected halfway between those for few and those for many.
 _HALFWAY_EXAMPLES = 40
 
@@ -34,9 +34,8 @@ _GIBBERISH = (
     "jfkdls",
     "oqiwue bzmxnc lkaj hgtr",
 )
-_GIBBERISH_MARGIN = (
-    -0.2
-)  # random letters lay 0.2 to 0.5 nearer to the above than to any name; real words less
+# Random letters lay 0.2 to 0.5 nearer to those than to any name, and rare words less.
+_GIBBERISH_MARGIN = -0.2
 
 _AFFORDABLE_LOSS = 0.0008  # of accuracy, from letting the words settle clear cases
 _MOST_SETTLED = 0.72  # beyond this, new texts lost more than held-out ones foretold

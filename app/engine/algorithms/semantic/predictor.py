@@ -22,6 +22,8 @@ from .abroad import Abroad
 from .heads import LinearHead, NearestNeighbours, score_all
 from .space import Space
 
+_BARRED_BY = 5  # below the lowest other score, which leaves a likelihood of under 1%
+
 
 class Blend(Struct, frozen=True):
     """Weights for the scores of the words, of each linear head, and of the nearest neighbours."""
@@ -41,7 +43,7 @@ class Blend(Struct, frozen=True):
             scores -= log_sum_exp(scores + trusted) - log_sum_exp(by_prior + trusted)
             scores = self.trust * scores + (1 - self.trust) * by_prior
         if self.barred is not None:
-            scores[:, self.barred] = scores.min(axis=1, keepdims=True) - 5
+            scores[:, self.barred] = scores.min(axis=1, keepdims=True) - _BARRED_BY
         return scores
 
 
@@ -78,13 +80,12 @@ class Semantic(Predictor, frozen=True, kw_only=True):
     @single_threaded_blas()
     def opinions(self, batch: Batch, encode: Encode) -> Opinions:
         word_scores = self.words.scores(batch.counts)
-        by_words = self.words.opinions_of(word_scores, batch.refusals)
+        by_words = self.words.opinions_of(word_scores, batch.refusals.copy())
         rows = self.open_rows(by_words, batch.familiar)
         if self.abroad and (foreign := [row for row in rows.tolist() if is_foreign(batch.texts[row])]):
-            by_words.likelihoods[foreign] = self.abroad.likelihoods(
-                [batch.texts[row] for row in foreign], encode
-            )
-            batch.refusals[foreign], rows = Refusal.NOT_REFUSED, np.setdiff1d(rows, foreign)
+            texts = [batch.texts[row] for row in foreign]
+            by_words.likelihoods[foreign] = self.abroad.likelihoods(texts, encode)
+            by_words.refusals[foreign], rows = Refusal.NOT_REFUSED, np.setdiff1d(rows, foreign)
         # Asked even for no texts, so that a missing encoder fails every request alike.
         embeddings = self.space.embed([batch.texts[row] for row in rows.tolist()], encode)
         parts = [word_scores[rows], *score_all(self.heads, self.neighbours, embeddings)]
@@ -110,7 +111,7 @@ class Semantic(Predictor, frozen=True, kw_only=True):
 
     def _refusals(self, batch: Batch, opinions: Opinions) -> Ints:
         """The encoder may know a text whose words are all new, but not one in a language that it lacks."""
-        refusals, encoded = batch.refusals.copy(), opinions.encoded
+        refusals, encoded = opinions.refusals.copy(), opinions.encoded
         assert encoded is not None
         for row in encoded.rows[self.gibberish.spares(encoded) & (refusals[encoded.rows] > 0)].tolist():
             text = batch.texts[row]

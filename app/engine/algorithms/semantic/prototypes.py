@@ -22,7 +22,7 @@ _USUAL_STRENGTH, _STRENGTH_EXAMPLES = 0.3, 30
 _LEAN_EXAMPLES = 12
 # No category counts for more than so many times the examples of a small one, or it would draw all texts.
 _MOST_IMBALANCE = 4
-_LEAST_SHRINKAGE = 0.5
+_LEAST_SHRINKAGE = 0.5  # of the covariance; 1 lost 2 to 4 points on intents, and 0.2 gained nothing
 
 SHARPNESS = 55.0  # makes scores into about true likelihoods, where nothing can be held out to fit that
 

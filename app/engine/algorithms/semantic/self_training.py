@@ -13,7 +13,7 @@ from ...fitting.neighbour_graph import NeighbourGraph
 from .heads import LinearHead
 from .prototypes import Moments, Names, fit_discriminant
 
-_NEIGHBOURS = 10
+_NEIGHBOURS = 10  # or fewer, if a category would have under twice as many texts
 _ROUNDS = 6  # more change almost no guess
 _SHARPNESS = 5.0  # of guesses, for scores with a spread of 1; softer ones let small categories grow
 # A text counts half if it fits its category this well, beside 1 for the texts that fit best.
@@ -21,7 +21,7 @@ _HALF_RELEVANT, _RELEVANCE_SPREAD = 0.3, 0.1
 # The share that the model without the pile keeps: so much, plus this divided by the number of categories.
 # Among few, one that is missing from the pile would take texts from the others and spoil them all.
 _ANCHOR, _ANCHOR_OF_FEW = 0.2, 1.1
-_LEAN_EXAMPLES = 4
+_LEAN_EXAMPLES = 4  # with so many, half of a category's lean is known without the pile
 
 
 class PileGraph(NeighbourGraph):
