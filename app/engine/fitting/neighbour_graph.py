@@ -26,6 +26,11 @@ class NeighbourGraph:
         starts = np.arange(texts + 1) * count
         self._links = csr_array((shares, self.neighbours.ravel(), starts), (texts, texts))
 
+    def link_both_ways(self) -> None:
+        """A text also hears from those that count it among their nearest, and twice if that is mutual."""
+        links = self._links + self._links.T
+        self._links = links.multiply(1 / links.sum(axis=1)[:, None]).tocsr()
+
     def smooth(self, values: Floats) -> Floats:
         """Half of each text's own values, and half of its neighbours'."""
         smoothed: Floats = (values + self._links @ values) / 2

@@ -20,6 +20,7 @@ _REFINING_ROUNDS = 4  # more move almost no text
 # Where Sortwell chooses the count. However small the pile, it may choose up to `_FEW_THEMES`.
 _MOST_THEMES, _FEW_THEMES, _FEWEST_TEXTS_A_THEME = 200, 8, 10
 _COUNTS_TRIED = 24
+_CHANCE_SILHOUETTE = 0.2  # times the clusters for each text: small clusters look tight even among news
 
 
 class Recipe(NamedTuple):
@@ -29,7 +30,7 @@ class Recipe(NamedTuple):
     silhouette_weight: float
 
 
-BY_MEANING = Recipe(word_weight=0.3, smoothing_steps=2, silhouette_weight=2)
+BY_MEANING = Recipe(word_weight=0.3, smoothing_steps=3, silhouette_weight=2)
 BY_WORDS = Recipe(word_weight=3, smoothing_steps=4, silhouette_weight=0.75)
 
 
@@ -50,6 +51,7 @@ def cluster(vectors: Floats, words: Rows, recipe: Recipe) -> Clusters:
         return similarities
 
     graph = NeighbourGraph(texts, min(NEIGHBOURS, int(texts**0.5 / 5) + 2), similarities_of)
+    graph.link_both_ways()
     smoothed = vectors
     for _ in range(recipe.smoothing_steps):
         smoothed = unit_rows(graph.smooth(smoothed))
@@ -82,7 +84,7 @@ def _silhouette(labels: Ints, vectors: Floats) -> float:
     distances[own] = np.inf
     between = distances.min(axis=1)
     silhouettes = (between - within) / np.maximum(np.maximum(within, between), 1e-6) * (sizes[labels] > 1)
-    return float(silhouettes.mean())
+    return float(silhouettes.mean()) - _CHANCE_SILHOUETTE * len(sizes) / len(labels)
 
 
 def _discriminant(vectors: Floats, labels: Ints) -> LinearHead:

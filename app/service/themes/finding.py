@@ -29,7 +29,9 @@ from .describing import Survey
 
 _ENCODING_SHARE = 0.9  # of the work
 _SORTED_AT_ONCE = 5_000
-_UNLIKELY = 0.5  # a text whose best category is less likely than this may as well fit none
+# A text whose best category is less likely than this may well fit none. At 0.5, most texts of a missing
+# category went unnoticed, because they were taken for a related one.
+_UNLIKELY = 0.7
 
 
 def find_among_texts(
