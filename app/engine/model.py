@@ -22,6 +22,7 @@ from .parallel import in_parallel
 from .rows import Rows
 from .stacking.stack import Stack
 from .text.mail import Quotes
+from .text.passages import complete_counts, first_passages
 from .text.vocabulary import Vocabulary
 
 _BATCH_CHARACTERS, _BATCH_SCORES = 24_000_000, 8_000_000  # bound memory
@@ -137,12 +138,12 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
 
     def _read(self, texts: Sequence[str], ready: ReadyTokens) -> tuple[Batch, Floats]:
         """What the words of the texts say, and their clue to being in scope."""
-        found = self.vocabulary.find(self.vocabulary.tokenizer.split(texts))
+        found = self.vocabulary.find(self.vocabulary.tokenizer.split(first_passages(texts)))
         word_clues = self.scope.word_clues(found)
 
         def count(rows: slice) -> tuple[Rows, Ints]:
             part, given = found.part(rows), ready[rows] if ready else None
-            counts = self.vocabulary.count(part, given)
+            counts = complete_counts(self.vocabulary.count(part, given), texts[rows], given, self.vocabulary)
             return counts, find_refusals(texts[rows], given, self.vocabulary, part, counts, self.wordless)
 
         counts, refusals = zip(*in_parallel(count, found.chunks()), strict=True)

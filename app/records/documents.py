@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from ..errors import Invalid
 from .limits import NAME_CHARACTERS
+from .passages import single_spaced
 from .unicode import normalise
 
 Tokens = dict[str, int]
@@ -73,9 +74,13 @@ def ready_tokens(documents: Sequence[_HasTokens]) -> list[Tokens | None] | None:
     return tokens if any(tokens) else None
 
 
+def normal_form(text: str) -> str:
+    return normalise("NFKC", text)
+
+
 def tidy(text: str) -> str:
     """The text in one Unicode normal form, with single spaces and none at the ends."""
-    return " ".join(normalise("NFKC", text).split())
+    return single_spaced(text, normal_form)
 
 
 def category_key(name: str) -> str:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from ..errors import Invalid
 from . import limits
 from .documents import check_name
+from .passages import single_spaced
 from .unicode import normalise
 
 # Accents, the vowel points of Hebrew and Arabic, and characters that cannot be seen.
@@ -35,10 +36,14 @@ class Rule(NewRule, frozen=True, kw_only=True):
 
 def fold(text: str) -> str:
     """The text as rules see it: no capitals, no accents, and single spaces."""
+    return single_spaced(text, _plainly_spelt)
+
+
+def _plainly_spelt(text: str) -> str:
     if text.isascii():
-        return " ".join(text.lower().split())
+        return text.lower()
     bare = _IGNORED.sub("", normalise("NFKD", text).casefold()).translate(_PLAIN)
-    return " ".join(normalise("NFC", bare).split())
+    return normalise("NFC", bare)
 
 
 def check_rule(rule: NewRule) -> None:

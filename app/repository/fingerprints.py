@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice, product
+from itertools import groupby, islice, product
 
 import msgspec
 import numpy as np
+from xxhash import xxh3_64
 from xxhash import xxh3_64_intdigest as digest
 
-from ..records.documents import Document, category_key, tidy
+from ..records.documents import Document, category_key, normal_form, tidy
 from ..records.fields import Fields, field_key
+from ..records.passages import PASSAGE_CHARACTERS, single_spaced_passages
 
 _SPACES = bytes.maketrans(b"\t\n\v\f\r\x1c\x1d\x1e\x1f", b" " * 9)
 _MOST_LABEL_KEYS = 256  # bounds the work for a row of many categories that have each been merged
+_TEXTS_AT_ONCE = 128  # so that their copies stay in the processor's cache
 _BETWEEN = b"\xff"  # never part of UTF-8
 
 
@@ -21,9 +24,23 @@ def id_key(id: str) -> int:
 
 
 def text_keys(texts: Sequence[str]) -> list[int]:
-    """The digest of `tidy(text)` for each text. Runs of spaces are dropped from all of them at once."""
-    if not texts:
-        return []
+    """The digest of `tidy(text)` for each text."""
+    keys: list[int] = []
+    for is_long, run in groupby(texts, lambda text: len(text) > PASSAGE_CHARACTERS):
+        while group := list(islice(run, _TEXTS_AT_ONCE)):
+            keys += map(_long_text_key, group) if is_long else _short_text_keys(group)
+    return keys
+
+
+def _long_text_key(text: str) -> int:
+    key = xxh3_64()
+    for passage in single_spaced_passages(text, normal_form):
+        key.update(passage.encode())
+    return key.intdigest()
+
+
+def _short_text_keys(texts: list[str]) -> list[int]:
+    """Runs of spaces are dropped from all of them at once."""
     joined = _BETWEEN.join([(text if text.isascii() else tidy(text)).encode() for text in texts])
     characters = np.frombuffer(joined.translate(_SPACES), np.uint8)
     keep = characters != ord(" ")

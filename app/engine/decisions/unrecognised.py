@@ -42,7 +42,7 @@ def find_refusals(
     for row in (known_words == 0).nonzero()[0].tolist():
         if ready and ready[row]:
             is_known = counts.starts[row + 1] > counts.starts[row]
-        elif not texts[row].strip():
+        elif not texts[row] or texts[row].isspace():
             refusals[row] = Refusal.EMPTY
             continue
         elif not wordless and is_wordless(texts[row]):

@@ -12,6 +12,7 @@ from . import mail_phrases as phrases
 from .signatures import without_signature
 
 _SHORTEST_FLATTENED = 60  # characters of a mail that has lost its line breaks
+_LONGEST_MAIL = 1_000_000  # characters; searching a text makes several copies of it
 _LONGEST_ATTRIBUTION = 300
 _OWN_TOPIC_WORDS = 5  # a shorter reply, such as "Any news?", is about its subject
 _DECORATION = " \t\xa0-_#=*"
@@ -54,6 +55,8 @@ def own_words(text: str) -> str:
     A forward with nothing above it is read by what it forwards. Where nothing would be left, or the text is
     no mail, it comes back as it is.
     """
+    if len(text) > _LONGEST_MAIL:
+        return text
     if "\n" in text:
         lines = "\n" + text.replace("\r", " ")
     elif len(text) >= _SHORTEST_FLATTENED and _may_be_flattened(text):

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...records.unicode import normalise
+from ...records.unicode import joins, normalise
 from ..arrays import Ints, starts_of
 
 # Scripts written without spaces: Thai and Lao, Tibetan, Myanmar, Khmer, kana and Han.
@@ -20,7 +20,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSEEN = re.compile("[\u00ad\u0640\u064b-\u0652\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff]")
 _SAME = {"İ": "i", "’": "'", "‘": "'"}
 _ASCII = bytes(range(128))
-_FEW_OTHERS = 1_000  # bytes
+_FEW_OTHERS = 1_000  # bytes beyond ASCII; each distinct character among them costs a pass over the text
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
 
 
@@ -80,7 +80,9 @@ class Normaliser(dict[int, str]):
             lengths = np.array([len(self.spaced(text[a:b])) for a, b in pairwise(cuts.tolist())])
         clusters = starts_of(lengths)
         starts, ends = word_edges(self.spaced(text))
-        return cuts[clusters.searchsorted(starts, "right") - 1], cuts[clusters.searchsorted(ends)]
+        # Clipped, since an overlong run of marks is normalised in parts, and may come out a little longer.
+        firsts, lasts = clusters.searchsorted(starts, "right") - 1, clusters.searchsorted(ends)
+        return cuts.take(firsts, mode="clip"), cuts.take(lasts, mode="clip")
 
 
 @cache
@@ -100,18 +102,6 @@ def _cluster_starts(text: str) -> Ints:
     """The offsets at which the text can be cut without changing its normal form, and its end."""
     can_cut = np.ones(len(text) + 1, bool)
     if not unicodedata.is_normalized("NFKC", text):
-        start = 0
         for match in _NOT_ASCII.finditer(text, 1):
-            place = match.start()
-            start = place - 1 if can_cut[place - 1] else start
-            can_cut[place] = not _joins(text[start:place], match[0])
+            can_cut[match.start()] = not joins(text, match.start())
     return can_cut.nonzero()[0]
-
-
-def _joins(cluster: str, character: str) -> bool:
-    alone = unicodedata.normalize("NFKC", character)
-    if unicodedata.combining(alone[0]):
-        return True
-    return (
-        unicodedata.normalize("NFKC", cluster + character) != unicodedata.normalize("NFKC", cluster) + alone
-    )

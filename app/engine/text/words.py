@@ -43,7 +43,7 @@ class Words(NamedTuple):
 def split_words(texts: Sequence[str], normaliser: Normaliser) -> Words:
     sizes = np.fromiter(map(len, texts), np.int64, len(texts))
     if sizes.sum() < _FEW_CHARACTERS:
-        return _split_few(texts, normaliser)
+        return number_words([normaliser.spaced(text).decode().split() for text in texts])
     chunks = in_parallel(
         lambda rows: _split_chunk(texts[rows], normaliser), batches(sizes, _CHUNK_CHARACTERS)
     )
@@ -57,8 +57,8 @@ def split_words(texts: Sequence[str], normaliser: Normaliser) -> Words:
     )
 
 
-def _split_few(texts: Sequence[str], normaliser: Normaliser) -> Words:
-    split = [normaliser.spaced(text).decode().split() for text in texts]
+def number_words(split: Sequence[list[str]]) -> Words:
+    """From the normalised words of each text."""
     seen: dict[str, int] = {}
     numbers = [seen.setdefault(word, len(seen)) for words in split for word in words]
     return Words(np.array(numbers, np.int32), starts_of([len(words) for words in split]), list(seen))

@@ -104,3 +104,10 @@ def test_each_setting_shapes_the_tokens():
 )
 def test_the_language_is_found(text, language):
     assert measure_texts([text]).language == language
+
+
+def test_english_with_many_an_on_is_not_taken_for_finnish():
+    places = ["login", "checkout", "Android", "startup", "save", "Mondays", "page two", "export"]
+    texts = [f"{fault} on {place}" for fault in ("Crash", "Error", "Blank screen") for place in places]
+    assert measure_texts(texts).language == "english"
+    assert measure_texts(["Kortti on rikki ja se ei toimi", "Tilaus on myöhässä"]).language == "finnish"
