@@ -12,6 +12,7 @@ from pathlib import Path
 
 import click
 
+from . import shares
 from .bench import Bench
 from .machine import describe_machine
 from .processes import SORTWELL, run
@@ -27,6 +28,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "checks": checks.report,
     "mail": mail.report,
     "themes": themes.report,
+    "shares": lambda bench: shares.report(bench.size(1000)),
     "speed": speed.report,
     "features": features.report,
     "load": load.report,

@@ -11,6 +11,7 @@ from .check import check
 from .classify import classify
 from .encoders import encoders
 from .manage import cleanup, export, list_classifiers
+from .results import results
 from .rules import rules
 from .serve import serve
 from .spot_check import spot_check
@@ -45,7 +46,7 @@ def main() -> None:
     """Sort text into your own categories. SORTWELL_STORE says where classifiers are kept."""
 
 
-_USING = (serve, themes, train, classify, evaluate, rules, spot_check, changes, undo)
+_USING = (serve, themes, train, classify, results, evaluate, rules, spot_check, changes, undo)
 _MANAGING = (list_classifiers, export, encoders, cleanup, check)
 for command in (*_USING, *_MANAGING):
     main.add_command(command)

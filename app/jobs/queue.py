@@ -9,7 +9,7 @@ from ..errors import NotFound
 from ..records.ids import is_id, new_id
 from ..repository.classifier import Classifier
 from .runners import Runners, Ticket
-from .state import TRAINING, FindThemes, Import, Job, Record, Sort, load, save
+from .state import TRAINING, FindThemes, Import, Job, Record, Sort, TallyBaseline, load, save
 
 QUEUE_SECONDS = 60.0  # for a runner to begin
 ATTEMPTS = 3
@@ -40,7 +40,7 @@ class JobQueue:
     def report_progress(self, progress: float) -> None:
         self._runners.on_progress(progress)
 
-    def submit(self, task: Import | Sort | FindThemes, id: str | None = None) -> str:
+    def submit(self, task: Import | Sort | FindThemes | TallyBaseline, id: str | None = None) -> str:
         job = Job(id=id or new_id(), task=task, caller=self._classifier.caller, created=time.time())
         self.enqueue(job)
         return job.id
@@ -64,14 +64,17 @@ class JobQueue:
         return (self.load(id) or record).job
 
     def recent(self, count: int) -> list[Job]:
-        """Newest first, apart from training."""
+        """Those that import or sort a file, newest first."""
         prefix = self._classifier.key("tmp", "jobs/")
         entries = sorted(self._classifier.store.list(prefix), key=lambda entry: -entry.modified)
         ids = [id for entry in entries if is_id(id := entry.key.removeprefix(prefix))]
         jobs = []
-        for id in ids[:count]:
+        for id in ids:
             with suppress(NotFound):  # the clean-up has just taken it
-                jobs.append(self.poll(id))
+                if isinstance((job := self.poll(id)).task, Import | Sort):
+                    jobs.append(job)
+            if len(jobs) == count:
+                break
         return sorted(jobs, key=lambda job: -job.created)
 
     def wait_for(self, id: str, seconds: float) -> Job:

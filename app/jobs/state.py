@@ -49,6 +49,28 @@ class Sort(Struct, frozen=True, tag="sort"):
     revision: int = 0  # of the head
     model: ModelRef | None = None
     parts: int | None = None
+    part_rows: tuple[int, ...] = ()
+    identities: dict[str, str] = {}  # by name, those of the categories that were not their names
+
+
+class Amend(Struct, frozen=True, tag="amend"):
+    """Writes a sorted file again, with the corrections that have been made since."""
+
+    job: str
+    sort: Sort
+
+
+class TallyPile(Struct, frozen=True, tag="tally"):
+    """Counts the pile's answers."""
+
+
+class TallyBaseline(Struct, frozen=True, tag="baseline"):
+    """Counts them as they were when a spot check was drawn."""
+
+    key: str  # to store the tally under
+    model: ModelRef
+    revision: int
+    first_new: int
 
 
 class FindThemes(Struct, frozen=True, tag="themes"):
@@ -58,7 +80,7 @@ class FindThemes(Struct, frozen=True, tag="themes"):
 
 class Job(Struct, frozen=True, kw_only=True):
     id: str
-    task: Train | Import | Sort | FindThemes
+    task: Train | Import | Sort | FindThemes | Amend | TallyPile | TallyBaseline
     state: Literal["queued", "running", "done", "failed"] = "queued"
     holder: str = ""  # the id of the write that queued or claimed it
     expires: float = 0

@@ -75,7 +75,14 @@ def with_imported_samples(classifier: Classifier, memory: Memory, samples: dict[
     """An exported classifier's memory, with its checks stored anew. No key of the file is trusted."""
     first_new = classifier.head.next_number
     checks = {
-        id: replace(ref, id=id, key=store_sample(classifier, samples[id]), job=None, first_new=first_new)
+        id: replace(
+            ref,
+            id=id,
+            key=store_sample(classifier, samples[id]),
+            job=None,
+            baseline=None,
+            first_new=first_new,
+        )
         for id, ref in memory.checks.items()
         if id in samples
     }

@@ -90,6 +90,7 @@ class CheckRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
     answered: int = 0  # with those that have been deleted since
     file: str | None = None  # that it was drawn from, if not from the pile
     job: str | None = None  # that sorted the file
+    baseline: str | None = None  # the key of a tally of the pile as that model saw it
 
 
 class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -175,7 +176,8 @@ class Head(Struct, frozen=True, kw_only=True):
 
     def kept_for(self, memory: Memory) -> set[str]:
         """The keys of the objects that a memory names."""
-        return {*map(self.rules_key, memory.rules), *(check.key for check in memory.checks.values())}
+        checks = (key for check in memory.checks.values() for key in (check.key, check.baseline) if key)
+        return {*map(self.rules_key, memory.rules), *checks}
 
     def rules_key(self, bundle: str) -> str:
         return f"data/{self.id.lower()}/{self.incarnation}/rules/{bundle}"

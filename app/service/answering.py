@@ -51,7 +51,7 @@ class Answerer:
             if document.id is not None:
                 result.id = document.id
             if self.renamed:
-                _follow_renames(result, self.renamed)
+                follow_renames(result, self.renamed)
             if self.people and row in said:
                 settled = is_settled(said[row], self.people.disagreement, self.model.target_precision)
                 _follow_votes(result, said[row], settled)
@@ -98,7 +98,7 @@ def _votes_on(documents: Sequence[Document], people: People) -> dict[int, list[V
     return said
 
 
-def _follow_renames(result: Result, renamed: Mapping[str, str | None]) -> None:
+def follow_renames(result: Result, renamed: Mapping[str, str | None]) -> None:
     """An older model must not answer with a category that has been renamed, merged or deleted since."""
     likelihoods: dict[str, float] = {}
     for ranked in result.ranking:

@@ -57,6 +57,11 @@ class Sorter:
                 conceal_source(result)
         return results
 
+    def answer_alone(self, documents: Sequence[Document]) -> list[Result]:
+        """The model's own answers, whatever people and rules say."""
+        renamed = self._classifier.head.renamed(self.ref, self.model.categories)
+        return Answerer(self.model, self.encode, renamed).answer(documents, None)
+
 
 def open_sorter(trainer: Trainer, *, wait: bool = True) -> Sorter:
     sorter = trainer.with_model(lambda ref: Sorter(trainer.classifier, ref, trainer.encoders), wait=wait)

@@ -8,7 +8,7 @@ from ..errors import NotFound, SortwellError
 from ..jobs.leases import Lease, take_up
 from ..jobs.queue import JobQueue
 from ..jobs.runners import Runners, Ticket
-from ..jobs.state import FindThemes, Import, Sort, Train
+from ..jobs.state import Amend, FindThemes, Import, Sort, TallyBaseline, TallyPile, Train
 from ..repository.catalog import Catalog
 from ..repository.classifier import Classifier
 from ..stores.protocol import Store
@@ -74,6 +74,7 @@ class Installation:
 
     def _work(self, classifier: Classifier, lease: Lease) -> object:
         from .imports.importing import run_import
+        from .results import files, pile
         from .sorting.batches import run_sort
 
         classifier.caller = lease.job.caller
@@ -92,3 +93,11 @@ class Installation:
                 from .themes.finding import run_finding
 
                 return run_finding(trainer, task, lease)
+            case Amend():
+                files.run_amend(classifier, task, lease)
+                return None
+            case TallyPile():
+                return pile.tally_pile(trainer, lease)
+            case TallyBaseline():
+                pile.tally_baseline(trainer, task, lease)
+                return None

@@ -39,6 +39,10 @@ def paged(
         links["prev"] = here(offset=max(min(query.offset, total) - limit, 0))
     shown = [document_out(head, document) for document in documents]
     response = respond(shown, template, xml="documents", total=total, pages=links, query=query, **context)
+    return linked(response, links, total)
+
+
+def linked(response: Response, links: dict[str, str], total: int) -> Response:
     if links:
         root = f"{request.scheme}://{request.host}"
         response.headers["Link"] = ", ".join(f'<{root}{url}>; rel="{rel}"' for rel, url in links.items())

@@ -108,7 +108,7 @@ class SortOut(SortSummary, kw_only=True):
     href: str  # the download
 
 
-JobKind = Literal["train", "import", "sort", "themes"]
+JobKind = Literal["train", "import", "sort", "themes", "results", "corrections"]
 
 
 class JobOut(Struct):

@@ -31,6 +31,7 @@ CONTENT_TYPES = {
     "xlsm": "application/vnd.ms-excel.sheet.macroEnabled.12",
     "tsv": "text/tab-separated-values",
     "txt": "text/plain",
+    "svg": "image/svg+xml",
     "zip": "application/zip",
     "sortwell": "application/octet-stream",
 }

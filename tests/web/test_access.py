@@ -24,10 +24,10 @@ OPEN = {
 OWNER_ONLY = {"GET /", "GET /classifiers", "POST /classifiers"}
 CLASSIFYING = {"POST C/classify", "POST C/text", "GET C/categories", "GET C/share", "POST C/uploads"}
 CLASSIFYING |= {"GET C/uploads/x", "GET C/jobs/x", "GET C/jobs/x/result", "GET C/jobs", "POST C/share/leave"}
-CLASSIFYING |= {"DELETE C/uploads/x"}
+CLASSIFYING |= {"DELETE C/uploads/x", "GET C/jobs/x/results", "GET C/jobs/x/results/texts"}
 TEACHING = {"POST C/documents", "PUT C/documents/x", "POST C/categories/x/documents", "POST C/train"}
 TEACHING |= {"POST C/evaluate", "PUT C/review", "POST C/jobs/x/review"}
-TEACHING |= {"POST C/checks", "PUT C/checks/x"}
+TEACHING |= {"POST C/checks", "PUT C/checks/x", "PUT C/results/texts/x", "PUT C/jobs/x/results/texts/x"}
 TEACHING |= {
     "POST C/themes",
     "PUT C/themes",

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 
 from ...errors import Conflict, TooLarge
+from ...jobs.state import TallyBaseline
 from ...records import limits
 from ...records.documents import Document
 from ...records.ids import new_id
@@ -41,7 +42,11 @@ def draw_from_pile(trainer: Trainer, size: int, seed: int | None = None) -> Chec
     asked = [Document(each.text, tokens=each.tokens, fields=each.fields) for each in documents]
     results = sorter.answer(asked, None)
     drawn = [_drawn(classifier, *pair) for pair in zip(documents, results, strict=True)]
-    return _record(classifier, drawn, population, sorter.ref.number)
+    # Results needs what this model said of the whole pile, which no later model can tell.
+    head, baseline = classifier.head, classifier.key("data", f"checks/{new_id()}")
+    ref = _record(classifier, drawn, population, sorter.ref.number, baseline=baseline)
+    trainer.jobs.submit(TallyBaseline(baseline, sorter.ref, head.revision, head.next_number), ref.id)
+    return ref
 
 
 def draw_from_file(
@@ -113,6 +118,7 @@ def _record(
     model: int,
     file: str | None = None,
     job: str | None = None,
+    baseline: str | None = None,
 ) -> CheckRef:
     ref = CheckRef(
         id=new_id(),
@@ -123,6 +129,7 @@ def _record(
         first_new=classifier.head.next_number,
         file=file,
         job=job,
+        baseline=baseline,
     )
     classifier.update(lambda head: with_check(head, ref))
     return ref

@@ -18,12 +18,14 @@ from ...repository.erasures import any_erased
 from ...repository.fingerprints import document_keys
 from ...repository.models import ModelLost
 from ...repository.sealing import get_sealed, put_file, seal
+from ...repository.tallies import store_tally
 from ..classifying import Sorter, open_sorter
 from ..encoders import Encoders
 from ..imports.uploads import staged_sources
 from ..training.trainer import Trainer
 from .files import Sorted, sort_documents
 from .outputs import SortSummary, write_sorted
+from .tallying import Tallier
 from .unsorted import Unsorted, open_unsorted
 
 _PART_DOCUMENTS = 4000
@@ -45,11 +47,20 @@ def run_sort(
         extract_ahead(classifier, unsorted.readings, lease, _SPLIT_SHARE)
         if task.parts is None:
             sorter = open_sorter(trainer)
-            parts = 0
-            for parts, (documents, progress) in enumerate(_parts(unsorted), 1):
-                classifier.store.put(_key(classifier, id, f"texts/{parts - 1}"), seal(documents))
+            sizes: list[int] = []
+            for documents, progress in _parts(unsorted):
+                classifier.store.put(_key(classifier, id, f"texts/{len(sizes)}"), seal(documents))
+                sizes.append(len(documents))
                 lease.advance(_SPLIT_SHARE * progress)
-            task = replace(task, model=sorter.ref, parts=parts, revision=classifier.head.revision)
+            head, parts = classifier.head, len(sizes)
+            task = replace(
+                task,
+                model=sorter.ref,
+                parts=parts,
+                part_rows=tuple(sizes),
+                revision=head.revision,
+                identities=head.taxonomy.renamed_identities(),
+            )
             lease.confirm(task=task)
             if fan_out and parts > _PARTS_ALONE[sorter.model.encoder is not None]:
                 raise Suspend(lambda ticket: fan_out(ticket, parts), _FAN_OUT_SECONDS)
@@ -68,11 +79,13 @@ def run_sort(
                 yield batch, [next(results) for _ in batch.documents]
                 lease.advance(1 - (1 - _SPLIT_SHARE - _SORT_SHARE) * (1 - batch.progress))
 
+        tallier = Tallier(classifier.head.taxonomy, task.revision)
         with tempfile.TemporaryFile() as out:
-            summary = write_sorted(out, unsorted, joined())
+            summary = write_sorted(out, unsorted, tallier.watch(unsorted, joined()))
             out.seek(0)
             lease.confirm()
             put_file(classifier.store, result_key(classifier, id), out)
+        store_tally(classifier, tally_key(classifier, id), tallier.tally())
     return summary
 
 
@@ -97,7 +110,7 @@ def finished_sort(classifier: Classifier, job: jobs.Job) -> tuple[jobs.Sort, Sor
         raise NotFound("This job sorts no file.")
     if job.state != "done":
         raise job.failure() if job.over else Conflict("The file is still being sorted. Wait for the job.")
-    texts = (document_keys(_texts(classifier, job.id, part)) for part in range(job.task.parts or 0))
+    texts = (document_keys(part_texts(classifier, job.id, part)) for part in range(job.task.parts or 0))
     if job.task.people and any_erased(classifier, job.task.revision, texts):
         raise NotFound("This file is no longer kept, because texts have been deleted since. Sort it again.")
     return job.task, msgspec.convert(job.result, SortSummary)
@@ -119,17 +132,21 @@ def send_unsure_to_review(classifier: Classifier, job: jobs.Job) -> ImportSummar
 
 
 def sorted_rows(classifier: Classifier, id: str, task: jobs.Sort) -> Iterator[tuple[Document, Result]]:
-    documents = (each for part in range(task.parts or 0) for each in _texts(classifier, id, part))
+    documents = (each for part in range(task.parts or 0) for each in part_texts(classifier, id, part))
     return zip(documents, _results(classifier, id, task), strict=True)
 
 
 def first_texts(classifier: Classifier, id: str) -> list[str]:
     """Those of the first part of a sorted file that has rows."""
-    return [each.text for each in _texts(classifier, id, 0) if each.text.strip()]
+    return [each.text for each in part_texts(classifier, id, 0) if each.text.strip()]
 
 
 def result_key(classifier: Classifier, id: str) -> str:
     return _key(classifier, id, "result")
+
+
+def tally_key(classifier: Classifier, id: str) -> str:
+    return _key(classifier, id, "tally")
 
 
 def _parts(unsorted: Unsorted) -> Iterator[tuple[list[Document], float]]:
@@ -152,7 +169,9 @@ def _sort_part(classifier: Classifier, encoders: Encoders, id: str, task: jobs.S
         sorter = Sorter(classifier, task.model, encoders)
     except ModelLost:
         raise Conflict("The model that began this file is no longer kept. Sort the file again.") from None
-    results = sort_documents(sorter, _texts(classifier, id, part), task.format, task.top, people=task.people)
+    results = sort_documents(
+        sorter, part_texts(classifier, id, part), task.format, task.top, people=task.people
+    )
     classifier.store.put(_key(classifier, id, f"results/{part}"), seal(results))
 
 
@@ -161,7 +180,7 @@ def _sorted_parts(classifier: Classifier, id: str) -> set[int]:
     return {int(entry.key.removeprefix(prefix)) for entry in classifier.store.list(prefix)}
 
 
-def _texts(classifier: Classifier, id: str, part: int) -> list[Document]:
+def part_texts(classifier: Classifier, id: str, part: int) -> list[Document]:
     return get_sealed(classifier.store, _key(classifier, id, f"texts/{part}"), list[Document])
 
 

@@ -45,6 +45,10 @@ class Trainer:
         self.encoders = encoders
         self._jobs = jobs
 
+    @property
+    def jobs(self) -> JobQueue:
+        return self._jobs
+
     def with_model(self, use: Callable[[ModelRef], T], *, wait: bool = True) -> T:
         """Call `use` with the model that answers now. A damaged one is rebuilt from the documents."""
         head = self.classifier.head

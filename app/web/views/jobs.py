@@ -31,10 +31,18 @@ _KINDS: dict[type, JobKind] = {
     jobs.Import: "import",
     jobs.Sort: "sort",
     jobs.FindThemes: "themes",
+    jobs.TallyPile: "results",
+    jobs.TallyBaseline: "results",
+    jobs.Amend: "corrections",
 }
 _LISTED = 20
 _SCRIPT_WAIT_SECONDS = 20.0
 _PAGE_WAIT_SECONDS = 1.0  # after which a progress bar is better than a still page
+
+
+def patience(*, download: bool = False) -> float:
+    """How long a request waits for its job. A page can show the progress instead, but a download cannot."""
+    return _PAGE_WAIT_SECONDS if wants_html() and not download else _SCRIPT_WAIT_SECONDS
 
 
 def started(
@@ -51,7 +59,7 @@ def started(
 def awaited(classifier: Classifier, id: str, finished: Callable[[jobs.Job], Response], page: str) -> Response:
     """If a job ends soon a script gets its outcome, and otherwise its URL. A browser goes to `page`."""
     html = wants_html()
-    job = job_queue(classifier).wait_for(id, _PAGE_WAIT_SECONDS if html else _SCRIPT_WAIT_SECONDS)
+    job = job_queue(classifier).wait_for(id, patience())
     if job.state == "failed":
         raise job.failure()
     if job.state == "done" and not html:
@@ -121,24 +129,33 @@ def show_job(classifier: Classifier, job: str) -> Response:
     """A job's state, progress and result."""
     from ...service.sorting.batches import finished_sort
 
-    found = _visible(classifier, job)
+    found = visible_job(classifier, job)
     out = job_out(classifier, found)
     if wants_html() and out.kind == "sort" and out.state == "done":
         finished_sort(classifier, found)  # or the page would offer a file that is withheld
     if wants_html() and out.kind == "import" and out.state == "done":
         return see(path(classifier.head, "imports", job))
-    if wants_html() and out.kind == "themes":
-        return see(path(classifier.head, "themes"))
-    return respond(out, "job.html", job=job)
+    if wants_html() and out.kind in ("themes", "results"):
+        return see(path(classifier.head, out.kind))
+    if wants_html() and isinstance(found.task, jobs.Amend) and out.state == "done":
+        return see(path(classifier.head, "jobs", found.task.job))
+    return respond(out, "job.html", job=job, task=found.task)
 
 
-@route(blueprint, "GET", f"{JOB}/result", access="classify", replies={200: FILE, 303: None})
+@route(blueprint, "GET", f"{JOB}/result", access="classify", replies={200: FILE, 202: JobOut, 303: None})
 def download_result(classifier: Classifier, job: str) -> Response:
-    """The sorted file. On AWS the reply is a redirect to the bucket."""
+    """The sorted file, with the corrections made since. On AWS the reply is a redirect to the bucket."""
+    from ...service.results.files import amend
     from ...service.sorting import batches
 
-    _, summary = batches.finished_sort(classifier, _visible(classifier, job))
-    store, key = classifier.store, batches.result_key(classifier, job)
+    written = visible_job(classifier, job)
+    task, summary = batches.finished_sort(classifier, written)
+    if may("teach"):
+        written = amend(classifier, job_queue(classifier), written, task, patience(download=True))
+    if not written.over:
+        out = job_out(classifier, written)
+        return done(out, "Started.", 202, location=out.href, go=path(classifier.head, "jobs", written.id))
+    store, key = classifier.store, batches.result_key(classifier, written.id)
     direct = current_app.config["DIRECT_ABOVE"] is not None
     if link := direct and store.download_link(key, summary.filename, content_type(summary.filename)):
         return current_app.make_response(redirect(link, 303))
@@ -155,7 +172,7 @@ def send_to_review(classifier: Classifier, job: str) -> Response:
     """Store a sorted file's unsure rows as uncategorised documents, for the review queue."""
     from ...service.sorting.batches import send_unsure_to_review
 
-    summary = send_unsure_to_review(classifier, _visible(classifier, job))
+    summary = send_unsure_to_review(classifier, visible_job(classifier, job))
     return done(summary, "Sent.", 201, go=path(classifier.head, "review", "uncategorised"))
 
 
@@ -164,7 +181,7 @@ def _is_public(job: jobs.Job) -> bool:
     return isinstance(job.task, jobs.Sort) and not job.task.people
 
 
-def _visible(classifier: Classifier, id: str) -> jobs.Job:
+def visible_job(classifier: Classifier, id: str) -> jobs.Job:
     job = job_queue(classifier).poll(id)
     if not may("teach") and not _is_public(job):
         raise Forbidden("A key that can only classify sees only the jobs that such a key has started.")

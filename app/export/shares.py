@@ -1,0 +1,73 @@
+"""Writes the shares of categories, or the texts behind them, as a file."""
+
+from collections.abc import Iterable, Sequence
+from typing import IO
+
+from ..records.documents import NONE_NAME
+from ..records.fields import by_key, field_key
+from ..records.shares import Breakdown, CountedText, Shares
+from ..records.sorted_files import NAME_JOINT
+from .answers import added_names
+from .pictures import write_picture
+from .sheets import Format, write_sheet
+
+
+def write_results_file(out: IO[bytes], format: str, shares: Shares, only: str | None = None) -> None:
+    """As "csv", "xlsx" or "svg". `only` is for the chart."""
+    if format == "svg":
+        write_picture(out, shares, only)
+    else:
+        _write_shares(out, "csv" if format == "csv" else "xlsx", shares)
+
+
+def _write_shares(out: IO[bytes], format: Format, shares: Shares) -> None:
+    """A row for each category or, with a breakdown, for each category in each group."""
+    if shares.breakdown:
+        _write_breakdown(out, format, shares, shares.breakdown)
+        return
+    columns = ["category", "documents", "share", "labelled", "sure", "unsure", "none"]
+    rows = (
+        [each.id or NONE_NAME, each.documents, each.share, each.labelled, each.sure, each.unsure, each.none]
+        + ([each.estimate.value, each.estimate.low, each.estimate.high] if each.estimate else [])
+        for each in shares.rows
+    )
+    write_sheet(out, format, columns + (["corrected_share", "low", "high"] if shares.check else []), rows)
+
+
+def _write_breakdown(out: IO[bytes], format: Format, shares: Shares, breakdown: Breakdown) -> None:
+    columns = ["category", "documents", "share"]
+    first = f"{breakdown.column} (group)" if breakdown.column in columns else breakdown.column
+    rows = (
+        [
+            group.value,
+            each.id or NONE_NAME,
+            group.count(each.id),
+            round(group.count(each.id) / group.documents, 6),
+        ]
+        for group in breakdown.groups
+        for each in shares.rows
+        if each.documents
+    )
+    write_sheet(out, format, [first, *columns], rows)
+
+
+def write_texts(out: IO[bytes], format: Format, texts: Iterable[CountedText], fields: Sequence[str]) -> None:
+    """The last columns are those of a sorted file, so that adding the sheet again teaches no guess."""
+    own = ["id", "text", *(f"{name} (field)" if name in ("id", "text") else name for name in fields)]
+    added = added_names(["category", "verdict", "guess"], own)
+
+    def row(each: CountedText) -> list[str | None]:
+        names, verdict = (
+            NAME_JOINT.join(each.categories),
+            "yours" if each.standing == "labelled" else each.standing,
+        )
+        return [
+            each.id,
+            each.text,
+            *map(by_key(each.fields).get, map(field_key, fields)),
+            names,
+            verdict,
+            names,
+        ]
+
+    write_sheet(out, format, [*own, *added], map(row, texts))
