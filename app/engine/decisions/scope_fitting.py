@@ -31,6 +31,9 @@ _LIKELY_ODDS = 2.2  # a likelihood of 0.9
 
 # The share of outsiders that it is enough to refuse. Broad names, such as "travel", fit many everyday texts.
 _OUTSIDERS_REFUSED, _OUTSIDERS_REFUSED_BY_NAMES = 0.8, 0.3
+# Standard deviations by which a pile's best texts stand above everyday ones when names are broad, and the
+# share of any more that is refused. Chosen on piles with off-topic halves and with unnamed subjects.
+_BROAD_NAMES_GAP, _EXCESS_REFUSED = 4, 1 / 3
 # Where examples stand far above the outsiders, real texts are given this much of the room between. Words
 # need more than embeddings, since one slip of the pen makes a word unknown.
 _ROOM_BY_WORDS, _ROOM_BY_MEANING = 0.7, 0.35
@@ -145,7 +148,13 @@ def _cut_by_names(clues: Clues) -> tuple[_Cut, float]:
     cut = np.quantile(everyday, _OUTSIDERS_REFUSED_BY_NAMES)
     if len(clues.pile):  # it shows how far above everyday sentences the real texts stand, if they do
         bounds = np.quantile(everyday, [_OUTSIDERS_REFUSED_BY_NAMES / 2, _OUTSIDERS_REFUSED])
-        cut = np.clip(np.quantile(weigh(clues.pile, weights), _REFUSED_SHARES[0]), *bounds)
+        pile, middle = weigh(clues.pile, weights), np.median(everyday)
+        cut = np.clip(np.quantile(pile, _REFUSED_SHARES[0]), *bounds)
+        excess = np.quantile(pile, 0.95) - middle - _BROAD_NAMES_GAP * everyday.std()
+        if (
+            excess > 0
+        ):  # the names are narrow, so what stands far below the best texts is about something else
+            cut = max(cut, middle + _EXCESS_REFUSED * excess)
     return _Cut(weights, float(cut)), ALWAYS
 
 
