@@ -16,7 +16,7 @@ from . import shares
 from .bench import Bench
 from .machine import describe_machine
 from .processes import SORTWELL, run
-from .sections import accuracy, checks, features, few, load, mail, piles, speed, themes, trust
+from .sections import accuracy, checks, features, few, load, mail, piles, records, speed, themes, trust
 from .stores import isolate
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
@@ -26,6 +26,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "piles": piles.report,
     "examples": few.report_examples,
     "checks": checks.report,
+    "records": records.report,
     "mail": mail.report,
     "themes": themes.report,
     "shares": lambda bench: shares.report(bench.size(1000)),
