@@ -16,7 +16,21 @@ from . import shares
 from .bench import Bench
 from .machine import describe_machine
 from .processes import SORTWELL, run
-from .sections import accuracy, checks, features, few, load, mail, piles, records, speed, themes, trust
+from .sections import (
+    accuracy,
+    checks,
+    features,
+    few,
+    labelling,
+    load,
+    mail,
+    piles,
+    records,
+    speed,
+    themes,
+    trust,
+)
+from .sections.speed import meaning
 from .stores import isolate
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
@@ -31,6 +45,8 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "themes": themes.report,
     "shares": lambda bench: shares.report(bench.size(1000)),
     "speed": speed.report,
+    "auto": meaning.report,
+    "labelling": labelling.report,
     "features": features.report,
     "load": load.report,
 }

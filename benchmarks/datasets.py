@@ -89,6 +89,10 @@ def off_topic_rows(folder: Path) -> list[Row]:
     return [row for row in tests if not row["labels"]]
 
 
+def labels_by_text(rows: list[Row]) -> dict[str, list[str]]:
+    return {row["text"].strip(): row["labels"] for row in rows}
+
+
 def unlabelled(rows: list[Row]) -> list[Row]:
     return [row | {"labels": []} for row in rows]
 

@@ -38,7 +38,7 @@ def _zipped(members: dict[str, str | bytes]) -> bytes:
     return out.getvalue()
 
 
-def _xlsx(rows: list[Row]) -> bytes:
+def as_xlsx(rows: list[Row]) -> bytes:
     out = io.BytesIO()
     with xlsxwriter.Workbook(out) as workbook:
         sheet = workbook.add_worksheet()
@@ -95,7 +95,7 @@ FORMATS: dict[str, tuple[str, Callable[[list[Row]], bytes]]] = {
     "CSV": (".csv", as_csv),
     "CSV, gzipped": (".csv.gz", lambda rows: gzip.compress(as_csv(rows))),
     "TSV": (".tsv", partial(as_csv, delimiter="\t")),
-    "XLSX": (".xlsx", _xlsx),
+    "XLSX": (".xlsx", as_xlsx),
     "ODS": (".ods", _ods),
     "JSON": (".json", lambda rows: json.dumps(rows).encode()),
     "JSONL": (".jsonl", lambda rows: _lines(map(json.dumps, rows))),

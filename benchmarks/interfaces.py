@@ -30,8 +30,8 @@ class Api:
         [found] = (each for each in self.client.request("GET", "/classifiers").json() if each["id"] == id)
         return int(found["documents"])
 
-    def import_file(self, id: str, file: Path) -> None:
-        self._finish(self._post(id, "documents", self._upload(id, file)))
+    def import_file(self, id: str, file: Path, **options: str) -> None:
+        self._finish(self._post(id, "documents", self._upload(id, file, **options)))
 
     def train(self, id: str) -> None:
         while self._post(id, "train").status == 202:
@@ -40,11 +40,22 @@ class Api:
     def classify(self, id: str, text: str, *, explain: bool = False) -> None:
         self._post(id, f"classify?explain={explain:d}", self._document({"text": text}))
 
-    def sort_file(self, id: str, file: Path) -> None:
-        self._download(self._post(id, "classify?format=csv", self._upload(id, file)))
+    def sort_file(self, id: str, file: Path) -> bytes:
+        return self._download(self._post(id, "classify", self._upload(id, file, format="same")))
+
+    def add(self, id: str, collection: str, row: Row) -> None:
+        self._post(id, collection, self._document(row))
+
+    def find_themes(self, id: str) -> None:
+        self._finish(self._post(id, "themes"))
+        self.get(id, "themes")
+
+    def count_shares(self, id: str) -> None:
+        self._finish(self.client.request("GET", f"/classifiers/{id}/results"))
+        self.get(id, "results")
 
     def correct(self, id: str, row: Row) -> None:
-        self._post(id, "documents", self._document(row))
+        self.add(id, "documents", row)
         self.classify(id, row["text"])
 
     def get(self, id: str, path: str) -> None:
@@ -82,17 +93,17 @@ class Api:
     def _document(self, row: Row) -> Body:
         return json_body(row)
 
-    def _upload(self, id: str, file: Path) -> Body:
+    def _upload(self, id: str, file: Path, **options: str) -> Body:
         """The file as a form or, if the client cannot carry it, the id under which the bucket has it."""
         size = file.stat().st_size
         if size <= self.client.largest_upload:
-            return form(file)
+            return form(file, **options)
         link = self._post(id, "uploads", json_body({"files": [{"name": file.name, "size": size}]})).json()
         data, content_type = form(file, **link["fields"])
         reply = fetch("POST", link["url"], data, {"content-type": content_type})
         if reply.status >= 300:
             raise Failed(f"The bucket refused the upload: {reply.data!r}")
-        return json_body({"upload": link["id"]})
+        return json_body({"upload": link["id"], **options})
 
     def _finish(self, reply: Reply) -> Any:
         """Waits for the job that the reply started, if any, and returns its result."""
@@ -105,20 +116,20 @@ class Api:
             raise Failed(job["error"])
         return job["result"]
 
-    def _download(self, reply: Reply) -> None:
-        if result := self._finish(reply):
-            self.client.request("GET", result["href"])
+    def _download(self, reply: Reply) -> bytes:
+        result = self._finish(reply)
+        return (self.client.request("GET", result["href"]) if result else reply).data
 
 
 class Page(Api):
     """The requests that the pages send, up to the last reply. No browser draws them."""
 
-    def import_file(self, id: str, file: Path) -> None:
+    def import_file(self, id: str, file: Path, **options: str) -> None:
         """Ends before the summary page, which starts a training that would slow the next job."""
-        self._finish(self._post(id, "documents", self._preview(id, file, "teach")))
+        self._finish(self._post(id, "documents", self._preview(id, file, "teach", **options)))
 
-    def sort_file(self, id: str, file: Path) -> None:
-        self._download(self._post(id, "classify", self._preview(id, file, "sort")))
+    def sort_file(self, id: str, file: Path) -> bytes:
+        return self._download(self._post(id, "classify", self._preview(id, file, "sort", format="same")))
 
     def get(self, id: str, path: str) -> None:
         self._open(f"/classifiers/{id}/{path}")
@@ -129,11 +140,11 @@ class Page(Api):
     def _document(self, row: Row) -> Body:
         return Body(urlencode(row).encode(), "application/x-www-form-urlencoded")
 
-    def _preview(self, id: str, file: Path, purpose: str) -> Body:
+    def _preview(self, id: str, file: Path, purpose: str, **options: str) -> Body:
         """Uploads the file, opens its preview, and returns the form that confirms it."""
         page = self._post(id, "uploads", form(file, purpose=purpose)).headers["hx-redirect"]
         self._open(page)
-        return form(upload=urlsplit(page).path.rpartition("/")[2], guess="true")
+        return form(upload=urlsplit(page).path.rpartition("/")[2], guess="true", **options)
 
     def _open(self, url: str) -> None:
         while (reply := self.client.request("GET", url, accept="text/html")).status == 303:

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 from .processes import PEERS_PYTHON, RELEASED_PROGRAMS, SORTWELL, Command, Cost, Variables, module, run
 
 FASTTEXT, WORD_SVM, CHAR_SVM = WORD_PEERS = ("fastText", "Word SVM", "Word+char SVM")
-SETFIT, RELEASED = "SetFit", "Release 16c7528"
-NEEDED_VARIABLES = {SETFIT: PEERS_PYTHON, RELEASED: RELEASED_PROGRAMS}
+SETFIT, BERTOPIC, RELEASED = "SetFit", "BERTopic", "Release 16c7528"
+NEEDED_VARIABLES = {SETFIT: PEERS_PYTHON, BERTOPIC: PEERS_PYTHON, RELEASED: RELEASED_PROGRAMS}
 _PEER_MODULES = {
     FASTTEXT: ("peers.fast_text",),
     WORD_SVM: ("peers.svm", "word"),
     CHAR_SVM: ("peers.svm", "word+char"),
     SETFIT: ("peers.set_fit",),
+    BERTOPIC: ("peers.bertopic_topics",),
 }
 
 
@@ -31,10 +32,10 @@ def train(learner: str, file: Path | None, target: Path, store: Variables, optio
     """A peer writes `target`, and a classifier takes its name. The release runs `auto`."""
     files = [file] if file else []
     if learner in _PEER_MODULES:
-        return Model(learner, str(target), {}, run([*_program(learner), "train", *files, target]).cost)
+        return Model(learner, str(target), {}, run([*program_of(learner), "train", *files, target]).cost)
     algorithm = [] if learner == RELEASED else ["--algorithm", learner]
     output, cost = run(
-        [*_program(learner), "train", target.name, *files, *algorithm, *options, "--json"], store
+        [*program_of(learner), "train", target.name, *files, *algorithm, *options, "--json"], store
     )
     return Model(learner, target.name, store, cost, json.loads(output)["report"])
 
@@ -44,7 +45,7 @@ def classify(model: Model, file: Path, out: Path) -> Cost:
     arguments: Command = (
         [file, model.name, out] if model.learner in _PEER_MODULES else [model.name, file, "-o", out, "--json"]
     )
-    return run([*_program(model.learner), "classify", *arguments], model.store).cost
+    return run([*program_of(model.learner), "classify", *arguments], model.store).cost
 
 
 def print_missing(peer: str) -> None:
@@ -53,10 +54,10 @@ def print_missing(peer: str) -> None:
         print(f"\n{peer} is left out, because {NEEDED_VARIABLES[peer]} is not set.", flush=True)
 
 
-def _program(learner: str) -> Command:
+def program_of(learner: str) -> Command:
     if learner == RELEASED:
         return [Path(os.environ[RELEASED_PROGRAMS], "sortwell")]
     if learner not in _PEER_MODULES:
         return [SORTWELL]
     python, *arguments = module(*_PEER_MODULES[learner])
-    return [os.environ[PEERS_PYTHON] if learner == SETFIT else python, *arguments]
+    return [os.environ[PEERS_PYTHON] if learner in NEEDED_VARIABLES else python, *arguments]

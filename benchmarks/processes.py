@@ -83,6 +83,17 @@ def timed(action: Callable[[], object]) -> Cost:
     return Cost(time.perf_counter() - start)
 
 
+def measured(pid: int, action: Callable[[], object]) -> Cost:
+    """The time of the action, and the most memory that a running process has meanwhile."""
+    with watched(pid) as samples:
+        seconds = timed(action).seconds
+    return Cost(seconds, max(size for _, size in samples))
+
+
+def in_turn(*costs: Cost) -> Cost:
+    return Cost(sum(cost.seconds for cost in costs), max(cost.peak for cost in costs))
+
+
 def median(measure: Callable[[], Cost], repeats: int, seconds: float, taken: Sequence[Cost] = ()) -> Cost:
     """Repeats a measurement while all its runs, with those already `taken`, fit in about `seconds`."""
     costs = list(taken) or [measure()]

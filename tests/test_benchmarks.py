@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
@@ -12,29 +13,39 @@ import pytest
 from app.ingest.reading import read
 from app.ingest.sources import bytes_source
 from benchmarks.bench import Bench
+from benchmarks.datasets import descriptions_of, load_split
 from benchmarks.formats import FORMATS
 from benchmarks.generated import Shape, generate
+from benchmarks.learners import WORD_PEERS
 from benchmarks.processes import CHECKOUT, Cost, Failed, median, run
 from benchmarks.scores import f1_scores, share_right
-from benchmarks.sections.features import make_material
+from benchmarks.sections.accuracy import target_of
+from benchmarks.sections.checks import Figures, figures_of
+from benchmarks.sections.piles import odd_piles
 from benchmarks.sections.themes import mutual_information
 from benchmarks.sections.trust import Answer, calibration_error
-from benchmarks.users import INTERFACES, LAMBDA, open_user
+from benchmarks.tables import judged, print_judged
+from benchmarks.users import COMMAND, INTERFACES, LAMBDA, PAGE, PYTHON, open_user
+from benchmarks.users.material import make_material
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="The benchmark reads memory as Linux gives it."
 )
 
 
+def make_set(folder):
+    folder.mkdir()
+    for seed, part in enumerate(["train", "test"]):
+        rows = generate(Shape(documents=60, categories=3), seed)
+        with gzip.open(folder / f"{part}.jsonl.gz", "wt") as out:
+            for id, row in enumerate(rows):
+                print(json.dumps({"id": str(id), "text": row["text"], "labels": [row["category"]]}), file=out)
+
+
 def test_the_command_prints_a_row_for_each_set_that_the_folder_has(tmp_path):
     for peer in ("sklearn", "fasttext"):
         pytest.importorskip(peer, reason="The `benchmarks` extra is not installed.")
-    (tmp_path / "banking77").mkdir()
-    for seed, part in enumerate(["train", "test"]):
-        rows = generate(Shape(documents=60, categories=3), seed)
-        with gzip.open(tmp_path / "banking77" / f"{part}.jsonl.gz", "wt") as out:
-            for id, row in enumerate(rows):
-                print(json.dumps({"id": str(id), "text": row["text"], "labels": [row["category"]]}), file=out)
+    make_set(tmp_path / "banking77")
     arguments = [tmp_path, "accuracy", "trust", "load", "--set=banking77", "--set=sms", "--load-seconds=1"]
     no_download = os.environ | {"SORTWELL_ENCODER": str(tmp_path)}
     output = subprocess.check_output(
@@ -58,6 +69,69 @@ def test_every_feature_can_be_measured(interface, tmp_path, request):
             costs = [measure() for measure in user.features(make_material(bench, Shape())).values()]
     assert costs
     assert all(cost.peak for cost in costs)
+
+
+@pytest.mark.usefixtures("ENCODER")
+@pytest.mark.parametrize("interface", [PAGE, COMMAND, PYTHON])
+def test_every_routine_can_be_measured(interface, tmp_path):
+    with ExitStack() as cleanup:
+        bench = Bench(tmp_path, tmp_path, cleanup, repeats=1, quick=True)
+        with open_user(bench, interface) as user:
+            routines = user.routines(make_office(bench, Shape(words=8, categories=3)))
+            assert {measure().peak > 0 for measure in routines.values()} == {True}
+
+
+def test_patterns_pick_sets_and_leave_out_peers(tmp_path):
+    for name in ("sib-a", "sib-b", "sms"):
+        (tmp_path / name).mkdir()
+    without = ["sib-b@10", "fasttext", "*char SVM on sms"]
+    bench = Bench(tmp_path, tmp_path, ExitStack(), sets=["sib-*"], without=without)
+    assert bench.among(["sib-a@10", "sib-b@10", "sib-b", "sib-absent", "sms"]) == ["sib-a@10", "sib-b"]
+    assert bench.peers("sms", WORD_PEERS) == ["Word SVM"]
+    assert bench.peers("sib-a", WORD_PEERS) == ["Word SVM", "Word+char SVM"]
+
+
+def test_a_pile_is_the_other_training_texts_without_their_labels(tmp_path):
+    make_set(tmp_path / "made")
+    (tmp_path / "made" / "names.json").write_text('{"topic-1": "The second"}')
+    rows = load_split(tmp_path, "made@2+pile").train
+    assert [bool(row["labels"]) for row in rows] == [True] * 6 + [False] * 54
+    assert len({row["id"] for row in rows}) == 60
+    assert load_split(tmp_path, "made@0").train == []
+    assert descriptions_of(tmp_path, "made@0+pile") == {"topic-0": "", "topic-1": "The second", "topic-2": ""}
+    assert descriptions_of(tmp_path, "made@2+pile") == {}
+
+
+def test_odd_piles_are_as_lopsided_as_their_titles_say():
+    rows = [{"labels": [label]} for label in "a" * 70 + "b" * 60 + "c" * 50]
+    piles = odd_piles(rows, off_topic=[{"labels": []}] * 40)
+    assert {title: Counter("".join(row["labels"]) for row in pile) for title, pile in piles.items()} == {
+        "70% one category": {"a": 70, "b": 30},
+        "A category missing": {"b": 60, "c": 50},
+        "Half off-topic": {"": 40, "a": 40},
+    }
+
+
+def test_only_none_is_right_for_a_text_that_fits_no_category():
+    tests = [{"labels": labels} for labels in (["a"], [], [], ["a"])]
+    given = [("sure", ["a"]), ("sure", ["a"]), ("none", []), ("none", [])]
+    results = [{"verdict": verdict, "categories": categories} for verdict, categories in given]
+    assert figures_of(tests, results) == Figures(sure_right=0.5, sure_share=0.5, accuracy=0.5, none_share=0.5)
+
+
+def test_targets_lie_a_little_below_the_released_figures():
+    assert target_of("reuters", "linear") == (88.6, 60.7)
+    assert target_of("banking77@10", "auto") == (84.4,)
+    assert target_of("clinc", "auto") == (96.2,)
+
+
+@pytest.mark.parametrize(
+    ("figure", "exempt", "verdict"),
+    [(2, False, "yes"), (2, True, "exempt"), (0, False, "**no**"), (0, True, "**no**")],
+)
+def test_a_row_that_is_exempt_or_missed_says_so(figure, exempt, verdict, capsys):
+    print_judged(["Set"], [judged(5, "d"), judged(figure, "d", least=1)], exempt=exempt)
+    assert capsys.readouterr().out.endswith(f"| {verdict} |\n")
 
 
 @pytest.mark.parametrize("title", FORMATS)

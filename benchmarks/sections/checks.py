@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..bench import Bench
 from ..clients import server
-from ..datasets import off_topic_rows, unlabelled
+from ..datasets import labels_by_text, off_topic_rows, unlabelled
 from ..interfaces import Api
 from ..jsonl import Row, read_rows
 from ..learners import Model, classify
@@ -93,13 +93,9 @@ def _after_check(bench: Bench, name: str, seed: int) -> Figures:
     shuffled = random.Random(seed).sample(tests, len(tests))
     pile, others = shuffled[: len(tests) // 2], shuffled[len(tests) // 2 :]
     with _with_pile(bench, name, pile) as (api, id):
-        api.answer_check(api.draw_check(id, _CHECK_SIZE, seed), _labels_by_text(pile))
+        api.answer_check(api.draw_check(id, _CHECK_SIZE, seed), labels_by_text(pile))
         api.train(id)
         return figures_of(others, api.results(id, [row["text"] for row in others]))
-
-
-def _labels_by_text(rows: list[Row]) -> dict[str, list[str]]:
-    return {row["text"].strip(): row["labels"] for row in rows}
 
 
 def _print_off_topic(bench: Bench, rows: list[Row]) -> None:
@@ -120,7 +116,7 @@ def _print_off_topic(bench: Bench, rows: list[Row]) -> None:
 def _print_coverage(bench: Bench, name: str) -> None:
     """Each check is drawn from the same pile and model, since the answers to the last one are taken back."""
     tests, draws = bench.dataset(name).rows.test, 3 if bench.quick else _COVERAGE_DRAWS
-    labels, held = _labels_by_text(tests), Counter[str]()
+    labels, held = labels_by_text(tests), Counter[str]()
     with _with_pile(bench, name, tests) as (api, id):
         api.pin(id)
         pile = [each["text"] for each in api.read(id, "documents?uncategorised=true&limit=1000")]

@@ -1,33 +1,37 @@
 """Time and peak memory of every feature through every interface, on generated documents."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
+from operator import methodcaller
 from typing import get_args
 
 from app.records.settings import Algorithm
 
 from ..bench import Bench
-from ..formats import FORMATS, as_csv
+from ..formats import FORMATS
 from ..generated import Shape, generate
 from ..processes import Cost, Failed
 from ..tables import duration, print_head, print_heading, print_row
-from ..users import FEATURES, INTERFACES, LAMBDA, Material, User, open_user
+from ..users import INTERFACES, LAMBDA, PYTHON, User, open_user
+from ..users.material import FEATURES, LARGEST_BATCH, ROUTINES, Features, make_material, make_office, save
 
 BASE = Shape()
 CASES = {
     "Base": BASE,
     "50 documents": Shape(documents=50),
-    "200,000 documents": Shape(documents=200_000),
-    "Ten-word texts": Shape(words=10),
+    "100,000 documents": Shape(documents=100_000),
     "Six 5 MB texts": Shape(documents=6, words=860_000, categories=2),
-    "2 categories": Shape(categories=2),
-    "700 categories": Shape(documents=7_000, categories=700),
+    "700 categories": Shape(documents=3_500, categories=700),
     "Russian": Shape(language="Russian"),
     "Chinese": Shape(language="Chinese"),
 }
-_LARGEST_BATCH = 20_000
+# These run an encoder, so their texts are fewer and shorter.
+ROUTINE_CASES = {
+    f"{documents:,} {language} texts": Shape(documents, words=8, language=language)
+    for language in ("English", "Russian")
+    for documents in (150, 1_500)
+}
 _FILES_IN_A_ZIP = 500
 _HARDER = Shape(documents=500, words=20, categories=25)  # so that `auto` has reason to try the encoder
 
@@ -37,80 +41,80 @@ def report(bench: Bench) -> None:
         "Every feature",
         "A cell is the time, then the process's peak memory in MB. The base case is "
         f"{BASE.documents:,} generated English texts of {BASE.words} words in {BASE.categories} categories, "
-        "with `linear`, in a folder; 700 categories have ten documents each. The batch is as large as the "
-        f"training file, up to {_LARGEST_BATCH:,} rows. The search finds nothing, so it reads everything. "
-        "The Lambda handler always runs on S3 (MinIO), outside AWS and with no worker function. A server "
-        "or handler does its jobs in turn, so its memory includes what earlier ones left; the process "
-        "that the server gives a large training is not counted. The command starts a process for each cell, "
-        "and always imports and trains in one.",
+        "with `linear`, in a folder; 700 categories have five documents each. The batch is as large as the "
+        f"training file, up to {LARGEST_BATCH:,} rows. The search finds nothing, so it reads everything. "
+        "The Lambda handler always runs on S3 (MinIO), outside AWS and with no worker function. A server, "
+        "a handler or Python does its jobs in turn, so its memory includes what earlier ones left; the "
+        "process that the server gives a large training is not counted. The command starts a process for "
+        "each step. It always imports and trains in one, as Python does.",
     )
     print_head("Case", "Through", *FEATURES)
-    for title, shape in CASES.items():
-        _print_case(bench, title, shape)
-    _print_case(bench, "S3", BASE, on_s3=True)
+    for title in filter(bench.wants, CASES):
+        material = make_material(bench, CASES[title])
+        _print_case(bench, title, FEATURES, methodcaller("features", material))
+    _print_case(bench, "S3", FEATURES, methodcaller("features", make_material(bench, BASE)), on_s3=True)
+    _print_routines(bench)
     _print_formats(bench)
     _print_algorithms(bench)
 
 
-def make_material(bench: Bench, shape: Shape) -> Material:
-    shape = shape._replace(documents=bench.size(shape.documents), words=bench.size(shape.words))
-    unseen = generate(shape._replace(documents=min(shape.documents, _LARGEST_BATCH)), seed=1)
-    return Material(
-        examples=_save(bench, ".csv", as_csv(generate(shape))),
-        documents=shape.documents,
-        unsorted=_save(bench, ".csv", as_csv([{"text": row["text"]} for row in unseen])),
-        text=unseen[0]["text"],
-        correction=unseen[0] | {"category": unseen[1]["category"]},
+def _print_routines(bench: Bench) -> None:
+    print(
+        "\nThe next texts have eight words. `linear` learns from a sheet with a field. It then gets a rule "
+        "and answers by it. A workbook is sorted, corrected in one row and learnt from. The other columns "
+        "use `auto`, with ten described categories and a pile. The spot check is drawn and answered."
     )
+    print_head("Case", "Through", *ROUTINES)
+    for title in filter(bench.wants, ROUTINE_CASES):
+        _print_case(
+            bench, title, ROUTINES, methodcaller("routines", make_office(bench, ROUTINE_CASES[title]))
+        )
 
 
-def _print_case(bench: Bench, title: str, shape: Shape, *, on_s3: bool = False) -> None:
-    material = make_material(bench, shape)
+def _print_case(
+    bench: Bench,
+    title: str,
+    columns: Sequence[str],
+    offer: Callable[[User], Features],
+    *,
+    on_s3: bool = False,
+) -> None:
     for interface in INTERFACES:
-        if not (on_s3 and interface == LAMBDA):
+        if not (on_s3 and interface in (LAMBDA, PYTHON)):  # each has only one kind of store
             with open_user(bench, interface, on_s3=on_s3) as user:
-                offered = user.features(material)
-                cells = [_cell(offered[feature]) if feature in offered else "–" for feature in FEATURES]
+                offered = offer(user)
+                cells = [_cell(offered[column]) if column in offered else "–" for column in columns]
             print_row(title, interface, *cells)
 
 
 def _print_formats(bench: Bench) -> None:
     rows, jobs = generate(BASE._replace(documents=bench.size(BASE.documents))), {}
-    for title, (suffix, save) in FORMATS.items():
+    for title, (suffix, render) in FORMATS.items():
         part = rows[:_FILES_IN_A_ZIP] if suffix == ".zip" else rows
-        file = _save(bench, suffix, save(part))
-        jobs[f"{title}, {len(part):,} documents"] = partial(_import, file, len(part))
-    _print_jobs(bench, "Import", jobs)
+        file = save(bench, suffix, render(part))
+        jobs[f"{title}, {len(part):,} documents"] = methodcaller("import_anew", file, len(part))
+    _print_jobs(bench, "Import", jobs, [each for each in INTERFACES if each != PYTHON])
 
 
 def _print_algorithms(bench: Bench) -> None:
     material = make_material(bench, _HARDER)
-    jobs = {f"`{algorithm}`": partial(_train, material, algorithm) for algorithm in get_args(Algorithm)}
-    _print_jobs(bench, f"Train on {material.documents} documents in {_HARDER.categories} categories", jobs)
+    jobs = {
+        f"`{algorithm}`": methodcaller("train_anew", material.examples, algorithm)
+        for algorithm in get_args(Algorithm)
+    }
+    _print_jobs(
+        bench, f"Train on {material.documents} documents in {_HARDER.categories} categories", jobs, INTERFACES
+    )
 
 
-def _import(file: Path, documents: int, user: User) -> Cost:
-    return user.import_anew(file, documents)
-
-
-def _train(material: Material, algorithm: str, user: User) -> Cost:
-    return user.train_anew(material.examples, algorithm)
-
-
-def _print_jobs(bench: Bench, title: str, jobs: dict[str, partial[Cost]]) -> None:
-    print_head(title, *INTERFACES)
+def _print_jobs(bench: Bench, title: str, jobs: dict[str, methodcaller], interfaces: Sequence[str]) -> None:
+    print_head(title, *interfaces)
     columns = []
-    for interface in INTERFACES:
+    for interface in interfaces:
         with open_user(bench, interface) as user:
             columns.append([_cell(partial(job, user)) for job in jobs.values()])
     for row in zip(jobs, *columns, strict=True):
         print_row(*row)
-
-
-def _save(bench: Bench, suffix: str, content: bytes) -> Path:
-    path = bench.fresh_path(suffix)
-    path.write_bytes(content)
-    return path
 
 
 def _cell(measure: Callable[[], Cost]) -> str:

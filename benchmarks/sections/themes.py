@@ -1,7 +1,6 @@
 """How well and how quickly `sortwell themes` finds the true categories of unlabelled texts."""
 
 import json
-import os
 from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
@@ -9,9 +8,10 @@ from typing import NamedTuple
 
 from ..bench import Bench
 from ..jsonl import Row
-from ..processes import PEERS_PYTHON, Cost, Finished, run
+from ..learners import BERTOPIC, print_missing, program_of
+from ..processes import Cost, Finished, run
 from ..tables import megabytes, met, print_head, print_heading, print_row
-from .speed.ratios import print_faster, print_limit, print_within
+from .speed.ratios import print_faster, print_limit, print_speed_head, print_within
 
 # Adjusted mutual information with Sortwell's own count, and with the true one.
 TARGETS = {"stackoverflow": (79, 80), "banking77": (73, 74), "clinc": (82, 85)}
@@ -35,18 +35,15 @@ def report(bench: Bench) -> None:
         "information with the true labels, in percent, and the number of themes. A row with no theme is a "
         "theme of its own.",
     )
-    if not (python := os.environ.get(PEERS_PYTHON)):
-        print(f"\nBERTopic is left out, because {PEERS_PYTHON} names no Python that has it.")
-    print_head("Set", "BERTopic", "Own count", "Target", "True count given", "Target", "Met")
+    print_missing(BERTOPIC)
+    print_head("Set", BERTOPIC, "Own count", "Target", "True count given", "Target", "Met")
     costs, names = {}, bench.among(TARGETS)
     for name in names:
         rows = bench.dataset(name).rows.train[:_TEXTS]
         file, truth = _unlabelled(bench, rows), [row["labels"][0] for row in rows]
         given = _scored(truth, bench.sortwell("themes", file, "--count", str(len(set(truth)))))
         own = _scored(truth, bench.sortwell("themes", file))  # second, so that no download is timed
-        peer = (
-            _scored(truth, run([python, "-m", "benchmarks.peers.bertopic_topics", file])) if python else None
-        )
+        peer = _scored(truth, run([*program_of(BERTOPIC), file])) if bench.peers(name, [BERTOPIC]) else None
         least_own, least_given = TARGETS[name]
         reached = met(own.score >= least_own and given.score >= least_given)
         print_row(
@@ -54,11 +51,11 @@ def report(bench: Bench) -> None:
         )
         if peer:
             costs[name] = own.cost, peer.cost
-    print_head("Job", "Sortwell", "Beside", "Its figure", "Result", "Target", "Met")
+    print_speed_head()
     for name, (ours, theirs) in costs.items():
-        print_faster(f"Themes of `{name}`", ours, "BERTopic", theirs, _LEAST_SPEED)
-    for name in names[-1:]:
-        _compare_tenfold(bench, name)
+        print_faster(f"Themes of `{name}`", ours, BERTOPIC, theirs, _LEAST_SPEED)
+    if names and bench.wants("Themes of many texts"):
+        _compare_tenfold(bench, names[-1])
 
 
 def mutual_information(truth: Sequence[str], themes: Sequence[object]) -> float:

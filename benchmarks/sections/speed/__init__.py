@@ -1,8 +1,9 @@
 """Speed, as ratios between figures of the same run."""
 
 from ...bench import Bench
-from ...tables import print_head, print_heading
+from ...tables import print_heading
 from . import commands, encoding, growth, serving
+from .ratios import print_speed_head
 
 
 def report(bench: Bench) -> None:
@@ -14,6 +15,6 @@ def report(bench: Bench) -> None:
         "the documents and makes its report. S3 is MinIO on the same machine, and Lambda handlers run "
         "outside AWS.",
     )
-    print_head("Job", "Sortwell", "Compared with", "Its figure", "Result", "Target", "Met")
+    print_speed_head()
     for part in (commands, serving, encoding, growth):
         part.report(bench)

@@ -1,7 +1,11 @@
 """The kinds of row in the speed table."""
 
 from ...processes import Cost
-from ...tables import met, print_row
+from ...tables import met, print_head, print_row
+
+
+def print_speed_head() -> None:
+    print_head("Job", "Sortwell", "Compared with", "Its figure", "Result", "Target", "Met")
 
 
 def print_faster(job: str, ours: Cost, peer: str, theirs: Cost, least: float) -> None:
@@ -17,6 +21,12 @@ def print_within(job: str, ours: Cost, other: str, theirs: Cost, most: float) ->
     ratio = ours.seconds / theirs.seconds
     print_row(
         job, str(ours), other, str(theirs), f"{ratio:.2f}× the time", f"≤ {most:g}×", met(ratio <= most)
+    )
+
+
+def print_unjudged(job: str, ours: Cost, other: str, theirs: Cost) -> None:
+    print_row(
+        job, str(ours), other, str(theirs), f"{ours.seconds / theirs.seconds:.2f}× the time", "None", ""
     )
 
 
