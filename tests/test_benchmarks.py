@@ -26,7 +26,7 @@ from benchmarks.sections.themes import mutual_information
 from benchmarks.sections.trust import Answer, calibration_error
 from benchmarks.tables import judged, print_judged
 from benchmarks.users import COMMAND, INTERFACES, LAMBDA, PAGE, PYTHON, open_user
-from benchmarks.users.material import make_material
+from benchmarks.users.material import make_material, make_office
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="The benchmark reads memory as Linux gives it."
@@ -71,7 +71,7 @@ def test_every_feature_can_be_measured(interface, tmp_path, request):
     assert all(cost.peak for cost in costs)
 
 
-@pytest.mark.usefixtures("ENCODER")
+@pytest.mark.usefixtures("encoders")
 @pytest.mark.parametrize("interface", [PAGE, COMMAND, PYTHON])
 def test_every_routine_can_be_measured(interface, tmp_path):
     with ExitStack() as cleanup:
