@@ -47,7 +47,8 @@ class Api:
         self._post(id, collection, self._document(row))
 
     def find_themes(self, id: str) -> None:
-        self._finish(self._post(id, "themes"))
+        """The job is followed in JSON, also for a page, which is opened once it is over."""
+        self._finish(self.client.request("POST", f"/classifiers/{id}/themes"))
         self.get(id, "themes")
 
     def count_shares(self, id: str) -> None:
