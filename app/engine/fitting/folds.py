@@ -18,7 +18,7 @@ _FEWEST_HELD_OUT = 1_200  # whatever it costs: they tell an accuracy to within a
 _MAX_HELD_OUT_SCORES = 12_000_000  # documents times categories, which bounds memory
 
 
-def assign_folds(words: Words, labels: Rows, sampled: Ints) -> Ints:
+def assign_folds(words: Words, labels: Rows, sampled: Ints, multi_label: bool) -> Ints:
     """Each document's fold, with categories spread evenly; -1 if its category has no other example.
 
     The `sampled` rows, from spot checks, are always held out: together they stand for the real texts.
@@ -41,6 +41,10 @@ def assign_folds(words: Words, labels: Rows, sampled: Ints) -> Ints:
 
     category_groups = Rows.tally(labels.columns, groups[labels.owners], labels.width, len(leaders)).lengths
     is_alone = np.maximum.reduceat(category_groups[labels.columns], labels.starts[:-1]) < 2
+    if multi_label and len(leaders) < FOLDS:
+        # Without one of so few texts, a category is left with hardly any that have it, or that lack it.
+        # Held-out scores then mislead, and calibration would learn to give every category to every text.
+        is_alone[:] = True
     return np.where(np.isin(groups, np.setdiff1d(groups[is_alone], groups[sampled])), -1, folds)
 
 

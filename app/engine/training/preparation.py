@@ -55,19 +55,20 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
         counts, vocabulary = counts.keep_columns(wanted), vocabulary.keep(wanted)
         found = found.keep_columns(wanted)
 
+    multi_label = several if settings.multi_label is None else settings.multi_label
     sampled = np.flatnonzero(examples.sampled or [])
     descriptions = [given.descriptions.get(name, "") for name in categories]
     dataset = Dataset(
         texts=texts,
         counts=counts,
         labels=labels,
-        folds=assign_folds(words, labels, sampled),
+        folds=assign_folds(words, labels, sampled, multi_label),
         categories=categories,
         descriptions=descriptions,
         pile=pile,
         typical=given.typical,
         vocabulary=vocabulary,
-        multi_label=several if settings.multi_label is None else settings.multi_label,
+        multi_label=multi_label,
         english=is_english([*texts, *given.pile] or [*categories, *filter(None, descriptions)]),
         settings=settings,
         repeats=np.array(examples.repeats, np.float32) if examples.repeats else None,

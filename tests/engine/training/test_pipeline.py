@@ -147,3 +147,14 @@ def test_quotes_are_read_only_where_they_clearly_help():
     [text] = quoting(examples_of({"bug": ["an error"]}), [TOPICS["billing"]]).texts
     assert answer(learn(quoting(examples, shuffled)), text).ranking[0].id == "bug"
     assert answer(learn(quoting(blank, examples.texts)), text).ranking[0].id == "billing"
+
+
+@pytest.mark.parametrize("copies", [1, 12])
+@pytest.mark.parametrize("animals", [("cat", "dog"), ("cat", "dog", "cow")])
+def test_a_handful_of_texts_with_several_categories_get_only_their_own(animals, copies):
+    sounds = {"cat": "cat purrs", "dog": "dog barks", "cow": "cow moos"}
+    labels = [*((name,) for name in animals), ("cat", "dog")]
+    texts = {" ".join(map(sounds.get, names)): names for names in labels}
+    numbered = {f"{text} {number}": names for text, names in texts.items() for number in range(copies)}
+    trained = learn(Examples(list(numbered), list(numbered.values())))
+    assert {text: tuple(sorted(answer(trained, text).categories)) for text in texts} == texts
