@@ -16,6 +16,8 @@ def handler(event: dict[str, Any], context: Any = None) -> dict[str, Any]:
 
 @cache
 def _function() -> "Function":
+    # The engine spreads its work over the cores itself. Starting numpy's threads would slow a cold start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from .function import Function
 
     return Function(os.environ)

@@ -25,14 +25,16 @@ def id_key(id: str) -> int:
 
 def text_keys(texts: Sequence[str]) -> list[int]:
     """The digest of `tidy(text)` for each text."""
+    if len(texts) == 1:
+        return [_text_key(texts[0])]
     keys: list[int] = []
     for is_long, run in groupby(texts, lambda text: len(text) > PASSAGE_CHARACTERS):
         while group := list(islice(run, _TEXTS_AT_ONCE)):
-            keys += map(_long_text_key, group) if is_long else _short_text_keys(group)
+            keys += map(_text_key, group) if is_long else _short_text_keys(group)
     return keys
 
 
-def _long_text_key(text: str) -> int:
+def _text_key(text: str) -> int:
     key = xxh3_64()
     for passage in single_spaced_passages(text, normal_form):
         key.update(passage.encode())

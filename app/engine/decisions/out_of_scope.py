@@ -104,11 +104,12 @@ def mean_keyness(found: Found, keyness: Floats) -> Floats:
     if found.letters and words.distinct:
         # A misspelt word is known by its parts. Squared, since some parts of any word are known.
         starts, longest = found.letters.starts, found.letters.columns[:, -1]
-        runs = np.maximum(np.diff(starts) - _RUN_OVERHANG, 1)
+        runs = np.maximum(starts[1:] - starts[:-1] - _RUN_OVERHANG, 1)
         by_parts = np.add.reduceat(keyness[longest].astype(np.float32), starts[:-1]) / runs
         by_word = np.where(by_word > 0, by_word, np.minimum(by_parts, 1) ** 2)
-    sizes = np.array([min(len(word), _LONG_WORD) * word[0].isalpha() for word in words.distinct], np.float32)
-    totals = words.sums(sizes)
+    lengths = np.array([len(word) if word[0].isalpha() else 0 for word in words.distinct], np.float32)
+    sizes = np.minimum(lengths, _LONG_WORD)
+    known, totals = words.sums(np.array([sizes * by_word, sizes], np.float32))
     # A text without words gives no reason for doubt here.
-    means: Floats = np.divide(words.sums(sizes * by_word), totals, out=np.ones(len(totals)), where=totals > 0)
-    return means.astype(np.float32)
+    means: Floats = np.divide(known, totals, out=np.ones(len(totals), np.float32), where=totals > 0)
+    return means

@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints, Keys, batches, number_distinct, ranges, scram
 from ..parallel import in_parallel
 from .normalisation import Normaliser, word_edges
 
-_CHUNK_CHARACTERS = 1_000_000
+_CHUNK_CHARACTERS, _CHUNK_WORDS = 1_000_000, 100_000  # so that temporary arrays fit the processor's cache
 _FEW_CHARACTERS = 4_000  # below this, numpy's cost for each call outweighs its speed
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
@@ -26,9 +26,12 @@ class Words(NamedTuple):
         return self.starts[1:] - self.starts[:-1]
 
     def sums(self, values: Floats) -> Floats:
-        """For each text, the total over its words of a value for each distinct word."""
-        sums, filled = np.zeros(len(self.starts) - 1), self.lengths.nonzero()[0]
-        sums[filled] = np.add.reduceat(values.take(self.numbers), self.starts[filled], dtype=np.float64)
+        """From (k, distinct words) values, their (k, texts) totals over each text's words."""
+        lengths = self.lengths
+        if len(self.numbers) > _CHUNK_WORDS and len(chunks := batches(lengths, _CHUNK_WORDS)) > 1:
+            return np.hstack([self.part(texts).sums(values) for texts in chunks])
+        sums, filled = np.zeros((len(values), len(lengths)), values.dtype), lengths.nonzero()[0]
+        sums[:, filled] = np.add.reduceat(values.take(self.numbers, axis=1), self.starts[filled], axis=1)
         return sums
 
     def take(self, texts: Ints) -> "Words":
