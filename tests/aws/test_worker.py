@@ -53,6 +53,19 @@ class TestLargeBatch:
         assert sorted(task["part"] for task in cloud.tasks_of("sort-part")) == list(range(23))
         assert cloud.errors == []
 
+    def test_every_part_follows_people_rules_and_fields(self, deployed, cloud):
+        teach(deployed)
+        (corrected, right), (ruled, _) = UNSORTED[5], UNSORTED[-1]
+        deployed("POST", f"{C}/documents", json={"text": corrected, "category": "Mine"})
+        deployed("POST", f"{C}/rules", json={"contains": "zoo", "category": right, "field": "site"})
+        lines = [f"{text},{'Zoo' if text == ruled else ''}" for text, _ in UNSORTED]
+        sheet = sort_file(deployed, "rows.csv", "\n".join(["text,site", *lines]).encode())
+        assert [(sheet[at]["category"], sheet[at]["verdict"]) for at in (5, -1)] == [
+            ("Mine", "yours"),
+            (right, "rule"),
+        ]
+        assert len(cloud.tasks_of("sort-part")) == 23
+
     def test_a_part_that_keeps_failing_is_sorted_by_the_join(self, deployed, cloud, worker):
         def failing(event):
             if event.get("part") == 5:

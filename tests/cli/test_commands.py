@@ -164,3 +164,25 @@ def test_train_on_a_sheet_for_each_category(run, tmp_path, sheets):
         "train", "desk", "a.xlsx", *sheets, "--sheet-as-category", "--algorithm", "linear", "--json"
     )
     assert json.loads(trained.stdout)["import"]["categories"] == {"Billing": 1, "Bugs": 1}
+
+
+def test_fields_and_rules(run, tmp_path):
+    rows = [f"acme,{centre},x,{name}" for centre, name in [("Parks", "Plants"), ("Schools", "Books")] * 6]
+    (tmp_path / "old.csv").write_text("\n".join(["text,centre,note,category", *rows]))
+    taught = run("train", "cards", "old.csv", "--field-column", "centre", "--algorithm", "linear").stdout
+    assert "fields in centre" in taught
+    assert (
+        "Plants"
+        in run("classify", "cards", "--text", "acme", "--field", "centre=Parks").stdout.splitlines()[0]
+    )
+
+    assert (
+        "matches 6, contradicts 6"
+        in run("rules", "cards", "--add", "PARK", "Books", "--field", "centre", "--dry-run").stdout
+    )
+    rule = json.loads(run("rules", "cards", "--add", "refund", "Refunds", "--json").stdout)
+    assert run("rules", "cards").stdout.count("\n") == 1
+    (tmp_path / "new.csv").write_text("text\nacme refund\n")
+    lacking = run("classify", "cards", "new.csv", "--json")
+    assert (json.loads(lacking.stdout)["source"], '"centre"' in lacking.stderr) == ("rule", True)
+    assert run("rules", "cards", "--delete", rule["id"]).stdout == ""

@@ -37,6 +37,7 @@ class _Style(NamedTuple):
 _SHORT = _Style(edge_length=0.25, sidedness=0.25, margin=6.0)
 _LONG = _Style(edge_length=0.4, sidedness=0.5, margin=9.0)
 _MULTI_LABEL_MARGIN = 4.0
+_MOST_REPEATS = 1_000  # that count; a row of more would drown the rest of its batch
 _RATE = 12.0
 _PASSES = ((40_000, 3), (_MANY_DOCUMENTS, 4), (-1, 8))  # above so many documents
 _STEPS = 32_000  # in the largest weight, so that each takes two bytes
@@ -93,7 +94,9 @@ def fit(dataset: Dataset) -> Linear:
     )
     passes = next(passes for documents, passes in _PASSES if features.height > documents)
     schedule = Schedule(passes, _RATE, _MULTI_LABEL_MARGIN if dataset.multi_label else style.margin)
-    weights, bias = fit_weights(features, dataset.labels, dataset.multi_label, schedule)
+    # Repeats are not independent. On card payments, their root did better than all of them or just one.
+    counts_as = None if dataset.repeats is None else np.sqrt(np.minimum(dataset.repeats, _MOST_REPEATS))
+    weights, bias = fit_weights(features, dataset.labels, dataset.multi_label, schedule, counts_as)
     step = float(max(weights.max(initial=1), -weights.min(initial=0))) / _STEPS
     weights /= step
     return Linear(importance, at_edge, style.edge_length, weights.astype(np.int16), step, bias)

@@ -33,10 +33,17 @@ class Weights(NamedTuple):
     bias: Floats  # (categories,)
 
 
-def fit_weights(features: Rows | Floats, labels: Rows, multi_label: bool, schedule: Schedule) -> Weights:
+def fit_weights(
+    features: Rows | Floats,
+    labels: Rows,
+    multi_label: bool,
+    schedule: Schedule,
+    counts_as: Floats | None = None,
+) -> Weights:
     """Minimises the logistic loss with a margin. Stopping after a few passes regularises it.
 
     Each feature has one step size for all categories, and a batch touches only the features that it has.
+    `counts_as` weighs each document.
     """
     width = features.width if isinstance(features, Rows) else features.shape[1]
     weights = np.zeros((width, labels.width), np.float32)
@@ -52,6 +59,8 @@ def fit_weights(features: Rows | Floats, labels: Rows, multi_label: bool, schedu
         used, batch = _batch(features, rows)
         touched = weights.take(used, axis=0)
         errors = slope(batch @ touched + bias, targets.take(rows), schedule.margin)  # (rows, categories)
+        if counts_as is not None:
+            errors *= counts_as[rows, None]
         gradient = batch.T @ errors  # (used, categories)
         history[used] = squares = history[used] + np.einsum("ij,ij->i", gradient, gradient)
         gradient *= (rate / np.sqrt(squares))[:, None]
