@@ -30,6 +30,7 @@ Numbers = NDArray[np.uint64]
 _BLOCK_BYTES = 32_768
 _PAGE_PAIRS = 1024
 _PAIR_BYTES = 16
+_FEW = 3  # keys or documents, for which single pages and blocks are read and cached
 _BRIDGED_BLOCKS = 8  # reading through a gap this small is quicker than another request
 
 
@@ -178,7 +179,7 @@ class Segment:
 
     def find(self, keys: Numbers) -> Numbers:
         """The (key, number) pairs of these distinct keys, shape (pairs, 2)."""
-        if len(keys) <= 3:
+        if len(keys) <= _FEW:
             return np.concatenate([_matching(self._pages_of(key), key[None]) for key in keys])
         return _matching(self._pairs(self._index_at, self._blocks_at), keys)
 
@@ -192,11 +193,12 @@ class Segment:
         if not len(numbers):
             return
         wanted = set(numbers.tolist())
+        read = self._cached if len(wanted) <= _FEW else self._exactly
         blocks = np.bincount(np.searchsorted(self._block_numbers, numbers, "right") - 1).nonzero()[0]
         for run in np.split(blocks, np.flatnonzero(np.diff(blocks) > _BRIDGED_BLOCKS) + 1):
             base = int(self._block_offsets[run[0]])
             end = int(self._block_offsets[run[-1] + 1])
-            data = memoryview(self._exactly(self._blocks_at + base, self._blocks_at + end))
+            data = memoryview(read(self._blocks_at + base, self._blocks_at + end))
             for block in run:
                 start, stop = self._block_offsets[block : block + 2].tolist()
                 documents = self._block(data[start - base : stop - base])

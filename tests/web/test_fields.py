@@ -212,3 +212,12 @@ def test_python_takes_fields_and_rules_and_saves_them(tmp_path):
     for each in (fitted, loaded):
         assert list(each.predict(["acme ltd"] * 3, fields=fields)) == ["Plants", "Capital", "Animals"]
     assert loaded.rules == rules
+
+
+def test_the_payee_of_a_statement_is_its_text(client, empty):
+    rows = [
+        (f"shop {'abcdefg'[n % 7]}{'hijkl'[n % 5]}", f"The Centre for Parks {n % 9}", "ab"[n % 2])
+        for n in range(40)
+    ]
+    sent = {"file": sheet(rows, ("Payee", "Cost centre", "Category"))}
+    assert client.post(f"{empty}/documents", data=sent).json["text_columns"] == ["Payee"]

@@ -97,7 +97,8 @@ _GROUPS: list[tuple[Meaning, str]] = [
     (
         Meaning("text", 1),
         """comment comments note notes remarks details answer response reply resolution input kommentar
-        commentaire comentario commento yorum комментарий 评论 コメント""",
+        commentaire comentario commento yorum комментарий 评论 コメント
+        merchant payee counterparty""",
     ),
 ]
 _WORDS = {
