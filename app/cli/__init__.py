@@ -1,7 +1,5 @@
 """The `sortwell` command. It works on the store directly, and imports only what each command needs."""
 
-import atexit
-import gc
 import os
 from typing import Any
 
@@ -27,7 +25,6 @@ class _Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         # The engine spreads its work over the cores itself. Idle threads of numpy's would spin beside it.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        atexit.register(gc.freeze)  # or Python would search for garbage once more, only to exit
         write_utf8()
         # On Windows click would expand `*` and `~` in a text too. paths.py does it for files alone.
         return super().main(*arguments, **options, windows_expand_args=False)
