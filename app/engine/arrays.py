@@ -1,4 +1,4 @@
-"""Names for array types, and the small array routines that several steps share."""
+"""Names for array types, and small routines for ragged arrays, hashing and scores."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,7 +12,9 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, the multiplier of Fibonacci hashing
+# Picking a row's best one by one beats sorting it if few are wanted, unless the scores are few too.
+_COLUMNS_FOR_EACH_PICK, _FEW_SCORES = 8, 4096
 
 
 def starts_of(lengths: Ints | Sequence[int]) -> Ints:
@@ -110,7 +112,7 @@ def sigmoid(scores: Floats) -> Floats:
 
 def best_columns(scores: Floats, count: int) -> Ints:
     """(rows, count) columns of each row's highest scores, best first."""
-    if count * 8 > scores.shape[1] or scores.size < 4096:
+    if count * _COLUMNS_FOR_EACH_PICK > scores.shape[1] or scores.size < _FEW_SCORES:
         return (-scores).argsort(axis=1, kind="stable")[:, :count]
     left, rows = scores.copy(), np.arange(len(scores))
     best = np.empty((len(scores), count), np.intp)

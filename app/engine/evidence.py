@@ -13,11 +13,11 @@ from .text.vocabulary import Vocabulary
 # Gives the odds, as logarithms, of the category in question for each of some texts.
 Probe = Callable[[list[str]], Floats]
 
-_WORDS_FOR = 12
-_WORDS_AGAINST = 6
-_OCCURRENCES = 5  # of one word
-_NEGLIGIBLE = 0.02  # of the strongest word's weight
+# As much as a person can take in: distinct words for and against, and places of each.
+_WORDS_FOR, _WORDS_AGAINST, _OCCURRENCES = 12, 6, 5
+_NEGLIGIBLE_SHARE = 0.02  # of the strongest word's weight
 _PROBED_WORDS = 40  # distinct ones; each costs a run of the encoder
+_PROBED_LENGTH = 160  # words with their repeats, which make each run slower
 _TRACED_CHARACTERS = 200_000  # from the start of a text; tracing takes about a hundred bytes for each
 
 
@@ -27,7 +27,7 @@ def explain(
     """A short text is probed, if the model has an encoder. Of a long one, only the word model is traced."""
     text, tokenizer = text[:_TRACED_CHARACTERS], vocabulary.tokenizer
     found, (starts, ends) = vocabulary.find(tokenizer.split([text])), tokenizer.normaliser.spans(text)
-    is_short = len(found.words.distinct) <= _PROBED_WORDS and len(starts) <= 4 * _PROBED_WORDS
+    is_short = len(found.words.distinct) <= _PROBED_WORDS and len(starts) <= _PROBED_LENGTH
     if probe and is_short:
         weights = _probed_weights(text, found, starts, ends, probe)
     elif probe and not vocabulary.tokens:  # with no examples there is no word model
@@ -72,7 +72,7 @@ def _strongest(found: Found, weights: Floats) -> list[int]:
     """The positions of the words with the most weight in all, from the most for to the most against."""
     totals = np.bincount(found.words.numbers, weights)
     order = (-totals).argsort(kind="stable")
-    order = order[np.abs(totals[order]) > _NEGLIGIBLE * np.abs(totals).max(initial=0)]
+    order = order[np.abs(totals[order]) > _NEGLIGIBLE_SHARE * np.abs(totals).max(initial=0)]
     chosen = [*order[totals[order] > 0][:_WORDS_FOR], *order[totals[order] < 0][-_WORDS_AGAINST:]]
     places = [
         at for word in chosen for at in (found.words.numbers == word).nonzero()[0][:_OCCURRENCES].tolist()

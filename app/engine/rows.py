@@ -11,8 +11,8 @@ from .arrays import Flags, Floats, Ints, batches, ranges, starts_of
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_SMALL_PRODUCT = 400_000
-_CHUNK_ENTRIES = 200_000
+_SMALL_PRODUCT = 400_000  # multiplications; numpy alone does so many in far less time than importing scipy
+_CHUNK_ENTRIES = 200_000  # they fit the processor's cache
 
 
 class Rows(Struct, frozen=True):

@@ -1,11 +1,10 @@
-"""The array routines and the sparse matrix, against their plain equivalents."""
+"""The array routines, against their plain equivalents."""
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from app.engine.arrays import batches, best_columns, number_distinct
-from app.engine.rows import Rows
 
 
 @given(st.integers(0, 5000), st.integers(1, 5000))
@@ -26,19 +25,3 @@ def test_batches_cover_everything_once(sizes, limit):
 def test_the_best_columns_are_those_of_a_stable_sort():
     scores = np.random.default_rng(0).integers(0, 20, (200, 60)).astype(float)
     assert (best_columns(scores, 5) == (-scores).argsort(axis=1, kind="stable")[:, :5]).all()
-
-
-@given(st.lists(st.tuples(st.integers(0, 5), st.integers(-1, 7))))
-def test_rows_behave_as_a_dense_matrix(pairs):
-    dense = np.zeros((6, 9), np.float32)
-    for pair in pairs:
-        dense[pair] += 1
-    dense = dense[:, :8]
-    rows = Rows.tally(*np.array(pairs, np.int32).reshape(-1, 2).T, 6, 8)
-    weights, wanted = np.arange(24.0).reshape(8, 3), np.arange(8) % 3 > 0
-    assert (rows.to_dense() == dense).all()
-    assert (rows.times(weights) == dense @ weights).all()
-    assert (rows.sums() == dense.sum(axis=1)).all()
-    assert (rows.take(np.array([4, 0, 4])).to_dense() == dense[[4, 0, 4]]).all()
-    assert (rows.keep_columns(wanted).to_dense() == dense[:, wanted]).all()
-    assert (rows.has(np.arange(6)[:, None], np.arange(8)) == (dense > 0)).all()

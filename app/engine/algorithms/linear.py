@@ -1,4 +1,7 @@
-"""A regularised linear model on TF-IDF of stems, word pairs and letter runs."""
+"""A regularised linear model on TF-IDF of stems, word pairs and letter runs.
+
+A figure beside a constant is in points of accuracy, on documents held out of public training files.
+"""
 
 from typing import NamedTuple
 
@@ -16,31 +19,39 @@ from ..text.vocabulary import Vocabulary
 from .protocol import Algorithm
 from .scorers import Calibrated, Scorer, cross_validated
 
-_TITLE_WORDS = 20
-_SMALL_CORPUS, _LARGE_CORPUS, _HUGE_CORPUS = 1e6, 1e7, 4e7  # characters
+_TITLE_WORDS = 20  # at the start of a long text, which also count as its title
+# Characters in all. Past each, the costliest kind of run that is left is dropped, to bound the time.
+_SMALL_CORPUS, _LARGE_CORPUS, _HUGE_CORPUS = 1e6, 1e7, 4e7
+_MANY_DOCUMENTS = 3_000  # from which time counts for more: fewer passes, and one size of letter run
+
+# These bound a model's size, at the cost of its rarest tokens.
 _MAX_TOKENS = 300_000
 _MAX_WEIGHTS = 20_000_000  # tokens times categories,
 _FEWEST_TOKENS = 20_000  # though never fewer tokens than this
-_FEW_CATEGORIES = 30
-_MANY_DOCUMENTS = 3_000
+_WORD_PREFERENCE = 1.5  # documents; a word is kept before a run that one more document has
+_WEIGHT_STEPS = 32_000  # in the largest weight, so that each takes two bytes
 
+# A word has many runs, which would drown it. At 1, word runs cost up to 0.7 and letter runs up to 1.3.
 _EMPHASIS = {Kind.WORD: 1.0, Kind.SIGN: 1.0, Kind.EDGE: 1.0, Kind.WORD_RUN: 0.7, Kind.LETTER_RUN: 0.5}
-_UNSTEMMED_LETTER_RUN = 1.0  # without a stemmer, letter runs have its work to do as well
+# Favouring tokens that one category uses gained 3 on newsgroups with ten examples each. It needs a dense
+# (tokens, categories) table, so it is for few categories only.
+_FEW_CATEGORIES = 30
+_LEAST_ONE_SIDEDNESS = 0.05  # so that no token is lost altogether
 
 
 class _Style(NamedTuple):
     edge_length: float  # of the vector of a text's opening and closing words, beside 1 for the rest
-    sidedness: float  # the power of a token's one-sidedness in its importance
     margin: float
 
 
-_SHORT = _Style(edge_length=0.25, sidedness=0.25, margin=6.0)
-_LONG = _Style(edge_length=0.4, sidedness=0.5, margin=9.0)
-_MULTI_LABEL_MARGIN = 4.0
+# With the other style's values, bank queries lost up to 1.3, intents 0.7, and 2,500 newsgroup posts 0.5.
+_SHORT = _Style(edge_length=0.25, margin=6.0)
+_LONG = _Style(edge_length=0.4, margin=9.0)
+_MULTI_LABEL_MARGIN = 4.0  # 6 cost 0.3 of micro F1 on news tags
+_LEARNING_RATE = 12.0  # half of it cost 2.3 on intents, and gained 0.8 of micro F1 on cooking tags
+# Above so many documents, so many passes. With ten examples a category, four passes cost up to 0.8.
+_PASSES = ((40_000, 3), (_MANY_DOCUMENTS, 4), (-1, 8))
 _MOST_REPEATS = 1_000  # that count; a row of more would drown the rest of its batch
-_RATE = 12.0
-_PASSES = ((40_000, 3), (_MANY_DOCUMENTS, 4), (-1, 8))  # above so many documents
-_STEPS = 32_000  # in the largest weight, so that each takes two bytes
 
 
 class Linear(Scorer, frozen=True):
@@ -88,27 +99,25 @@ def _features(counts: Rows, importance: Floats, at_edge: Flags, edge_length: flo
 
 def fit(dataset: Dataset) -> Linear:
     style = _LONG if dataset.vocabulary.tokenizer.opening > 1 else _SHORT
-    importance, at_edge = _importance(dataset, style), dataset.vocabulary.kinds == Kind.EDGE
+    importance, at_edge = _importance(dataset), dataset.vocabulary.kinds == Kind.EDGE
     features = dataset.counts.revalued(
         lambda part: _features(part, importance, at_edge, style.edge_length).values
     )
     passes = next(passes for documents, passes in _PASSES if features.height > documents)
-    schedule = Schedule(passes, _RATE, _MULTI_LABEL_MARGIN if dataset.multi_label else style.margin)
+    schedule = Schedule(passes, _LEARNING_RATE, _MULTI_LABEL_MARGIN if dataset.multi_label else style.margin)
     # Repeats are not independent. On card payments, their root did better than all of them or just one.
     counts_as = None if dataset.repeats is None else np.sqrt(np.minimum(dataset.repeats, _MOST_REPEATS))
     weights, bias = fit_weights(features, dataset.labels, dataset.multi_label, schedule, counts_as)
-    step = float(max(weights.max(initial=1), -weights.min(initial=0))) / _STEPS
+    step = float(max(weights.max(initial=1), -weights.min(initial=0))) / _WEIGHT_STEPS
     weights /= step
     return Linear(importance, at_edge, style.edge_length, weights.astype(np.int16), step, bias)
 
 
-def _importance(dataset: Dataset, style: _Style) -> Floats:
+def _importance(dataset: Dataset) -> Floats:
     emphasis = np.array([_EMPHASIS[kind] for kind in Kind], np.float32)
-    if not dataset.vocabulary.tokenizer.language:
-        emphasis[Kind.LETTER_RUN] = _UNSTEMMED_LETTER_RUN
     importance = inverse_document_frequencies(dataset.counts) * emphasis[dataset.vocabulary.kinds]
     if dataset.labels.width <= _FEW_CATEGORIES:
-        importance *= _one_sidedness(dataset) ** style.sidedness
+        importance *= np.sqrt(_one_sidedness(dataset))
     return importance
 
 
@@ -121,7 +130,7 @@ def _one_sidedness(dataset: Dataset) -> Floats:
     shares += 1 / labels.width
     totals = np.einsum("ij->i", shares)
     entropy = np.log(totals) - np.einsum("ij,ij->i", shares, np.log(shares)) / totals
-    sidedness: Floats = 1.05 - entropy / np.float32(np.log(labels.width))
+    sidedness: Floats = 1 + _LEAST_ONE_SIDEDNESS - entropy / np.float32(np.log(labels.width))
     return sidedness
 
 
@@ -154,7 +163,7 @@ def _select_tokens(counts: Rows, vocabulary: Vocabulary, categories: int) -> Fla
     room = int(np.clip(_MAX_WEIGHTS // categories, _FEWEST_TOKENS, _MAX_TOKENS))
     wanted = np.ones(counts.width, bool)
     if len(wanted) > room:
-        merit = counts.column_counts() + 1.5 * (vocabulary.kinds == Kind.WORD)
+        merit = counts.column_counts() + _WORD_PREFERENCE * (vocabulary.kinds == Kind.WORD)
         wanted[(-merit).argsort(kind="stable")[room:]] = False
     return wanted
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats, batches
 from ..rows import Rows
 
-_CHUNK_ENTRIES = 2_000_000
+_CHUNK_ENTRIES = 2_000_000  # of the table that are looked up at once, which bounds memory
 
 
 def table_product(counts: Rows, table: Rows) -> Floats:

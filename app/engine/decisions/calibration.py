@@ -1,6 +1,7 @@
 """Turns scores into likelihoods that held-out documents bear out."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -9,14 +10,32 @@ from ..arrays import Flags, Floats, Ints, best_columns, sigmoid, softmax, unit_r
 from ..rows import Rows
 
 _UNTESTED_SHARPNESS = 0.5  # when nothing could be held out
-_CANDIDATES = 12  # of each document's categories; the rest are too unlikely to teach anything
-_ENOUGH_SCORES = 600_000
+_ENOUGH_SCORES = 600_000  # to fit a few weights; more only cost time
 # How many examples someone has typed says little about how common a category is, until they are many.
-_IMAGINED_EXAMPLES = 100
-_KNEE_QUANTILE = 0.2  # of the documents' best scores
-# How firmly a blend keeps to its expected weights. At 2, twenty held-out examples could cost 3 points.
-_PULL = 15.0
+# So each category is weighed as if it had this many more, and a tiny one as if it had at least the second.
+_IMAGINED_EXAMPLES, _SMALLEST_WEIGHED = 100, 5
 _LEAST_WEIGHT = 0.05  # however poor a small sample looks, a higher score must mean a higher likelihood
+
+# With several categories a document. The figures are from held-out news and cooking tags.
+_CANDIDATES = 12  # of each document's categories are fitted; 5 cost up to 0.5 of micro F1
+_FIRST_ANSWER_COPIES = 3  # without them, its calibration error rose by up to 0.007
+_KNEE_QUANTILE = 0.2  # of the documents' best scores; the median cost up to 0.5 of micro F1
+
+_TOLERANCE, _MOST_STEPS = 0.004, 40  # of Newton's method, whose weights are about 1
+
+
+class _Prior(NamedTuple):
+    """How firmly weights stay put until the documents disagree."""
+
+    ratio: float  # those of the scores, in their expected ratio
+    shrinkage: float  # the same, at zero
+    others: float  # those of further clues, at zero
+
+
+# With a ratio of 2, twenty held-out examples could cost 3 points.
+_SHARES_PRIOR = _Prior(ratio=15.0, shrinkage=0.001, others=0.3)
+_CHANCES_PRIOR = _Prior(ratio=2.0, shrinkage=0.1, others=2.0)
+_OFFSET_SHRINKAGE = 0.02  # slight, since most candidates may well be false
 
 # Gives a convex function's value, gradient and curvature at a point.
 Objective = Callable[[Floats], tuple[float, Floats, Floats]]
@@ -38,9 +57,8 @@ class Chances(Struct, frozen=True, tag=True):
     sharpness: float
     offsets: Floats  # (categories,)
     rivalry: float = 0.0  # the weight of the document's best score
-    knee: float = (
-        0.0  # above this score, the sharpness changes by `bend`: people leave out even apt categories
-    )
+    # Above this score, the sharpness changes by `bend`: people leave out even apt categories.
+    knee: float = 0.0
     bend: float = 0.0
 
     def apply(self, scores: Floats) -> Floats:
@@ -80,17 +98,16 @@ def _fit_shares(
     spreads = np.append(clues[:-1].std(axis=(1, 2)) + 1e-12, 1).astype(np.float32)
     clues /= spreads[:, None, None]
 
-    targets *= (1 + _IMAGINED_EXAMPLES / np.maximum(sizes, 5)).astype(np.float32)
+    targets *= (1 + _IMAGINED_EXAMPLES / np.maximum(sizes, _SMALLEST_WEIGHED)).astype(np.float32)
     targets *= len(rows) / targets.sum()
     # One imagined document with a random category keeps a small, faultless sample from claiming certainty.
     belief = 1 - 1 / (len(rows) + 1)
-    penalty = _penalty(expected, _PULL, [0.3], shrinkage=0.001)
+    penalty = _penalty(expected, _SHARES_PRIOR, len(clues))
 
     objective = _softmax_objective(clues, targets, penalty, np.zeros(len(clues)), belief)
     weights = _minimise(objective, np.array([2 / len(opinions)] * len(opinions) + [0]))
-    return (np.maximum(weights, _LEAST_WEIGHT) / spreads)[:-1].tolist(), smallness * max(
-        float(weights[-1]), 0
-    )
+    offsets = smallness * max(float(weights[-1]), 0)
+    return (np.maximum(weights, _LEAST_WEIGHT) / spreads)[:-1].tolist(), offsets
 
 
 def fit_softmax(clues: Floats, targets: Floats, penalty: Floats, expected: Floats) -> Floats:
@@ -123,7 +140,7 @@ def _softmax_objective(
 def _fit_chances(scores: Floats, truth: Rows, sizes: Ints) -> Chances:
     """A logistic regression on each document's likeliest categories."""
     columns = best_columns(scores, _CANDIDATES)
-    columns = np.hstack([columns[:, :1].repeat(3, axis=1), columns])  # the first answer matters most
+    columns = np.hstack([columns[:, :1].repeat(_FIRST_ANSWER_COPIES, axis=1), columns])
     own = np.take_along_axis(scores, columns, axis=1)
     knee, spread = float(np.quantile(own[:, 0], _KNEE_QUANTILE)), float(own.std())
     own = (own - knee) / spread
@@ -165,7 +182,8 @@ def _fit_candidates(
     scores = len(expected)
     clues = np.stack(np.broadcast_arrays(*parts, np.ones(columns.shape)), axis=-1).reshape(columns.size, -1)
     wanted = truth.has(np.arange(truth.height)[:, None], columns).ravel()
-    penalty = _penalty(expected, 2.0, [2.0] * (len(parts) - scores) + [0.02], shrinkage=0.1)
+    penalty = _penalty(expected, _CHANCES_PRIOR, clues.shape[1])
+    penalty[-1, -1] = _OFFSET_SHRINKAGE
     weights = fit_logistic(clues, wanted, penalty, np.zeros(clues.shape[1])).tolist()
     return [max(weight, _LEAST_WEIGHT) for weight in weights[:scores]] + list(weights[scores:])
 
@@ -189,11 +207,11 @@ def _log_sizes(sizes: Ints) -> Floats:
     return log_sizes
 
 
-def _penalty(expected: Sequence[float], pull: float, others: list[float], shrinkage: float) -> Floats:
+def _penalty(expected: Sequence[float], prior: _Prior, clues: int) -> Floats:
     """Until the documents disagree, the first weights are in the `expected` ratio and the others zero."""
     scores, direction = len(expected), unit_rows(np.array(expected, float))
-    penalty = np.diag([pull + shrinkage] * scores + others)
-    penalty[:scores, :scores] -= pull * np.outer(direction, direction)
+    penalty = np.diag([prior.ratio + prior.shrinkage] * scores + [prior.others] * (clues - scores))
+    penalty[:scores, :scores] -= prior.ratio * np.outer(direction, direction)
     return penalty
 
 
@@ -201,8 +219,8 @@ def _minimise(objective: Objective, point: Floats) -> Floats:
     """Newton's method. A step that does not help is halved."""
     loss, gradient, curvature = objective(point)
     step = np.linalg.lstsq(curvature, gradient)[0]
-    for _ in range(40):
-        if np.abs(step).max() < 0.004:
+    for _ in range(_MOST_STEPS):
+        if np.abs(step).max() < _TOLERANCE:
             break
         new_loss, gradient, curvature = objective(point - step)
         if new_loss < loss:

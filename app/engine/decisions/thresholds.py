@@ -10,9 +10,18 @@ from .verdicts import Answers
 NEVER = 2.0  # a threshold that no likelihood reaches
 
 _FEWEST_EXAMPLES = 3  # of a category whose answers can be sure
-_SAFETY = 1.0  # standard errors by which held-out answers must beat the target
-_SMALL_SAMPLE = 400  # with so many held-out documents, likelihoods may promise only half the errors allowed
-_RARE_BELOW = 30  # examples; a lower threshold for such categories gained 5 points of macro F1 on news tags
+# Standard errors by which held-out answers must beat the target. With ten examples a category, none made up
+# to 15% more of the answers sure, and those were right up to 2 points less often.
+_SAFETY_ERRORS = 1.0
+# With so many held-out documents, likelihoods may promise only half the errors allowed. On sets of 50 to 200
+# examples, that withheld up to 10% of the answers for 0.3 points of precision.
+_SMALL_SAMPLE = 400
+_CLEAR_MISS_ERRORS = 0.6  # standard errors beyond the miss that the unluckiest category would have by chance
+
+_GIVING_CUTS = np.linspace(0.5, 0.1, 17)  # ties go to the strictest
+# A category with fewer examples has its cut lowered by this power of its share of them, down to a least
+# share. On held-out cooking tags that gained 3.4 points of macro F1, and cost 0.7 of micro F1.
+_RARE_BELOW, _RARITY_POWER, _LEAST_RARITY = 30, 0.4, 0.1
 
 
 def wilson_bound(right: Floats | Ints, total: Floats | Ints, errors: float) -> Floats:
@@ -24,14 +33,14 @@ def wilson_bound(right: Floats | Ints, total: Floats | Ints, errors: float) -> F
 
 def give_thresholds(likelihoods: Floats, truth: Rows, sizes: Ints) -> Floats:
     """The cut with the best F1 over all categories, lowered for rare ones to give them a fair chance."""
-    cuts = np.linspace(0.5, 0.1, 17)
+    cuts = _GIVING_CUTS
     is_best = likelihoods == likelihoods.max(axis=1, keepdims=True)
     rows, categories = ((likelihoods >= cuts[-1]) | is_best).nonzero()
     given = np.where(is_best[rows, categories], 1, likelihoods[rows, categories]) >= cuts[:, None]
     f1 = (given & truth.has(rows, categories)).sum(axis=1) / (given.sum(axis=1) + len(truth.columns) + 1)
     # Categories are rare only beside larger ones.
-    rarity = np.clip(sizes / min(_RARE_BELOW, max(sizes.max(), 1)), 0.1, 1)
-    thresholds: Floats = cuts[f1.argmax()] * np.where(sizes > 0, rarity, 1) ** 0.4
+    rarity = np.clip(sizes / min(_RARE_BELOW, max(sizes.max(), 1)), _LEAST_RARITY, 1)
+    thresholds: Floats = cuts[f1.argmax()] * np.where(sizes > 0, rarity, 1) ** _RARITY_POWER
     return thresholds.astype(np.float32)
 
 
@@ -53,7 +62,7 @@ def sure_thresholds(held: Answers, truth: Rows, sizes: Ints, target: float, *, c
     totals = np.bincount(categories[sure], minlength=given.width)
     hits = np.bincount(categories[sure & right], minlength=given.width)
     # Among many categories some miss the target by chance, so more standard errors make a clear miss.
-    clearly = 0.6 + np.sqrt(2 * np.log(given.width))
+    clearly = _CLEAR_MISS_ERRORS + np.sqrt(2 * np.log(given.width))
     for category in (wilson_bound(hits, totals, clearly) < target).nonzero()[0]:
         # Its threshold rises until the miss is no longer clear, and never means twice the errors allowed.
         slack = min(clearly * np.sqrt(target * (1 - target) / totals[category]), 1 - target)
@@ -82,7 +91,7 @@ def checked_threshold(odds: Floats, right: Flags, target: float) -> float:
 def _lowest_confidence(confidence: Floats, right: Flags, target: float, judged: int) -> float:
     """Given answers by falling confidence, how far down they still meet the target."""
     totals = np.arange(1, len(right) + 1)
-    meets = wilson_bound(right.cumsum(), totals, -_SAFETY) >= target
+    meets = wilson_bound(right.cumsum(), totals, -_SAFETY_ERRORS) >= target
     if len(right) and meets[-1]:
         # Even the least sure answers pass, so a likelihood as high as the target speaks for itself.
         return min(float(confidence[-1]), target)

@@ -14,8 +14,10 @@ from ..text.vocabulary import Vocabulary
 from .verdicts import Refusal
 
 _LETTER = re.compile(r"[^\W\d_]")
-_FAMILIAR_SHARE = 0.45
-_WORDS_LOOKED_AT = 200
+# Of a text with no known word, the share that known runs must cover. Less would let gibberish through, and
+# more would refuse a misspelt word.
+_LEAST_FAMILIAR_SHARE = 0.45
+_WORDS_LOOKED_AT = 200  # they are looked at one by one, so this bounds the time
 
 
 def is_wordless(text: str) -> bool:
@@ -48,7 +50,7 @@ def find_refusals(
         elif not wordless and is_wordless(texts[row]):
             is_known = False
         else:
-            is_known = _familiar_share(vocabulary.tokenizer, found, row) >= _FAMILIAR_SHARE
+            is_known = _familiar_share(vocabulary.tokenizer, found, row) >= _LEAST_FAMILIAR_SHARE
         refusals[row] = Refusal.NOT_REFUSED if is_known else Refusal.UNRECOGNISED
     return refusals
 

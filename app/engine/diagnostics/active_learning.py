@@ -15,9 +15,9 @@ from ..text.vocabulary import learn_vocabulary
 
 RANDOM_EVERY = 5  # so that the report is not judged on hard cases alone
 
-_FEWEST_CANDIDATES = 600
-_MOST_CANDIDATES = 2_000
-_COMPARED_CHARACTERS = 1_000
+# The most doubtful texts, which are compared in pairs. More give more variety, in quadratic time and memory.
+_FEWEST_CANDIDATES, _MOST_CANDIDATES = 600, 2_000
+_COMPARED_CHARACTERS = 1_000  # of each text, which bounds the time
 _ALIKE = 0.2**2  # by eye, the similarity from which two short texts share more than common words
 
 

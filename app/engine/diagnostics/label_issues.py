@@ -11,11 +11,12 @@ from ..parallel import in_parallel
 from ..rows import Rows
 from .audit import LabelIssue
 
-_SUSPECT_ODDS = 4  # how much likelier than the given category the suggested one must be
-_SUSPECT_FROM = 0.35  # and its least likelihood
-_FAVOUR_QUANTILE = 0.25  # low, so that few sound documents are doubted
-_MOST_SUSPECTS = 10_000
-_CHUNK_WORK = 500_000
+# Lower values would find more wrong labels, and ask a person to look at more sound ones.
+_SUSPECT_ODDS = 4  # how much likelier than the given category the suggested one must be,
+_SUSPECT_LIKELIHOOD = 0.35  # and its least likelihood
+_FAVOUR_QUANTILE = 0.25  # of what learning a row does for its odds; low, so that few sound ones are doubted
+_MOST_SUSPECTS = 10_000  # bounds the audit's size
+_CHUNK_ENTRIES = 500_000  # of counts and likelihoods; bounds the temporary arrays
 
 
 class _Rivals(NamedTuple):
@@ -31,7 +32,7 @@ class _Rivals(NamedTuple):
 
     @property
     def is_suspect(self) -> Flags:
-        return (self.odds >= _SUSPECT_ODDS) & (self.likelihood >= _SUSPECT_FROM)
+        return (self.odds >= _SUSPECT_ODDS) & (self.likelihood >= _SUSPECT_LIKELIHOOD)
 
 
 def find_label_issues(dataset: Dataset, origins: Ints, fitted: Fitted) -> list[LabelIssue]:
@@ -59,7 +60,7 @@ def _with_learnt_rows(dataset: Dataset, predictor: Predictor, held: Ints, held_r
     def judge(rows: slice) -> _Rivals:
         return _rivals(predictor.word_likelihoods(counts.part(rows)), labels.part(rows))
 
-    parts = in_parallel(judge, batches(counts.lengths + labels.width, _CHUNK_WORK))
+    parts = in_parallel(judge, batches(counts.lengths + labels.width, _CHUNK_ENTRIES))
     learnt = _Rivals(*map(np.concatenate, zip(*parts, strict=True)))
     favour = max(
         float(np.quantile((held_rivals.odds / learnt.odds[held])[held_rivals.is_suspect], _FAVOUR_QUANTILE)),

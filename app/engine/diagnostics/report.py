@@ -1,5 +1,6 @@
 """Compares answers with the true categories, and writes the report."""
 
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,9 +13,12 @@ from ..model import Model
 from ..rows import Rows
 
 FEWEST_JUDGED = 10  # held-out documents that an accuracy needs
-_FEW_EXAMPLES = 5
-_LISTED_CONFUSIONS = 200
-_BINS = 10
+_ROUGH_BELOW = 5  # judged documents of a category
+_LISTED_CONFUSIONS = 200  # the commonest; it bounds the report's size
+_CALIBRATION_BINS = 10  # of equal width, as is usual for the expected calibration error
+_INTERVAL_ERRORS = 1.96  # standard errors, for 95%
+# A rule of thumb: errors fall steadily until a typical category has plenty of examples, or they are rare.
+_PLENTY, _ENOUGH_IF_ACCURATE, _ACCURATE = 1_000, 30, 0.98
 
 
 class Judged(NamedTuple):
@@ -47,7 +51,8 @@ def write_report(model: Model, tested: Judged, fewest: int) -> Report:
     accuracy = figure(_mean(first_right))
     hits, claims, actual = _per_category(given, right), given.column_counts(), truth.column_counts()
     f1 = 2 * hits[actual > 0] / (claims + actual)[actual > 0]
-    low, high = (round(float(wilson_bound(first_right.sum(), np.array(judged), z)), 4) for z in (-1.96, 1.96))
+    bound = partial(wilson_bound, first_right.sum(), np.array(judged))
+    low, high = (round(float(bound(errors)), 4) for errors in (-_INTERVAL_ERRORS, _INTERVAL_ERRORS))
     return Report(
         algorithm=model.algorithm,
         encoder=model.encoder,
@@ -134,22 +139,21 @@ def _category_note(documents: int, judged: int) -> str | None:
         return (
             "Sortwell cannot judge this category: its examples are too few or too alike. Add different ones."
         )
-    if judged < _FEW_EXAMPLES:
+    if judged < _ROUGH_BELOW:
         return "These figures rest on very few examples, so they are rough."
     return None
 
 
 def _calibration_error(likelihoods: Floats, right: Flags) -> float:
-    bins = np.minimum((likelihoods * _BINS).astype(int), _BINS - 1)
+    bins = np.minimum((likelihoods * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
     return float(np.abs(np.bincount(bins, likelihoods - right)).sum()) / max(len(right), 1)
 
 
 def _more_examples(accuracy: float | None, sizes: Ints) -> Literal["likely", "unlikely", "unknown"]:
-    """A rule of thumb: errors fall steadily until a typical category has about a thousand examples."""
     if accuracy is None:
         return "unknown"
     typical = float(np.sort(sizes)[(len(sizes) - 1) // 2])
-    return "unlikely" if typical >= 1000 or (accuracy >= 0.98 and typical >= 30) else "likely"
+    return "unlikely" if typical >= (_ENOUGH_IF_ACCURATE if accuracy >= _ACCURATE else _PLENTY) else "likely"
 
 
 def _confusions(names: list[str], mistakes: Ints) -> list[Confusion]:

@@ -8,9 +8,9 @@ from ..rows import Rows
 from ..text.tokens import Kind
 from ..text.words import Words
 
-_LISTED = 10
-_ENOUGH_DOCUMENTS = 20_000
-_LEAST_MERIT = 0.01
+_LISTED_TERMS = 10  # of each category
+_ENOUGH_DOCUMENTS = 20_000  # a larger set is sampled, to bound the time
+_LEAST_MERIT = 0.01  # nats; it keeps out words that a category has only a little more often than the rest
 
 
 def top_terms(counts: Rows, labels: Rows, words: Words, word_columns: Ints, kinds: Ints) -> list[list[str]]:
@@ -20,11 +20,11 @@ def top_terms(counts: Rows, labels: Rows, words: Words, word_columns: Ints, kind
         counts, labels = counts.take(sample), labels.take(sample)
     spellings = _commonest_spellings(words, word_columns, counts.width)
     counts = counts.keep_entries(((spellings >= 0) & (kinds == Kind.WORD)).take(counts.columns))
-    telling = term_merits(counts, labels)
+    merits = term_merits(counts, labels)
     listed = []
     for category in range(labels.width):
-        own = telling.part(slice(category, category + 1))
-        best = own.columns[(-own.values).argsort(kind="stable")[:_LISTED]]
+        own = merits.part(slice(category, category + 1))
+        best = own.columns[(-own.values).argsort(kind="stable")[:_LISTED_TERMS]]
         listed.append([words.distinct[word] for word in spellings[best].tolist()])
     return listed
 

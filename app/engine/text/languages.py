@@ -35,8 +35,8 @@ _LISTS = {language: words.split() for language, words in _COMMON_WORDS.items()}
 _ENGLISH = frozenset(_LISTS["english"])
 _NOT_ENGLISH = frozenset().union(*_LISTS.values()) - _ENGLISH
 _WORD = re.compile(r"[^\W\d_]+")
-_LOOKED_AT_CHARACTERS = 400  # of a text
-_LOOKED_AT_TEXTS = 1_000
+_LOOKED_AT_TEXTS, _LOOKED_AT_CHARACTERS = 1_000, 400  # of each; these bound the time
+_LEAST_LATIN_SHARE = 0.8  # of the characters, which leaves room for emoji and curly quotes
 
 # Running text has a fifth or so of its words on its language's list; a mix of languages has far fewer.
 _LEAST_SHARE = 0.06
@@ -54,7 +54,7 @@ def find_language(frequencies: Mapping[str, int]) -> str | None:
 
 def is_latin(text: str) -> bool:
     start = text[:_LOOKED_AT_CHARACTERS]
-    return len(start.encode("latin-1", "ignore")) >= 0.8 * len(start)
+    return len(start.encode("latin-1", "ignore")) >= _LEAST_LATIN_SHARE * len(start)
 
 
 def is_foreign(text: str) -> bool:

@@ -13,7 +13,7 @@ from .signatures import without_signature
 
 _SHORTEST_FLATTENED = 60  # characters of a mail that has lost its line breaks
 _LONGEST_MAIL = 1_000_000  # characters; searching a text makes several copies of it
-_LONGEST_ATTRIBUTION = 300
+_LONGEST_ATTRIBUTION = 300  # characters of "On 4 March, Jan wrote:"
 _OWN_TOPIC_WORDS = 5  # a shorter reply, such as "Any news?", is about its subject
 _DECORATION = " \t\xa0-_#=*"
 

@@ -13,12 +13,13 @@ from ..parallel import in_parallel
 from ..rows import Rows
 from .words import Words
 
-# So many words may be left out, if the text has so many.
-_RAREST = ((1, 5), (2, 10), (3, 15))
-_NEIGHBOURS = ((1, 9), (2, 13))  # however common, but only in the greeting or the signature:
-_GREETING, _SIGNATURE = 16, 8  # words
+# Pairs of how many words may be left out, and how many a text needs for that. Leaving out more would join
+# texts that merely look alike. Leaving out none lets copies flatter the report.
+_RAREST_LEFT_OUT = ((1, 5), (2, 10), (3, 15))
+_ADJACENT_LEFT_OUT = ((1, 9), (2, 13))  # however common, but only in the greeting or the signature
+_GREETING_WORDS, _SIGNATURE_WORDS = 16, 8  # each place there costs a key for every text
 
-_CHUNK_WORDS = 400_000
+_CHUNK_WORDS = 400_000  # bounds the temporary arrays
 _HAS_DIGIT = re.compile(r"\d").search
 
 Links = list[tuple[Ints, Keys]]  # rows, and a key for each
@@ -40,7 +41,7 @@ def group_near_duplicates(words: Words, categories: Ints) -> Ints:
         keys = np.diff(sums[plain.starts]) + scrambled(~categories[texts].astype(np.uint64))
         filled = plain.lengths.nonzero()[0]
         links: Links = [(np.arange(whole.height), exact), (filled, keys[filled])]
-        links += _without_rarest(plain, keys, hashes) + _without_neighbours(plain, keys, sums)
+        links += _without_rarest(plain, keys, hashes) + _without_adjacent(plain, keys, sums)
         return [(rows + texts.start, keys) for rows, keys in links]
 
     links = [each for part in in_parallel(link, batches(words.lengths, _CHUNK_WORDS)) for each in part]
@@ -58,7 +59,7 @@ def _without_rarest(texts: Rows, keys: Keys, hashes: Keys) -> Links:
     bags = Rows.tally(texts.owners, texts.columns, texts.height, texts.width)
     links: Links = []
     keys = keys.copy()
-    for count, fewest in _RAREST:
+    for count, fewest in _RAREST_LEFT_OUT:
         rows = (bags.lengths >= fewest).nonzero()[0]
         entries = bags.starts[rows] + count - 1
         keys[rows] -= hashes[bags.columns[entries]] * bags.values[entries].astype(np.uint64)
@@ -66,13 +67,13 @@ def _without_rarest(texts: Rows, keys: Keys, hashes: Keys) -> Links:
     return links
 
 
-def _without_neighbours(texts: Rows, keys: Keys, sums: Keys) -> Links:
+def _without_adjacent(texts: Rows, keys: Keys, sums: Keys) -> Links:
     links: Links = []
-    for count, fewest in _NEIGHBOURS:
+    for count, fewest in _ADJACENT_LEFT_OUT:
         rows = (texts.lengths >= fewest).nonzero()[0]
         places = texts.lengths[rows] - count + 1
-        early = np.minimum(places, _GREETING)
-        late = np.minimum(places - early, _SIGNATURE)
+        early = np.minimum(places, _GREETING_WORDS)
+        late = np.minimum(places - early, _SIGNATURE_WORDS)
         for firsts, sizes in ((texts.starts[rows], early), (texts.starts[rows] + places - late, late)):
             owners, starts = rows.repeat(sizes), ranges(firsts, sizes)
             links.append((owners, keys[owners] - (sums[starts + count] - sums[starts])))

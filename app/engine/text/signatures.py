@@ -5,10 +5,10 @@ import re
 from .mail_phrases import CLOSINGS, DISCLAIMER_OPENINGS, DISCLAIMER_WORDS, SIGN_OFFS, TAGLINES
 
 _LAST_LINES = 60  # more than a signature and a disclaimer in two languages take
-_DISCLAIMER_LINES = 8  # in which its telling words must come
+_DISCLAIMER_LINES = 8  # in which its key words must come
 _WRAPPED = 50  # characters that a line has at least, if it goes on in the next
-_CARD_LINES = 12
-_NAME_WORDS = 4
+_CARD_LINES = 12  # at most, of a name with a title, a firm and numbers under it
+_NAME_WORDS = 4  # at most; more would take a short sentence for a name
 _DECORATION = " \t\xa0*_#=[("
 # Nearly every line can be passed over by its first five characters, or two for the shortest phrases.
 _STARTS = {

@@ -13,6 +13,7 @@ from .tokens import Tokenizer
 
 LONG_TEXT = 400  # mean characters, from which texts have a title and need no letter runs
 
+# The sample that shows the language and the script. It bounds the time.
 _SAMPLE_TEXTS = 400
 _SAMPLE_CHARACTERS = 2_000  # of each text
 

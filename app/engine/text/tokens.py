@@ -31,8 +31,8 @@ Lookup = Callable[[list[str], Kind], Ints]
 MARKS = _OPENING, _CLOSING, _LETTERS = "\x01", "\x02", "\x03"
 
 _SAME_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
-_CHUNK_TOKENS = 300_000
-_FEW_RUNS = 500
+_CHUNK_TOKENS = 300_000  # they fit the processor's cache
+_FEW_RUNS = 500  # below this, looking each one up is quicker than finding the distinct ones
 
 
 class Tokenizer(Struct, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""Describes themes: a name, telling words and typical texts for each."""
+"""Describes themes: a name, top terms and typical texts for each."""
 
 from collections.abc import Sequence
 from itertools import chain, count
@@ -50,23 +50,23 @@ class Namer:
         used, descriptions = set(map(category_key, given)), []
         for label in range(len(groups)):
             own = merits.part(slice(label, label + 1))
-            telling = self._telling(own.columns, own.values * self._bonus[own.columns])
+            terms = self._top_terms(own.columns, own.values * self._bonus[own.columns])
             members = np.flatnonzero(labels == label)
-            typical = self._typical(members, list(telling)[:2])
-            name = given[label] or self._name(telling, members, used)
+            typical = self._typical(members, list(terms)[:2])
+            name = given[label] or self._name(terms, members, used)
             used.add(category_key(name))
-            descriptions.append(Description(name, [self._phrases.spellings[at] for at in telling], typical))
+            descriptions.append(Description(name, [self._phrases.spellings[at] for at in terms], typical))
         return descriptions
 
-    def _telling(self, phrases: Ints, merits: Floats) -> dict[int, float]:
+    def _top_terms(self, phrases: Ints, merits: Floats) -> dict[int, float]:
         """The merits of the best phrases that have no word in common."""
-        telling, seen = dict[int, float](), set[str]()
+        terms, seen = dict[int, float](), set[str]()
         for at in (-merits).argsort(kind="stable")[:_CANDIDATES].tolist():
             stems = self._phrases.stems[phrases[at]]
-            if len(telling) < _WORDS and seen.isdisjoint(stems):
-                telling[int(phrases[at])] = float(merits[at])
+            if len(terms) < _WORDS and seen.isdisjoint(stems):
+                terms[int(phrases[at])] = float(merits[at])
                 seen.update(stems)
-        return telling
+        return terms
 
     def _typical(self, members: Ints, phrases: list[int]) -> list[int]:
         """Each leaf gives its best texts, in proportion to its size."""
@@ -83,22 +83,22 @@ class Namer:
         shown = sorted(min(ranked[at] for at in stretch) for stretch in stretches if len(stretch))
         return list(dict.fromkeys(text for _, text in [*shown, *ranked]))
 
-    def _name(self, telling: dict[int, float], members: Ints, used: set[str]) -> str:
-        parts = [self._phrases.spellings[at] for at in telling]
+    def _name(self, terms: dict[int, float], members: Ints, used: set[str]) -> str:
+        parts = [self._phrases.spellings[at] for at in terms]
         if not parts:
             opening = " ".join(self._texts[members[0]].split()) if len(members) else ""
             parts = [opening[:_UNNAMED_CHARACTERS].strip() or "…"]
-        fewest = 1 if len(parts) < 2 or self._first_suffices(telling, members) else 2
+        fewest = 1 if len(parts) < 2 or self._first_suffices(terms, members) else 2
         names = [_capitalised(_BETWEEN.join(parts[:size])) for size in range(fewest, _MOST_PARTS + 1)]
         numbered = (f"{names[0]} {number}" for number in count(2))
         fitting = (name for name in names if len(name) <= NAME_CHARACTERS)
         return next(name for name in chain(fitting, numbered) if category_key(name) not in used)
 
-    def _first_suffices(self, telling: dict[int, float], members: Ints) -> bool:
-        first, second, *_ = telling
+    def _first_suffices(self, terms: dict[int, float], members: Ints) -> bool:
+        first, second, *_ = terms
         inside = np.count_nonzero(self._phrases.counts.take(members).columns == first)
         is_own = bool(inside >= _OWN_SHARE * self._frequencies[first])
-        return is_own and telling[second] < _SECOND_PART * telling[first]
+        return is_own and terms[second] < _SECOND_PART * terms[first]
 
 
 def _capitalised(name: str) -> str:

@@ -67,7 +67,7 @@ def test_the_report_foretells_a_test():
     assert shares[0] > shares[-1]
 
 
-def test_telling_words_are_the_categorys_own(linear):
+def test_top_terms_are_the_categorys_own(linear):
     for category in linear.report.categories:
         assert len(category.telling_words) == 10
         assert set(category.telling_words) <= set(TOPICS[category.id].split())

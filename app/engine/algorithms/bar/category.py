@@ -12,16 +12,19 @@ from .rule import TIE, Source, mutual_information, surprise_limit
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
-_SIZES = (1000, 300, 100, 50, 20, 10, 5, 3, 2, 1)  # ties go to the first
+# Each category tries every pair of these. Finer steps would cost time, and pick more by chance.
+_VOCABULARY_SIZES = (1000, 300, 100, 50, 20, 10, 5, 3, 2, 1)  # keywords; ties go to the first
 _MARGINS = np.array([0, 1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64])  # bits
-_STRICT_ALPHA = 0.9
+_STRICT_ALPHA = 0.9  # α of the published test, unless the settings give one
 # Even at α = 1 the threshold rejects one in L + 1 of a category's new documents: too many for a small L.
 _FEWEST_FOR_THRESHOLD = 20
-_NO_LIMIT = 1e5  # bits
-_TRIALS = 5
-_FEWEST_FOR_TRIALS = 50  # documents in all; fewer would pick by chance
+_NO_LIMIT = 1e5  # bits; beyond any surprise, yet finite
+_TRIALS = 5  # held-out parts; each learns every category once more
+_FEWEST_FOR_TRIALS = (
+    5  # held-out parts; each learns every category once more0  # documents in all; fewer would pick by chance
+)
 _SEEN_WEIGHT = 0.2  # of the F1 on learnt documents, beside that on held-out ones
-_UNSEEN = 0.1  # ε, in documents: how often a keyword is taken to occur where it never did
+_UNSEEN_DOCUMENTS = 0.1  # ε, in documents: how often a keyword is taken to occur where it never did
 
 # Three sums over the keywords that a document has decide whether a category accepts it.
 ROOM = 0  # bits by which its surprise stays under the category's limit: the published test
@@ -58,7 +61,7 @@ class Learner:
     def __init__(self, tokens: Rows, folds: Ints, settings: Settings) -> None:
         """`tokens` is (documents, tokens) ones."""
         self._settings = settings
-        self._sizes = np.array([settings.vocabulary_size] if settings.vocabulary_size else _SIZES)
+        self._sizes = np.array([settings.vocabulary_size] if settings.vocabulary_size else _VOCABULARY_SIZES)
         self._margins = np.array([-np.inf]) if settings.strict else _MARGINS
         self._tokens = tokens
         everything = np.ones(tokens.height, bool)
@@ -116,7 +119,7 @@ class Learner:
     def _source(self, having: Ints, documents: int) -> Source:
         epsilon = self._settings.epsilon
         return Source.of(
-            having / max(documents, 1), _UNSEEN / (documents + 1) if epsilon is None else epsilon
+            having / max(documents, 1), _UNSEEN_DOCUMENTS / (documents + 1) if epsilon is None else epsilon
         )
 
     def _limit(self, surprises: Floats) -> float:
