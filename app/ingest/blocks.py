@@ -17,6 +17,7 @@ from .sources import Source
 
 # The first block is small because a file's layout is found from it.
 FIRST_BLOCK_BYTES = 256 * 1024
+OLE = b"\xd0\xcf\x11\xe0"  # how the older container of Office starts
 BLOCK_BYTES = 2 * limits.MB
 # JSON may spend six bytes on a character.
 LINE_LENGTH = 7 * limits.TEXT_CHARACTERS
@@ -118,6 +119,10 @@ def check_growth(source: Source, size: int) -> None:
             f"{source.name} unpacks to more than {limits.GROWTH_FACTOR} times its size. "
             "Save it as CSV or plain text, or split it into smaller files."
         )
+
+
+def needs_password(name: str) -> Unreadable:
+    return Unreadable(f"{name} is protected by a password. Save a copy without one.")
 
 
 def too_many_rows(name: str) -> TooLarge:

@@ -7,13 +7,12 @@ from ..errors import TooLarge, Unreadable
 from ..records import limits
 from ..records.imports import ReadOptions
 from .batches import Purpose
-from .blocks import damaged, head, text_blocks, unknown_kind, whole_bytes
+from .blocks import OLE, damaged, head, needs_password, text_blocks, unknown_kind, whole_bytes
 from .sources import Source
 from .tables.formats.json_files import is_json, json_table
 from .tables.table import Table
 
 WORKBOOKS = ("xlsx", "xls", "ods")
-_OLE = b"\xd0\xcf\x11\xe0"
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".psv", ".xls"})
 _JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 _DOCUMENT_SUFFIXES = {
@@ -39,15 +38,21 @@ def format_of(source: Source) -> str:
         return _zip_format(source)
     if start.startswith(b"%PDF-") or (source.suffix == ".pdf" and b"%PDF-" in start):
         return "pdf"
-    if start.startswith(_OLE) and source.suffix in (".docx", ".xlsx") and _is_encrypted(source):
-        raise Unreadable(f"{source.name} is protected by a password. Save a copy without one.")
-    if start.startswith(_OLE) and source.suffix == ".msg":
+    if (
+        start.startswith(OLE)
+        and source.suffix in (".docx", ".xlsx", ".xlsm", ".xlsb")
+        and _is_encrypted(source)
+    ):
+        if source.suffix == ".docx":
+            raise needs_password(source.name)
+        return "xlsx"
+    if start.startswith(OLE) and source.suffix == ".msg":
         return "msg"
     if start.startswith(b"{\\rtf") or (
-        start.startswith(_OLE) and source.suffix in (".doc", ".docx", ".ppt", ".db")
+        start.startswith(OLE) and source.suffix in (".doc", ".docx", ".ppt", ".db")
     ):
         raise unknown_kind(source.name)
-    if start.startswith(_OLE):
+    if start.startswith(OLE):
         return "xls"
     if source.suffix in _BINARY_SUFFIXES:
         raise damaged(source.name)

@@ -39,7 +39,7 @@ FILES = {
 UNREADABLE = {
     "scan.pdf": (as_pdf(""), "has no text"),
     "secret.pdf": (as_pdf("Late bill", password="x"), "is encrypted"),
-    "secret.xlsx": (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
+    "secret.docx": (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
     "cut.pdf": (as_pdf("Late bill")[:200], "damaged"),
     "cut.xlsx": (as_xlsx(Data=PAIRS)[:900], "damaged"),
     "cut.csv.gz": (gzip.compress(as_csv(PAIRS).encode())[:-20], "damaged"),

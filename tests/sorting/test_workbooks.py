@@ -231,9 +231,18 @@ def test_so_does_any_other_that_cannot_be_edited_safely(by_api, tmp_path):
         assert [row[1] for row in opened(back.data).active.values] == ["text", *TEXTS]
 
 
-def test_a_workbook_that_needs_a_password_is_refused(client):
-    data = b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le")
-    reply = upload(client, "/classifiers/desk/classify", data, "a.xlsx", format="xlsx")
+@pytest.mark.parametrize("name", ["default-agile.xlsx", "default-standard.xlsx", "default-rc4.xls"])
+def test_so_does_one_with_the_password_that_excel_tries_by_itself(by_api, name):
+    back = by_api(name, (FILES / "encrypted" / name).read_bytes())
+    assert "came back as a new sheet" in back.said
+    texts = [f"I was charged twice for order {number}" for number in range(1, 61)]
+    assert [row[1] for row in opened(back.data).active.values] == ["text", *texts]
+
+
+@pytest.mark.parametrize("name", ["secret-agile.xlsx", "secret-rc4.xls"])
+def test_a_workbook_that_needs_a_password_is_refused(client, name):
+    data = (FILES / "encrypted" / name).read_bytes()
+    reply = upload(client, "/classifiers/desk/classify", data, name, format="xlsx")
     assert (reply.status_code, "protected by a password" in reply.json["detail"]) == (422, True)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ...errors import Invalid, Unreadable
+from ...errors import Invalid
 from ...records.documents import category_key
 from ...records.imports import ALL_SHEETS
-from ..blocks import damaged, whole_bytes
+from ..blocks import OLE, damaged, head, needs_password, whole_bytes
 from ..sources import Source
 from .sheet_sizes import check_size
 
@@ -25,6 +25,10 @@ class Workbook:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
         self.name, self.format = source.name, format
+        if head(source, len(OLE)) == OLE:
+            from .encryption import decrypted
+
+            source = decrypted(source)
         check_size(source, format)
         with self._explained():
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(whole_bytes(source)))
@@ -70,7 +74,7 @@ class Workbook:
         try:
             yield
         except PasswordError as error:
-            raise Unreadable(f"{self.name} is protected by a password. Save a copy without one.") from error
+            raise needs_password(self.name) from error
         except BaseException as error:
             # A panic in Rust arrives as a BaseException of a class that cannot be imported.
             if (
