@@ -338,7 +338,7 @@ class Labeller {
 
   #tickProposed() {
     const { suggested, suggestions, current } = this.card;
-    const first = suggested ?? suggestions.slice(0, 1).map(({ id }) => id);
+    const first = suggested?.length ? suggested : suggestions.slice(0, 1).map(({ id }) => id);
     this.#ticked = new Set(this.settings.multiLabel ? [...current, ...first] : first.slice(0, 1));
   }
 

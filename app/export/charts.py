@@ -19,7 +19,7 @@ STANDINGS: dict[Standing, tuple[str, str]] = {
     "none": ("Fits no category", "#aab4b1"),
 }
 _COLOURS = ("#12806f", "#c85f1c", "#416fc4", "#9a55a8", "#94740a", "#c4475f", "#23849c")
-_OTHERS_COLOUR, _NONE_COLOUR = "#66736f", "#aab4b1"
+_OTHERS_COLOUR, _NONE_COLOUR = "#4d5956", "#7f8b88"
 
 
 @dataclass(frozen=True)

@@ -176,6 +176,14 @@ def test_a_check_of_the_pile_serves_a_file_of_the_same_texts_and_no_other(client
     assert client.get(f"{pile}/results").json["check"] is None
 
 
+def test_a_files_check_does_not_serve_a_pile_that_has_only_a_part_of_the_file(client, pets, job):
+    client.post(f"{pets}/documents", json=[each["text"] for each in ROWS if "cat" in each["text"]])
+    check(client, pets, job=job.rpartition("/")[2])
+    assert client.get(f"{pets}/results").json["check"] is None
+    client.post(f"{pets}/documents", json=[each["text"] for each in ROWS])
+    assert client.get(f"{pets}/results").json["check"]["answered"] == 100
+
+
 def test_a_pile_that_is_checked_whole_has_exact_shares(client, pile):
     check(client, pile, size=400)
     estimates = counts(client.get(f"{pile}/results").json, "estimate")

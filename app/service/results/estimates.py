@@ -73,6 +73,11 @@ def _correct(classifier: Classifier, census: Census, ref: CheckRef, baseline: Ta
     weights = (np.bincount(matches[is_covered], rows["weight"][is_covered], len(keys)) / copies)[key_of]
     unseen = rows["weight"][~is_covered & ~is_labelled].sum()
 
+    # A file's check puts the rows that it drew into the pile. They would skew a part of the file.
+    is_lopsided = census.is_stored and ref.job and (weights == 0).mean() > _MOST_UNSEEN
+    if is_lopsided or unseen > _MOST_UNSEEN * total:
+        return None
+
     check = open_check(classifier, ref)
     numbers = {each.id: each.number for each in check.documents}
     drawn = [numbers[pair.id] if pair.row is None else pair.row for pair in check.pairs]
@@ -80,7 +85,7 @@ def _correct(classifier: Classifier, census: Census, ref: CheckRef, baseline: Ta
     answers = {
         at: pair.actual for at, pair in zip(places, check.pairs, strict=True) if at >= 0 and weights[at]
     }
-    if len(answers) < FEWEST_ANSWERS or unseen > _MOST_UNSEEN * total:
+    if len(answers) < FEWEST_ANSWERS:
         return None
 
     sampled = np.array(list(answers))

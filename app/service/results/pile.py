@@ -112,7 +112,11 @@ def _latest(classifier: Classifier, job: jobs.Job) -> Tally | None:
 
 
 def _batches(classifier: Classifier, lease: Lease) -> Iterator[list[Stored]]:
-    """A runner that is out of time hands on. The next begins again, but finds the texts encoded."""
+    """A runner that is out of time hands on. The next begins again, but finds the texts encoded.
+
+    Each gets further than the one before it, so that the job ends.
+    """
+    reached = lease.progress + 0.001  # as it was rounded
     batch, characters, total = list[Stored](), 0, classifier.head.documents
     for done, document in enumerate(Corpus(classifier).documents(), 1):
         batch.append(document)
@@ -121,7 +125,7 @@ def _batches(classifier: Classifier, lease: Lease) -> Iterator[list[Stored]]:
             yield batch
             batch, characters = [], 0
             lease.advance(done / total)
-            if lease.out_of_time:
+            if lease.out_of_time and lease.progress > reached:
                 raise Suspend
     yield batch
 

@@ -142,6 +142,12 @@ def _shares(
     from ...export.shares import write_results_file
     from ...service.results.shares import shares_of
 
+    if wants_html() and not (query.by or query.format) and (columns := census.tally.columns):
+        # A page opens on the course over time, or else on the column with the fewest values.
+        query = replace(
+            query,
+            by=min(columns, key=lambda it: (it.kind != "date", len(it.values) < 3, len(it.values))).name,
+        )
     count, doubt = partial(shares_of, classifier, census, checks=may("teach")), None
     try:
         shares = count(query)
