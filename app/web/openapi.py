@@ -116,11 +116,10 @@ def _given(schema: Schema) -> Schema:
 
 def _reply(status: int, shape: Any, schema_of: Callable[[Any], Schema]) -> Schema:
     reply: Schema = {"description": HTTPStatus(status).phrase}
-    if shape is FILE:
+    if FILE in _choices(shape):
         reply["content"] = {kind: {} for kind in CONTENT_TYPES.values()}
-    elif shape is not None:
-        schemas = [schema_of(each) for each in _choices(shape)]
-        reply["content"] = {
+    if schemas := [schema_of(each) for each in _choices(shape) if each not in (FILE, None)]:
+        reply["content"] = reply.get("content", {}) | {
             "application/json": {"schema": schemas[0] if len(schemas) == 1 else {"anyOf": schemas}}
         }
     return reply

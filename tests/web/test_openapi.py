@@ -46,6 +46,7 @@ def known(schema):
     return {
         "classifier": made["id"],
         "document": "d",
+        "row": "0",
         "category": "Billing",
         "upload": upload,
         "job": page.url.rpartition("/")[2],

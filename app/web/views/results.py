@@ -16,7 +16,7 @@ from ...repository.classifier import Classifier
 from .. import inputs
 from ..guard import may
 from ..links import here, path
-from ..operations import C, job_queue, route, trainer
+from ..operations import FILE, C, job_queue, route, trainer
 from ..paging import linked
 from ..replies import JobOut
 from ..requests import Count, Offset
@@ -58,8 +58,8 @@ class Correction(Struct):
     )
 
 
-_SHARES: dict[str, Any] = {"query": SharesQuery, "replies": {200: Shares, 202: JobOut}}
-_TEXTS: dict[str, Any] = {"query": TextsQuery, "replies": {200: list[CountedText]}}
+_SHARES: dict[str, Any] = {"query": SharesQuery, "replies": {200: (Shares, FILE), 202: JobOut}}
+_TEXTS: dict[str, Any] = {"query": TextsQuery, "replies": {200: (list[CountedText], FILE)}}
 _CORRECTING: dict[str, Any] = {"access": "teach", "body": Correction, "replies": {200: CountedText}}
 
 
