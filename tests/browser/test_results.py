@@ -21,7 +21,7 @@ def test_a_bar_opens_its_texts_and_a_correction_reaches_the_download(page, examp
     page.get_by_role("link", name="See the results").click()
     expect(page.get_by_role("heading", name="60 texts in new.csv")).to_be_visible()
     with page.expect_download() as picture:
-        page.get_by_role("link", name="Save as a picture").click()
+        page.get_by_role("link", name="Save as a picture").first.click()
     assert picture.value.path().read_bytes().startswith(b"\x89PNG")
 
     page.get_by_role("link", name="region").click()

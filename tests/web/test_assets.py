@@ -17,7 +17,7 @@ def assets_of(client, page):
     return set(re.findall(r'(?:src|href)="(/static/[^"]+)"', html))
 
 
-@pytest.mark.parametrize("page", ["/", "/api", "/classifiers/c"])
+@pytest.mark.parametrize("page", ["/", "/api", "/classifiers/c", "/classifiers/c/review/uncategorised"])
 def test_a_page_needs_few_assets_and_each_only_once(client, pets, page):
     assets = assets_of(client, page)
     assert 0 < len(assets) < NEW_ACCOUNT_CONCURRENCY
