@@ -1,5 +1,6 @@
 """Between a program's labels, of any type, and the names that categories have in Sortwell."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -51,27 +52,32 @@ class Classes:
 
     @classmethod
     def matching(cls, names: Iterable[str], given: Iterable[Label], as_lists: bool) -> "Classes":
-        """Each category gets the type of the first label that was given for it."""
-        first: dict[str, Label] = {}
-        for label in dict.fromkeys(given):
-            first.setdefault(category_key(name_of(label)), label)
-        labels = {name: first.get(category_key(name), name) for name in names}
-        return cls._sorted({name: name if type(it) is str else it for name, it in labels.items()}, as_lists)
+        """Each category gets the commonest label that was given for it, as it was given."""
+        commonest: dict[str, Label] = {}
+        for label, _ in Counter(given).most_common():
+            commonest.setdefault(category_key(name_of(label)), label)
+        return cls._sorted({name: commonest.get(category_key(name), name) for name in names}, as_lists)
 
     @classmethod
     def restored(cls, names: Iterable[str], form: LabelForm, multi_label: bool) -> "Classes":
-        return cls._sorted({name: _PARSERS[form.type](name) for name in names}, form.as_lists or multi_label)
+        labels = {name: _PARSERS[form.type](form.spellings.get(name, name)) for name in names}
+        return cls._sorted(labels, form.as_lists or multi_label)
 
     @classmethod
     def _sorted(cls, labels: Mapping[str, Label], as_lists: bool) -> "Classes":
         numbers = all(isinstance(label, int | float) for label in labels.values())
-        return cls(dict(sorted(labels.items(), key=lambda item: item[1] if numbers else item[0])), as_lists)
+        return cls(
+            dict(sorted(labels.items(), key=lambda item: item[1] if numbers else name_of(item[1]))), as_lists
+        )
 
     @property
     def form(self) -> LabelForm:
         """What a file must record to restore these. Labels of any other type come back as their names."""
         types = {type(label).__name__ for label in self.labels.values()}
-        return LabelForm(next((each for each in _PARSERS if types == {each}), "str"), self.as_lists)
+        spellings = {name: it for name, it in self.labels.items() if type(it) is str and it != name}
+        return LabelForm(
+            next((each for each in _PARSERS if types == {each}), "str"), self.as_lists, spellings
+        )
 
     def array(self, names: Sequence[str]) -> NDArray[Any]:
         dtype = object if (kind := self.form.type) == "str" else kind

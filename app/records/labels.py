@@ -10,3 +10,4 @@ LabelType = Literal["str", "int", "float", "bool"]
 class LabelForm(Struct, frozen=True):
     type: LabelType = "str"
     as_lists: bool = False
+    spellings: dict[str, str] = {}  # by name, the labels that differ from it, such as by a space in front

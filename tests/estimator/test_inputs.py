@@ -125,3 +125,12 @@ def test_a_wrong_setting_is_named():
         sortwell.Classifier(colour="red")
     with pytest.raises(ValueError, match="“target_precision” must be a number"):
         sortwell.Classifier(target_precision=95).fit(TEXTS, PETS)
+
+
+def test_labels_come_back_with_their_spaces_also_from_a_file(tmp_path):
+    texts, labels = ["cats purr", "a cat purrs", "dogs bark", "a dog barks"], [" z", " z", "a  b ", "a  b "]
+    fitted = sortwell.Classifier(algorithm="linear").fit(texts, labels)
+    fitted.save(tmp_path / "pets.sortwell")
+    for each in (fitted, sortwell.load(tmp_path / "pets.sortwell")):
+        assert (list(each.predict(texts)), list(each.classes_)) == (labels, [" z", "a  b "])
+        assert list(each.predict_proba(texts).argmax(axis=1)) == [0, 0, 1, 1]
