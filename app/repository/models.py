@@ -2,9 +2,10 @@
 
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from operator import countOf
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import msgspec
@@ -149,7 +150,9 @@ def stamped(report: Report, head: Head, ref: ModelRef) -> Report:
     if ref.changes < head.last_removal:
         report = replace(report, categories=[replace(each, telling_words=[]) for each in report.categories])
     if ref.changes != head.changes:
-        names = partial(present_name, head, ref)
+        now: dict[str, str | None] = {each.id: each.id for each in report.categories}
+        now |= head.renamed(ref, now)
+        names = partial(_present_name, head, ref, now)
         report = replace(
             report,
             categories=[replace(each, id=names(each.id)) for each in report.categories],
@@ -161,10 +164,13 @@ def stamped(report: Report, head: Head, ref: ModelRef) -> Report:
     return replace(report, model=ref.number, pending=head.changes - ref.changes)
 
 
-def present_name(head: Head, ref: ModelRef, name: str) -> str:
+def _present_name(head: Head, ref: ModelRef, now: Mapping[str, str | None], name: str) -> str:
     """What a report calls a model's category. One that is gone keeps its old name, unless that is taken."""
     if category := head.taxonomy.categories.get(ref.identities.get(name, name)):
         return category.name
+    # A merge into a category that is new to the model is as good as a rename. Format 1 recorded renames so.
+    if (successor := now.get(name)) and countOf(now.values(), successor) == 1:
+        return successor
     return f"{name} (former)" if head.taxonomy.named(name) else name
 
 

@@ -62,6 +62,11 @@ def test_documents_keys_pin_and_renames_are_whole(client):
     assert client.post(f"{DESK}/documents", json=NEW).json["category"]["id"] == "Parcels"
 
 
+def test_the_pinned_models_report_follows_its_renames(client):
+    reported = {each["id"] for each in client.get(f"{DESK}/report").json["categories"]}
+    assert "Parcels" in reported
+
+
 def test_the_export_opens_whole(client):
     copy = upload(client, "/classifiers", (HERE / "1-desk.sortwell").read_bytes(), "copy.sortwell").location
     assert (documents(client, copy), counts(client, copy)) == (THEN["documents"], THEN["categories"])
