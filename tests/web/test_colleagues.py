@@ -89,6 +89,14 @@ def test_a_team_is_never_shown_the_same_text(client, browser):
     assert len(offered(browser(), headers=OWNER)) == len(PILE)
 
 
+def test_a_latecomer_is_told_that_the_others_hold_the_texts(client, browser):
+    key = new_key(client, "teach")
+    while offered(latecomer := following(browser, key)):
+        pass
+    page = latecomer.get(f"{C}/review/uncategorised", headers={"Accept": "text/html"})
+    assert "Your colleagues have the rest" in page.text
+
+
 def test_the_texts_of_someone_who_has_left_go_to_the_others(client, browser, monkeypatch):
     key = new_key(client, "teach")
     monkeypatch.setattr(team, "CLAIM_SECONDS", 0)
