@@ -112,7 +112,9 @@ def single_text(classifier: Classifier, sources: Sequence["Source"]) -> str:
     [reading, *others] = open_readings(classifier, sources, ReadOptions(), "teach", guess=True)
     batch = next(reading.batches())
     if others or reading.layout.format != DOCUMENTS_FORMAT or len(batch.documents) + len(batch.problems) != 1:
-        raise Invalid(f"{reading.name} holds more than one text. To sort all of them, go to “Use it”.")
+        raise Invalid(
+            f"{reading.name} holds more than one text. To sort all of them, drop it under “Sort a file”."
+        )
     if batch.problems:
         raise Unreadable(f"{reading.name}: {batch.problems[0].reason}")
     return batch.documents[0].text

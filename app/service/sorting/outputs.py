@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _LISTED = 100
 NEW_SHEET = (
     "This workbook cannot be edited safely, so its rows came back as a new sheet, without its formulas, "
-    "formats and other sheets. To keep those, save it as an ordinary Excel workbook (.xlsx) and sort that."
+    "formats and other sheets. To keep those, save it as an unprotected .xlsx workbook and sort that."
 )
 
 
