@@ -190,6 +190,15 @@ def test_a_pile_that_is_checked_whole_has_exact_shares(client, pile):
     assert estimates[None] == {"value": 0.2, "low": 0.2, "high": 0.2}
 
 
+def test_the_labelled_texts_of_a_pile_still_count_after_a_move(client, pets, pile):
+    check(client, pets, 30)
+    client.post("/classifiers", json={"id": "copy", "algorithm": "linear"})
+    exported = client.get(f"{pets}/export?format=sortwell").data
+    upload(client, "/classifiers/copy/documents", exported, "pets.sortwell")
+    here, there = (client.get(f"{each}/results").json for each in (pile, "/classifiers/copy"))
+    assert (there["documents"], counts(there, "labelled")) == (here["documents"], counts(here, "labelled"))
+
+
 def test_a_checks_baseline_outlives_the_clean_up(client, pile):
     check(client, pile)
     expected = counts(client.get(f"{pile}/results").json, "estimate")

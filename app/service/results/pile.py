@@ -136,7 +136,8 @@ def _keeping_vectors(classifier: Classifier, sorter: Sorter) -> Sorter:
 
 
 def _mark(document: Stored) -> Mark:
-    came_unlabelled = document.origin == content_key(document.text_key, ())
+    # In an imported classifier, a document's first row is among its other origins.
+    came_unlabelled = content_key(document.text_key, ()) in (document.origin, *document.origins)
     return Mark.LABELLED if came_unlabelled else Mark.EXAMPLE
 
 
