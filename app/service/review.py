@@ -169,7 +169,9 @@ def _with_any_model(trainer: Trainer, use: Callable[[Sorter | None], T], wait: b
         with suppress(Unavailable, Damaged):
             sorter = open_sorter(trainer, wait=wait)
             sorter.encode = partial(StoredVectors(trainer.classifier).of, encode=sorter.encode)
-            return use(sorter)
+            # People who label together look at the same texts. Taking turns, they encode each once.
+            with trainer.classifier.objects.lock_for((head.incarnation, "review")):
+                return use(sorter)
     trainer.schedule()
     return use(None)
 
