@@ -79,6 +79,7 @@ def check_classifier(catalog: Catalog, id: str, *, repair: bool) -> list[Finding
     findings += _check_rules(classifier, repair)
     findings += _check_receipts(classifier, repair)
     findings += _check_samples(classifier, repair)
+    findings += _check_baselines(classifier, repair)
     findings += _check_disposable(store, f"tmp/{id}/", "The job or upload that needs it is given up.", repair)
     findings += _check_copy(classifier, repair)
     return findings
@@ -177,6 +178,16 @@ def _check_samples(classifier: Classifier, repair: bool) -> list[Finding]:
         classifier.update(lambda head: without_checks(head, (ref.id for ref in lost)))
     remedy = "This spot check's figures are lost. Its documents keep their categories."
     return [Finding(ref.key, remedy, repair) for ref in lost]
+
+
+def _check_baselines(classifier: Classifier, repair: bool) -> list[Finding]:
+    """One that is missing may still be under way."""
+    store, named = classifier.store, {ref.baseline for ref in classifier.head.memory.checks.values()}
+    stored = (entry.key for entry in store.list(classifier.key("data", "checks/")))
+    faulty = [key for key in stored if key in named and not _is_readable(store, key)]
+    if repair:
+        store.delete(faulty)
+    return [Finding(key, "It is dropped, and its spot check corrects no shares.", repair) for key in faulty]
 
 
 def _check_copy(classifier: Classifier, repair: bool) -> list[Finding]:

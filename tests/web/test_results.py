@@ -199,6 +199,16 @@ def test_the_labelled_texts_of_a_pile_still_count_after_a_move(client, pets, pil
     assert (there["documents"], counts(there, "labelled")) == (here["documents"], counts(here, "labelled"))
 
 
+def test_a_damaged_baseline_is_named_and_repaired(client, pile):
+    check(client, pile, 30)
+    assert client.get(f"{pile}/results").json["check"]
+    catalog = client.application.extensions["sortwell"].catalog
+    [ref] = catalog.read("c").head.memory.checks.values()
+    catalog.store.put(ref.baseline, catalog.store.get(ref.baseline)[:-1])
+    assert [each["object"] for each in client.delete(f"{pile}/damage").json] == [ref.baseline]
+    assert client.get(f"{pile}/damage").json == []
+
+
 def test_a_checks_baseline_outlives_the_clean_up(client, pile):
     check(client, pile)
     expected = counts(client.get(f"{pile}/results").json, "estimate")
