@@ -150,6 +150,15 @@ def test_the_download_has_the_corrections_and_follows_a_rename(client, pets, job
     assert len(client.get(f"{pets}/jobs").json) == 1
 
 
+@pytest.mark.parametrize("name", ["felines", "dogs"], ids=["rename", "merge"])
+def test_a_download_with_no_corrections_has_the_present_names(client, pets, job, name):
+    before = [each["category"] for each in rows_of(client.get(f"{job}/result"))]
+    assert "cats" in before
+    assert client.put(f"{pets}/categories/cats", json={"id": name}).status_code == 200
+    after = [each["category"] for each in rows_of(client.get(f"{job}/result"))]
+    assert after == [each.replace("cats", name) for each in before]
+
+
 def test_a_spot_check_corrects_the_shares_however_much_the_model_learns_from_it(client, pets, results):
     assert counts(client.get(results).json)["dogs"] == 240
     check(client, pets, **({"job": results.split("/")[-2]} if "jobs" in results else {}))

@@ -71,18 +71,18 @@ def sort_for_census(
 def amend(
     classifier: Classifier, queue: JobQueue, job: jobs.Job, task: jobs.Sort, seconds: float
 ) -> jobs.Job:
-    """The job whose result is the file with every correction so far. That is its own job, if it has none."""
-    labels = labels_since(classifier, task.revision)
-    if not labels or not task.part_rows:  # a job of release 0.1 has no tally
+    """The job whose result is the file with every correction and rename so far. With none, that is `job`."""
+    if not task.part_rows:  # a job of release 0.1 has no tally
         return job
+    labels = labels_since(classifier, task.revision)
     tally, taxonomy = file_tally(classifier, job.id), classifier.head.taxonomy
     keys = np.intersect1d(np.fromiter(labels, np.uint64, len(labels)), tally.rows["key"]).tolist()
-    if not keys:
-        return job
     then = {identity: name for name, identity in task.identities.items()}
     given = sorted({identity for label in tally.labels for identity in label if identity})
     now = {then.get(each, each): next(iter(names_of(taxonomy, (each,))), None) for each in given}
     renamed = {old: new for old, new in now.items() if new != old}
+    if not keys and not renamed:
+        return job
     amendments = seal(_Amendments({key: names_of(taxonomy, labels[key]) for key in keys}, renamed))
     id = xxh3_64_hexdigest(job.id.encode() + amendments)
     record = queue.load(id)
