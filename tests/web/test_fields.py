@@ -221,3 +221,18 @@ def test_the_payee_of_a_statement_is_its_text(client, empty):
     ]
     sent = {"file": sheet(rows, ("Payee", "Cost centre", "Category"))}
     assert client.post(f"{empty}/documents", data=sent).json["text_columns"] == ["Payee"]
+
+
+def test_a_corrected_row_keeps_fields_that_came_only_through_json(client, empty):
+    examples = [
+        {"text": merchant, "fields": {"Cost centre": centre}, "category": category}
+        for _, merchant, centre, _, _, category in payments()
+    ]
+    client.post(f"{empty}/documents", json=examples)
+    client.post(f"{empty}/train")
+    columns = ("merchant", "Cost centre", "note", "category", "likelihood", "verdict", "sortwell_guess")
+    rows = [("echo garden shop", "Parks", "secret", "Tools", "0.6", "unsure", "Plants")]
+    reply = client.post(f"{empty}/documents", data={"file": sheet(rows, columns), "text_column": "merchant"})
+    assert reply.json["field_columns"] == ["Cost centre"]
+    assert ask(client, empty, "echo garden shop", {"Cost centre": "Parks"})["categories"] == ["Tools"]
+    assert "votes" not in ask(client, empty, "echo garden shop", {"Cost centre": "Schools"})

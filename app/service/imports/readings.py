@@ -81,6 +81,10 @@ def open_readings(
         fields = distinct_fields([*head.fields, *open_rulebook(classifier).fields])
         remembered = replace(remembered or ReadOptions(), field_columns=fields[: limits.FIELDS])
     readings = read(sources, options, purpose=purpose, remembered=remembered)
+    if purpose == "teach" and not testing and head.fields and any(it.layout.corrections for it in readings):
+        # A corrected row keeps the fields by which it was sorted, also those that no file has brought.
+        remembered = replace(remembered or ReadOptions(), field_columns=head.fields[: limits.FIELDS])
+        readings = read(sources, options, purpose=purpose, remembered=remembered)
     return readings if guess else _beyond_doubt(readings)
 
 
