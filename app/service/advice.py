@@ -14,7 +14,7 @@ def advise(report: Report, head: Head) -> list[Advice]:
     improving = [*_confusions(report)[:3], *_small_categories(head)[:2]]
     # While accuracy cannot be told, using the pile comes before writing examples.
     early = report.accuracy is None and head.settings.reads_meaning
-    advice = [*_descriptions(head), *(_pile(head) + improving if early else improving + _pile(head))]
+    advice = [*description_advice(head), *(_pile(head) + improving if early else improving + _pile(head))]
     if report.accuracy is not None and report.accuracy < 0.98 and report.documents >= 100:
         advice.append(Advice("check_labels", "Check the examples whose category looks wrong."))
     if report.more_examples == "likely" and not any(each.kind == "add_examples" for each in advice):
@@ -33,7 +33,7 @@ def needs_description(head: Head, category: Category) -> bool:
     return not readable_name(category.name)
 
 
-def _descriptions(head: Head) -> list[Advice]:
+def description_advice(head: Head) -> list[Advice]:
     codes = [each.name for each in head.taxonomy.categories.values() if needs_description(head, each)]
     if len(codes) > 2:
         text = f"Describe the {len(codes):,} categories whose names are only codes, such as “{codes[0]}”."

@@ -14,6 +14,7 @@ from ..records.documents import NONE
 from ..records.reports import Report
 from ..records.results import Evidence
 from ..repository.head import Head
+from ..service.advice import description_advice
 from ..service.next_step import corrections_left, next_step
 from ..service.versions import Version, version_of
 from . import links
@@ -61,6 +62,7 @@ def install(app: Flask) -> None:
                 "version_of": partial(_version, head),
                 "next_step": partial(next_step, g.classifier),
                 "corrections_left": partial(corrections_left, head),
+                "description_advice": partial(description_advice, head),
                 "cannot_read": partial(_cannot_read, head),
                 "loss": lambda: g.classifier.loss,
                 "summarise": partial(classifier_out, trainer(g.classifier)),

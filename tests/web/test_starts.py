@@ -170,3 +170,11 @@ def test_without_an_encoder_names_alone_say_why_they_cannot_answer(hub, client, 
     assert (reply.status_code, "encoder" in reply.json["detail"]) == (503, True)
     assert reply.json["detail"][:40] in client.get(f"{C}/split", headers=PAGE).text
     assert len(client.get(f"{C}/review/uncategorised").json) == len(PILE)
+
+
+def test_the_page_after_a_list_of_categories_asks_what_a_code_means(client, named):
+    assert "only a code" not in client.get(C, headers=PAGE).text
+    client.post(f"{C}/categories", json=["K9"])
+    assert "Describe “K9”; its name is only a code." in client.get(C, headers=PAGE).text
+    client.put(f"{C}/categories/K9", json={"id": "K9", "description": "police dogs"})
+    assert "only a code" not in client.get(C, headers=PAGE).text
