@@ -141,9 +141,13 @@ class TestCheckpoints:
 
     @pytest.mark.usefixtures("slow_training")
     def test_a_training_encodes_each_text_once(self, deployed, cloud, monkeypatch):
-        encoder, encoded = encoders.Encoders(None).load("minilm"), []
-        encode = encoder.encode
-        monkeypatch.setattr(encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts))
+        encode, encoded = encoders.Encoders.encode, []
+
+        def noting(self, name, texts):
+            encoded.extend(texts)
+            return encode(self, name, texts)
+
+        monkeypatch.setattr(encoders.Encoders, "encode", noting)
         monkeypatch.setattr(vectors, "_SHARD_TEXTS", 10)
         monkeypatch.setattr("app.service.training.learning.QUICK_SECONDS", 0)
         teach(deployed, 45, "semantic")

@@ -98,5 +98,5 @@ def test_a_jobs_page_recovers_from_a_failed_poll(owner, folder_url):
     owner.goto(f"{C}/jobs/{running.id}")
     with owner.expect_response(lambda reply: reply.status == 429):
         owner.route(f"**/jobs/{running.id}", lambda route: route.fulfill(status=429, body=""), times=1)
-    jobs.save(classifier, replace(running, state="done", result={"filename": "a.csv", "rows": 7}), record)
-    expect(owner.get_by_role("heading", name="Sorted 7 rows")).to_be_visible()
+    jobs.save(classifier, replace(running, state="failed", error="The file has no rows."), record)
+    expect(owner.get_by_text("The file has no rows.")).to_be_visible()

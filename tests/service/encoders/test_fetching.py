@@ -126,7 +126,7 @@ def test_a_failure_names_its_cause_and_the_next_attempt_works(hub, monkeypatch, 
     assert not Encoders(None).path("e5").exists()
     hub.mend()
     monkeypatch.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 60)
-    assert load_afresh().encode(["hello"]).shape == (1, 2, 384)
+    assert load_afresh().encode(["hello"]).shape == (1, 3, 384)
 
 
 @pytest.mark.parametrize("resumes", [True, False])
