@@ -97,7 +97,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
             standing = self.scope.assess(opinions, word_clues)
             if self.stack:
                 opinions, standing = self.stack.apply(
-                    batch.texts, fields and fields[rows], opinions, standing
+                    batch.texts, batch.counts, fields and fields[rows], opinions, standing
                 )
             yield decide(opinions, standing, self.give_from, top)
 
@@ -115,9 +115,11 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         )
         if not self.stack or not fields:
             return evidence
-        by_text = self.predictor.opinions(self._read([text], None)[0], encode).likelihoods
+        batch = self._read([text], None)[0]
+        by_text = self.predictor.opinions(batch, encode).likelihoods
         return sorted(
-            evidence + self.stack.explain(text, fields, by_text, number), key=lambda each: -each.weight
+            evidence + self.stack.explain(text, batch.counts, fields, by_text, number),
+            key=lambda each: -each.weight,
         )
 
     def amended(self, examples: Examples, encode: Encode) -> "Model":

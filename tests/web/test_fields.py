@@ -97,7 +97,8 @@ def test_evidence_names_the_field_and_the_page_teaches_with_it(client, cards):
     client.post(f"{cards}/documents", data=form | {"category": "Books"})
     corrected = ask(client, cards, "acme store", {"amount": 5, "cost centre": "Parks", "other": "x"})
     assert (corrected["categories"], corrected["source"]) == (["Books"], "person")
-    assert ask(client, cards, "acme store", {"amount": 6, "cost centre": "Parks"})["categories"] == ["Plants"]
+    other = ask(client, cards, "acme store", {"amount": 60, "cost centre": "Parks"})
+    assert (other["categories"], other.get("source")) == (["Plants"], None)
 
 
 def test_unchosen_columns_are_not_stored(client, cards, folder_url):

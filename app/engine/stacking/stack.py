@@ -10,7 +10,9 @@ from ...records.fields import FieldRows, Fields, by_key, field_key
 from ...records.results import Evidence
 from ..arrays import Flags, Floats, Keys, sigmoid, softmax
 from ..decisions.verdicts import Opinions, Refusal, Standing
+from ..rows import Rows
 from .counts import Counts
+from .joint import Joint
 from .keys import Field, has_fields, row_keys
 
 _TINY = 1e-6
@@ -21,7 +23,7 @@ Tally = tuple[Floats, Floats]
 
 
 class Stack(Struct, frozen=True, kw_only=True):
-    """Its clues are the algorithm's likelihoods, the categories' shares, and the lift of each view."""
+    """Its clues are the algorithm's likelihoods, the shares, each view's lift and the joint scores."""
 
     fields: list[Field]
     counts: list[Counts]  # for each view
@@ -29,34 +31,43 @@ class Stack(Struct, frozen=True, kw_only=True):
     multi_label: bool
     new: Floats  # (clues,) the weights for a text that is not among the examples,
     seen: Floats  # and for one that is
+    joint: Joint | None
 
     def apply(
-        self, texts: Sequence[str], rows: FieldRows | None, opinions: Opinions, standing: Standing
+        self,
+        texts: Sequence[str],
+        tokens: Rows,
+        rows: FieldRows | None,
+        opinions: Opinions,
+        standing: Standing,
     ) -> tuple[Opinions, Standing]:
         keys = row_keys(texts, rows, self.fields)
         is_seen = self._is_seen(keys)
         weights = np.where(is_seen, self.seen[:, None], self.new[:, None])
-        likelihoods = self.likelihoods(self.clues(opinions.likelihoods, self._tallies(keys)), weights)
+        likelihoods = self.likelihoods(self._clues_of(opinions.likelihoods, tokens, keys), weights)
         return vouched(opinions, standing, likelihoods, is_seen, has_fields(keys))
 
-    def clues(self, by_text: Floats, tallies: Iterable[Tally]) -> Iterator[Floats]:
+    def clues(self, by_text: Floats, tallies: Iterable[Tally], joint: Floats | None) -> Iterator[Floats]:
         """Each is (rows, categories), on the scale of log odds."""
         priors = self._log(by_text), np.broadcast_to(self._log(self.shares), by_text.shape)
-        return chain(priors, map(self._lift, tallies))
+        return chain(priors, map(self._lift, tallies), [] if joint is None else [joint])
 
     def likelihoods(self, clues: Iterable[Floats], weights: Floats) -> Floats:
         """`weights` are (clues, rows), or (clues, 1) for all rows alike."""
         scores = sum(clue * weight[:, None] for clue, weight in zip(clues, weights, strict=True))
         return (sigmoid if self.multi_label else softmax)(np.asarray(scores, np.float32))
 
-    def explain(self, text: str, fields: Fields, by_text: Floats, category: int) -> list[Evidence]:
+    def explain(
+        self, text: str, tokens: Rows, fields: Fields, by_text: Floats, category: int
+    ) -> list[Evidence]:
         """How far the category's odds fall when each field is left out."""
         values = by_key(fields)
         given = [field.name for field in self.fields if field_key(field.name) in values]
         variants = [values, *({k: v for k, v in values.items() if k != field_key(name)} for name in given)]
         keys = row_keys([text] * len(variants), variants, self.fields)
         weights = self.seen if self._is_seen(keys)[0] else self.new
-        clues = self.clues(by_text.repeat(len(variants), axis=0), self._tallies(keys))
+        copies = np.zeros(len(variants), np.intp)
+        clues = self._clues_of(by_text[copies], tokens.take(copies), keys)
         likelihoods = self.likelihoods(clues, weights[:, None]).astype(np.float64)
         own = likelihoods[:, category]
         against = (
@@ -72,8 +83,9 @@ class Stack(Struct, frozen=True, kw_only=True):
     def _is_seen(self, keys: Keys) -> Flags:
         return self.counts[0].places(keys[0]) > 0
 
-    def _tallies(self, keys: Keys) -> Iterator[Tally]:
-        return (counts.under(view) for counts, view in zip(self.counts, keys, strict=True))
+    def _clues_of(self, by_text: Floats, tokens: Rows, keys: Keys) -> Iterator[Floats]:
+        tallies = (counts.under(view) for counts, view in zip(self.counts, keys, strict=True))
+        return self.clues(by_text, tallies, self.joint.scores(tokens, keys) if self.joint else None)
 
     def _log(self, likelihoods: Floats) -> Floats:
         logs: Floats = np.log(likelihoods + _TINY)

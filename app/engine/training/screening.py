@@ -30,7 +30,9 @@ def helpful_columns(examples: Examples, columns: Mapping[str, Sequence[str]]) ->
         before = _errors(dataset, fit_stack(dataset, None, held, opinions.likelihoods))
         for name, values in columns.items():
             rows = [{name: values[row]} if values[row] else None for row in origins.tolist()]
-            gained = before - _errors(dataset, fit_stack(dataset, rows, held, opinions.likelihoods))
+            gained = before - _errors(
+                dataset, fit_stack(dataset, rows, held, opinions.likelihoods, hurried=True)
+            )
             needed = max(_LEAST_GAIN * before.sum(), _STANDARD_ERRORS * gained.std() * len(gained) ** 0.5)
             if gained.sum() > max(needed, 1):
                 gains[name] = gained.sum()
