@@ -115,10 +115,9 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         )
         if not self.stack or not fields:
             return evidence
-        batch = self._read([text], None)[0]
-        by_text = self.predictor.opinions(batch, encode).likelihoods
+        by_text = self.predictor.opinions(self._read([text], None)[0], encode).likelihoods
         return sorted(
-            evidence + self.stack.explain(text, batch.counts, fields, by_text, number),
+            evidence + self.stack.explain(text, fields, by_text, number),
             key=lambda each: -each.weight,
         )
 

@@ -25,7 +25,6 @@ _PULL = 20.0  # towards the expected weights
 # Of the algorithm, the shares and the text's views. Those for a seen text give its shares of votes.
 _EXPECTED_NEW, _EXPECTED_SEEN = (1, 0, 0, 0.1, 0.1), (0, 1, 0.6, 0.2, 0.2)
 _EXPECTED_OF_FIELD = 0.1  # for each of its views
-_EXPECTED_OF_JOINT = 0.2
 _MOST_CLUES = 8_000_000  # clues times rows times categories, which bounds time and memory
 _MOST_SCORES = 4_000_000  # rows that stand for a text coming again, times categories
 
@@ -57,18 +56,17 @@ def needs_stack(dataset: Dataset) -> bool:
 
 
 def fit_stack(
-    dataset: Dataset, rows: FieldRows | None, held: Ints, by_text: Floats, *, hurried: bool = False
+    dataset: Dataset, rows: FieldRows | None, held: Ints, by_text: Floats, *, trial: bool = False
 ) -> Stacked:
     """`by_text` are an algorithm's likelihoods for the `held` rows, and `rows` the fields of all.
 
-    A hurried one rests on counts alone.
+    The held-out likelihoods rest on the counts alone, so a `trial` needs no joint model.
     """
     labels, fields = dataset.labels, find_fields(rows or [])
     repeats = np.ones(labels.height, np.float32) if dataset.repeats is None else dataset.repeats
     keys = row_keys(dataset.texts, rows, fields)
     counts = [Counts.of(view, labels, repeats) for view in keys]
-    joint = fit_joint(dataset, keys, repeats) if fields and not hurried else None
-    of_fields = [_EXPECTED_OF_FIELD] * (len(keys) - TEXT_VIEWS) + [_EXPECTED_OF_JOINT] * bool(joint)
+    of_fields = [_EXPECTED_OF_FIELD] * (len(keys) - TEXT_VIEWS)
     stack = Stack(
         fields=fields,
         counts=counts,
@@ -76,7 +74,7 @@ def fit_stack(
         multi_label=dataset.multi_label,
         new=np.array([*_EXPECTED_NEW, *of_fields], np.float32),
         seen=np.array([*_EXPECTED_SEEN, *of_fields], np.float32),
-        joint=joint.model if joint else None,
+        joint=fit_joint(dataset, keys, repeats) if fields and not trial else None,
     )
     text_votes = counts[0].totals[counts[0].places(keys[0])].clip(min=1)
     repeated = np.flatnonzero(text_votes > 1)[: _MOST_SCORES // labels.width]
@@ -97,28 +95,20 @@ def fit_stack(
         chosen: Ints,
         priors: Floats,
         tallies: Callable[[Ints], Iterator[Tally]],
-        jointly: Floats | None,
         emphasis: Floats,
         expected: Floats,
     ) -> tuple[Floats, Floats]:
-        def clues_of(part: slice) -> Iterator[Floats]:
-            some = chosen[part]
-            return stack.clues(priors[part], tallies(some), None if jointly is None else jointly[some])
-
         sample = slice(None, None, priors.size * len(expected) // _MOST_CLUES + 1)
-        clues = np.stack(list(clues_of(sample)))
+        clues = np.stack(list(stack.clues(priors[sample], tallies(chosen[sample]))))
         truth = labels.take(chosen[sample]).to_dense()
         weights = _fit_weights(clues, truth, emphasis[chosen[sample]], expected, dataset.multi_label)
-        return weights, stack.likelihoods(clues_of(slice(None)), weights[:, None])
+        return weights, stack.likelihoods(stack.clues(priors, tallies(chosen)), weights[:, None])
 
     # Every text is new just once. It comes again as often as it has votes, but those are not independent.
-    joint_new, joint_seen = (joint.without_text, joint.without_vote) if joint else (None, None)
-    new_weights, new = fit(held, by_text, without_text, joint_new, repeats / text_votes, stack.new)
+    new_weights, new = fit(held, by_text, without_text, repeats / text_votes, stack.new)
     # The algorithm has learnt a seen text by heart, so it gets no say there.
     no_say = np.full((len(repeated), labels.width), 0.5, np.float32)
-    seen_weights, seen = fit(
-        repeated, no_say, without_vote, joint_seen, repeats / np.sqrt(text_votes), stack.seen
-    )
+    seen_weights, seen = fit(repeated, no_say, without_vote, repeats / np.sqrt(text_votes), stack.seen)
     return Stacked(
         replace(stack, new=new_weights, seen=seen_weights),
         held,

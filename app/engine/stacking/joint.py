@@ -3,24 +3,21 @@
 The constants were chosen on a month of a council's card payments, split by date. It gained two points there.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from msgspec import Struct
 
-from ..arrays import Floats, Ints, Keys, scrambled
+from ..arrays import Floats, Ints, Keys, scrambled, softmax
 from ..fitting.dataset import Dataset
 from ..fitting.sgd import Schedule, fit_weights
-from ..parallel import in_parallel
 from ..rows import Rows
 from ..text.tf_idf import inverse_document_frequencies, unit_tf_idf
 from .keys import NO_KEY
 
 _SCHEDULE = Schedule(passes=8, rate=12.0, margin=6.0)
 _TOKEN_EMPHASIS = 0.6  # beside a key; a text has many more tokens than keys
-_PARTS = 4  # which are held out in turn
+_SAY = 0.3  # the weight of its scores, beside the log likelihoods that it revises
 _MOST_WEIGHTS = 1_000_000  # features times categories; the rarest features are dropped
-_MOST_ENTRIES = 1_000_000  # tokens and keys of all the rows. More would take many seconds to learn
+_MOST_ENTRIES = 5_000_000  # tokens and keys of all the rows. More would take many seconds to learn
 
 
 class Features(Struct, frozen=True):
@@ -41,43 +38,27 @@ class Joint(Struct, frozen=True):
     weights: Floats  # (features, categories)
     bias: Floats
 
-    def scores(self, counts: Rows, keys: Keys) -> Floats:
-        return self.features.of(counts, keys).times(self.weights) + self.bias
+    def revise(self, likelihoods: Floats, counts: Rows, keys: Keys) -> Floats:
+        """It may choose another category or raise doubt, but it makes no answer surer.
+
+        It learns pairs of a text and a field by heart, and those change over the months.
+        """
+        scores = self.features.of(counts, keys).times(self.weights) + self.bias
+        blended = softmax(np.log(likelihoods + 1e-9) + _SAY * scores)
+        reordered = np.empty_like(likelihoods)
+        np.put_along_axis(reordered, blended.argsort(axis=1), np.sort(likelihoods, axis=1), axis=1)
+        return np.where((blended.max(axis=1) < likelihoods.max(axis=1))[:, None], blended, reordered)
 
 
-class FittedJoint(NamedTuple):
-    model: Joint
-    without_text: Floats  # (rows, categories) scores, each from a model that saw no row of its text
-    without_vote: Floats  # and from one that lacked only its own vote
-
-
-def fit_joint(dataset: Dataset, keys: Keys, repeats: Floats) -> FittedJoint | None:
-    """None for a large set."""
+def fit_joint(dataset: Dataset, keys: Keys, repeats: Floats) -> Joint | None:
+    """None for a large set, and with several categories a row."""
     counts, labels = dataset.counts, dataset.labels
-    if len(counts.columns) + keys.size > _MOST_ENTRIES:
+    if dataset.multi_label or len(counts.columns) + keys.size > _MOST_ENTRIES:
         return None
     features = _choose_features(counts, keys, _MOST_WEIGHTS // labels.width)
-    rows = features.of(counts, keys)
-
-    def fit(votes: Floats) -> Joint:
-        kept = np.flatnonzero(votes)
-        weights = fit_weights(
-            rows.take(kept), labels.take(kept), dataset.multi_label, _SCHEDULE, np.sqrt(votes[kept])
-        )
-        return Joint(features, *weights)
-
-    def held_out(parts: Ints, withheld: Floats) -> Floats:
-        scores = np.zeros((labels.height, labels.width), np.float32)
-
-        def score(part: int) -> None:
-            model, own = fit(repeats - withheld * (parts == part)), np.flatnonzero(parts == part)
-            scores[own] = rows.take(own).times(model.weights) + model.bias
-
-        in_parallel(score, range(_PARTS))
-        return scores
-
-    by_text, by_row = dataset.folds % _PARTS, np.arange(labels.height) % _PARTS
-    return FittedJoint(fit(repeats), held_out(by_text, repeats), held_out(by_row, np.ones_like(repeats)))
+    return Joint(
+        features, *fit_weights(features.of(counts, keys), labels, False, _SCHEDULE, np.sqrt(repeats))
+    )
 
 
 def _choose_features(counts: Rows, keys: Keys, room: int) -> Features:

@@ -23,7 +23,7 @@ Tally = tuple[Floats, Floats]
 
 
 class Stack(Struct, frozen=True, kw_only=True):
-    """Its clues are the algorithm's likelihoods, the shares, each view's lift and the joint scores."""
+    """Its clues are the algorithm's likelihoods, the categories' shares, and the lift of each view."""
 
     fields: list[Field]
     counts: list[Counts]  # for each view
@@ -31,7 +31,7 @@ class Stack(Struct, frozen=True, kw_only=True):
     multi_label: bool
     new: Floats  # (clues,) the weights for a text that is not among the examples,
     seen: Floats  # and for one that is
-    joint: Joint | None
+    joint: Joint | None  # with fields
 
     def apply(
         self,
@@ -44,30 +44,29 @@ class Stack(Struct, frozen=True, kw_only=True):
         keys = row_keys(texts, rows, self.fields)
         is_seen = self._is_seen(keys)
         weights = np.where(is_seen, self.seen[:, None], self.new[:, None])
-        likelihoods = self.likelihoods(self._clues_of(opinions.likelihoods, tokens, keys), weights)
+        likelihoods = self.likelihoods(self.clues(opinions.likelihoods, self._tallies(keys)), weights)
+        if self.joint:
+            likelihoods = self.joint.revise(likelihoods, tokens, keys)
         return vouched(opinions, standing, likelihoods, is_seen, has_fields(keys))
 
-    def clues(self, by_text: Floats, tallies: Iterable[Tally], joint: Floats | None) -> Iterator[Floats]:
+    def clues(self, by_text: Floats, tallies: Iterable[Tally]) -> Iterator[Floats]:
         """Each is (rows, categories), on the scale of log odds."""
         priors = self._log(by_text), np.broadcast_to(self._log(self.shares), by_text.shape)
-        return chain(priors, map(self._lift, tallies), [] if joint is None else [joint])
+        return chain(priors, map(self._lift, tallies))
 
     def likelihoods(self, clues: Iterable[Floats], weights: Floats) -> Floats:
         """`weights` are (clues, rows), or (clues, 1) for all rows alike."""
         scores = sum(clue * weight[:, None] for clue, weight in zip(clues, weights, strict=True))
         return (sigmoid if self.multi_label else softmax)(np.asarray(scores, np.float32))
 
-    def explain(
-        self, text: str, tokens: Rows, fields: Fields, by_text: Floats, category: int
-    ) -> list[Evidence]:
+    def explain(self, text: str, fields: Fields, by_text: Floats, category: int) -> list[Evidence]:
         """How far the category's odds fall when each field is left out."""
         values = by_key(fields)
         given = [field.name for field in self.fields if field_key(field.name) in values]
         variants = [values, *({k: v for k, v in values.items() if k != field_key(name)} for name in given)]
         keys = row_keys([text] * len(variants), variants, self.fields)
         weights = self.seen if self._is_seen(keys)[0] else self.new
-        copies = np.zeros(len(variants), np.intp)
-        clues = self._clues_of(by_text[copies], tokens.take(copies), keys)
+        clues = self.clues(by_text.repeat(len(variants), axis=0), self._tallies(keys))
         likelihoods = self.likelihoods(clues, weights[:, None]).astype(np.float64)
         own = likelihoods[:, category]
         against = (
@@ -83,9 +82,8 @@ class Stack(Struct, frozen=True, kw_only=True):
     def _is_seen(self, keys: Keys) -> Flags:
         return self.counts[0].places(keys[0]) > 0
 
-    def _clues_of(self, by_text: Floats, tokens: Rows, keys: Keys) -> Iterator[Floats]:
-        tallies = (counts.under(view) for counts, view in zip(self.counts, keys, strict=True))
-        return self.clues(by_text, tallies, self.joint.scores(tokens, keys) if self.joint else None)
+    def _tallies(self, keys: Keys) -> Iterator[Tally]:
+        return (counts.under(view) for counts, view in zip(self.counts, keys, strict=True))
 
     def _log(self, likelihoods: Floats) -> Floats:
         logs: Floats = np.log(likelihoods + _TINY)

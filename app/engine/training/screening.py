@@ -31,7 +31,7 @@ def helpful_columns(examples: Examples, columns: Mapping[str, Sequence[str]]) ->
         for name, values in columns.items():
             rows = [{name: values[row]} if values[row] else None for row in origins.tolist()]
             gained = before - _errors(
-                dataset, fit_stack(dataset, rows, held, opinions.likelihoods, hurried=True)
+                dataset, fit_stack(dataset, rows, held, opinions.likelihoods, trial=True)
             )
             needed = max(_LEAST_GAIN * before.sum(), _STANDARD_ERRORS * gained.std() * len(gained) ** 0.5)
             if gained.sum() > max(needed, 1):
