@@ -68,7 +68,7 @@ def own_words(text: str) -> str:
         read = _first_message(_QUOTE_MARKS.sub(lambda marks: _blank(marks[0]), lines))
     if read is None or (read := read.rstrip()) == lines.rstrip():
         return text
-    return _without_old_subject(read)[1:]
+    return _without_old_subject(read, _subject_end(lines, phrases.REPLY_PREFIXES))[1:]
 
 
 def _may_be_flattened(line: str) -> bool:
@@ -132,11 +132,11 @@ def _header_fields(lines: str, start: int) -> str:
     """The run of lines such as "From: …" that starts here, if it is a mail's and not, say, a journey's."""
     names: set[str] = set()
     pieces, end = [], start
-    while (field := _FIELD.match(lines, end)) and (name := field[1].strip().lower()) in phrases.FIELDS:
+    while (field := _FIELD.match(lines, end)) and _is_header(name := field[1].strip().lower()):
         if name in names:
             break
         names.add(name)
-        kept = field[2] if name in phrases.SUBJECT_FIELDS else ""
+        kept = field[2] if name in phrases.SUBJECT_FIELDS | phrases.TOPIC_FIELDS else ""
         stop = field.end()
         if not kept and (wrapped := _MORE_ADDRESSES.match(lines, stop)):
             stop = wrapped.end()
@@ -146,6 +146,11 @@ def _header_fields(lines: str, start: int) -> str:
         return ""
     of_mail = "@" in lines[start:end] or names & phrases.SENT_FIELDS or names & phrases.SUBJECT_FIELDS
     return "".join(pieces) if of_mail else ""
+
+
+def _is_header(name: str) -> bool:
+    """Programs add fields of their own, with names such as X-Mailer."""
+    return name in phrases.FIELDS or ("-" in name and " " not in name)
 
 
 def _attribution_start(lines: str, end: int, *, above_quote: bool) -> int | None:
@@ -169,9 +174,8 @@ def _says_something(message: str) -> bool:
     return any(word[0].lower() not in phrases.COVERING_WORDS for word in _WORD.finditer(message, body))
 
 
-def _without_old_subject(read: str) -> str:
-    """A reply's subject was written for the earlier message."""
-    body = _subject_end(read, phrases.REPLY_PREFIXES)
+def _without_old_subject(read: str, body: int) -> str:
+    """A first line such as "Re: …", which ends at `body`, was written for the earlier message."""
     if body and len(_WORD.findall(read[body:].lstrip()[:200])) >= _OWN_TOPIC_WORDS:
         return _blank(read[:body]) + read[body:]
     return read

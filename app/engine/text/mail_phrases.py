@@ -33,7 +33,22 @@ OTHER_FIELDS = frozenset(
         宛先, 日付, 받는 사람, 받는사람, 참조, 날짜"""
     )
 )
-FIELDS = SENDER_FIELDS | SUBJECT_FIELDS | SENT_FIELDS | OTHER_FIELDS
+# Those of RFC 5322 and RFC 5536 that show when a message is pasted with its whole header.
+TOPIC_FIELDS = frozenset({"keywords", "summary"})
+_TECHNICAL_FIELDS = frozenset(
+    {
+        "distribution",
+        "expires",
+        "lines",
+        "newsgroups",
+        "organization",
+        "path",
+        "received",
+        "references",
+        "sender",
+    }
+)
+FIELDS = SENDER_FIELDS | SUBJECT_FIELDS | SENT_FIELDS | OTHER_FIELDS | TOPIC_FIELDS | _TECHNICAL_FIELDS
 
 # Lines that announce an earlier message, less the dashes around them.
 BANNERS = frozenset(

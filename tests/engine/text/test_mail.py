@@ -102,6 +102,16 @@ def test_answers_between_and_below_quotes_are_read():
     assert " ".join(own_words(text).split()) == f"It was not. {NEW} PS: Hurry"
 
 
+def test_a_pasted_header_is_read_by_its_subject_alone():
+    header = "From: jan@example.com\nX-Mailer: Pigeon 2\nSubject: Re: Money\nOrganization: Acme\nLines: 2"
+    assert " ".join(own_words(f"{header}\n\n{NEW}\n\n> {OLD}").split()) == f"Re: Money {NEW}"
+
+
+def test_the_answers_in_a_form_mail_are_no_header():
+    form = "From: jan@example.com\nSubject: Contact form\nProblem: The lamp is broken\n\nPlease call."
+    assert " ".join(own_words(form).split()) == "Contact form Problem: The lamp is broken Please call."
+
+
 def test_a_reply_keeps_the_old_subject_only_if_it_says_little():
     quote = "\n\nAm 03.02.2021 schrieb Jan:\n> Die Laterne leuchtet nicht."
     new = "Danke, erledigt. Jetzt ist aber der Mülleimer voll."
