@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from .processes import PEERS_PYTHON, RELEASED_PROGRAMS, SORTWELL, Command, Cost, Variables, module, run
 
 FASTTEXT, WORD_SVM, CHAR_SVM = WORD_PEERS = ("fastText", "Word SVM", "Word+char SVM")
-SETFIT, BERTOPIC, RELEASED = "SetFit", "BERTopic", "Release 16c7528"
+SETFIT, BERTOPIC, RELEASED = "SetFit", "BERTopic", "Release 0.1.0"
 NEEDED_VARIABLES = {SETFIT: PEERS_PYTHON, BERTOPIC: PEERS_PYTHON, RELEASED: RELEASED_PROGRAMS}
 _PEER_MODULES = {
     FASTTEXT: ("peers.fast_text",),

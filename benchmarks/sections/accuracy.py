@@ -7,7 +7,7 @@ from ..scores import Score, accuracy, choice_of, f1_scores, percent
 from ..tables import met, print_head, print_heading, print_row
 
 ALGORITHMS = ("linear", "auto")
-# What release 16c7528 published for each of them.
+# What release 0.1.0 published for each of them.
 RELEASED_SCORES: dict[str, tuple[Score, Score]] = {
     "20news": ((87.8,), (87.8,)),
     "20news@10": ((61.9,), (67.2,)),
@@ -33,7 +33,7 @@ def report(bench: Bench) -> None:
         "Accuracy",
         "Percent of test documents whose first-ranked category is right; micro / macro F1 where a document "
         "can have several. `NAME@10` learns from ten examples a category. The sets after `cooking` are cut "
-        "from spreadsheets (60% to learn from, 40% to test). A target is the figure of release 16c7528, less "
+        "from spreadsheets (60% to learn from, 40% to test). A target is the figure of release 0.1.0, less "
         f"{_FALL} points, or {_FALL_AT_TEN} at ten examples. That of `auto` on `clinc` is higher.",
     )
     print_head("Set", *WORD_PEERS, "`linear`", "Target", "Met", "`auto`", "Target", "Met", "`auto` chose")
