@@ -127,6 +127,8 @@ def lambda_pins() -> list[str]:
 def _install_dependencies(folder: Path) -> None:
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     target = [f"--target={folder}", f"--python-version={PYTHON}", *(f"--platform={p}" for p in _PLATFORMS)]
+    # The pins are for Lambda's Python. The pip that comes with Python 3.11 would check them against its own.
+    target.append("--ignore-requires-python")
     _run([*pip, *target, "--only-binary=:all:", "--no-deps", "--no-compile", *lambda_pins()])
 
 
