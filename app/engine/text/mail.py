@@ -149,8 +149,7 @@ def _header_fields(lines: str, start: int) -> str:
 
 
 def _is_header(name: str) -> bool:
-    """Programs add fields of their own, with names such as X-Mailer."""
-    return name in phrases.FIELDS or ("-" in name and " " not in name)
+    return name in phrases.FIELDS or name.startswith(phrases.FIELD_FAMILIES)
 
 
 def _attribution_start(lines: str, end: int, *, above_quote: bool) -> int | None:

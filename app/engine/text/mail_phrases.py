@@ -36,18 +36,12 @@ OTHER_FIELDS = frozenset(
 # Those of RFC 5322 and RFC 5536 that show when a message is pasted with its whole header.
 TOPIC_FIELDS = frozenset({"keywords", "summary"})
 _TECHNICAL_FIELDS = frozenset(
-    {
-        "distribution",
-        "expires",
-        "lines",
-        "newsgroups",
-        "organization",
-        "path",
-        "received",
-        "references",
-        "sender",
-    }
+    _phrases(
+        """delivered-to, distribution, expires, followup-to, in-reply-to, lines, message-id, mime-version,
+        newsgroups, organization, path, received, references, return-path, sender, user-agent"""
+    )
 )
+FIELD_FAMILIES = ("x-", "content-", "list-", "nntp-")  # as in X-Mailer
 FIELDS = SENDER_FIELDS | SUBJECT_FIELDS | SENT_FIELDS | OTHER_FIELDS | TOPIC_FIELDS | _TECHNICAL_FIELDS
 
 # Lines that announce an earlier message, less the dashes around them.

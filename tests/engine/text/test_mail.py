@@ -107,9 +107,10 @@ def test_a_pasted_header_is_read_by_its_subject_alone():
     assert " ".join(own_words(f"{header}\n\n{NEW}\n\n> {OLD}").split()) == f"Re: Money {NEW}"
 
 
-def test_the_answers_in_a_form_mail_are_no_header():
-    form = "From: jan@example.com\nSubject: Contact form\nProblem: The lamp is broken\n\nPlease call."
-    assert " ".join(own_words(form).split()) == "Contact form Problem: The lamp is broken Please call."
+@pytest.mark.parametrize("question", ["Problem", "Follow-up", "Fehler-Beschreibung"])
+def test_the_answers_in_a_form_mail_are_no_header(question):
+    form = f"From: jan@example.com\nSubject: Contact form\n{question}: The lamp is broken\n\nPlease call."
+    assert " ".join(own_words(form).split()) == f"Contact form {question}: The lamp is broken Please call."
 
 
 def test_a_reply_keeps_the_old_subject_only_if_it_says_little():
