@@ -42,7 +42,8 @@ class Pinned:
     cost: float  # of encoding a text, beside 1 for the quickest
     reading: object  # whatever else its embeddings depend on
     compact: Callable[[Mapping[str, Path]], bytes]  # from the files, once, to all that `load` needs
-    compacted_with: tuple[str, ...] = ()  # the packages that `compact` imports
+    compacted_with: tuple[str, ...]  # the packages that `compact` imports
+    form: int = 1  # raise it when `load` could not read what `compact` used to make
     load: Callable[[bytes], Encoder]
 
     @property
@@ -77,6 +78,8 @@ ENCODERS: dict[str, Pinned] = {
         cost=1,
         reading=minilm.MAX_PIECES,
         compact=minilm.compact,
+        compacted_with=minilm.COMPACTED_WITH,
+        form=2,
         load=minilm.MiniLM,
     ),
     "e5": Pinned(

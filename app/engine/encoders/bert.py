@@ -1,18 +1,16 @@
 """Runs a plain BERT encoder of twelve layers, from a compact form of its published weights."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 
 from ...records.documents import tidy
-from ..arrays import Floats, Ints, batches, unit_rows
-from ..packing import pack, unpack
-from ..parallel import in_parallel
-from .runtime import open_session, open_tokenizer, require
+from ..arrays import Floats, batches, unit_rows
+from ..packing import pack
+from .network import TEXTS_AT_ONCE, Compact, Network
+from .runtime import require
 
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
 COMPACTED_WITH = ("onnx", "safetensors")
@@ -38,18 +36,8 @@ _SHARES = _Passages(opening=1, title=0.3, middle=0.5, end=0.5)
 READING = (VIEW_LAYERS, _LEAD_SHARES.tolist(), tuple(_PIECES), tuple(_SHARES))
 
 _CHARACTERS = 2_000  # more than any passage has
-_BATCH_PIECES = 256  # larger batches leave the processor's cache, and are no quicker
-_TEXTS_AT_ONCE = 4_000  # bounds the memory that their pieces take
 _PIECE_TABLE = "embeddings.word_embeddings.weight"  # most of a multilingual encoder
 _TABLE_ROWS_AT_ONCE = 10_000  # bounds memory
-
-
-class _Parts(Struct):
-    network: Ints  # bytes
-    tokenizer: str
-    pieces: Ints  # (word pieces, dimensions) the embedding of each, in whole steps
-    steps: Floats  # (word pieces, 1)
-    positions: Floats  # (positions, dimensions)
 
 
 def compact(files: Mapping[str, Path]) -> bytes:
@@ -57,12 +45,12 @@ def compact(files: Mapping[str, Path]) -> bytes:
     require(*COMPACTED_WITH)
     from safetensors import safe_open
 
-    from .onnx_graph import build_network
+    from .onnx_graph import ByToken, build_network
 
     with safe_open(files[WEIGHTS], "numpy") as file:
         weights = {name: file.get_tensor(name) for name in set(file.keys()) - {_PIECE_TABLE}}
         shape = file.get_slice(_PIECE_TABLE).get_shape()
-    network = np.frombuffer(build_network(weights, VIEW_LAYERS), np.uint8)
+    network = np.frombuffer(build_network(ByToken(weights), VIEW_LAYERS), np.uint8)
     positions = weights["embeddings.position_embeddings.weight"]
     positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
     del weights
@@ -73,24 +61,21 @@ def compact(files: Mapping[str, Path]) -> bytes:
             block = file.get_slice(_PIECE_TABLE)[rows]
         steps[rows] = np.abs(block).max(axis=1, keepdims=True) / 127
         pieces[rows] = np.rint(block / steps[rows])
-    return pack(_Parts(network, files[TOKENIZER].read_text("utf-8"), pieces, steps, positions))
+    return pack(Compact(network, files[TOKENIZER].read_text("utf-8"), pieces, steps, positions))
 
 
 class Bert:
     def __init__(self, data: bytes, prompt: str = "") -> None:
         """`prompt` is what the encoder was trained to find before every text."""
-        self._parts = unpack(data, _Parts)
-        # onnxruntime would fuse sums and normalisations into an operator that takes five times as long.
-        self._session = open_session(self._parts.network.tobytes(), rewrite=False)
-        self._input = self._session.get_inputs()[0].name
-        self._tokenizer = open_tokenizer(self._parts.tokenizer, None)
-        *self._before, self._after = self._tokenizer.encode(prompt).ids
+        self._network = Network(data)
+        *self._before, self._after = self._network.tokenizer.encode(prompt).ids
 
     def encode(self, texts: Sequence[str]) -> "np.typing.NDArray[np.float32]":
-        embeddings = np.zeros((len(texts), len(VIEW_LAYERS), self._parts.pieces.shape[1]), np.float32)
-        for rows in batches(np.ones(len(texts), int), _TEXTS_AT_ONCE):
+        embeddings = np.zeros((len(texts), len(VIEW_LAYERS), self._network.dimensions), np.float32)
+        for rows in batches(np.ones(len(texts), int), TEXTS_AT_ONCE):
             read = [(row, *each) for row in range(len(texts))[rows] for each in self._passages(texts[row])]
-            vectors = self._embed([pieces for _, pieces, _ in read])
+            passages = [[*self._before, *pieces, self._after] for _, pieces, _ in read]
+            vectors = self._network.embed(passages, self._pool)
             for (row, _, share), vector in zip(read, vectors, strict=True):
                 views = slice(None, -1 if embeddings[row].any() else None)  # only the opening has the lead
                 embeddings[row, views] += share * vector[views]
@@ -102,7 +87,7 @@ class Bert:
         if len(text) > 3 * _CHARACTERS:
             starts = (0, (len(text) - _CHARACTERS) // 2, len(text) - _CHARACTERS)
             text = " ".join(text[start : start + _CHARACTERS] for start in starts)
-        pieces = self._tokenizer.encode(tidy(text.encode(errors="replace").decode())).ids[1:-1]
+        pieces = self._network.tokenizer.encode(tidy(text.encode(errors="replace").decode())).ids[1:-1]
         yield pieces[:opening], _SHARES.opening
         if len(pieces) > opening:
             yield pieces[:title], _SHARES.title
@@ -111,26 +96,8 @@ class Bert:
             start = max(opening, (len(pieces) - middle) // 2)
             yield pieces[start : start + middle], _SHARES.middle
 
-    def _embed(self, passages: list[list[int]]) -> list[Floats]:
-        """Passages of equal length run together, so that none is padded."""
-        by_length: dict[int, list[int]] = {}
-        for number, pieces in enumerate(passages):
-            by_length.setdefault(len(pieces), []).append(number)
-        groups = [
-            numbers[rows]
-            for length, numbers in by_length.items()
-            for rows in batches(np.full(len(numbers), length + 2), _BATCH_PIECES)
-        ]
-        outputs = in_parallel(lambda group: self._run([passages[number] for number in group]), groups)
-        found = dict(zip(chain(*groups), chain(*outputs), strict=True))
-        return [found[number] for number in range(len(passages))]
-
-    def _run(self, passages: list[list[int]]) -> Floats:
+    def _pool(self, topic: Floats, tone: Floats, kind: Floats) -> Floats:
         """(passages, views, dimensions)"""
-        parts = self._parts
-        pieces = np.array([[*self._before, *passage, self._after] for passage in passages])
-        embedded = parts.pieces[pieces] * parts.steps[pieces] + parts.positions[: pieces.shape[1]]
-        topic, tone, kind = self._session.run(None, {self._input: embedded})
         first = kind[:, len(self._before) :][:, : len(_LEAD_SHARES)]
         lead = (first * _LEAD_SHARES[: first.shape[1], None]).sum(axis=1)
         return unit_rows(np.stack([topic.mean(axis=1), tone.mean(axis=1), lead], axis=1))

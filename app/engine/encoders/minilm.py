@@ -4,49 +4,57 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from msgspec import Struct
 
 from ...records.documents import tidy
-from ..arrays import Floats, Ints
-from ..packing import pack, unpack
-from ..parallel import in_parallel
-from .runtime import open_session, open_tokenizer
+from ..arrays import Floats, Ints, batches, unit_rows
+from ..packing import pack
+from .network import TEXTS_AT_ONCE, Compact, Network
+from .runtime import require
 
 NETWORK, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+COMPACTED_WITH = ("onnx",)
 MAX_PIECES = 128  # of a text, from its start
 
-_DIMENSIONS = 384
+_LAYERS = 6
 _MAX_CHARACTERS = 16 * MAX_PIECES  # more than so many pieces hold
 
 
-class _Parts(Struct):
-    network: Ints  # bytes
-    tokenizer: str
-
-
 def compact(files: Mapping[str, Path]) -> bytes:
-    return pack(_Parts(np.fromfile(files[NETWORK], np.uint8), files[TOKENIZER].read_text("utf-8")))
+    """The published network quantises its whole input at once, so texts in a batch would affect each other.
+
+    This one does the same sums for each text of a batch, which takes about a quarter less time.
+    """
+    require(*COMPACTED_WITH)
+    from .onnx_graph import ByText, build_network, read_weights
+
+    weights = read_weights(files[NETWORK])
+    network = np.frombuffer(build_network(ByText(weights), [_LAYERS]), np.uint8)
+
+    def table(name: str) -> tuple[Ints, Floats]:
+        stem = f"embeddings.{name}_embeddings.weight"
+        whole = weights[f"{stem}_quantized"].astype(np.int16) - weights[f"{stem}_zero_point"]
+        return whole.astype(np.int8), np.full((len(whole), 1), weights[f"{stem}_scale"])
+
+    positions, segment = np.multiply(*table("position"))[:MAX_PIECES], np.multiply(*table("token_type"))[0]
+    return pack(Compact(network, files[TOKENIZER].read_text("utf-8"), *table("word"), positions, segment))
 
 
 class MiniLM:
     def __init__(self, data: bytes) -> None:
-        parts = unpack(data, _Parts)
-        self._session = open_session(parts.network.tobytes(), rewrite=True)
-        self._tokenizer = open_tokenizer(parts.tokenizer, MAX_PIECES)
+        self._network = Network(data, MAX_PIECES)
 
     def encode(self, texts: Sequence[str]) -> "np.typing.NDArray[np.float32]":
-        return np.array(in_parallel(self._encode_one, texts), np.float32).reshape(-1, 1, _DIMENSIONS)
+        embeddings = np.empty((len(texts), 1, self._network.dimensions), np.float32)
+        for rows in batches(np.ones(len(texts), int), TEXTS_AT_ONCE) if texts else []:
+            embeddings[rows, 0] = self._network.embed(list(map(self._pieces, texts[rows])), _pool)
+        return embeddings
 
-    def _encode_one(self, text: str) -> Floats:
-        # The network is quantised over its whole input, so texts in one batch would affect each other.
+    def _pieces(self, text: str) -> list[int]:
         start = " ".join(text.split(maxsplit=MAX_PIECES)[:MAX_PIECES])[: 4 * _MAX_CHARACTERS]
         readable = tidy(start.encode(errors="replace").decode())[:_MAX_CHARACTERS]
-        pieces = np.array([self._tokenizer.encode(readable).ids], np.int64)
-        inputs = {
-            "input_ids": pieces,
-            "attention_mask": np.ones_like(pieces),
-            "token_type_ids": np.zeros_like(pieces),
-        }
-        vector: Floats = self._session.run(None, inputs)[0][0].mean(axis=0)
-        vector /= np.sqrt((vector * vector).sum())
-        return vector
+        pieces: list[int] = self._network.tokenizer.encode(readable).ids
+        return pieces
+
+
+def _pool(states: Floats) -> Floats:
+    return unit_rows(states.mean(axis=1))

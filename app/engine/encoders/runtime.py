@@ -24,16 +24,15 @@ def require(*packages: str) -> None:
             raise Unavailable(f"Sentence encoders need the package {package}, which {state}.") from error
 
 
-def open_session(network: bytes, *, rewrite: bool) -> Any:
-    """With `rewrite`, onnxruntime fuses the network's steps as it sees fit."""
+def open_session(network: bytes) -> Any:
     require("onnxruntime")
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()  # the program that uses Sortwell may have imported it first
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # whole texts are spread over the cores instead
-    if not rewrite:
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    # onnxruntime would fuse sums and normalisations into an operator that takes five times as long.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 
 

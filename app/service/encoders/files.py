@@ -10,12 +10,17 @@ from ...engine.packing import unpack
 
 
 def compact_path(folder: Path, name: str) -> Path:
-    return folder / f"{name}-{ENCODERS[name].checksum}.encoder"
+    return folder / f"{_versioned(name)}.encoder"
 
 
 def store_key(name: str) -> str:
     """The clean-up leaves this prefix alone."""
-    return f"encoders/{name}-{ENCODERS[name].checksum}"
+    return f"encoders/{_versioned(name)}"
+
+
+def _versioned(name: str) -> str:
+    pinned = ENCODERS[name]
+    return f"{name}-{pinned.checksum}" + (f"-{pinned.form}" if pinned.form > 1 else "")
 
 
 def whole(compact: bytes) -> bytes:

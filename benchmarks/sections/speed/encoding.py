@@ -6,6 +6,7 @@ from pathlib import Path
 from ...bench import Bench
 from ...jsonl import read_rows
 from ...learners import FASTTEXT
+from ...peers.encoder import published_files
 from ...processes import Cost, module, run
 from ...scores import accuracy, choice_of, share_right
 from ...tables import met, print_row
@@ -47,12 +48,12 @@ def _compare_batch(bench: Bench, name: str) -> None:
     # Where `auto` chose `semantic`, that saves training the same model again.
     learner = "auto" if bench.model(name).report["algorithm"] == "semantic" else "semantic"
     model, dataset = bench.model(name, learner), bench.dataset(name)
-    job, encoder = f"`semantic` on `{name}`'s test file", model.report["encoder"]
+    job, files = f"`semantic` on `{name}`'s test file", published_files()
 
     def compare(title: str, file: Path) -> None:
-        theirs = bench.median(lambda: run(module("peers.encoder", encoder, file)).cost)
+        theirs = bench.median(lambda: run(module("peers.encoder", *files, file)).cost)
         ours = bench.classifying_cost(name, file, learner)
-        print_faster(title, ours, f"`{encoder}` alone, on every document", theirs, 2)
+        print_faster(title, ours, "MiniLM's published network, on every document", theirs, 2)
 
     compare(job, dataset.test)
     if bench.wants(copies := f"`semantic` on 10 copies of `{name}`'s test file"):

@@ -19,6 +19,6 @@ def test_embeddings_have_length_one_and_carry_meaning(encode, name):
 
 
 def test_an_embedding_does_not_depend_on_its_batch(encode, name):
-    texts = ["hello there", "a much longer text " * 90, "good morning", "thank you"]
+    texts = ["hello there", "a much longer text " * 90, "good morning", "thank you", "so sorry"]
     together = encode(name, texts)
     assert all((encode(name, [text])[0] == own).all() for text, own in zip(texts, together, strict=True))
