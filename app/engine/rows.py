@@ -1,6 +1,6 @@
-"""A sparse matrix that needs no scipy until it is large: importing scipy would double a cold start."""
+"""A sparse matrix that needs scipy only for learning: importing it would double a cold start."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,8 +11,9 @@ from .arrays import Flags, Floats, Ints, batches, ranges, starts_of
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_SMALL_PRODUCT = 400_000  # multiplications; numpy alone does so many in far less time than importing scipy
 _CHUNK_ENTRIES = 200_000  # they fit the processor's cache
+_SMALL_PRODUCT = 30_000  # multiplications; so few are done sooner than the rows are grouped
+_LENGTH_STEP = 1.25  # rows of one group differ in length by at most this factor, which bounds the padding
 
 
 class Rows(Struct, frozen=True):
@@ -136,9 +137,14 @@ class Rows(Struct, frozen=True):
             terms = weights.take(self.columns, axis=0).astype(np.float64)
             terms *= self.values[:, None]
             return self._add_up(terms).astype(np.float32)
-        used, rows = self.compacted()
-        product: Floats = rows.to_scipy() @ weights.take(used, axis=0).astype(np.float64)
-        return product.astype(np.float32)
+        product, lengths = np.zeros((self.height, weights.shape[1]), np.float32), self.lengths
+        for rows in _of_like_length(lengths, _CHUNK_ENTRIES // weights.shape[1] + 1):
+            places = np.arange(lengths[rows].max())
+            entries = self.starts[rows, None] + places  # (rows, places), running past the shorter rows
+            values = self.values.take(entries, mode="clip") * (places < lengths[rows, None])
+            met = weights.take(self.columns.take(entries, mode="clip"), axis=0)  # (rows, places, k)
+            product[rows] = (values[:, None].astype(np.float64) @ met.astype(np.float64))[:, 0]
+        return product
 
     def compacted(self) -> tuple[Ints, "Rows"]:
         """The columns that are in use, and these rows over those columns alone."""
@@ -166,3 +172,12 @@ class Rows(Struct, frozen=True):
         filled = self.lengths.nonzero()[0]
         sums[filled] = np.add.reduceat(terms, self.starts[filled], dtype=np.float64)
         return sums
+
+
+def _of_like_length(lengths: Ints, entries: int) -> Iterator[Ints]:
+    """The rows that are not empty, in groups of about so many entries."""
+    filled = lengths.nonzero()[0]
+    steps = (np.log(lengths[filled]) / np.log(_LENGTH_STEP)).astype(np.intp)
+    for step in np.bincount(steps).nonzero()[0]:
+        rows = filled[steps == step]
+        yield from (rows[part] for part in batches(lengths[rows], entries))

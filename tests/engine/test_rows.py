@@ -26,6 +26,6 @@ def test_rows_behave_as_a_dense_matrix(pairs):
 def test_a_large_product_is_that_of_each_row_alone():
     chance = np.random.default_rng(0)
     values, weights = chance.random((300, 200), np.float32), chance.integers(-30_000, 30_000, (200, 40))
-    rows = Rows.from_dense(values, values > 0.5)
+    rows = Rows.from_dense(values, values > 1.1 * chance.random((300, 1)))  # from empty to nearly full
     alone = [rows.part(slice(row, row + 1)).times(weights) for row in range(rows.height)]
     assert (rows.times(weights) == np.concatenate(alone)).all()

@@ -1,6 +1,7 @@
 """Sorting a file: one result for each of its rows."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
@@ -18,7 +19,8 @@ Sorted = Iterable[tuple["Batch", Sequence[Result]]]
 A = TypeVar("A")
 B = TypeVar("B")
 
-_GROUP_CHARACTERS = 16_000_000
+# Of the texts that the engine gets at once. Encoding is slow, and its progress should show.
+_GROUP_CHARACTERS, _ENCODED_GROUP_CHARACTERS = 16_000_000, 1_000_000
 
 
 def sort_documents(
@@ -42,8 +44,11 @@ def sort_batches(
         results = iter(sort_documents(sorter, documents, unsorted.format, top, people=people))
         return [(batch, list(islice(results, len(batch.documents)))) for batch in group]
 
-    size = 0 if sorter.model.encoder else _GROUP_CHARACTERS  # encoding is slow, and its progress should show
-    for group in _one_ahead(sort, _grouped(unsorted.batches(), size)):
+    batches = unsorted.batches()
+    if unsorted.format == "json":  # it has only the results, so the rows need not wait in memory
+        batches = (replace(batch, cells=()) for batch in batches)
+    size = _ENCODED_GROUP_CHARACTERS if sorter.model.encoder else _GROUP_CHARACTERS
+    for group in _one_ahead(sort, _grouped(batches, size)):
         yield from group
         on_progress(group[-1][0].progress)
 
