@@ -10,6 +10,9 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+from xxhash import xxh3_128_intdigest
 
 from ...engine.encoders import ENCODERS, Embeddings, Encoder
 from ...engine.encoders.runtime import RUN_WITH, require
@@ -25,6 +28,7 @@ T = TypeVar("T")
 REQUEST_SECONDS = 10.0
 # The pause after a failure. It doubles with each further one, since an attempt may cost a whole download.
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 10.0, 900.0
+_RECENT_TEXTS = 8_000  # whose embeddings are remembered, in at most 22 MB
 
 # Each is loaded once in a process, under a lock of its own. The keys are a folder and a name.
 _loaded: dict[tuple[Path | None, str], Encoder] = {}
@@ -46,10 +50,27 @@ class Encoders:
         self.on_download: Watch = lambda download: None  # hears of each download that is waited for
         self._fetches: dict[str, Fetch] = {}
         self._failures: dict[str, _Failure] = {}
+        self._recent = LRUCache[tuple[str, int], NDArray[np.float16]](_RECENT_TEXTS)
+        self._recent_lock = threading.Lock()
 
     def encode(self, name: str, texts: Sequence[str]) -> Embeddings:
-        """Rounds as stored vectors are rounded, so that a text has the same vector wherever it comes from."""
-        return self.load(name).encode(texts).astype(np.float16).astype(np.float32)
+        """A text that is repeated, or was encoded lately, is not encoded again.
+
+        Rounds as stored vectors are rounded, so that a text has the same vector wherever it comes from.
+        """
+        encoder = self.load(name)
+        if not texts:
+            return encoder.encode([])
+        keys = [(name, xxh3_128_intdigest(text.encode(errors="replace"))) for text in texts]
+        with self._recent_lock:
+            found = {key: self._recent[key] for key in keys if key in self._recent}
+        if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in found}:
+            encoded = encoder.encode(list(missing.values()))
+            fresh = {key: row.astype(np.float16) for key, row in zip(missing, encoded, strict=True)}
+            found |= fresh
+            with self._recent_lock:
+                self._recent.update(fresh)
+        return np.array([found[key] for key in keys], np.float32)
 
     def load(self, name: str, watch: Watch | None = None) -> Encoder:
         """Waits for the download if one is needed. `watch` hears of it, and may raise to stop waiting."""

@@ -1,9 +1,6 @@
 """Brings a large model up to date with a few corrections, in this process and without storing anything."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
@@ -12,7 +9,6 @@ from ...repository.models import load_model
 from ..encoders import Encoders
 
 if TYPE_CHECKING:
-    from ...engine.encoders import Embeddings
     from ...engine.model import Model
 
 
@@ -20,21 +16,12 @@ def amended_model(classifier: Classifier, ref: ModelRef, encoders: Encoders) -> 
     """The model with the corrections that the head lists. A training follows once they have stopped."""
     head, model = classifier.head, load_model(classifier, ref)
 
-    def encode(name: str, texts: Sequence[str]) -> "Embeddings":
-        """Each correction brings all those before it along, which need no encoding again."""
-        cache = classifier.objects
-        missing = [text for text in texts if cache.peek((name, text)) is None]
-        for text, embedding in zip(missing, encoders.encode(name, missing), strict=True):
-            cache.keep((name, text), None, embedding, embedding.nbytes + len(text))
-        found = [cache.peek((name, text)) for text in texts]
-        return encoders.encode(name, texts) if any(each is None for each in found) else np.array(found)
-
     def amend() -> "Model":
         from ...engine.examples import Examples
 
         documents = list(Corpus(classifier).fetch(head.corrections_since(ref) or ()))
         names = [head.taxonomy.names(each.category_ids) for each in documents]
-        return model.amended(Examples([each.text for each in documents], names), encode)
+        return model.amended(Examples([each.text for each in documents], names), encoders.encode)
 
     slot, version = (head.incarnation, "amended"), (ref.key, head.changes)
     return classifier.models.get(slot, version, lambda: classifier.reading(amend), lambda it: it.nbytes)

@@ -57,6 +57,15 @@ def test_no_document_is_encoded_twice(reopened, encoded):
     assert len(encoded) == len(set(encoded)) == at_first + 15
 
 
+def test_a_text_that_comes_again_is_not_encoded_again(reopened, encoded):
+    trainer = reopened()
+    final_report(trainer)
+    encoded.clear()
+    first, again = classify(trainer, QUESTION * 2)
+    assert first == again == classify(trainer, QUESTION)[0]
+    assert encoded == [QUESTION[0].text]
+
+
 def test_the_quick_model_answers_while_the_better_one_trains(installation, classifier, encoded, monkeypatch):
     monkeypatch.setattr(learning, "_ENCODED_CHARACTERS_A_SECOND", 1)
     tickets = []
