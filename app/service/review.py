@@ -25,7 +25,6 @@ from . import pile
 from .affording import affordable
 from .classifying import Sorter, open_sorter
 from .documents import Page
-from .training.learning import QUICK_SECONDS
 from .training.trainer import Trainer
 
 T = TypeVar("T")
@@ -33,6 +32,7 @@ T = TypeVar("T")
 # The uncategorised documents that one ordering weighs. Fewer where each may have to be encoded.
 _POOL = 5000
 _ENCODED_POOL = 1500
+_ENCODING_SECONDS = 1.0  # in one request; the next gets further
 _SUGGESTIONS = 3
 _GROUP = 12
 _PROGRESS_SAMPLE = 1000  # which gives a share to within three points
@@ -154,7 +154,7 @@ def sure_share(trainer: Trainer, *, wait: bool = True) -> float | None:
         if sorter is None:
             return None
         sample = classifier.reading(lambda: pile.draw(classifier, _PROGRESS_SAMPLE))
-        results = sorter.answer(_given(affordable(classifier, sorter, sample, QUICK_SECONDS)), 1)
+        results = sorter.answer(_given(affordable(classifier, sorter, sample, _ENCODING_SECONDS)), 1)
         return fmean(result.verdict == "sure" for result in results) if results else None
 
     return _with_any_model(trainer, measure, wait)
@@ -193,7 +193,9 @@ def _suggested(sorter: Sorter | None, documents: Sequence[Stored]) -> list[Item]
 def _pool(classifier: Classifier, sorter: Sorter | None, size: int, least: int) -> list[Stored]:
     """A window on the uncategorised documents, in a scrambled order, that slides on as labels are given."""
     window = classifier.reading(lambda: pile.draw(classifier, size, 10 * classifier.head.categorised))
-    return sorted(affordable(classifier, sorter, window, QUICK_SECONDS, least), key=lambda each: each.number)
+    return sorted(
+        affordable(classifier, sorter, window, _ENCODING_SECONDS, least), key=lambda each: each.number
+    )
 
 
 def _unchanged(classifier: Classifier, ref: ModelRef, rows: Sequence[int]) -> dict[int, Stored]:

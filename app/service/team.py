@@ -48,23 +48,24 @@ def share_out(
     if not seat or not keys:
         return list(find(count))
     key, found, asked = classifier.key("tmp", f"claims/{queue}"), list[T](), 0
-    while True:
-        version, claims = _load(classifier, key)
-        claims.pop(seat, None)
-        held = {id for claim in claims.values() for id in claim.ids}
-        if asked < count + len(held):
-            asked = count + len(held)
-            found = list(find(asked))
-        team = max(keys + classifier.caller.in_browser, len(claims) + 1)
-        share = count if waiting is None else min(count, math.ceil(waiting / team))
-        offered = [each for each in found if each.id not in held][:share]
-        claims[seat] = _Claim(time.time() + CLAIM_SECONDS, [*showing, *(each.id for each in offered)])
-        try:
-            with suppress(Unavailable):  # a store that cannot be written can still be read
-                classifier.store.swap(key, seal(claims), version)
-        except Changed:
-            continue
-        return offered
+    with classifier.objects.lock_for(key):  # whoever loses a race must `find` again
+        while True:
+            version, claims = _load(classifier, key)
+            claims.pop(seat, None)
+            held = {id for claim in claims.values() for id in claim.ids}
+            if asked < count + len(held):
+                asked = count + len(held)
+                found = list(find(asked))
+            team = max(keys + classifier.caller.in_browser, len(claims) + 1)
+            share = count if waiting is None else min(count, math.ceil(waiting / team))
+            offered = [each for each in found if each.id not in held][:share]
+            claims[seat] = _Claim(time.time() + CLAIM_SECONDS, [*showing, *(each.id for each in offered)])
+            try:
+                with suppress(Unavailable):  # a store that cannot be written can still be read
+                    classifier.store.swap(key, seal(claims), version)
+            except Changed:
+                continue
+            return offered
 
 
 def _load(classifier: Classifier, key: str) -> tuple[str | None, dict[str, _Claim]]:
