@@ -1,5 +1,6 @@
 """`sortwell serve`."""
 
+import logging
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +44,8 @@ def serve(host: str | None, port: int | None, config_file: str | None) -> None:
 def listen(app: "Flask", host: str, port: int) -> "BaseWSGIServer | MultiSocketServer":
     from waitress.server import create_server
 
+    # It warns of a queue whenever a request comes before its threads have started.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         return create_server(
             app,

@@ -1,6 +1,8 @@
 """Classifying documents with a stored model."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 
 _SIMILAR = 3
 _SIMILAR_CHARACTERS = 600
+_TURN_SECONDS = 0.005
+_turn = threading.Lock()
 
 
 class Sorter:
@@ -85,10 +89,26 @@ def classify(
         check_length(document.text)
         if document.fields:
             check_fields(document.fields)
-    results = open_sorter(trainer, wait=wait).answer(documents, top, people=people, explain=explain)
+    sorter = open_sorter(trainer, wait=wait)
+    with _in_turn() if len(documents) == 1 and sorter.model.encoder is None else nullcontext():
+        results = sorter.answer(documents, top, people=people, explain=explain)
     for document, result in zip(documents, results, strict=True) if explain and examples else ():
         result.similar = _similar(trainer, document.text, wait) if result.reason in (None, "no_match") else []
     return results
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """Threads that do brief jobs side by side lose a third of their time to passing the interpreter's lock.
+
+    A job that turns out slow holds up nobody for long.
+    """
+    has_turn = _turn.acquire(timeout=_TURN_SECONDS)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _turn.release()
 
 
 def _similar(trainer: Trainer, text: str, wait: bool) -> list[Similar]:
