@@ -19,8 +19,10 @@ _SMALL_SAMPLE = 400
 _CLEAR_MISS_ERRORS = 0.6  # standard errors beyond the miss that the unluckiest category would have by chance
 
 _GIVING_CUTS = np.linspace(0.5, 0.1, 17)  # ties go to the strictest
-# A category with fewer examples has its cut lowered by this power of its share of them, down to a least
-# share. On held-out cooking tags that gained 3.4 points of macro F1, and cost 0.7 of micro F1.
+_FEWEST_FOR_F1 = 100  # held-out documents; from fewer, the likelihoods are far from true
+# A category with fewer examples than this, or than the mean, has its cut lowered by a power of its share of
+# them, down to a least share. Macro F1 gained 3.4 points on held-out cooking tags and 1.7 on emotions, and
+# micro F1 lost 0.7 and 0.2.
 _RARE_BELOW, _RARITY_POWER, _LEAST_RARITY = 30, 0.4, 0.1
 
 
@@ -37,10 +39,15 @@ def give_thresholds(likelihoods: Floats, truth: Rows, sizes: Ints) -> Floats:
     is_best = likelihoods == likelihoods.max(axis=1, keepdims=True)
     rows, categories = ((likelihoods >= cuts[-1]) | is_best).nonzero()
     given = np.where(is_best[rows, categories], 1, likelihoods[rows, categories]) >= cuts[:, None]
-    f1 = (given & truth.has(rows, categories)).sum(axis=1) / (given.sum(axis=1) + len(truth.columns) + 1)
-    # Categories are rare only beside larger ones.
-    rarity = np.clip(sizes / min(_RARE_BELOW, max(sizes.max(), 1)), _LEAST_RARITY, 1)
-    thresholds: Floats = cuts[f1.argmax()] * np.where(sizes > 0, rarity, 1) ** _RARITY_POWER
+    right = (given & truth.has(rows, categories)).sum(axis=1)
+    half_f1 = right / (given.sum(axis=1) + len(truth.columns) + 1)
+    # For true likelihoods the best cut is half the best F1. That is steadier than the cut that did best.
+    cut = cuts[half_f1.argmax()]
+    if truth.height >= _FEWEST_FOR_F1:
+        cut = max((cut + half_f1.max()) / 2, cuts[-1])
+    usual = max(min(_RARE_BELOW, sizes.max()), sizes.mean(), 1)  # categories are rare only beside larger ones
+    rarity = np.clip(sizes / usual, _LEAST_RARITY, 1)
+    thresholds: Floats = cut * np.where(sizes > 0, rarity, 1) ** _RARITY_POWER
     return thresholds.astype(np.float32)
 
 
