@@ -15,6 +15,7 @@ THOROUGH_WORK = 3e9
 
 _WORK_OF_ANY_FIT = 1.5e7  # however small its data
 _WORK_OF_ANY_TOKEN = 20  # however few the categories
+_MANY_DOCUMENTS = 5_000  # from which fifths gave as true a report and as many sure answers as tenths
 _FEWEST_HELD_OUT = 1_200  # whatever it costs: they tell an accuracy to within about two points
 _MAX_HELD_OUT_SCORES = 12_000_000  # documents times categories, which bounds memory
 
@@ -58,12 +59,12 @@ def stratified_sample(labels: Rows, count: int) -> Ints:
 
 
 def held_out_parts(dataset: Dataset, work: float = QUICK_WORK) -> list[Ints]:
-    """The rows to hold out in turn: every tenth if so much work allows, or else some of the fifths."""
+    """The rows to hold out in turn: every tenth of a small set if so much work allows, or else some fifths."""
     folds = dataset.folds
     fits = int(
         work // (len(dataset.counts.columns) * (dataset.labels.width + _WORK_OF_ANY_TOKEN) + _WORK_OF_ANY_FIT)
     )
-    count = FOLDS if fits >= FOLDS else FOLDS // 2
+    count = FOLDS if fits >= FOLDS and len(folds) < _MANY_DOCUMENTS else FOLDS // 2
     parts = [((folds >= 0) & (folds % count == first)).nonzero()[0] for first in range(count)]
     parts = [rows for rows in parts if 0 < len(rows) < len(folds)]
     room = _MAX_HELD_OUT_SCORES // dataset.labels.width
