@@ -39,6 +39,7 @@ _BROAD_NAMES_GAP, _EXCESS_REFUSED = 4, 1 / 3
 _ROOM_BY_WORDS, _ROOM_BY_MEANING = 0.7, 0.35
 # Words settle a text alone only if they are more familiar than this share of examples', and than this.
 _UNFAMILIAR_WORDS_SHARE, _LEAST_FAMILIAR_WORDS = 0.1, 0.4
+_LEAST_SETTLED_RIGHT = 0.95  # of a spot check's likely answers to such words
 _NO_WORDS = 2.0  # are so familiar
 
 
@@ -98,6 +99,9 @@ def fit_scope(clues: Clues, check: Check, sizes: Ints, targets: list[float]) -> 
         else:
             lowest = _low_quantile(weigh(check.inside, scope.weights), _REFUSED_SHARES[0])
             scope = scope._replace(threshold=min(scope.threshold, lowest))
+        is_like_settled = (both[:, Clue.ODDS] >= _LIKELY_ODDS) & (both[:, Clue.WORDS] >= words_from)
+        if right[is_like_settled].sum() < _LEAST_SETTLED_RIGHT * is_like_settled.sum():
+            words_from = _NO_WORDS  # a settled text would escape the thresholds above
 
     return Scope(
         keyness=clues.keyness,
