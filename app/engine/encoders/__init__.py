@@ -19,6 +19,8 @@ Embeddings = NDArray[np.float32]
 # Runs the encoder of this name on some texts, or raises `Unavailable`.
 Encode = Callable[[str, Sequence[str]], Embeddings]
 
+COMPACT_FORM = 2  # raise it whenever `compact` makes something else, so that it is made anew
+
 # About how much of a long text is read, and what the prompt and the marks around any text come to.
 _MOST_READ_CHARACTERS, _FIXED_CHARACTERS = 800, 20
 
@@ -43,7 +45,6 @@ class Pinned:
     reading: object  # whatever else its embeddings depend on
     compact: Callable[[Mapping[str, Path]], bytes]  # from the files, once, to all that `load` needs
     compacted_with: tuple[str, ...]  # the packages that `compact` imports
-    form: int = 1  # raise it when `load` could not read what `compact` used to make
     load: Callable[[bytes], Encoder]
 
     @property
@@ -79,7 +80,6 @@ ENCODERS: dict[str, Pinned] = {
         reading=minilm.MAX_PIECES,
         compact=minilm.compact,
         compacted_with=minilm.COMPACTED_WITH,
-        form=2,
         load=minilm.MiniLM,
     ),
     "e5": Pinned(

@@ -109,8 +109,10 @@ class ByToken(Graph):
     def _quantise(self, states: str) -> tuple[str, ...]:
         highest, lowest = (self._step(end, states, axes=[-1]) for end in ("ReduceMax", "ReduceMin"))
         scales = self._step("Div", self._step("Max", highest, self._step("Neg", lowest)), _ACTIVATION_STEPS)
-        scaled = self._step("Mul", states, self._step("Reciprocal", scales))
-        return self._step("QuantizeLinear", scaled, np.float32(1), _ACTIVATION_ZERO), scales
+        in_line = self._step("Reshape", scales, np.array([-1], np.int64))  # (tokens,)
+        zeros = self._step("Expand", _ACTIVATION_ZERO, self._step("Shape", in_line))
+        whole = self._step("QuantizeLinear", self._step("Flatten", states, axis=2), in_line, zeros, axis=0)
+        return self._step("Reshape", whole, self._step("Shape", states)), scales
 
     def _multiply(self, quantised: tuple[str, ...], name: str) -> str:
         weights = self.weights[f"{name}.weight"].T  # (inputs, outputs)

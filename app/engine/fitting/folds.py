@@ -59,7 +59,7 @@ def stratified_sample(labels: Rows, count: int) -> Ints:
 
 
 def held_out_parts(dataset: Dataset, work: float = QUICK_WORK) -> list[Ints]:
-    """The rows to hold out in turn: every tenth of a small set if so much work allows, or else some fifths."""
+    """The rows to hold out in turn: each tenth of a small set if so much work allows, or else fifths."""
     folds = dataset.folds
     fits = int(
         work // (len(dataset.counts.columns) * (dataset.labels.width + _WORK_OF_ANY_TOKEN) + _WORK_OF_ANY_FIT)

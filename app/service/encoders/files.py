@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from ...engine.encoders import ENCODERS
+from ...engine.encoders import COMPACT_FORM, ENCODERS
 from ...engine.packing import unpack
 
 
@@ -19,8 +19,7 @@ def store_key(name: str) -> str:
 
 
 def _versioned(name: str) -> str:
-    pinned = ENCODERS[name]
-    return f"{name}-{pinned.checksum}" + (f"-{pinned.form}" if pinned.form > 1 else "")
+    return f"{name}-{ENCODERS[name].checksum}-{COMPACT_FORM}"
 
 
 def whole(compact: bytes) -> bytes:
