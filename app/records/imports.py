@@ -36,6 +36,9 @@ class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     multi_label: bool | None = None  # whether a cell such as "a, b" holds several categories
     category: str | None = None  # the category of every row
     other_columns: tuple[str, ...] = ()  # of a remembered file: those that held neither text nor categories
+    # Of the classifier that a sorted file comes back to: its categories, and whether a text has only one.
+    known_categories: tuple[str, ...] = ()
+    single_label: bool = False
     per_file: dict[str, "ReadOptions"] = {}  # by a file's name, what was said of that file alone
 
     @property

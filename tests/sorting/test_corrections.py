@@ -102,3 +102,36 @@ def test_a_survey_with_several_header_rows(by_api, client, name):
     rows[-1][len(own[0])] = "Praise"
     [(text, category)] = taught(client, name, as_csv(rows))
     assert (text in own[-1], category) == (True, "Praise")
+
+
+def corrected(by_api, *typed, without=()):
+    """A sorted sheet with these categories typed into its first rows."""
+    rows = csv_rows(by_api("a.csv", as_csv(ROWS)).data)
+    for row, cell in zip(rows[1:], typed, strict=False):
+        row[2] = cell
+    return as_csv(
+        [cell for name, cell in zip(rows[0], row, strict=True) if name not in without] for row in rows
+    )
+
+
+def test_a_classifier_with_one_category_a_text_takes_a_correction_whole(by_api, client):
+    data = corrected(by_api, "Billing | Praise")
+    assert taught(client, "a.csv", data) == {(TEXTS[0], "Billing | Praise")}
+    client.delete(client.get(f"{C}/imports").json[0]["href"])
+    assert taught(client, "a.csv", data, multi_label="true") == {(TEXTS[0], "Billing", "Praise")}
+
+
+@pytest.mark.parametrize("setting", [True, None])
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("in | OUT", ["In | out"]),
+        ("Billing | In | out", ["Billing", "In | out"]),
+        ("In | outer", ["In", "outer"]),
+        ("Late, lost", ["Late, lost"]),
+    ],
+)
+def test_the_name_of_a_category_is_never_split(by_api, client, setting, typed, meant):
+    client.put(C, json={"algorithm": "linear", "multi_label": setting})
+    client.post(f"{C}/documents", json={"text": "A parcel", "categories": ["In | out", "Late, lost"]})
+    assert taught(client, "a.csv", corrected(by_api, typed, without=["to_check"])) == {(TEXTS[0], *meant)}

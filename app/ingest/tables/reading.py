@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, compress
 from typing import Any
 
@@ -230,14 +230,15 @@ def _strings(cells: list[Any], column: str = "") -> list[str]:
 def _names(cells: list[Any], plan: Plan) -> list[Names]:
     """Few cells differ, so each is read once. Only strings are remembered, as 1, 1.0 and true are one key."""
     kinds = set(map(type, cells))
+    read = partial(listed_names, separators=plan.separators, not_names=plan.not_names, whole=plan.whole_names)
     if kinds <= {str, type(None)}:
-        names = {cell: listed_names(cell, plan.separators, plan.not_names) for cell in set(cells)}
+        names = {cell: read(cell) for cell in set(cells)}
         return list(map(names.__getitem__, cells))
     if kinds == {list} and set(map(type, chain.from_iterable(cells))) <= {str}:
         lists = list(map(tuple, cells))
         names = {items: listed_names(list(items)) for items in set(lists)}
         return list(map(names.__getitem__, lists))
-    return [listed_names(cell, plan.separators, plan.not_names) for cell in cells]
+    return list(map(read, cells))
 
 
 def _is_marked(text: str) -> bool:

@@ -76,14 +76,18 @@ def open_readings(
     head = classifier.head
     if options.multi_label is None and head.settings.multi_label is not None:
         options = replace(options, multi_label=head.settings.multi_label)
-    remembered = head.memory.columns
+    remembered = replace(
+        head.memory.columns or ReadOptions(),
+        known_categories=tuple(head.categories),
+        single_label=bool(head.categories) and not head.multi_label,
+    )
     if purpose == "sort" or testing:  # nothing is stored, so every field that could decide is read
         fields = distinct_fields([*head.fields, *open_rulebook(classifier).fields])
-        remembered = replace(remembered or ReadOptions(), field_columns=fields[: limits.FIELDS])
+        remembered = replace(remembered, field_columns=fields[: limits.FIELDS])
     readings = read(sources, options, purpose=purpose, remembered=remembered)
     if purpose == "teach" and not testing and head.fields and any(it.layout.corrections for it in readings):
         # A corrected row keeps the fields by which it was sorted, also those that no file has brought.
-        remembered = replace(remembered or ReadOptions(), field_columns=head.fields[: limits.FIELDS])
+        remembered = replace(remembered, field_columns=head.fields[: limits.FIELDS])
         readings = read(sources, options, purpose=purpose, remembered=remembered)
     return readings if guess else _beyond_doubt(readings)
 

@@ -4,7 +4,7 @@ import ast
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from typing import Any, NamedTuple
 
 import msgspec
@@ -29,13 +29,14 @@ class Splitting(NamedTuple):
     unclear: str | None = None  # a cell that may hold one category or several
 
 
-def listed_names(cell: Any, separators: str = "", not_names: Set[str] = FORMULA_ERRORS) -> tuple[str, ...]:
+def listed_names(
+    cell: Any, separators: str = "", not_names: Set[str] = FORMULA_ERRORS, whole: Sequence[str] = ()
+) -> tuple[str, ...]:
     """`not_names` are left out of a plain cell. No formula writes a list, so there they are names."""
     if isinstance(cell, str):
         if (written := _written_value(cell.strip())) is not None:
             return _names(map(_name, _items(written)))
-        pattern = _HASH if separators == "#" else f"[{re.escape(separators)}]"
-        names = _names(re.split(pattern, cell) if separators else [cell])
+        names = _names(_parted(cell, separators, whole) if separators else [cell])
         return tuple(name for name in names if name not in not_names)
     return _names(map(_name, _items(cell)))
 
@@ -76,6 +77,15 @@ def find_splitting(column: str, cells: list[Any]) -> Splitting:
         if plural or shared >= 0.5:
             return Splitting(marks if plural or (varied and marks != ",") else "", next(iter(compounds)))
     return Splitting()
+
+
+def _parted(cell: str, separators: str, whole: Sequence[str]) -> list[str]:
+    """The names in `whole` keep the separators that they have."""
+    marks = re.escape(separators)
+    if not whole:
+        return re.split(_HASH if separators == "#" else f"[{marks}]", cell)
+    names = "|".join(map(re.escape, sorted(whole, key=len, reverse=True)))
+    return re.findall(rf"\s*(?:{names})\s*(?![^{marks}])|[^{marks}]+", cell, re.IGNORECASE)
 
 
 def _items(value: Any) -> list[Any]:

@@ -24,6 +24,7 @@ class Plan:
     categories: list[Profile]
     flags: bool  # whether each category column stands for one category
     separators: str
+    whole_names: tuple[str, ...]  # categories that have a separator in their name
     not_names: frozenset[str]  # what a category's cell may hold and still count as blank
     fields: dict[str, Profile]  # by the field's name
     missing_fields: list[str]
@@ -95,8 +96,11 @@ def plan_table(
 
     flags = len(categories) > 1 and all(column.is_flag or not column.values for column in categories)
     splitting = _splitting(table, categories, multi_label, exported)
-    if corrections and multi_label is not False and lists_several(categories[0].cells):
-        splitting = Splitting("|")
+    if corrections:
+        single = remembered.single_label and "to_check" not in answers
+        several = not single if options.multi_label is None else options.multi_label
+        splitting = _of_corrections(categories[0], splitting) if several else Splitting()
+    known = remembered.known_categories if corrections else ()
     if splitting.unclear:
         doubts["multi_label"] = (
             f"In {name}, “{splitting.unclear}” could be one category or several. Say which."
@@ -116,6 +120,7 @@ def plan_table(
         categories=categories,
         flags=flags,
         separators=splitting.separators,
+        whole_names=tuple(name for name in known if any(mark in name for mark in splitting.separators)),
         not_names=frozenset() if verbatim else FORMULA_ERRORS,
         id=ids[0] if ids else None,
         exported=exported,
@@ -236,6 +241,11 @@ def _splitting(
         present = (mark for mark in SEPARATORS if any(mark in value for value in column.values))
         return Splitting(column.splitting.separators or next(present, SEPARATORS))
     return Splitting() if _is_api_category(table, column) else column.splitting
+
+
+def _of_corrections(column: Profile, found: Splitting) -> Splitting:
+    """Names are parted as Sortwell writes them, unless the person has clearly used another mark."""
+    return found if found.separators and not lists_several(column.cells) else Splitting("|")
 
 
 def _either(columns: Sequence[Profile]) -> str:
