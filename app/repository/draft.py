@@ -98,8 +98,11 @@ class Draft:
         documents += [each for each in self._pending.values() if each.text_key in keys]
         return sorted(documents, key=lambda document: document.number)
 
-    def put(self, old: Stored | None, new: Stored | None) -> None:
-        """Add (no `old`), replace, or delete (no `new`) a document."""
+    def put(self, old: Stored | None, new: Stored | None, *, erasing: bool = True) -> None:
+        """Add (no `old`), replace, or delete (no `new`) a document.
+
+        Without `erasing`, kept files may go on showing the text that it loses.
+        """
         if old is not None and old == new:
             return
         if new is not None and new.labelled == self.stamp:
@@ -125,7 +128,7 @@ class Draft:
             if new is not None and len(self._piled) < LANGUAGE_SAMPLE:
                 self._piled.append(new.text)
         if old is not None and (new is None or (new.text_key != old.text_key and _loses_content(old, new))):
-            self._erased.update((old.text_key, old.bare_key))
+            self._erased.update((old.text_key, old.bare_key) if erasing else ())
             self._removes_text |= bool(old.label)
         if self._pending_bytes > SEGMENT_BYTES:
             self.flush()

@@ -50,6 +50,7 @@ class Receipt(Struct, kw_only=True, dict=True):
     stop: int = 0
     met: bytes = b""  # the numbers of earlier documents that stand for one of its rows
     met_text: bytes = b""  # the same for its rows without a category, which need only the text
+    copied: bool = False  # its rows came from a sorted file, which undoing it must not withhold
 
     @cached_property
     def earlier(self) -> dict[int, Stored]:

@@ -86,3 +86,24 @@ def test_dropping_an_upload_keeps_what_was_made_from_it(client, pets, kept):
     assert [client.delete(each["href"]).status_code for each in (added, other, other)] == [200, 200, 404]
     assert secret_of(client, pets)["text"] == SECRET
     assert SECRET in client.get(f"{job}/result").text
+
+
+@pytest.mark.parametrize("way", ["review", "check"])
+def test_taking_back_a_files_own_rows_deletes_nothing_of_it(client, pets, way):
+    def copy_rows():
+        if way == "review":
+            return client.post(f"{job}/review")
+        return client.post(f"{pets}/checks", json={"job": job.rpartition("/")[2]})
+
+    job = upload(
+        client, f"{pets}/classify", f"text\n{SECRET}\n", headers={"Accept": "text/html"}, format="csv"
+    ).location
+    while client.get(job).json["state"] == "running":
+        pass
+    assert copy_rows().status_code == 201
+    assert REMOVALS["undo"](client, pets).status_code == 200
+    assert client.get(f"{pets}/documents?q=zebra").json == []
+    assert SECRET in client.get(f"{job}/result").text
+    copy_rows()
+    REMOVALS["delete"](client, pets)
+    assert client.get(f"{job}/result").status_code == 404

@@ -83,7 +83,7 @@ def draw_from_file(
     keys = document_keys(texts)
     known = Corpus(classifier).find(keys)
     if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
-        import_documents(classifier, list(new.values()), f"A spot check of {name}")
+        import_documents(classifier, list(new.values()), f"A spot check of {name}", copied=True)
     stored = {each.text_key: each for each in Corpus(classifier).with_keys(keys)}
     drawn = [
         _drawn(classifier, stored[key], result, row)

@@ -51,6 +51,7 @@ class _Extras(Struct):
     merges: dict[str, str | None] = {}  # to remember
     withdrawn: frozenset[str] = frozenset()  # the keys of remembered merges that no longer hold
     fields: tuple[str, ...] | None = None  # None leaves the earlier choice as it is
+    copied: bool = False
 
     def applied_to(self, head: Head) -> Head:
         head = self.adoption.applied_to(head) if self.adoption else head
@@ -63,10 +64,14 @@ class _Extras(Struct):
         return replace(head, memory=replace(head.memory, columns=columns, merges=merges))
 
 
-def import_documents(classifier: Classifier, documents: Sequence[Document], name: str = "") -> ImportSummary:
+def import_documents(
+    classifier: Classifier, documents: Sequence[Document], name: str = "", *, copied: bool = False
+) -> ImportSummary:
+    """`copied` says that they are rows of a sorted file."""
+
     def feed(intake: Intake) -> _Extras:
         intake.take(documents, range(1, len(documents) + 1))
-        return _Extras()
+        return _Extras(copied=copied)
 
     return _import(classifier, new_id(), name or "A list of documents", feed)
 
@@ -209,6 +214,7 @@ def _commit(intake: Intake, base: Head, name: str, extras: _Extras) -> None:
         stop=intake.next_number,
         met=as_array({*intake.met, *intake.replaced}).tobytes(),
         met_text=as_array(intake.met_text).tobytes(),
+        copied=extras.copied,
     )
     ref = store_receipt(classifier, receipt, summary.id, "import", name, summary.added)
     contested = False

@@ -128,7 +128,7 @@ def send_unsure_to_review(classifier: Classifier, job: jobs.Job) -> ImportSummar
     ]
     if not doubtful:
         raise Conflict("Every row of this file was sorted with confidence, so there is nothing to review.")
-    return import_documents(classifier, doubtful, f"Unsure rows of {summary.filename}")
+    return import_documents(classifier, doubtful, f"Unsure rows of {summary.filename}", copied=True)
 
 
 def sorted_rows(classifier: Classifier, id: str, task: jobs.Sort) -> Iterator[tuple[Document, Result]]:

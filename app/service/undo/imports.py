@@ -32,7 +32,8 @@ def take_back_import(draft: Draft, ref: ChangeRef, receipt: Receipt) -> int:
         kept += bool(left and receipt.touches(left.number) and own.keeps_later_work(left))
         for each in undone if document.number in met else ():
             left = left and each.taken_back(left)
-        draft.put(document, left)
+        is_copy = receipt.copied and receipt.first <= document.number < receipt.stop
+        draft.put(document, left, erasing=not is_copy)
     for each in (own, *undone):
         each.drop_unused_categories()
     return kept
