@@ -27,7 +27,7 @@ class Batch:
     cells: Sequence[Sequence[Any]]
     progress: float
     files: Sequence[Source] = ()
-    unreadable: dict[int, str] = field(default_factory=dict)  # of files to sort: the cause, by position
+    unreadable: dict[int, str] = field(default_factory=dict)  # of what is sorted: the cause, by position
     table: int = 0  # which of the tables that are sorted together it is from
 
 

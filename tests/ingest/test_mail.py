@@ -69,6 +69,19 @@ def test_a_broken_or_huge_message_is_reported_and_stops_nothing(monkeypatch):
     assert load("a.mbox", data, purpose="sort").rows == [1, 2, 3, 4]
 
 
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [
+        ("Content-Type: multipart/mixed; boundary=lost", "is damaged or cut short"),
+        ("Content-Type: application/pkcs7-mime", "has no text, only attached or encrypted"),
+    ],
+)
+def test_a_message_that_gives_no_text_says_why(header, cause):
+    result = load("a.mbox", message() + message(header=header) + message(header=f"Subject: Hi\n{header}"))
+    assert result.rows == [1, 3]
+    assert cause in result.skipped[2]
+
+
 def test_memory_does_not_grow_with_a_mailbox():
     def peak(count):
         source = bytes_source(

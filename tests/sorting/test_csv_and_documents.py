@@ -107,3 +107,18 @@ def test_it_is_unreadable_in_a_sheet_and_in_json_too(by_api, client):
     assert (row[0], row[5], "is damaged" in row[2]) == ("b.pdf", "unreadable", True)
     result = upload(client, "/classifiers/desk/classify", as_zip(ODD), "a.zip").json[1]
     assert (result["reason"], result["problem"]) == ("unreadable", row[2])
+
+
+def test_a_broken_message_of_a_mailbox_is_named_with_its_cause(by_page):
+    headers = [
+        "Subject: My refund",
+        "Subject: " + "x" * 5000,
+        "Content-Type: multipart/mixed; boundary=b",
+        "To: me",
+    ]
+    mailbox = "".join(f"From ann@example.com Mon Mar  4 10:00:00 2024\n{each}\n\n\n" for each in headers)
+    returned = by_page("a.mbox", mailbox.encode())
+    header, *rows = csv_rows(returned.data)
+    assert [row[header.index("verdict")] for row in rows[1:]] == ["unreadable", "unreadable", "none"]
+    assert "The message has a header of more than" in returned.said
+    assert "The message is damaged or cut short" in returned.said

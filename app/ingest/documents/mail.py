@@ -9,7 +9,7 @@ from email.message import Message
 from itertools import count
 from typing import Any
 
-from ...errors import TooLarge
+from ...errors import TooLarge, Unreadable
 from ...records.charsets import decode_labelled
 from ..blocks import damaged, whole_bytes
 from ..sources import Source
@@ -84,11 +84,21 @@ def parsed_mail(data: bytes, name: str) -> Iterator[Mail]:
     try:
         if max(data.count(b"\n"), data.count(b"\r")) > _LINES:
             raise TooLarge(f"more than {_LINES:,} lines")
-        yield message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), Mail)
+        mail = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), Mail)
+        if not mail.field("subject") and not mail.body():
+            _explain_blank(mail, name)
+        yield mail
     except TooLarge as error:
         raise TooLarge(f"{name} has {error.detail}. Save its text as a text file.") from None
     except (MessageError, LookupError, ValueError, AttributeError, RecursionError) as error:
         raise damaged(name) from error
+
+
+def _explain_blank(mail: Mail, name: str) -> None:
+    if any(part.defects for part in mail.walk()):
+        raise damaged(name)
+    if any(part.get_content_maintype() not in ("text", "multipart") for part in mail.walk()):
+        raise Unreadable(f"{name} has no text, only attached or encrypted parts. Save those as files.")
 
 
 def joined(*parts: str) -> str:

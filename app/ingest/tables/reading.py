@@ -125,8 +125,10 @@ class TableReading(Reading):
             for number, document in zip(batch.rows, batch.documents, strict=True)
         ]
         if self._purpose == "sort":
-            for document in compress(batch.documents, faults):
-                document.text = ""
+            for at, (document, fault) in enumerate(zip(batch.documents, faults, strict=True)):
+                if fault and (document.text.strip() or batch.rows[at] in chunk.faults):
+                    batch.unreadable[at] = fault
+                document.text = "" if fault else document.text
             return batch
         kept = [position for position, fault in enumerate(faults) if not fault]
         return Batch(

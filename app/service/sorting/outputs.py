@@ -113,13 +113,14 @@ def _tables(unsorted: Unsorted, batches: Sorted) -> list["SortedTable"]:
 
 
 def _counted(batches: Sorted, summary: SortSummary) -> Sorted:
-    """It also tells a file that could not be read from one that is empty, which the model cannot."""
+    """It also tells a file or row that could not be read from one that is empty, which the model cannot."""
     categories: Counter[str] = Counter()
     for batch, results in batches:
         problems = list(batch.problems)
         for position, cause in batch.unreadable.items():
             results[position].reason, results[position].problem = "unreadable", cause
-            problems.append(Problem(0, cause, batch.files[position].name))
+            file = batch.files[position] if batch.files else None
+            problems.append(Problem(0, cause, file.name) if file else Problem(batch.rows[position], cause))
         verdicts = Counter(result.verdict for result in results)
         summary.rows += len(results)
         summary.sure += verdicts["sure"]
