@@ -173,3 +173,29 @@ def test_a_whole_classifier_rebuilds_to_the_same_answers(client, pets):
     assert client.get(f"{copy}/settings").json == client.get(f"{pets}/settings").json
     assert counts(client, copy) == counts(client, pets)
     assert ranking(client, copy, "whiskers of a puppy") == ranking(client, pets, "whiskers of a puppy")
+
+
+@pytest.mark.parametrize(
+    ("purpose", "sheet", "said"),
+    [
+        *((purpose, "text,category\n", "There are no rows") for purpose in ("teach", "sort", "test")),
+        ("teach", "text,category\n,cats\n", "None of the rows can be read"),
+    ],
+)
+def test_a_preview_with_nothing_to_use_says_so(client, pets, purpose, sheet, said):
+    page = {"Accept": "text/html"}
+    html = client.get(
+        upload(client, f"{pets}/uploads", sheet, headers=page, purpose=purpose).location, headers=page
+    ).text
+    assert said in html
+    assert "0 rows" not in html
+    assert 'id="confirm" disabled hidden' in html
+
+
+def test_an_export_with_no_examples_can_be_confirmed(client, empty):
+    page = {"Accept": "text/html"}
+    exported = client.get(f"{empty}/export?format=sortwell").data
+    html = client.get(
+        upload(client, f"{empty}/uploads", exported, "c.sortwell", headers=page).location, headers=page
+    ).text
+    assert '<button id="confirm">Add its settings and categories' in html

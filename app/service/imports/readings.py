@@ -59,6 +59,7 @@ class Preview(Struct):
     problems: list[Problem] = []
     categories: list[CategoryPreview] = []
     complete: bool = True
+    has_settings: bool = False  # an exported classifier brings them, even with no rows
 
 
 def open_readings(
@@ -158,6 +159,7 @@ def preview(
     deadline = time.monotonic() + _PREVIEW_SECONDS
     for reading in open_readings(classifier, sources, options, purpose, guess=True):
         shown = FilePreview(reading.name, reading.layout, [])
+        result.has_settings |= reading.manifest is not None
         if len(result.files) < _PREVIEW_FILES and not any(_is_like(shown, each) for each in result.files):
             result.files.append(shown)
         for batch in reading.batches():
