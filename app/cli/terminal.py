@@ -145,10 +145,11 @@ def _print_categories(report: "Report") -> None:
     largest = sorted(report.categories, key=lambda category: -category.documents)[:_LISTED]
     width = min(max(len("category"), *(len(category.id) for category in largest)), 40)
     say()
-    say(f"{'category':<{width}}  documents  precision  recall")
+    is_measured = report.accuracy is not None  # what is too few for the whole is too few for a part
+    say(f"{'category':<{width}}  documents{'  precision  recall' if is_measured else ''}")
     for each in largest:
-        precision, recall = percent(each.precision), percent(each.recall)
-        say(f"{each.id:<{width}}  {each.documents:>9,}  {precision:>9}  {recall:>6}")
+        figures = f"  {percent(each.precision):>9}  {percent(each.recall):>6}" if is_measured else ""
+        say(f"{each.id:<{width}}  {each.documents:>9,}{figures}")
     if len(report.categories) > _LISTED:
         say(f"… and {len(report.categories) - _LISTED:,} more, which --json lists.")
 

@@ -186,3 +186,13 @@ def test_fields_and_rules(run, tmp_path):
     lacking = run("classify", "cards", "new.csv", "--json")
     assert (json.loads(lacking.stdout)["source"], '"centre"' in lacking.stderr) == ("rule", True)
     assert run("rules", "cards", "--delete", rule["id"]).stdout == ""
+
+
+def test_too_few_examples_give_no_figure_for_a_category_either(folder_url, tmp_path):
+    (tmp_path / "few.csv").write_text(
+        "text,category\ncat purrs,cats\ncat naps,cats\ndog barks,dogs\ndog digs,dogs\n"
+    )
+    arguments = ["train", "few", str(tmp_path / "few.csv"), "--algorithm", "linear"]
+    said = CliRunner().invoke(main, arguments, env={"SORTWELL_STORE": folder_url}).output
+    assert "does not know its accuracy" in said
+    assert "category  documents\ncats              2\ndogs              2\n" in said
