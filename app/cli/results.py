@@ -61,7 +61,7 @@ def results(
     if files:
         census = sort_for_census(installation.trainer(classifier), sources_of(files), options, show_progress)
     else:
-        census = pile.counted_pile(classifier, queue, float("inf"), examples=examples)
+        census = pile.counted_pile(installation.trainer(classifier), float("inf"), examples=examples)
     estimates.baseline_job(classifier, queue, float("inf"))
     shares = shares_of(classifier, census, Grouping(**grouping))
     if output:

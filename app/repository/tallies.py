@@ -48,12 +48,34 @@ class Tally(NamedTuple):
     rows: NDArray[np.void]  # of ROW, by rising `row`
     columns: list[Column]
 
+    @property
+    def size(self) -> int:
+        return self.rows.nbytes + sum(len(each.packed) + 100 * len(each.values) for each in self.columns)
+
+
+class CarriedTally(Struct):
+    """A spot check's baseline in an exported classifier. It needs no columns."""
+
+    labels: list[Label]
+    rows: bytes
+
+    def __post_init__(self) -> None:
+        if len(self.rows) % ROW.itemsize or (self.tally().rows["label"] >= len(self.labels)).any():
+            raise ValueError("A spot check's baseline is damaged")
+
+    def tally(self) -> Tally:
+        return Tally(0, self.labels, np.frombuffer(self.rows, ROW), [])
+
 
 class _Stored(Struct):
     revision: int
     labels: list[Label]
     rows: bytes
     columns: list[Column]
+
+
+def file_tally_key(classifier: Classifier, job: str) -> str:
+    return classifier.key("tmp", f"batches/{job}/tally")
 
 
 def store_tally(classifier: Classifier, key: str, tally: Tally) -> None:
@@ -69,7 +91,4 @@ def load_tally(classifier: Classifier, key: str, version: str = "") -> Tally:
         rows = np.frombuffer(zlib.decompress(stored.rows), ROW)
         return Tally(stored.revision, stored.labels, rows, stored.columns)
 
-    def size(tally: Tally) -> int:
-        return tally.rows.nbytes + sum(len(each.packed) + 100 * len(each.values) for each in tally.columns)
-
-    return classifier.objects.get(key, version, load, size)
+    return classifier.objects.get(key, version, load, lambda tally: tally.size)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest as digest
 
 from ..engine.encoders import ENCODERS, Embeddings, Encode
-from ..errors import NotFound
+from ..errors import NotFound, Unwritable
 from ..records.ids import new_id
 from .classifier import Classifier
 from .fingerprints import as_array, text_keys
@@ -45,7 +45,8 @@ class StoredVectors:
             embeddings = encode(name, missing_texts[start : start + _SHARD_TEXTS]).astype(np.float16)
             shard = dict(zip(missing_keys[start:], embeddings.reshape(len(embeddings), -1), strict=False))
             table |= shard
-            self._write(folder, shard)
+            with suppress(Unwritable):  # they are then encoded again
+                self._write(folder, shard)
         if not keys:
             return encode(name, [])
         return np.array([table[key] for key in keys], np.float32).reshape(len(keys), ENCODERS[name].views, -1)
@@ -87,7 +88,8 @@ class StoredVectors:
             (small if entry.size < _SMALL_SHARD_BYTES else table).update(self._read(entry.key))
         small_keys = [entry.key for entry in entries if entry.size < _SMALL_SHARD_BYTES]
         if len(small_keys) > _SMALL_SHARDS:
-            self._replace(folder, small_keys, small)
+            with suppress(Unwritable):
+                self._replace(folder, small_keys, small)
         return table | small
 
     def _replace(self, folder: str, keys: list[str], shard: Table) -> None:

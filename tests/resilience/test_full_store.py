@@ -67,6 +67,22 @@ def test_classifying_has_every_change(folder_url, model, error, threads):
     assert client.post(f"{C}/documents", json={"text": "x", "category": "animals"}).status_code == 503
 
 
+@pytest.mark.parametrize("threads", [False, True])
+@pytest.mark.parametrize("error", [Full, Unavailable])
+@pytest.mark.parametrize("counted", [False, True], ids=["never counted", "counted before"])
+def test_the_results_are_counted_without_storing(folder_url, counted, error, threads):
+    writable = fill(folder_url)
+    if counted:
+        writable.get(f"{C}/results")
+    writable.post(f"{C}/documents", json=[f"zebra {n}" for n in range(7)])
+    client = client_of(refusing(folder_url, error, threads=threads))
+    figures = client.get(f"{C}/results").json
+    assert figures["documents"] == 7
+    assert len(client.get(f"{C}/results/texts").json) == 7
+    assert client.get(f"{C}/results", headers={"Accept": "text/html"}).status_code == 200
+    assert figures == writable.get(f"{C}/results").json
+
+
 def test_signing_in_and_keys_work_and_guessing_is_still_slowed(folder_url):
     key = fill(folder_url).post(f"{C}/keys", json={"scope": "classify", "name": "script"}).json["key"]
     client = client_of(refusing(folder_url, Unavailable, password=PASSWORD))
@@ -125,6 +141,7 @@ def test_deleting_and_the_clean_up_free_space(disk):
     fill_up()
     assert (add().status_code, "is full" in add().json["detail"]) == (503, True)
     assert client.post(f"{C}/classify", json=TEXT).status_code == 200
+    assert client.get(f"{C}/results").json["documents"] == 1
     assert client.delete(long["href"]).status_code == 200
     fill_up()
     installation_on(url).sweep()

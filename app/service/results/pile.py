@@ -1,6 +1,6 @@
 """Tallying the pile, as a job: for its results, and as a spot check's model saw it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from ...errors import Conflict, Damaged, NotFound
+from ...errors import Conflict, Damaged, NotFound, Unwritable
 from ...jobs import state as jobs
 from ...jobs.leases import Lease, Suspend
 from ...jobs.queue import JobQueue
@@ -31,9 +31,25 @@ JOB = "0" * 16  # a classifier has one such job, whose result is the version of 
 _BATCH_DOCUMENTS, _BATCH_CHARACTERS = 4000, 8_000_000
 
 
-def recount(classifier: Classifier, queue: JobQueue, seconds: float) -> jobs.Job:
-    """Have the pile tallied unless its tally is up to date, and wait so long for that."""
+def recount(trainer: Trainer, seconds: float) -> jobs.Job | None:
+    """Have the pile tallied unless its tally is up to date. Returns the job if it takes longer than so long.
+
+    Where the store takes no writes, the tally is made here and kept in this process.
+    """
+    classifier = trainer.classifier
     require_examples(classifier.head)
+    if _unsaved(classifier):
+        return None
+    with suppress(Unwritable):
+        job = _recount_by_job(classifier, trainer.jobs, seconds)
+        return None if job.over else job
+    sorter, head = _keeping_vectors(classifier, open_sorter(trainer)), classifier.head
+    tally = _tally(head, sorter, _batches(classifier))
+    classifier.objects.keep(_key(classifier, "unsaved"), _version(head), tally, tally.size)
+    return None
+
+
+def _recount_by_job(classifier: Classifier, queue: JobQueue, seconds: float) -> jobs.Job:
     wanted = _version(classifier.head)
     for _ in range(2):  # a tally that is under way may have begun before the latest change
         record = queue.load(JOB)
@@ -52,7 +68,8 @@ def recount(classifier: Classifier, queue: JobQueue, seconds: float) -> jobs.Job
 def pile_census(classifier: Classifier, queue: JobQueue, *, examples: bool = False) -> Census | None:
     """From the latest tally, if there is one."""
     record = queue.load(JOB)
-    if record is None or (tally := _latest(classifier, record.job)) is None:
+    tally = _unsaved(classifier) or (_latest(classifier, record.job) if record else None)
+    if tally is None:
         return None
     labels = labels_since(classifier, tally.revision)
     living = np.isin(tally.rows["row"], classifier.reading(lambda: Corpus(classifier).numbers()))
@@ -61,9 +78,9 @@ def pile_census(classifier: Classifier, queue: JobQueue, *, examples: bool = Fal
     return take_census(head.taxonomy, name, tally, texts, labels, living=living, examples=examples)
 
 
-def counted_pile(classifier: Classifier, queue: JobQueue, seconds: float, *, examples: bool) -> Census:
-    recount(classifier, queue, seconds)
-    if census := pile_census(classifier, queue, examples=examples):
+def counted_pile(trainer: Trainer, seconds: float, *, examples: bool) -> Census:
+    recount(trainer, seconds)
+    if census := pile_census(trainer.classifier, trainer.jobs, examples=examples):
         return census
     raise Conflict("The pile is still being counted. Try again in a moment.")
 
@@ -71,9 +88,16 @@ def counted_pile(classifier: Classifier, queue: JobQueue, seconds: float, *, exa
 def tally_pile(trainer: Trainer, lease: Lease) -> str:
     """Returns the version that it has tallied."""
     classifier, sorter = trainer.classifier, _keeping_vectors(trainer.classifier, open_sorter(trainer))
-    head, spellings = classifier.head, dict[str, str]()
-    tallier = Tallier(head.taxonomy, head.revision)
-    for batch in _batches(classifier, lease):
+    head = classifier.head
+    tally = _tally(head, sorter, _batches(classifier, lease))
+    lease.confirm()
+    store_tally(classifier, _key(classifier), tally)
+    return _version(head, sorter.ref.key)
+
+
+def _tally(head: Head, sorter: Sorter, batches: Iterable[list[Stored]]) -> Tally:
+    tallier, spellings = Tallier(head.taxonomy, head.revision), dict[str, str]()
+    for batch in batches:
         results = iter(sorter.answer([_given(each) for each in batch if not each.label], None))
         rows: list[Row] = []
         columns: dict[str, list[str]] = {}
@@ -84,9 +108,7 @@ def tally_pile(trainer: Trainer, lease: Lease) -> str:
                 spelling = spellings.setdefault(field_key(name), name)
                 (columns.get(spelling) or columns.setdefault(spelling, [""] * len(batch)))[at] = value
         tallier.add(rows, columns)
-    lease.confirm()
-    store_tally(classifier, _key(classifier), tallier.tally())
-    return _version(head, sorter.ref.key)
+    return tallier.tally()
 
 
 def tally_baseline(trainer: Trainer, task: jobs.TallyBaseline, lease: Lease) -> None:
@@ -111,12 +133,17 @@ def _latest(classifier: Classifier, job: jobs.Job) -> Tally | None:
     return None
 
 
-def _batches(classifier: Classifier, lease: Lease) -> Iterator[list[Stored]]:
+def _unsaved(classifier: Classifier) -> Tally | None:
+    tally: Tally | None = classifier.objects.peek(_key(classifier, "unsaved"), _version(classifier.head))
+    return tally
+
+
+def _batches(classifier: Classifier, lease: Lease | None = None) -> Iterator[list[Stored]]:
     """A runner that is out of time hands on. The next begins again, but finds the texts encoded.
 
     Each gets further than the one before it, so that the job ends.
     """
-    reached = lease.progress + 0.001  # as it was rounded
+    reached = lease.progress + 0.001 if lease else 0  # as it was rounded
     batch, characters, total = list[Stored](), 0, classifier.head.documents
     for done, document in enumerate(Corpus(classifier).documents(), 1):
         batch.append(document)
@@ -124,9 +151,10 @@ def _batches(classifier: Classifier, lease: Lease) -> Iterator[list[Stored]]:
         if len(batch) >= _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0
-            lease.advance(done / total)
-            if lease.out_of_time and lease.progress > reached:
-                raise Suspend
+            if lease:
+                lease.advance(done / total)
+                if lease.out_of_time and lease.progress > reached:
+                    raise Suspend
     yield batch
 
 
@@ -156,5 +184,5 @@ def _version(head: Head, model: str | None = None) -> str:
     return xxh3_64_hexdigest(msgspec.json.encode((model, head.changes, head.segments, head.memory.rules)))
 
 
-def _key(classifier: Classifier) -> str:
-    return classifier.key("tmp", "tallies/pile")
+def _key(classifier: Classifier, name: str = "pile") -> str:
+    return classifier.key("tmp", f"tallies/{name}")

@@ -71,12 +71,13 @@ def pile_shares(classifier: Classifier, query: SharesQuery) -> Response:
     if wants_html() and not classifier.head.trainable:
         return respond(None, "results.html", query=query)
     queue, seconds = job_queue(classifier), patience(download=query.format is not None)
-    count = pile.recount(classifier, queue, seconds)
-    running = estimates.baseline_job(classifier, queue, seconds / 4) if count.over else count
+    running = pile.recount(trainer(classifier), seconds) or estimates.baseline_job(
+        classifier, queue, seconds / 4
+    )
     census = pile.pile_census(classifier, queue, examples=query.examples)
     if census and (not running or wants_html()):
         return _shares(classifier, census, query, ("results",), running)
-    out = job_out(classifier, running or count)
+    out = job_out(classifier, running or queue.poll(pile.JOB))
     if wants_html():
         return respond(None, "results.html", query=query, running=out)
     return done(out, "Counting.", 202, location=out.href)
@@ -126,9 +127,8 @@ def _of_file(classifier: Classifier, job: str) -> "Census":
 def _of_pile(classifier: Classifier, examples: bool) -> "Census":
     from ...service.results import pile
 
-    queue = job_queue(classifier)
-    latest = pile.pile_census(classifier, queue, examples=examples)
-    return latest or pile.counted_pile(classifier, queue, patience(download=True), examples=examples)
+    latest = pile.pile_census(classifier, job_queue(classifier), examples=examples)
+    return latest or pile.counted_pile(trainer(classifier), patience(download=True), examples=examples)
 
 
 def _shares(
