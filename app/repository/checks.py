@@ -12,6 +12,7 @@ from ..records.results import Verdict
 from .classifier import Classifier
 from .head import CheckRef, Head, Memory
 from .sealing import damaged, get_sealed, seal
+from .tallies import CarriedTally, store_tally
 
 
 class Drawn(Struct, frozen=True):
@@ -32,6 +33,7 @@ class Answer(Struct, frozen=True):
 class Sample(Struct, frozen=True):
     drawn: tuple[Drawn, ...]  # in random order, so that any beginning of it is a random sample too
     answers: dict[str, Answer] = {}  # by a document's id
+    numbers: dict[str, int] = {}  # those that its documents had in the classifier that it was exported from
 
 
 def find_check(head: Head, id: str) -> CheckRef:
@@ -40,8 +42,13 @@ def find_check(head: Head, id: str) -> CheckRef:
     return head.memory.checks[id]
 
 
+def new_check_key(classifier: Classifier) -> str:
+    """For a sample or a baseline."""
+    return classifier.key("data", f"checks/{new_id()}")
+
+
 def store_sample(classifier: Classifier, sample: Sample) -> str:
-    key = classifier.key("data", f"checks/{new_id()}")
+    key = new_check_key(classifier)
     classifier.store.put(key, seal(sample))
     return key
 
@@ -67,11 +74,9 @@ def without_checks(head: Head, ids: Iterable[str]) -> Head:
     return replace(head, memory=replace(head.memory, checks=kept))
 
 
-def samples_to_export(classifier: Classifier) -> dict[str, Sample]:
-    return {id: load_sample(classifier, ref) for id, ref in classifier.head.memory.checks.items()}
-
-
-def with_imported_samples(classifier: Classifier, memory: Memory, samples: dict[str, Sample]) -> Memory:
+def with_imported_samples(
+    classifier: Classifier, memory: Memory, samples: dict[str, Sample], baselines: dict[str, CarriedTally]
+) -> Memory:
     """An exported classifier's memory, with its checks stored anew. No key of the file is trusted."""
     first_new = classifier.head.next_number
     checks = {
@@ -80,10 +85,16 @@ def with_imported_samples(classifier: Classifier, memory: Memory, samples: dict[
             id=id,
             key=store_sample(classifier, samples[id]),
             job=None,
-            baseline=None,
+            baseline=_store_baseline(classifier, baselines[id]) if id in baselines else None,
             first_new=first_new,
         )
         for id, ref in memory.checks.items()
         if id in samples
     }
     return replace(memory, checks=checks)
+
+
+def _store_baseline(classifier: Classifier, baseline: CarriedTally) -> str:
+    key = new_check_key(classifier)
+    store_tally(classifier, key, baseline.tally())
+    return key

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from ..records.documents import Document, details_of
 from ..records.fields import commonest_fields
 from ..records.labels import LabelForm
-from ..repository.checks import samples_to_export
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.fingerprints import content_key
@@ -28,6 +27,7 @@ def export_as(
     classifier: Classifier, out: IO[bytes], format: Export, labels: LabelForm | None = None
 ) -> None:
     from ..export.documents import Extras, write_documents
+    from .results.baselines import baselines_to_export, samples_to_export
 
     head = classifier.head
     if format != "sortwell":
@@ -42,6 +42,7 @@ def export_as(
         memory=replace(head.memory, rules={}),
         rules=typed_rules(classifier),
         checks=samples_to_export(classifier),
+        baselines=baselines_to_export(classifier),
         model=model,
         labels=labels,
     )

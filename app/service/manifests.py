@@ -12,6 +12,7 @@ from ..records.taxonomy import Category, Taxonomy
 from ..repository.checks import Sample
 from ..repository.head import Memory
 from ..repository.pins import CarriedModel
+from ..repository.tallies import CarriedTally
 
 FORMAT = 2
 
@@ -22,6 +23,7 @@ class Manifest(Struct, kw_only=True):
     taxonomy: Taxonomy = field(default_factory=Taxonomy)
     memory: Memory = Memory()
     checks: dict[str, Sample] = {}  # by the ids that `memory` lists
+    baselines: dict[str, CarriedTally] = {}  # of some of those
     rules: list[NewRule] = []  # oldest first
     model: CarriedModel | None = None
     labels: LabelForm | None = None  # if Python saved it

@@ -1,6 +1,7 @@
 """The results of a sorted file and of the pile."""
 
 import csv
+import gzip
 import io
 import json
 import time
@@ -206,6 +207,35 @@ def test_the_labelled_texts_of_a_pile_still_count_after_a_move(client, pets, pil
     upload(client, "/classifiers/copy/documents", exported, "pets.sortwell")
     here, there = (client.get(f"{each}/results").json for each in (pile, "/classifiers/copy"))
     assert (there["documents"], counts(there, "labelled")) == (here["documents"], counts(here, "labelled"))
+
+
+def moved(client, classifier, id, edit=lambda manifest: None):
+    first, _, rest = gzip.decompress(client.get(f"{classifier}/export?format=sortwell").data).partition(b"\n")
+    edit((line := json.loads(first))["sortwell"])
+    client.post("/classifiers", json={"id": id, "algorithm": "linear"})
+    data = gzip.compress(json.dumps(line, separators=(",", ":")).encode() + b"\n" + rest)
+    return upload(client, f"/classifiers/{id}/documents", data, "pets.sortwell")
+
+
+@pytest.mark.parametrize("source", ["pile", "file"])
+def test_a_check_corrects_the_shares_as_before_after_each_move(client, plain_pile, source):
+    client.delete(client.get(f"{plain_pile}/documents?q=purrs").json[-1]["href"])
+    drawn = {"job": sort(client, plain_pile).rpartition("/")[2]} if source == "file" else {}
+    check(client, plain_pile, **drawn)
+    here = client.get(f"{plain_pile}/results").json
+    assert here["check"]["answered"] == 100
+    for origin, id in ((plain_pile, "copy"), ("/classifiers/copy", "third")):
+        assert moved(client, origin, id).status_code == 201
+        there = client.get(f"/classifiers/{id}/results").json
+        assert (there["check"], counts(there, "estimate")) == (here["check"], counts(here, "estimate"))
+
+
+@pytest.mark.parametrize("fault", [{"labels": []}, {"rows": "AAAA"}])
+def test_an_export_with_a_faulty_baseline_is_refused(client, plain_pile, fault):
+    check(client, plain_pile, 30)
+    id = client.get(f"{plain_pile}/results").json["check"]["id"]
+    reply = moved(client, plain_pile, "copy", lambda manifest: manifest["baselines"][id].update(fault))
+    assert (reply.status_code, "baseline" in reply.json["detail"]) == (400, True)
 
 
 def test_a_damaged_baseline_is_named_and_repaired(client, pile):

@@ -11,7 +11,7 @@ from ...records import limits
 from ...records.documents import Document
 from ...records.ids import new_id
 from ...records.results import Result
-from ...repository.checks import Drawn, Sample, store_sample, with_check
+from ...repository.checks import Drawn, Sample, new_check_key, store_sample, with_check
 from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
 from ...repository.fingerprints import document_keys
@@ -43,7 +43,7 @@ def draw_from_pile(trainer: Trainer, size: int, seed: int | None = None) -> Chec
     results = sorter.answer(asked, None)
     drawn = [_drawn(classifier, *pair) for pair in zip(documents, results, strict=True)]
     # Results needs what this model said of the whole pile, which no later model can tell.
-    head, baseline = classifier.head, classifier.key("data", f"checks/{new_id()}")
+    head, baseline = classifier.head, new_check_key(classifier)
     ref = _record(classifier, drawn, population, sorter.ref.number, baseline=baseline)
     trainer.jobs.submit(TallyBaseline(baseline, sorter.ref, head.revision, head.next_number), ref.id)
     return ref

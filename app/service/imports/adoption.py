@@ -43,7 +43,7 @@ def adopt(draft: Draft, manifest: Manifest, *, may_configure: bool) -> Adoption 
                 "manage. To add only its examples, export them as JSON Lines."
             )
         return Adoption(settings, head.memory, None)
-    memory = with_imported_samples(draft.classifier, manifest.memory, manifest.checks)
+    memory = with_imported_samples(draft.classifier, manifest.memory, manifest.checks, manifest.baselines)
     draft.head = replace(head, settings=settings, memory=replace(memory, rules=head.memory.rules))
     stored = load_rules(draft.classifier, head)
     draft.head = with_rules(draft.classifier, draft.head, [*stored, *drafted(draft, stored, manifest.rules)])

@@ -12,20 +12,19 @@ import numpy as np
 
 from ...engine.arrays import Flags, Floats, Ints
 from ...engine.diagnostics.prevalence import Counts, Sample, Unchecked, estimate_counts
-from ...errors import Damaged, NotFound
+from ...errors import Damaged, NotFound, Unwritable
 from ...jobs.queue import JobQueue
 from ...jobs.state import Job
 from ...records.checks import FEWEST_ANSWERS, Estimate
 from ...records.shares import CheckUsed
 from ...repository.classifier import Classifier
 from ...repository.head import CheckRef
-from ...repository.tallies import Mark, Tally, load_tally
-from ..checks.figures import checks_of, open_check
+from ...repository.tallies import Mark, Tally
+from ..checks.figures import open_check
+from .baselines import baseline_numbers, baseline_of, usable_checks
 from .census import Census, names_of, places_in
-from .files import file_tally
 
 _MOST_UNSEEN = 0.05  # of the texts may have come after the check. They widen each range by their whole share
-_CHECKS_TRIED = 5
 
 
 class Correction(NamedTuple):
@@ -35,32 +34,23 @@ class Correction(NamedTuple):
 
 def correction_for(classifier: Classifier, census: Census) -> Correction | None:
     """From the newest check that covers these texts."""
-    for ref in _usable(classifier):
-        with suppress(NotFound, Damaged):  # its baseline has expired, or is still being tallied
-            if (baseline := _baseline(classifier, ref)) and (
-                found := _correct(classifier, census, ref, baseline)
-            ):
+    for ref in usable_checks(classifier.head):
+        with suppress(NotFound, Damaged):
+            baseline = baseline_of(classifier, ref)
+            if baseline and (found := _correct(classifier, census, ref, baseline)):
                 return found
     return None
 
 
 def baseline_job(classifier: Classifier, queue: JobQueue, seconds: float) -> Job | None:
     """The job that tallies the newest check's baseline, if it is still under way after so long."""
-    newest = next(iter(_usable(classifier)), None)
+    newest = next(iter(usable_checks(classifier.head)), None)
     if newest is None or newest.baseline is None or queue.load(newest.id) is None:
         return None
-    job = queue.wait_for(newest.id, seconds)
-    return None if job.over else job
-
-
-def _usable(classifier: Classifier) -> list[CheckRef]:
-    return [ref for ref in checks_of(classifier.head) if ref.answered >= FEWEST_ANSWERS][:_CHECKS_TRIED]
-
-
-def _baseline(classifier: Classifier, ref: CheckRef) -> Tally | None:
-    if ref.baseline:
-        return load_tally(classifier, ref.baseline)
-    return file_tally(classifier, ref.job) if ref.job else None
+    with suppress(Unwritable):  # its runner has stopped, and none can take over
+        job = queue.wait_for(newest.id, seconds)
+        return None if job.over else job
+    return None
 
 
 def _correct(classifier: Classifier, census: Census, ref: CheckRef, baseline: Tally) -> Correction | None:
@@ -74,17 +64,16 @@ def _correct(classifier: Classifier, census: Census, ref: CheckRef, baseline: Ta
     unseen = rows["weight"][~is_covered & ~is_labelled].sum()
 
     # A file's check puts the rows that it drew into the pile. They would skew a part of the file.
-    is_lopsided = census.is_stored and ref.job and (weights == 0).mean() > _MOST_UNSEEN
+    is_lopsided = census.is_stored and ref.file and (weights == 0).mean() > _MOST_UNSEEN
     if is_lopsided or unseen > _MOST_UNSEEN * total:
         return None
 
     check = open_check(classifier, ref)
-    numbers = {each.id: each.number for each in check.documents}
-    drawn = [numbers[pair.id] if pair.row is None else pair.row for pair in check.pairs]
+    numbers = baseline_numbers(classifier, ref)
+    pairs = [pair for pair in check.pairs if pair.row is not None or pair.id in numbers]
+    drawn = [numbers[pair.id] if pair.row is None else pair.row for pair in pairs]
     places = places_in(units["row"], np.array(drawn, np.uint64)).tolist()
-    answers = {
-        at: pair.actual for at, pair in zip(places, check.pairs, strict=True) if at >= 0 and weights[at]
-    }
+    answers = {at: pair.actual for at, pair in zip(places, pairs, strict=True) if at >= 0 and weights[at]}
     if len(answers) < FEWEST_ANSWERS:
         return None
 

@@ -21,7 +21,7 @@ from ...records.results import Result
 from ...repository.classifier import Classifier
 from ...repository.fingerprints import document_keys
 from ...repository.sealing import get_sealed, put_file, seal
-from ...repository.tallies import Tally, load_tally
+from ...repository.tallies import Tally, file_tally_key, load_tally
 from ..answering import follow_renames
 from ..classifying import open_sorter
 from ..imports.uploads import name_of, staged_sources
@@ -50,7 +50,7 @@ def file_census(classifier: Classifier, job: jobs.Job, *, corrected: bool) -> Ce
 
 def file_tally(classifier: Classifier, job: str) -> Tally:
     try:
-        return load_tally(classifier, batches.tally_key(classifier, job))
+        return load_tally(classifier, file_tally_key(classifier, job))
     except NotFound:
         raise NotFound("The results of this file are no longer kept. Sort it again.") from None
 

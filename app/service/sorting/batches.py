@@ -18,7 +18,7 @@ from ...repository.erasures import any_erased
 from ...repository.fingerprints import document_keys
 from ...repository.models import ModelLost
 from ...repository.sealing import get_sealed, put_file, seal
-from ...repository.tallies import store_tally
+from ...repository.tallies import file_tally_key, store_tally
 from ..classifying import Sorter, open_sorter
 from ..encoders import Encoders
 from ..imports.uploads import staged_sources
@@ -85,7 +85,7 @@ def run_sort(
             out.seek(0)
             lease.confirm()
             put_file(classifier.store, result_key(classifier, id), out)
-        store_tally(classifier, tally_key(classifier, id), tallier.tally())
+        store_tally(classifier, file_tally_key(classifier, id), tallier.tally())
     return summary
 
 
@@ -143,10 +143,6 @@ def first_texts(classifier: Classifier, id: str) -> list[str]:
 
 def result_key(classifier: Classifier, id: str) -> str:
     return _key(classifier, id, "result")
-
-
-def tally_key(classifier: Classifier, id: str) -> str:
-    return _key(classifier, id, "tally")
 
 
 def _parts(unsorted: Unsorted) -> Iterator[tuple[list[Document], float]]:
