@@ -1,8 +1,6 @@
 """Classifying documents with a stored model."""
 
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,6 +13,7 @@ from ..repository.head import ModelRef
 from ..repository.models import load_audit, load_model
 from ..repository.votes import stored_votes
 from .answering import Answerer, People, conceal_source
+from .batching import Batcher
 from .documents import check_length
 from .encoders import Encoders
 from .rules.editing import open_rulebook
@@ -26,8 +25,7 @@ if TYPE_CHECKING:
 
 _SIMILAR = 3
 _SIMILAR_CHARACTERS = 600
-_TURN_SECONDS = 0.005
-_turn = threading.Lock()
+_BATCHED_CHARACTERS = 20_000  # a longer text would keep the others in its batch waiting
 
 
 class Sorter:
@@ -61,6 +59,17 @@ class Sorter:
                 conceal_source(result)
         return results
 
+    def answer_one(self, document: Document, top: int, *, people: bool) -> Result:
+        """Requests that come together share a pass of the words' model, which costs hardly more than one."""
+        answer, head = partial(self.answer, top=top, people=people), self._classifier.head
+        if self.model.encoder or len(document.text) > _BATCHED_CHARACTERS:
+            return answer([document])[0]
+        slot, version = (head.incarnation, "batcher", top, people), (head.revision, self.ref.key)
+        batcher: Batcher[Document, Result] = self._classifier.objects.get(
+            slot, version, Batcher, lambda _: 1000
+        )
+        return batcher.ask(document, answer)
+
     def answer_alone(self, documents: Sequence[Document]) -> list[Result]:
         """The model's own answers, whatever people and rules say."""
         renamed = self._classifier.head.renamed(self.ref, self.model.categories)
@@ -90,25 +99,12 @@ def classify(
         if document.fields:
             check_fields(document.fields)
     sorter = open_sorter(trainer, wait=wait)
-    with _in_turn() if len(documents) == 1 and sorter.model.encoder is None else nullcontext():
-        results = sorter.answer(documents, top, people=people, explain=explain)
+    if len(documents) == 1 and not explain:
+        return [sorter.answer_one(documents[0], top, people=people)]
+    results = sorter.answer(documents, top, people=people, explain=explain)
     for document, result in zip(documents, results, strict=True) if explain and examples else ():
         result.similar = _similar(trainer, document.text, wait) if result.reason in (None, "no_match") else []
     return results
-
-
-@contextmanager
-def _in_turn() -> Iterator[None]:
-    """Threads that do brief jobs side by side lose a third of their time to passing the interpreter's lock.
-
-    A job that turns out slow holds up nobody for long.
-    """
-    has_turn = _turn.acquire(timeout=_TURN_SECONDS)
-    try:
-        yield
-    finally:
-        if has_turn:
-            _turn.release()
 
 
 def _similar(trainer: Trainer, text: str, wait: bool) -> list[Similar]:

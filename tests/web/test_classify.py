@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -22,6 +23,27 @@ def either_way(request, monkeypatch):
     if request.param == "as a job":
         monkeypatch.setattr(files, "_SMALL_BYTES", 0)
         monkeypatch.setattr(batches, "_PART_DOCUMENTS", 3)
+
+
+def test_requests_that_come_together_get_the_answers_that_they_get_alone(client, pets):
+    client.post(f"{pets}/documents", json={"text": "a stored text", "category": "cats"})
+    key = client.post(f"{pets}/keys", json={"scope": "classify"}).json["key"]
+    asked = [
+        (text, top, headers)
+        for text in ("the kitten purrs", "the dog barks", "a stored text", "", "qzx")
+        for top in (1, 2)
+        for headers in ({}, {"Authorization": f"Bearer {key}"})
+    ]
+
+    def ask(request):
+        text, top, headers = request
+        own = client.application.test_client()
+        return own.post(f"{pets}/classify?top={top}", json={"text": text}, headers=headers).json
+
+    alone = list(map(ask, asked))
+    assert {"votes" in each for each in alone} == {True, False}
+    with ThreadPoolExecutor(16) as pool:
+        assert list(pool.map(ask, asked * 20)) == alone * 20
 
 
 def test_a_text_a_document_and_an_array(client, pets):
