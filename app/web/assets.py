@@ -10,11 +10,25 @@ from flask import Flask, Response, current_app, request
 _YEAR_SECONDS = 365 * 24 * 60 * 60
 # Python would ask the Windows registry, where .js can be text/plain, and a browser then refuses to run it.
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+# The files of such a folder are sent as one script. On Lambda, each request of a page may start a function.
+_JOINED = {"labeller.js": "labeller"}
 
 
 def install(app: Flask) -> None:
+    app.view_functions["static"] = _send
     app.url_defaults(_add_version)
     app.after_request(_describe)
+
+
+def _send(filename: str) -> Response:
+    if filename in _JOINED:
+        return Response(b"\n".join(path.read_bytes() for path in _files(filename)))
+    return current_app.send_static_file(filename)
+
+
+def _files(name: str) -> list[Path]:
+    folder = Path(current_app.root_path, "static")
+    return sorted((folder / _JOINED[name]).glob("*.js")) if name in _JOINED else [folder / name]
 
 
 def _add_version(endpoint: str, values: dict[str, Any]) -> None:
@@ -34,11 +48,11 @@ def _describe(response: Response) -> Response:
 
 
 def _version(name: str) -> str:
-    path = Path(current_app.root_path, "static", name)
-    return _digest(path, path.stat().st_mtime_ns)
+    paths = tuple(_files(name))
+    return _digest(paths, max(path.stat().st_mtime_ns for path in paths))
 
 
 @lru_cache(maxsize=256)
-def _digest(path: Path, modified: int) -> str:
+def _digest(paths: tuple[Path, ...], modified: int) -> str:
     """The time is part of the cache's key, so that an edited file gets a new version without a restart."""
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]

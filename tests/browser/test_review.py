@@ -278,3 +278,25 @@ def test_clearing_the_field_under_try_leaves_an_empty_state(pets):
     pets.locator("#text").fill("")
     expect(pets.locator("#answer")).to_have_text("There is no text yet.")
     expect(pets.locator("#try .problem:visible")).to_have_count(0)
+
+
+def test_a_long_name_breaks_between_its_words_on_a_phone(pets):
+    name = "balance_not_updated/after_bank-2024_transfer"
+    pets.request.put(f"{C}/categories/cats", data={"id": name})
+    pets.set_viewport_size({"width": 375, "height": 800})
+    pets.reload()
+    lines = pets.locator(f".choices [value='{name}'] bdi").evaluate(
+        """(name) => {
+          const lines = new Map(), range = new Range();
+          for (const node of name.childNodes) for (let at = 0; at < node.length; at++) {
+            range.setStart(node, at);
+            range.setEnd(node, at + 1);
+            const { top } = range.getBoundingClientRect();
+            lines.set(top, (lines.get(top) ?? "") + node.data[at]);
+          }
+          return [...lines.values()];
+        }"""
+    )
+    assert "".join(lines) == name
+    assert len(lines) > 1
+    assert all(line.endswith(("_", "/", "-")) for line in lines[:-1])

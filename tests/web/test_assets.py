@@ -30,13 +30,17 @@ def test_no_other_version_is_kept(client, url):
     assert client.get(url).cache_control.max_age is None
 
 
-def test_a_changed_file_gets_a_new_link(client, tmp_path):
-    before = assets_of(client, "/")
+@pytest.mark.parametrize(("file", "asset"), [("base.css", "base.css"), ("labeller/deck.js", "labeller.js")])
+def test_a_changed_file_gets_a_new_link(client, pets, tmp_path, file, asset):
+    client.post(f"{pets}/documents", json=["a parrot"])
+    page = f"{pets}/review/uncategorised"
+    before = assets_of(client, page)
     client.application.root_path = shutil.copytree(ROOT / "static", tmp_path / "static").parent
-    assert assets_of(client, "/") == before
-    (tmp_path / "static" / "base.css").write_text("p { color: red }")
-    [changed] = assets_of(client, "/") - before
-    assert changed.startswith("/static/base.css?v=")
+    assert assets_of(client, page) == before
+    (tmp_path / "static" / file).write_text("/* edited */")
+    [changed] = assets_of(client, page) - before
+    assert changed.startswith(f"/static/{asset}?v=")
+    assert "/* edited */" in client.get(changed).text
 
 
 def test_types_do_not_come_from_the_windows_registry(client, monkeypatch):

@@ -5,12 +5,6 @@
 const folded = (name) => name.normalize("NFKD").replace(/\p{Diacritic}/gu, "").toLowerCase().replace(/[\s_/.-]+/g, " ").trim();
 const sameName = (a, b) => a.normalize("NFKC").toLowerCase() === b.normalize("NFKC").toLowerCase();
 
-function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
-  return made;
-}
-
 class TypeAhead {
   static SHOWN = 8;
 
@@ -65,7 +59,7 @@ class TypeAhead {
     this.#active = active;
     const rows = options.map(({ name, isNew }, at) => {
       const properties = { id: `${this.list.id}-${at}`, role: "option", ariaSelected: String(at === active) };
-      return element("li", properties, element("bdi", {}, name), isNew && element("small", {}, "New category"));
+      return element("li", properties, categoryName(name), isNew && element("small", {}, "New category"));
     });
     this.list.replaceChildren(...rows);
     this.list.hidden = !rows.length;
