@@ -54,7 +54,9 @@ class LabellerView {
     const button = this.part("accept");
     button.disabled = !names || !count;
     button.hidden = !this.settings.multiLabel && !this.settings.classify && !names;
-    const verb = card.isGroup ? `Label ${count} as` : this.settings.multiLabel ? "Save as" : "Yes,";
+    // Of a text that has a category, “Yes” would seem to keep that one.
+    const alone = !card.current.length ? "Yes," : card.current.includes(names) ? "Keep in" : "Move to";
+    const verb = card.isGroup ? `Label ${count} as` : this.settings.multiLabel ? "Save as" : alone;
     const idle = this.settings.multiLabel ? "Tick its categories" : "No suggestion";
     button.lastElementChild.replaceChildren(...(names ? [`${verb} `, categoryName(names)] : [idle]));
   }

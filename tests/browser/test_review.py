@@ -300,3 +300,11 @@ def test_a_long_name_breaks_between_its_words_on_a_phone(pets):
     assert "".join(lines) == name
     assert len(lines) > 1
     assert all(line.endswith(("_", "/", "-")) for line in lines[:-1])
+
+
+def test_the_button_that_would_change_a_category_does_not_say_yes(pets):
+    right = [{"text": f"the {does} {n}", "category": name} for name, does in PETS.items() for n in range(15)]
+    pets.request.post(f"{C}/documents", data=[*right, {"text": "my cat purrs", "category": "dogs"}])
+    pets.request.post(f"{C}/train")
+    pets.goto(f"{C}/review/suspects")
+    expect(pets.locator("[data-part=accept] span")).to_have_text("Move to cats")

@@ -296,6 +296,7 @@ def test_dates_that_could_be_read_two_ways_are_asked_about(client, pets):
 
 def test_the_piles_examples_are_left_out_unless_asked_for_or_alone(client, pets):
     assert client.get(f"{pets}/results").json["labelled"] == 8
+    assert ">8 labelled texts</h2>" in client.get(f"{pets}/results", headers=PAGE).text
     client.post(f"{pets}/documents", json=["a cat purrs", "a dog barks"])
     figures = client.get(f"{pets}/results").json
     assert (figures["documents"], figures["examples"]) == (2, 8)
