@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..records.shares import DateOrder
 from ..records.unicode import normalise
+
+if TYPE_CHECKING:
+    from ..records.shares import DateOrder
 
 # How each month begins in English, German, French, Spanish, Italian, Portuguese, Dutch, the Scandinavian
 # languages, Polish, Turkish and Russian, without accents.
@@ -18,18 +20,18 @@ _MONTHS = (
     "dec dez dic des gru ara дек",
 )  # fmt: skip
 _MONTH_OF = {start: number for number, starts in enumerate(_MONTHS, 1) for start in starts.split()}
-_TIME = re.compile(
-    r"T?(?<!\d)\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\b\.?)?\s*(?:(?:Z|(?-i:[A-Z]{2,5}))\b)?"
-    r"\s*(?:[+-]\d\d?:?(?:\d\d)?\b)?\s*(?:\([^()]*\))?",
-    re.IGNORECASE,
+# Every command that reads a file imports this module, so its patterns are compiled only when they are used.
+_TIME = (
+    r"(?i)T?(?<!\d)\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\b\.?)?\s*(?:(?:Z|(?-i:[A-Z]{2,5}))\b)?"
+    r"\s*(?:[+-]\d\d?:?(?:\d\d)?\b)?\s*(?:\([^()]*\))?"
 )
-_QUARTER = re.compile(r"(?:(\d{4})\W?)?[qt]([1-4])(?:\W?(\d{4}))?")
-_PARTS = re.compile(r"\d+|[^\W\d_]+")
-_DATE_NAME = re.compile(
-    r"dat[aeu]|time|zeit|fecha|creat|erstellt|updated|submitted|opened|closed|received|дата|(\b|_)(ts|at|day)$",
-    re.IGNORECASE,
+_QUARTER = r"(?:(\d{4})\W?)?[qt]([1-4])(?:\W?(\d{4}))?"
+_DATE_NAME = (
+    r"(?i)dat[aeu]|time|zeit|fecha|creat|erstellt|updated|submitted|opened|closed|received|дата"
+    r"|(\b|_)(ts|at|day)$"
 )
 _LONGEST, _MOST_WORDS = 60, 4
+_FILLER_LETTERS = 3  # of a word in a date that is no month, such as "Tue", "th" or "de"
 _MOSTLY = 0.8  # a column of dates may also say "unknown"
 _EXCEL_START, _UNIX_START = date(1899, 12, 30), date(1970, 1, 1)
 _BELIEVABLE = date(1980, 1, 1), date(2100, 1, 1)  # for a number that is taken as a date
@@ -44,9 +46,19 @@ class Readings(NamedTuple):
 
 def without_time(value: str, column: str) -> str:
     """A count of days or seconds is taken for a date only if the column's name speaks of one."""
-    if value.replace(".", "", 1).isdecimal() and len(value) < _LONGEST and _DATE_NAME.search(column):
+    if value.replace(".", "", 1).isdecimal() and len(value) < _LONGEST and re.search(_DATE_NAME, column):
         return str(_counted_date(float(value)) or value)
-    return _TIME.sub(" ", value[:_LONGEST]).strip()
+    return re.sub(_TIME, " ", value[:_LONGEST]).strip()
+
+
+def is_day_or_time(value: str) -> bool:
+    """Whether it is nothing else. "Paid 5.3.2024" may be a text, and "March 2024" a category."""
+    if len(value) > _LONGEST or not re.search(r"\d", value):
+        return False
+    day = without_time(value, "")
+    _, numbers, words, months = _parts(day)
+    others = [word for word in words if len(word) > _FILLER_LETTERS and not _month(word)]
+    return not day or (len(numbers) + len(months) >= 3 and not others and any(_readings(day)))
 
 
 def are_dates(values: Sequence[str]) -> bool:
@@ -54,7 +66,7 @@ def are_dates(values: Sequence[str]) -> bool:
     return bool(values) and sum(any(_readings(each)) for each in values) >= _MOSTLY * len(values)
 
 
-def read_dates(values: Sequence[str], order: DateOrder | None = None) -> list[date | None] | None:
+def read_dates(values: Sequence[str], order: "DateOrder | None" = None) -> list[date | None] | None:
     """A date or None for each value. None if no value shows the order, and it makes a difference."""
     readings = list(map(_readings, values))
     by_day, by_month = ([each[side] for each in readings] for side in (0, 1))
@@ -67,19 +79,27 @@ def read_dates(values: Sequence[str], order: DateOrder | None = None) -> list[da
     return [one or other for one, other in zip(first, second, strict=True)]
 
 
-def _readings(value: str) -> Readings:
+def _parts(value: str) -> tuple[str, list[str], list[str], list[int]]:
+    """The value without case and accents, its numbers, its words, and the months among those."""
     plain = re.sub("[\u0300-\u036f]", "", normalise("NFKD", value.casefold())).replace("ı", "i")
-    if (quarter := _QUARTER.fullmatch(plain)) and (year := quarter[1] or quarter[3]):
-        return _either_way(year, 3 * int(quarter[2]) - 2, 1)
-    parts = _PARTS.findall(plain)
+    parts = re.findall(r"\d+|[^\W\d_]+", plain)
     numbers, words = [each for each in parts if each.isdecimal()], [each for each in parts if each.isalpha()]
-    # The last, since a weekday such as "mardi" comes first.
-    months = [month for word in words if (month := _MONTH_OF.get(word[:4]) or _MONTH_OF.get(word[:3]))]
+    return plain, numbers, words, list(filter(None, map(_month, words)))
+
+
+def _month(word: str) -> int | None:
+    return _MONTH_OF.get(word[:4]) or _MONTH_OF.get(word[:3])
+
+
+def _readings(value: str) -> Readings:
+    plain, numbers, words, months = _parts(value)
+    if (quarter := re.fullmatch(_QUARTER, plain)) and (year := quarter[1] or quarter[3]):
+        return _either_way(year, 3 * int(quarter[2]) - 2, 1)
     if len(words) > _MOST_WORDS or any(len(each) > 4 for each in numbers):
         return Readings(None, None)
     if len(numbers) == 2 and len(numbers[0]) == 4:
         numbers.reverse()  # so that the year is last
-    match numbers:
+    match numbers:  # the last month counts, since a weekday such as "mardi" comes first
         case [year] if (
             months and len(words) == 1 and (len(year) == 4 or re.fullmatch(r"\w{3,4}-\d\d", plain))
         ):

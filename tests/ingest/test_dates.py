@@ -4,8 +4,9 @@ from datetime import date
 
 import pytest
 
-from app.ingest.dates import are_dates, read_dates, without_time
+from app.ingest.dates import are_dates, is_day_or_time, read_dates, without_time
 from app.ingest.numbers import are_numbers, read_numbers
+from tests.ingest.support import load
 
 
 def read(*values, column="when", order=None):
@@ -27,6 +28,21 @@ def read(*values, column="when", order=None):
 )  # fmt: skip
 def test_each_spelling_is_the_same_day(value):
     assert read(value) == [date(2024, 3, 5)]
+    assert is_day_or_time(value) or value.startswith("Tuesday")
+
+
+@pytest.mark.parametrize(
+    "value", ["AMAZON 12/03/2024", "Marketing 2024", "March 2024", "Q3 2024", "Lunch at 12:30"]
+)
+def test_a_text_or_category_is_not_taken_for_a_day(value):
+    assert not is_day_or_time(value)
+
+
+@pytest.mark.parametrize("spelling", ["{} March 2024", "{}. März 2024", "{} de marzo de 2024", "10:0{}"])
+def test_a_column_of_dates_is_neither_the_text_nor_the_category(spelling):
+    rows = "".join(f"{spelling.format(n % 2 + 1)},parcel {'abcdefghij'[n]} lost\n" for n in range(10))
+    result = load("a.csv", rows)
+    assert (result.texts[0], set(result.categories)) == ("parcel a lost", {()})
 
 
 @pytest.mark.parametrize(

@@ -8,16 +8,11 @@ from functools import cached_property
 from typing import Any
 
 from ....records.imports import cell_text
+from ...dates import is_day_or_time
 from ..table import spread
 from .categories import FLAGS, Splitting, find_splitting, listed_names
 from .names import Meaning, meaning
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    rf"(?:[a-z]{{3}},? )?(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d\d?[ -]{_MONTH}[ -]\d+|{_MONTH} \d\d?,? \d+)"
-    r"(?:[T ,:.+\d-]|[A-Z]{1,4}\b)*|\d\d?:\d\d(?::\d\d)?",
-    re.IGNORECASE,
-)
 _NUMBER = re.compile(r"[-+$€£]?\d[\d.,]*(?:e[-+]?\d+)?%?")
 _ADDRESS = re.compile(r"[^\s@]+@\S+\.\w+|https?://\S+")
 _IDENTIFIER = re.compile(r"(?=\D*\d)[\w#.:/-]+", re.ASCII)
@@ -30,8 +25,8 @@ _GIST_CHARACTERS = 2000
 
 def is_code(value: str) -> bool:
     """Whether this is a number, date, address or identifier rather than words."""
-    return len(value) <= 300 and any(
-        kind.fullmatch(value) for kind in (_NUMBER, _IDENTIFIER, _DATE, _ADDRESS)
+    return len(value) <= 300 and (
+        any(kind.fullmatch(value) for kind in (_NUMBER, _IDENTIFIER, _ADDRESS)) or is_day_or_time(value)
     )
 
 
@@ -100,9 +95,7 @@ class Profile:
     @cached_property
     def is_date_or_address(self) -> bool:
         starts = [value[:300] for value in self._some]
-        return self._mostly(
-            sum(bool(_DATE.fullmatch(start) or _ADDRESS.fullmatch(start)) for start in starts)
-        )
+        return self._mostly(sum(is_day_or_time(start) or bool(_ADDRESS.fullmatch(start)) for start in starts))
 
     @cached_property
     def is_flag(self) -> bool:
