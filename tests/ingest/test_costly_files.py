@@ -81,6 +81,24 @@ CASES = {
     ),
     "repeated text.ods": (lambda: ods(ods_cell("x" * 10_000), 500_000), "100 times"),
     "spaces.ods": (lambda: ods(ods_cell('x<text:s text:c="2000000000"/>')), "100 times"),
+    "far, in entities.ods": (
+        lambda: ods(ods_cell("x", "table:number-columns-repeated\n=\n'1&#54;000'"), 10**6),
+        "spans",
+    ),
+    "far, past a comment.ods": (
+        lambda: ods(
+            (
+                '<table:table-cell table:number-columns-repeated="9"/>'
+                + ods_cell("x")
+                + "<!--<table:table-row >-->"
+            )
+            * 500,
+            20_000,
+        ),
+        "spans",
+    ),
+    "unclosed.ods": (lambda: ods(ods_cell("<office:annotation>")), "damaged"),
+    "deep.ods": (lambda: ods(ods_cell("<a>/>" * 4_000_000)), "damaged"),
     "far.xlsx": (lambda: xlsx('<row><c r="AU1048000"><v>1</v></c></row>'), "row 1,048,000 and column 47"),
     "odd spelling.xlsx": (lambda: xlsx("<row><c\nr = 'XFD9999'><v>1</v></c></row>"), "column 16,384"),
     "no addresses.xlsx": (

@@ -1,20 +1,22 @@
 """Measures a workbook before calamine opens it.
 
 calamine holds a sheet as one rectangle, at 32 bytes a cell however few are filled, with a copy of each
-repeated text. Where that does not fit in memory, it ends the process.
+repeated text. Where that does not fit in memory, it ends the process. Walking a sheet's XML is slow, so
+that is done only where a quick upper bound is too large.
 """
 
 import io
 import re
 import struct
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from ...errors import TooLarge
 from ...records import limits
 from ..archives import Archive
-from ..blocks import byte_blocks, check_growth, damaged, whole_bytes
-from ..markup import walk_xml
+from ..blocks import BLOCK_BYTES, byte_blocks, check_growth, damaged, whole_bytes
+from ..markup import is_plain_xml, walk_xml
 from ..sources import Source
 
 # A small workbook may span two whole columns. A filled cell takes a few bytes of a larger one.
@@ -25,6 +27,14 @@ _COLUMN = re.compile(rb'<c r="([A-Z]{1,3})\d')
 _ROW = re.compile(rb'<c r="[A-Z]+(\d+)')
 _REFERENCE = re.compile(r"([A-Za-z]{1,8})(\d{1,12})")
 _UNUSUAL_CELL = re.compile(rb'<c(?! r="[A-Z]{1,3}\d{1,7}")[\s/>].{16}', re.DOTALL)  # not as Excel writes it
+
+_ODS_ROW_OR_END = re.compile(rb"<(?=table:table-row[ >]|/table:table>)")
+_ODS_GRID_TAG = re.compile(rb"table-(?:row|cell)[\s/>]")
+_ODS_GAP = re.compile(rb'<table:table-cell(?: table:(?:style-name|number-columns-repeated)="\w*")*/>')
+_ODS_HEIGHT, _ODS_WIDTH, _ODS_SPACES = (
+    re.compile(name + rb"""\s*=\s*["']([^"']*)""")
+    for name in (b"rows-repeated", b"columns-repeated", b"text:c")
+)
 
 # Kinds of record in an XLS file, from [MS-XLS] 2.3. That of a filled cell starts with its row and column.
 _XLS_SHEET, _XLS_ENCRYPTED, _XLS_DIMENSIONS, _XLS_NUMBERS = 0x809, 0x2F, 0x200, 0xBD
@@ -73,6 +83,10 @@ def _span_too_far(source: Source, sizes: list[_Size]) -> bool:
     return max(cells) > limits.SHEET_CELLS or sum(cells) > _FREE_CELLS + _CELLS_A_BYTE * source.packed_size
 
 
+def _fit(source: Source, sizes: list[_Size]) -> bool:
+    return not _span_too_far(source, sizes) and sum(size.characters for size in sizes) <= source.room
+
+
 def _parts(source: Source) -> dict[str, Source]:
     archive = Archive(source)
     parts = {name: archive.part(name) for name in archive.part_names()}
@@ -81,16 +95,13 @@ def _parts(source: Source) -> dict[str, Source]:
 
 
 def _xlsx_sizes(source: Source) -> list[_Size]:
-    """Walking the XML is slow, so it is done only where a quick upper bound is too large."""
     parts = _parts(source)
     tables = [part for name, part in parts.items() if name.lower().endswith("sharedstrings.xml")]
     shared = [len(item) for part in tables for item in whole_bytes(part).split(b"si>")[1::2]]
     longest = max(shared, default=0)
     sheets = [(part, bound) for part in parts.values() if (bound := _xlsx_bound(part, longest))]
     bounds = [bound for _, bound in sheets]
-    if _span_too_far(source, bounds) or sum(bound.characters for bound in bounds) > source.room:
-        return [_xlsx_size(part, shared) for part, _ in sheets]
-    return bounds
+    return bounds if _fit(source, bounds) else [_xlsx_size(part, shared) for part, _ in sheets]
 
 
 def _xlsx_bound(part: Source, longest_text: int) -> _Size | None:
@@ -130,9 +141,55 @@ def _column_number(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters.upper())))
 
 
-def _ods_sizes(source: Source) -> Iterator[_Size]:
+def _ods_sizes(source: Source) -> Iterable[_Size]:
+    part = _parts(source)["content.xml"]
+    bounds = _ods_bounds(part) if is_plain_xml(part) else None
+    return bounds if bounds and _fit(source, bounds) else _ods_walked(part)
+
+
+def _ods_bounds(part: Source) -> list[_Size] | None:
+    """None if there is no telling. Rows and cells count twice, by their opening and closing tags."""
+    sizes, rows, tail = list[_Size](), 0, b""
+    for block in byte_blocks(part):
+        pieces = _ODS_ROW_OR_END.split(tail + block.data)
+        tail = b"" if block.last else pieces.pop()
+        if len(tail) > BLOCK_BYTES:
+            return None
+        for piece in pieces:
+            if piece.startswith(b"table:table-row"):
+                rows = _bound_ods_row(sizes[-1], piece, rows)
+            elif _ODS_GRID_TAG.search(piece):
+                return None
+            else:  # what comes before a sheet's rows
+                sizes.append(_Size())
+                rows = 0
+    return sizes
+
+
+def _bound_ods_row(size: _Size, row: bytes, rows_above: int) -> int:
+    """Returns the number of rows so far. The empty cells that end a row take no room."""
+    heights = _counts(_ODS_HEIGHT, row)
+    rows = rows_above + row.count(b"table-row") + sum(heights)
+    if (last := max(row.rfind(b"office:"), row.rfind(b"table:formula"))) >= 0:
+        filled = row[:last] + row[last:].partition(b"<")[0]
+        widths = _counts(_ODS_WIDTH, filled)
+        size.reach(rows, filled.count(b"table-cell") + sum(widths))
+        widths = widths and _counts(_ODS_WIDTH, _ODS_GAP.sub(b"", filled))
+        size.characters += (
+            (len(row) + sum(_counts(_ODS_SPACES, row))) * max([1, *heights]) * max([1, *widths])
+        )
+    return rows
+
+
+def _counts(attribute: re.Pattern[bytes], data: bytes) -> list[int]:
+    """One that is not a plain number could be any."""
+    values = attribute.findall(data)
+    return [int(value) if value.isdigit() and len(value) < 10 else sys.maxsize for value in values]
+
+
+def _ods_walked(part: Source) -> Iterator[_Size]:
     size, row, column, height, copies = _Size(), 0, 0, 1, 1
-    for tag, attributes, text in walk_xml(_parts(source)["content.xml"]):
+    for tag, attributes, text in walk_xml(part):
         size.characters += len(text) * copies
         if attributes is None:
             if tag == "table":
