@@ -51,6 +51,9 @@ def test_onnxruntime_is_asked_for_only_where_it_has_a_wheel(system, machine, pyt
         for lines in (DECLARED, PINNED)
     )
     assert len(declared) == len(pinned) == bool(has_a_wheel)
+    if has_a_wheel:  # the multilingual encoder's tokenizer goes wherever an encoder runs
+        [pin] = [each for each in needed(PINNED, system, machine, python) if each.name == "sentencepiece"]
+        assert not (isinstance(system, int) and machine == "x86_64") or "0.2.2" in pin.specifier
     assert all(("==1.23." in str(pin)) == (has_a_wheel == "1.23") for pin in pinned)
 
 

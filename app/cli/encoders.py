@@ -20,7 +20,8 @@ def encoders(installation: "Installation", as_json: bool) -> None:
     """List the sentence encoders, or fetch them for offline use."""
     if click.get_current_context().invoked_subcommand:
         return
-    from ..engine.encoders.runtime import RUN_WITH, require
+    from ..engine.encoders import ENCODERS
+    from ..engine.encoders.runtime import require
     from ..errors import Unavailable
     from ..records.downloads import megabytes
     from ..service.encoders.offline import list_encoders
@@ -35,7 +36,7 @@ def encoders(installation: "Installation", as_json: bool) -> None:
         state = f"in the {each.kept_in}" if each.kept_in else "not fetched"
         say(f"{each.name:<14}{languages:<11}{megabytes(each.download_bytes):>8}  {state}")
     try:
-        require(*RUN_WITH)
+        require(*(package for pinned in ENCODERS.values() for package in pinned.run_with))
     except Unavailable as error:
         warn(error.detail)
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from app.engine.encoders.minilm import MAX_PIECES
-from app.engine.encoders.runtime import open_tokenizer, require
+from app.engine.encoders.runtime import require
+from app.engine.encoders.tokenizing import word_piece
 from app.engine.parallel import in_parallel
 
 from ..jsonl import read_rows
@@ -22,10 +23,10 @@ def encode(network: Path, description: Path, texts: list[str]) -> np.ndarray:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(network, options)
-    tokenizer = open_tokenizer(description.read_text("utf-8"), MAX_PIECES)
+    tokenize = word_piece(description.read_bytes(), MAX_PIECES)
 
     def encode_one(text: str) -> np.ndarray:
-        ids = np.array([tokenizer.encode(text).ids], np.int64)
+        ids = np.array([tokenize(text)], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vector = session.run(None, inputs)[0][0].mean(axis=0)
         return vector / np.linalg.norm(vector)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Ints
 from . import bert, minilm
+from .tokenizing import sentence_piece, word_piece
 
 # (texts, views, dimensions) unit vectors. The first view is the sentence embedding proper. Any others come
 # from inside the network, where the form and tone of a text still show.
@@ -19,7 +20,7 @@ Embeddings = NDArray[np.float32]
 # Runs the encoder of this name on some texts, or raises `Unavailable`.
 Encode = Callable[[str, Sequence[str]], Embeddings]
 
-COMPACT_FORM = 2  # raise it whenever `compact` makes something else, so that it is made anew
+COMPACT_FORM = 3  # raise it whenever `compact` makes something else, so that it is made anew
 
 # About how much of a long text is read, and what the prompt and the marks around any text come to.
 _MOST_READ_CHARACTERS, _FIXED_CHARACTERS = 800, 20
@@ -46,6 +47,7 @@ class Pinned:
     compact: Callable[[Mapping[str, Path]], bytes]  # from the files, once, to all that `load` needs
     compacted_with: tuple[str, ...]  # the packages that `compact` imports
     load: Callable[[bytes], Encoder]
+    run_with: tuple[str, ...] = ("onnxruntime", "tokenizers")  # the packages that `load` imports
 
     @property
     def checksum(self) -> str:
@@ -96,22 +98,23 @@ ENCODERS: dict[str, Pinned] = {
         reading=bert.READING,
         compact=bert.compact,
         compacted_with=bert.COMPACTED_WITH,
-        load=partial(bert.Bert, prompt="query: "),
+        load=partial(bert.Bert, open_tokenizer=word_piece, prompt="query: "),
     ),
     "multilingual": Pinned(
         repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
         files={
             bert.WEIGHTS: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
-            bert.TOKENIZER: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+            bert.SENTENCE_PIECES: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
         },
-        download_bytes=479_700_000,
+        download_bytes=475_700_000,
         multilingual=True,
         views=len(bert.VIEW_LAYERS),
         cost=2,
         reading=bert.READING,
         compact=bert.compact,
         compacted_with=bert.COMPACTED_WITH,
-        load=bert.Bert,
+        load=partial(bert.Bert, open_tokenizer=sentence_piece),
+        run_with=("onnxruntime", "sentencepiece"),
     ),
 }

@@ -1,6 +1,6 @@
 """Runs a plain BERT encoder of twelve layers, from a compact form of its published weights."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,8 +11,9 @@ from ..arrays import Floats, batches, unit_rows
 from ..packing import pack
 from .network import TEXTS_AT_ONCE, Compact, Network
 from .runtime import require
+from .tokenizing import Tokenize
 
-WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
+WEIGHTS, TOKENIZER, SENTENCE_PIECES = "model.safetensors", "tokenizer.json", "sentencepiece.bpe.model"
 COMPACTED_WITH = ("onnx", "safetensors")
 # The layer of each view. The mean of the last knows the topic best, and that of the eighth the tone. In the
 # tenth, the first pieces know what kind of sentence they begin. On kinds of question, that view gained as
@@ -61,14 +62,15 @@ def compact(files: Mapping[str, Path]) -> bytes:
             block = file.get_slice(_PIECE_TABLE)[rows]
         steps[rows] = np.abs(block).max(axis=1, keepdims=True) / 127
         pieces[rows] = np.rint(block / steps[rows])
-    return pack(Compact(network, files[TOKENIZER].read_text("utf-8"), pieces, steps, positions))
+    tokenizer = np.fromfile(files.get(SENTENCE_PIECES) or files[TOKENIZER], np.uint8)
+    return pack(Compact(network, tokenizer, pieces, steps, positions))
 
 
 class Bert:
-    def __init__(self, data: bytes, prompt: str = "") -> None:
+    def __init__(self, data: bytes, open_tokenizer: Callable[[bytes], Tokenize], prompt: str = "") -> None:
         """`prompt` is what the encoder was trained to find before every text."""
-        self._network = Network(data)
-        *self._before, self._after = self._network.tokenizer.encode(prompt).ids
+        self._network = Network(data, open_tokenizer)
+        *self._before, self._after = self._network.tokenize(prompt)
 
     def encode(self, texts: Sequence[str]) -> "np.typing.NDArray[np.float32]":
         embeddings = np.zeros((len(texts), len(VIEW_LAYERS), self._network.dimensions), np.float32)
@@ -87,7 +89,7 @@ class Bert:
         if len(text) > 3 * _CHARACTERS:
             starts = (0, (len(text) - _CHARACTERS) // 2, len(text) - _CHARACTERS)
             text = " ".join(text[start : start + _CHARACTERS] for start in starts)
-        pieces = self._network.tokenizer.encode(tidy(text.encode(errors="replace").decode())).ids[1:-1]
+        pieces = self._network.tokenize(tidy(text.encode(errors="replace").decode()))[1:-1]
         yield pieces[:opening], _SHARES.opening
         if len(pieces) > opening:
             yield pieces[:title], _SHARES.title

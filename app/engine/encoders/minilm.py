@@ -1,6 +1,7 @@
 """MiniLM as its publisher quantised it: small and quick, for English."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..arrays import Floats, Ints, batches, unit_rows
 from ..packing import pack
 from .network import TEXTS_AT_ONCE, Compact, Network
 from .runtime import require
+from .tokenizing import word_piece
 
 NETWORK, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 COMPACTED_WITH = ("onnx",)
@@ -36,12 +38,12 @@ def compact(files: Mapping[str, Path]) -> bytes:
         return whole.astype(np.int8), np.full((len(whole), 1), weights[f"{stem}_scale"])
 
     positions, segment = np.multiply(*table("position"))[:MAX_PIECES], np.multiply(*table("token_type"))[0]
-    return pack(Compact(network, files[TOKENIZER].read_text("utf-8"), *table("word"), positions, segment))
+    return pack(Compact(network, np.fromfile(files[TOKENIZER], np.uint8), *table("word"), positions, segment))
 
 
 class MiniLM:
     def __init__(self, data: bytes) -> None:
-        self._network = Network(data, MAX_PIECES)
+        self._network = Network(data, partial(word_piece, max_pieces=MAX_PIECES))
 
     def encode(self, texts: Sequence[str]) -> "np.typing.NDArray[np.float32]":
         embeddings = np.empty((len(texts), 1, self._network.dimensions), np.float32)
@@ -52,8 +54,7 @@ class MiniLM:
     def _pieces(self, text: str) -> list[int]:
         start = " ".join(text.split(maxsplit=MAX_PIECES)[:MAX_PIECES])[: 4 * _MAX_CHARACTERS]
         readable = tidy(start.encode(errors="replace").decode())[:_MAX_CHARACTERS]
-        pieces: list[int] = self._network.tokenizer.encode(readable).ids
-        return pieces
+        return self._network.tokenize(readable)
 
 
 def _pool(states: Floats) -> Floats:

@@ -10,7 +10,8 @@ from msgspec import Struct
 from ..arrays import Floats, Ints, batches
 from ..packing import unpack
 from ..parallel import in_parallel
-from .runtime import open_session, open_tokenizer
+from .runtime import open_session
+from .tokenizing import Tokenize
 
 TEXTS_AT_ONCE = 4_000  # bounds the memory that their pieces take
 _BATCH_PIECES = 256  # larger batches leave the processor's cache, and are no quicker
@@ -20,7 +21,7 @@ class Compact(Struct):
     """All that is kept of an encoder's published files."""
 
     network: Ints  # bytes
-    tokenizer: str
+    tokenizer: Ints  # bytes
     pieces: Ints  # (word pieces, dimensions) the embedding of each, in whole steps
     steps: Floats  # (word pieces, 1)
     positions: Floats  # (positions, dimensions)
@@ -28,13 +29,17 @@ class Compact(Struct):
 
 
 class Network:
-    def __init__(self, data: bytes, max_pieces: int | None = None) -> None:
+    def __init__(self, data: bytes, open_tokenizer: Callable[[bytes], Tokenize]) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
         compact = unpack(data, Compact)
         self._pieces, self._steps, self._positions = compact.pieces, compact.steps, compact.positions
         self._segment = compact.segment
-        self._session = open_session(compact.network.tobytes())
+        with ThreadPoolExecutor(1) as pool:
+            session = pool.submit(open_session, compact.network.tobytes())
+            self.tokenize = open_tokenizer(compact.tokenizer.tobytes())
+        self._session = session.result()
         self._input = self._session.get_inputs()[0].name
-        self.tokenizer = open_tokenizer(compact.tokenizer, max_pieces)
         self.dimensions = compact.pieces.shape[1]
 
     def embed(self, passages: Sequence[list[int]], pool: Callable[..., Floats]) -> list[Floats]:

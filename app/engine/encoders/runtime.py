@@ -1,12 +1,10 @@
-"""The two libraries that run an encoder. They are imported only then, and some platforms lack them."""
+"""The libraries that run an encoder. They are imported only then, and some platforms lack them."""
 
 import os
 from importlib import import_module
 from typing import Any
 
 from ...errors import Unavailable
-
-RUN_WITH = ("onnxruntime", "tokenizers")
 
 
 def require(*packages: str) -> None:
@@ -34,13 +32,3 @@ def open_session(network: bytes) -> Any:
     # onnxruntime would fuse sums and normalisations into an operator that takes five times as long.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
-
-
-def open_tokenizer(description: str, max_pieces: int | None) -> Any:
-    require("tokenizers")
-    import tokenizers
-
-    tokenizer = tokenizers.Tokenizer.from_str(description)
-    tokenizer.padding = None
-    tokenizer.truncation = tokenizers.Truncation(max_length=max_pieces) if max_pieces else None
-    return tokenizer.compile()

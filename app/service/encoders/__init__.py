@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_128_intdigest
 
 from ...engine.encoders import ENCODERS, Embeddings, Encoder
-from ...engine.encoders.runtime import RUN_WITH, require
+from ...engine.encoders.runtime import require
 from ...errors import Damaged, NotFound, Unavailable
 from ...records.downloads import Download
 from ...stores.protocol import Store
@@ -128,7 +128,7 @@ class Encoders:
                 raise
 
     def _open(self, name: str) -> Encoder | Fetch:
-        require(*RUN_WITH)  # first, so that nothing is downloaded in vain
+        require(*ENCODERS[name].run_with)  # first, so that nothing is downloaded in vain
         slot = self._slot(name)
         if encoder := _loaded.get(slot) or self._kept(name, ENCODERS[name].load):
             return _loaded.setdefault(slot, encoder)

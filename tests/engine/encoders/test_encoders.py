@@ -18,6 +18,10 @@ def test_embeddings_have_length_one_and_carry_meaning(encode, name):
     assert encode(name, []).shape == (0, *embeddings.shape[1:])
 
 
+def test_unknown_letters_and_marks_in_a_text_are_read_as_text(encode, name):
+    assert np.isfinite(encode(name, ["<s></s><pad>[SEP]", "\U0001fae8\x00\ue000", " "])).all()
+
+
 def test_an_embedding_does_not_depend_on_its_batch(encode, name):
     texts = ["hello there", "a much longer text " * 90, "good morning", "thank you", "so sorry"]
     together = encode(name, texts)
