@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from .datasets import Split, descriptions_of, load_split, source_of
 from .jsonl import Row, read_rows, write_rows
 from .learners import NEEDED_VARIABLES, Model, classify, train
-from .processes import SORTWELL, Cost, Finished, Variables, median, run
+from .processes import SORTWELL, Cost, Finished, Variables, median, run, side_by_side
 from .stores import FOLDER, S3, fresh_store
 
 _REPEAT_SECONDS = 9.0
@@ -132,6 +132,10 @@ class Bench:
             self._costs[name, learner] = self.median(lambda: self._train_anew(name, learner).cost, [first])
         return self._costs[name, learner]
 
+    def training_costs(self, name: str, *learners: str) -> list[Cost]:
+        """Side by side, however long they take."""
+        return side_by_side([lambda it=it: self._train_anew(name, it).cost for it in learners], self.repeats)
+
     def answers(self, name: str, learner: str = "auto", file: Path | None = None) -> list[Row]:
         """What the set's model says of each row of a file, or else of the test file. Asked once a run."""
         return read_rows(self._sorted_once(name, learner, file).output)
@@ -139,6 +143,11 @@ class Bench:
     def classifying_cost(self, name: str, file: Path, learner: str) -> Cost:
         model, first = self.model(name, learner), self._sorted_once(name, learner, file).cost
         return self.median(lambda: classify(model, file, self.fresh_path()), [first])
+
+    def classifier_of(self, name: str, file: Path, learner: str) -> Callable[[], Cost]:
+        """Classifies the file at each call, to be timed `side_by_side`."""
+        model = self.model(name, learner)
+        return lambda: classify(model, file, self.fresh_path())
 
     def train(self, file: Path, learner: str, store: Variables | None = None, *options: str) -> Model:
         return train(learner, file, self.fresh_path(""), store or self.folder, options)

@@ -99,6 +99,16 @@ def median(measure: Callable[[], Cost], repeats: int, seconds: float, taken: Seq
     costs = list(taken) or [measure()]
     while len(costs) < repeats and sum(cost.seconds for cost in costs) + costs[-1].seconds < seconds:
         costs.append(measure())
+    return _median_of(costs)
+
+
+def side_by_side(measures: Sequence[Callable[[], Cost]], repeats: int) -> list[Cost]:
+    """The median of each. They take turns, so that a slow spell of the machine falls on all."""
+    rounds = [[measure() for measure in measures] for _ in range(repeats)]
+    return [_median_of(costs) for costs in zip(*rounds, strict=True)]
+
+
+def _median_of(costs: Sequence[Cost]) -> Cost:
     return Cost(statistics.median(cost.seconds for cost in costs), max(cost.peak for cost in costs))
 
 

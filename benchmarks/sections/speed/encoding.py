@@ -1,13 +1,12 @@
 """What the sentence encoder costs, and how much of that Sortwell avoids."""
 
 from collections import Counter
-from pathlib import Path
 
 from ...bench import Bench
 from ...jsonl import read_rows
 from ...learners import FASTTEXT
 from ...peers.encoder import published_files
-from ...processes import Cost, module, run
+from ...processes import Cost, module, run, side_by_side
 from ...scores import accuracy, choice_of, share_right
 from ...tables import met, print_row
 from .ratios import print_faster, print_limit, print_within
@@ -50,14 +49,11 @@ def _compare_batch(bench: Bench, name: str) -> None:
     model, dataset = bench.model(name, learner), bench.dataset(name)
     job, files = f"`semantic` on `{name}`'s test file", published_files()
 
-    def compare(title: str, file: Path) -> None:
-        theirs = bench.median(lambda: run(module("peers.encoder", *files, file)).cost)
-        ours = bench.classifying_cost(name, file, learner)
-        print_faster(title, ours, "MiniLM's published network, on every document", theirs, 2)
+    def encode_all() -> Cost:
+        return run(module("peers.encoder", *files, dataset.test)).cost
 
-    compare(job, dataset.test)
-    if bench.wants(copies := f"`semantic` on 10 copies of `{name}`'s test file"):
-        compare(copies, bench.write(dataset.rows.test * 10))
+    ours, theirs = side_by_side([bench.classifier_of(name, dataset.test, learner), encode_all], bench.repeats)
+    print_faster(job, ours, "MiniLM's published network, on every document", theirs, 2)
 
     out = bench.fresh_path()
     run(

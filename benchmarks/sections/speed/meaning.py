@@ -10,7 +10,7 @@ from ...bench import Bench
 from ...clients import Client, cold_start, function, json_body, server
 from ...interfaces import Api
 from ...learners import RELEASED, SETFIT, print_missing
-from ...processes import SORTWELL, Cost, run, timed
+from ...processes import SORTWELL, Cost, run, side_by_side, timed
 from ...scores import accuracy
 from ...tables import duration, megabytes, met, print_heading, print_row
 from ..few import SETFIT_SETS
@@ -27,8 +27,8 @@ _IN_THE_PACKAGE, _IN_THE_BUCKET = ("minilm", "e5"), ("multilingual",)
 def report(bench: Bench) -> None:
     print_heading(
         "Speed with `auto`",
-        f"Each figure is the median of up to {bench.repeats} runs, with the peak memory; a job of more than "
-        "a few seconds runs once. Training and classifying are whole processes, on the same cores. A "
+        f"Each figure is the median of up to {bench.repeats} runs, with the peak memory. SetFit and the "
+        "piles train once. Training and classifying are whole processes, on the same cores. A "
         "correction moves a stored document to another category, over HTTP. The answer is for another text. "
         "Lambda handlers run outside AWS, and their bucket is MinIO on the same machine.",
     )
@@ -56,7 +56,8 @@ def _compare_setfit(bench: Bench, name: str) -> None:
         file = bench.write(
             {"id": row["id"], "text": row["text"]} for row in bench.dataset("stackoverflow").rows.train
         )
-        ours, theirs = (bench.classifying_cost(name, file, learner) for learner in ("auto", SETFIT))
+        sides = [bench.classifier_of(name, file, learner) for learner in ("auto", SETFIT)]
+        ours, theirs = side_by_side(sides, bench.repeats)
         print_faster("Classify `stackoverflow`'s training file with that model", ours, SETFIT, theirs, 4)
 
 
@@ -65,9 +66,10 @@ def _compare_release(bench: Bench, name: str) -> None:
     # The release fetches its encoder here, so that no download is timed.
     few = bench.write(dataset.rows.train[:100])
     bench.train(few, RELEASED, {"SORTWELL_STORE": str(bench.fresh_path(""))}, "--algorithm", "semantic")
-    ours, theirs = (bench.training_cost(name, learner) for learner in ("auto", RELEASED))
+    ours, theirs = bench.training_costs(name, "auto", RELEASED)
     print_within(f"Train on `{name}`", ours, RELEASED, theirs, 1)
-    ours, theirs = (bench.classifying_cost(name, dataset.test, learner) for learner in ("auto", RELEASED))
+    sides = [bench.classifier_of(name, dataset.test, learner) for learner in ("auto", RELEASED)]
+    ours, theirs = side_by_side(sides, bench.repeats)
     print_within(f"Classify `{name}`'s test file", ours, RELEASED, theirs, 1)
 
 
