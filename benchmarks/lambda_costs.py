@@ -11,9 +11,11 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 
 from botocore import handlers
+from threadpoolctl import threadpool_limits
 
 from app.aws_lambda.function import Function
 from app.jobs.runners import Ticket
@@ -32,7 +34,7 @@ LOG_GB = 0.50
 # What cannot be measured without AWS.
 S3_CALL_SECONDS = 0.025
 LOG_BYTES = 600  # Sortwell's line and Lambda's own three
-ZIP_BYTES = 70 * 2**20
+ZIP_BYTES = 100 * 2**20
 
 _CLASSIFICATIONS = 300
 _BATCH = 100
@@ -116,8 +118,11 @@ def main(folder: Path) -> None:
             assert call("GET", f"/{id}")["state"] == "ready"
             return usage
 
+        # Drawn at random, and none twice for one model, which would remember its embedding.
+        unseen = {id: iter(Random(0).sample(split.test, len(split.test))) for id in ("linear", "auto")}
+
         def classify(id: str, at_once: int) -> Usage:
-            rows = iter(split.test * _BATCH)
+            rows = unseen[id]
 
             def one_request() -> None:
                 call("POST", f"/{id}/classify", [{"text": next(rows)["text"]} for _ in range(at_once)])
@@ -125,7 +130,7 @@ def main(folder: Path) -> None:
             one_request()
             return meter.measure(one_request, max(_CLASSIFICATIONS // at_once, 10)).times(1e6 / at_once)
 
-        for id in ("linear", "auto"):
+        for id in unseen:
             call("POST", "", {"id": id, "algorithm": id})
             call("POST", f"/{id}/documents", examples)
             show(f"`{id}`: the first training on {len(examples):,} texts", "worker", train(id))
@@ -150,4 +155,5 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    with threadpool_limits(1):  # as the handler has it
+        main(Path(sys.argv[1]))

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from .arrays import Flags, Floats, Ints, batches, ranges, starts_of
+from .parallel import single_threaded_blas
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -137,6 +138,10 @@ class Rows(Struct, frozen=True):
             terms = weights.take(self.columns, axis=0).astype(np.float64)
             terms *= self.values[:, None]
             return self._add_up(terms).astype(np.float32)
+        return self._times_in_groups(weights)
+
+    @single_threaded_blas()
+    def _times_in_groups(self, weights: Floats | Ints) -> Floats:
         product, lengths = np.zeros((self.height, weights.shape[1]), np.float32), self.lengths
         for rows in _of_like_length(lengths, _CHUNK_ENTRIES // weights.shape[1] + 1):
             places = np.arange(lengths[rows].max())
