@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -85,7 +86,7 @@ class StoredSegment:
         try:
             if ref.key in classifier.damage:
                 raise damaged(ref.key)
-            self._segment = Segment(ref, self._read, classifier.objects)
+            self._segment = Segment(ref, partial(_read, classifier, ref), classifier.objects)
         except (Damaged, NotFound) as error:
             self._fall_back(error)
         self.superseded: Numbers = self._segment.superseded
@@ -123,16 +124,17 @@ class StoredSegment:
             log.warning("%s", damaged(ref.key).detail)
             classifier.note_damage(ref.key, lost=lost)
 
-    def _read(self, start: int, stop: int) -> bytes:
-        if self.ref.pages:
-            return pages.read_range(self.ref.key, self._stored, start, stop)
-        return self._stored(start, stop)
 
-    def _stored(self, start: int, stop: int) -> bytes:
-        key, store = self.ref.key, self._classifier.store
-        if self.ref.size > _READ_WHOLE_BYTES:
-            return store.get(key, start, stop)
-        return self._classifier.objects.get((key, "whole"), None, lambda: store.get(key), len)[start:stop]
+def _read(classifier: Classifier, ref: SegmentRef, start: int, stop: int) -> bytes:
+    stored = partial(_stored, classifier, ref)
+    return pages.read_range(ref.key, stored, start, stop) if ref.pages else stored(start, stop)
+
+
+def _stored(classifier: Classifier, ref: SegmentRef, start: int, stop: int) -> bytes:
+    key, store = ref.key, classifier.store
+    if ref.size > _READ_WHOLE_BYTES:
+        return store.get(key, start, stop)
+    return classifier.objects.get((key, "whole"), None, lambda: store.get(key), len)[start:stop]
 
 
 def stored_bytes(classifier: Classifier, ref: SegmentRef) -> bytes:

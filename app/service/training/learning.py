@@ -65,7 +65,7 @@ class _Training:
             raise Damaged(f"{classifier.loss} Restore it from a backup, or run “sortwell check --repair”.")
         recheck_rules(classifier, self._documents)
         self._vectors = StoredVectors(classifier)
-        self._supply = Supply(encoders, lease, self._announce_delay, hurried=hurried)
+        self._supply = Supply(encoders, lease, hurried=hurried)
         self._unpublished: Trained | None = None
         self._encoding_seconds, self._shards = 0.0, 0
 
@@ -87,7 +87,7 @@ class _Training:
     def _encode(self, name: str, texts: Sequence[str]) -> "Embeddings":
         before = time.monotonic()
         try:
-            self._supply.obtain(name)
+            self._supply.obtain(name, self._announce_delay)
             return self._vectors.of(name, texts, self._encoders.encode, self._before_shard)
         finally:
             self._encoding_seconds += time.monotonic() - before

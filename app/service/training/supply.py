@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -15,24 +16,25 @@ from ..encoders import Encoders, refuse_if_overdue
 if TYPE_CHECKING:
     from ...engine.training.conclusion import Trained
 
+Announce = Callable[[Download | None], None]
+
 
 class Supply:
-    def __init__(
-        self, encoders: Encoders, lease: Lease, announce: Callable[[Download | None], None], *, hurried: bool
-    ) -> None:
-        """`announce` hears how a download goes, and then None. A hurried training does not wait for one."""
+    def __init__(self, encoders: Encoders, lease: Lease, *, hurried: bool) -> None:
+        """A hurried training does not wait for a download."""
         self.missed: dict[str, str] = {}  # the reason, by encoder
-        self._encoders, self._lease, self._announce, self._hurried = encoders, lease, announce, hurried
+        self._encoders, self._lease, self._hurried = encoders, lease, hurried
 
-    def obtain(self, name: str) -> None:
+    def obtain(self, name: str, announce: Announce) -> None:
+        """`announce` hears how a download goes, and then None."""
         try:
-            self._encoders.load(name, self._watch)
+            self._encoders.load(name, partial(self._watch, announce))
         except Unavailable as error:
             self.missed[name] = error.detail
             raise
         finally:
             if self._lease.job.download and not self._hurried:
-                self._announce(None)
+                announce(None)
 
     def noted(self, trained: "Trained") -> "Trained":
         """With each reason for a missed encoder in its report."""
@@ -41,9 +43,9 @@ class Supply:
         reasons = [reason for reason in dict.fromkeys(self.missed.values()) if reason not in told]
         return dataclasses.replace(trained, report=replace(report, notes=[*reasons, *report.notes]))
 
-    def _watch(self, download: Download) -> None:
+    def _watch(self, announce: Announce, download: Download) -> None:
         if self._lease.job.id == INTERIM:  # it runs inside a request
             refuse_if_overdue(download)
-        self._announce(download)
+        announce(download)
         if self._hurried:
             raise Suspend
