@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from .datasets import Split, descriptions_of, load_split, source_of
 from .jsonl import Row, read_rows, write_rows
 from .learners import NEEDED_VARIABLES, Model, classify, train
-from .processes import SORTWELL, Cost, Finished, Variables, median, run, side_by_side
+from .processes import SORTWELL, Cost, Finished, Variables, median, run
 from .stores import FOLDER, S3, fresh_store
 
 _REPEAT_SECONDS = 9.0
@@ -132,9 +132,9 @@ class Bench:
             self._costs[name, learner] = self.median(lambda: self._train_anew(name, learner).cost, [first])
         return self._costs[name, learner]
 
-    def training_costs(self, name: str, *learners: str) -> list[Cost]:
-        """Side by side, however long they take."""
-        return side_by_side([lambda it=it: self._train_anew(name, it).cost for it in learners], self.repeats)
+    def trainer_of(self, name: str, learner: str) -> Callable[[], Cost]:
+        """Trains anew at each call, to be timed `side_by_side`."""
+        return lambda: self._train_anew(name, learner).cost
 
     def answers(self, name: str, learner: str = "auto", file: Path | None = None) -> list[Row]:
         """What the set's model says of each row of a file, or else of the test file. Asked once a run."""

@@ -46,7 +46,8 @@ def report(bench: Bench) -> None:
         "The Lambda handler always runs on S3 (MinIO), outside AWS and with no worker function. A server, "
         "a handler or Python does its jobs in turn, so its memory includes what earlier ones left; the "
         "process that the server gives a large training is not counted. The command starts a process for "
-        "each step. It always imports and trains in one, as Python does.",
+        "each step. It always imports and trains in one, as Python does. A server or handler does not "
+        "encode a text that an earlier job has encoded.",
     )
     print_head("Case", "Through", *FEATURES)
     for title in filter(bench.wants, CASES):

@@ -10,7 +10,8 @@ def report(bench: Bench) -> None:
     print_heading(
         "Speed",
         f"With `linear` unless stated. Each figure is the median of up to {bench.repeats} runs, with the "
-        "peak memory; a job of more than a few seconds runs once. In training and classifying, both sides "
+        "peak memory. The two sides take turns, but beside a peer that takes over 15 s a job may run once. "
+        "In training and classifying, both sides "
         "start Python, read the same JSONL, and store the model or write the results; Sortwell also stores "
         "the documents and makes its report. S3 is MinIO on the same machine, and Lambda handlers run "
         "outside AWS.",

@@ -11,7 +11,7 @@ from ...bench import Bench
 from ...formats import as_csv
 from ...generated import Shape, generate
 from ...learners import CHAR_SVM, FASTTEXT, WORD_PEERS, WORD_SVM
-from ...processes import Cost, Failed, timed
+from ...processes import Cost, Failed, side_by_side, timed
 from ...tables import duration, met, print_row
 from .ratios import print_faster
 
@@ -32,17 +32,22 @@ _CLASSIFYING: Targets = {
     "banking77": [((CHAR_SVM,), 3)],
     "langid": [((CHAR_SVM,), 3)],
 }
+_RETIMED_SECONDS = 15  # a peer that is so quick is timed again, in turns with Sortwell
 _COPIES = 10
 _CSV_ROWS = 100_000
 
 
 def report(bench: Bench) -> None:
     for name in bench.among(_TRAINING):
-        _compare(f"Train on `{name}`", partial(bench.training_cost, name), _runnable(bench, name, _TRAINING))
+        job, targets = f"Train on `{name}`", _runnable(bench, name, _TRAINING)
+        _compare(bench, job, partial(bench.training_cost, name), partial(bench.trainer_of, name), targets)
     for name in bench.among(_CLASSIFYING):
         copies = bench.write(bench.dataset(name).rows.test * _COPIES)
         job = f"Classify {_COPIES} copies of `{name}`'s test file"
-        _compare(job, partial(bench.classifying_cost, name, copies), _runnable(bench, name, _CLASSIFYING))
+        cost_of, timer_of = (
+            partial(each, name, copies) for each in (bench.classifying_cost, bench.classifier_of)
+        )
+        _compare(bench, job, cost_of, timer_of, _runnable(bench, name, _CLASSIFYING))
     _compare_reading(bench)
 
 
@@ -50,10 +55,17 @@ def _runnable(bench: Bench, name: str, targets: Targets) -> list[Target]:
     return [(peers, least) for each, least in targets[name] if (peers := tuple(bench.peers(name, each)))]
 
 
-def _compare(job: str, cost_of: Callable[[str], Cost], targets: list[Target]) -> None:
-    ours = cost_of("linear")
+def _compare(
+    bench: Bench,
+    job: str,
+    cost_of: Callable[[str], Cost],
+    timer_of: Callable[[str], Callable[[], Cost]],
+    targets: list[Target],
+) -> None:
     for peers, least in targets:
-        theirs, peer = min((cost_of(peer), peer) for peer in peers)
+        ours, (theirs, peer) = cost_of("linear"), min((cost_of(peer), peer) for peer in peers)
+        if theirs.seconds < _RETIMED_SECONDS:
+            ours, theirs = side_by_side([timer_of("linear"), timer_of(peer)], bench.repeats)
         print_faster(
             job, ours, f"{peer}, the fastest of {len(peers)} peers" if len(peers) > 1 else peer, theirs, least
         )

@@ -66,7 +66,9 @@ def _compare_release(bench: Bench, name: str) -> None:
     # The release fetches its encoder here, so that no download is timed.
     few = bench.write(dataset.rows.train[:100])
     bench.train(few, RELEASED, {"SORTWELL_STORE": str(bench.fresh_path(""))}, "--algorithm", "semantic")
-    ours, theirs = bench.training_costs(name, "auto", RELEASED)
+    ours, theirs = side_by_side(
+        [bench.trainer_of(name, learner) for learner in ("auto", RELEASED)], bench.repeats
+    )
     print_within(f"Train on `{name}`", ours, RELEASED, theirs, 1)
     sides = [bench.classifier_of(name, dataset.test, learner) for learner in ("auto", RELEASED)]
     ours, theirs = side_by_side(sides, bench.repeats)

@@ -16,7 +16,7 @@ from .ratios import print_faster, print_ratio
 
 _SETS = ("banking77", "20news")
 _CLIENTS = 4
-_ROUND_SECONDS = 1.0
+_ROUNDS, _ROUND_SECONDS = 2, 1.0  # for each repeat; the two servers take turns
 
 
 def report(bench: Bench) -> None:
@@ -40,12 +40,15 @@ def _compare_warm(bench: Bench, name: str) -> None:
             raise client.failure("A request failed.")
         return len(exchanges) / (max(each.start + each.seconds for each in exchanges) - exchanges[0].start)
 
-    rates, cells = [], []
-    for start in (server(model.store), server({}, module("peers.view", bench.model(name, CHAR_SVM).name))):
-        with start as client:
+    view = module("peers.view", bench.model(name, CHAR_SVM).name)
+    with server(model.store) as ours, server({}, view) as theirs:
+        sides = ours, theirs
+        for client in sides:
             Api(client).classify(id, texts[0])
-            rates.append(statistics.median(rate(client) for _ in range(bench.repeats)))
-            cells.append(f"{rates[-1]:,.0f} a second, {megabytes(memory(client.process.pid, 'VmHWM'))}")
+        rounds = [list(map(rate, sides)) for _ in range(_ROUNDS * bench.repeats)]
+        rates = [statistics.median(each) for each in zip(*rounds, strict=True)]
+        peaks = [megabytes(memory(client.process.pid, "VmHWM")) for client in sides]
+    cells = [f"{each:,.0f} a second, {peak}" for each, peak in zip(rates, peaks, strict=True)]
     job = f"One `{name}` document over HTTP, {_CLIENTS} clients"
     print_ratio(job, cells[0], f"{CHAR_SVM} in Flask", cells[1], rates[0] / rates[1], 2)
 
