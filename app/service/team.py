@@ -48,7 +48,7 @@ def share_out(
     if not seat or not keys:
         return list(find(count))
     key, found, asked = classifier.key("tmp", f"claims/{queue}"), list[T](), 0
-    with classifier.objects.lock_for(key):  # whoever loses a race must `find` again
+    with classifier.objects.lock_for(key):  # in turns, since the loser of a race has to `find` again
         while True:
             version, claims = _load(classifier, key)
             claims.pop(seat, None)

@@ -38,7 +38,7 @@ _GIBBERISH = (
 _GIBBERISH_MARGIN = -0.2
 
 _AFFORDABLE_LOSS = 0.0008  # of accuracy, from letting the words settle clear cases
-_MOST_SETTLED = 0.76  # beyond this, texts held out of three training files lost 0.2 points or more
+_MOST_SETTLED = 0.76  # at about 0.8, held-out bank queries and intents began to lose 0.2 points
 _LEAST_CLARITY = -0.2  # a likelihood of 0.9
 
 
