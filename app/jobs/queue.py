@@ -6,13 +6,15 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from ..errors import NotFound
+from ..records.access import allows
 from ..records.ids import is_id, new_id
 from ..repository.classifier import Classifier
 from .runners import Runners, Ticket
-from .state import TRAINING, FindThemes, Import, Job, Record, Sort, TallyBaseline, load, save
+from .state import TRAINING, Amend, FindThemes, Import, Job, Record, Sort, TallyBaseline, load, save
 
 QUEUE_SECONDS = 60.0  # for a runner to begin
 ATTEMPTS = 3
+_NO_SUCH_JOB = "There is no such job. Jobs and their results are kept for a week."
 
 
 class JobQueue:
@@ -57,14 +59,28 @@ class JobQueue:
         """A job's state. One whose runner has died is started again, a bounded number of times."""
         record = self.load(id) if is_id(id) or id == TRAINING else None
         if record is None:
-            raise NotFound("There is no such job. Jobs and their results are kept for a week.")
+            raise NotFound(_NO_SUCH_JOB)
         if record.job.over or record.job.alive:
             return record.job
         self.revive(record)
         return (self.load(id) or record).job
 
+    def find(self, id: str) -> Job:
+        """The job whose id the caller gives. One that they may not see is as unknown as any other id."""
+        if not self._is_visible(job := self.poll(id)):
+            raise NotFound(_NO_SUCH_JOB)
+        return job
+
+    def _is_visible(self, job: Job) -> bool:
+        caller = self._classifier.caller
+        if isinstance(job.task, Import | Sort):
+            return caller.may_read_file(job.caller.seat)
+        if isinstance(job.task, Amend):  # it belongs to the file, whoever asked for the corrections
+            return allows(caller.level, "teach") and self._is_visible(self.poll(job.task.job))
+        return allows(caller.level, "teach")
+
     def recent(self, count: int) -> list[Job]:
-        """Those that import or sort a file, newest first."""
+        """Of the last jobs that import or sort a file, those that the caller may see. Newest first."""
         prefix = self._classifier.key("tmp", "jobs/")
         entries = sorted(self._classifier.store.list(prefix), key=lambda entry: -entry.modified)
         ids = [id for entry in entries if is_id(id := entry.key.removeprefix(prefix))]
@@ -75,7 +91,7 @@ class JobQueue:
                     jobs.append(job)
             if len(jobs) == count:
                 break
-        return sorted(jobs, key=lambda job: -job.created)
+        return sorted(filter(self._is_visible, jobs), key=lambda job: -job.created)
 
     def wait_for(self, id: str, seconds: float) -> Job:
         deadline, pause = time.monotonic() + seconds, 0.01

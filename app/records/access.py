@@ -14,8 +14,13 @@ class Caller(Struct, frozen=True, omit_defaults=True):
     """Who is at work. The owner has no name, and the owner's scripts have no seat."""
 
     name: str = ""  # of their key
-    seat: str = ""  # tells one browser or script from another
+    seat: str = ""  # tells one browser or script from another, and no two keys share one
     in_browser: bool = False
+    level: Level = "owner"
+
+    def may_read_file(self, sender: str) -> bool:
+        """Whether they may read the columns of a file, which was sent from the seat `sender`."""
+        return allows(self.level, "manage") or (bool(sender) and sender == self.seat)
 
 
 def allows(held: Level, needed: Level) -> bool:

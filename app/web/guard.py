@@ -37,10 +37,11 @@ def guard() -> Response | None:
     needed = operation.access if operation else "owner"
     if needed == "anyone":
         return None
-    level, caller = _identify()
-    if not allows(level, needed):
-        raise Forbidden(f"This key can only {_ABILITIES[level]}. Ask the owner for one that can do more.")
-    g.level = level
+    caller = _identify()
+    if not allows(caller.level, needed):
+        ability = _ABILITIES[caller.level]
+        raise Forbidden(f"This key can only {ability}. Ask the owner for one that can do more.")
+    g.level = caller.level
     if "classifier" not in g and (id := (request.view_args or {}).get("classifier")):
         with suppress(Damaged) if operation and operation.even_damaged else nullcontext():
             g.classifier = open_classifier(installation().catalog, id)
@@ -74,7 +75,7 @@ def listed_origin() -> str | None:
     return origin if origin and origin.lower() in installation().config.origins else None
 
 
-def _identify() -> tuple[Level, Caller]:
+def _identify() -> Caller:
     password = installation().config.password
     scheme, _, token = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
     token = (
@@ -88,21 +89,22 @@ def _identify() -> tuple[Level, Caller]:
         password and password.startswith(KEY_PREFIX) and is_password(token)
     ):
         key = _open_key(token)
-        return key.scope, Caller(key.name, key.id)
+        return Caller(key.name, key.id, level=key.scope)
     if token and password:
         if is_password(token):
-            return "owner", Caller()
+            return Caller()
         raise Unauthenticated("The password is wrong.")
-    return _identify_by_cookies() if password else ("owner", _local_caller())
+    return _identify_by_cookies() if password else _local_caller()
 
 
-def _identify_by_cookies() -> tuple[Level, Caller]:
+def _identify_by_cookies() -> Caller:
     session = request.cookies.get(COOKIE)
     if session and is_session(installation().catalog, owner_password(), session):
-        return "owner", Caller(seat=session.partition(".")[0], in_browser=True)
+        return Caller(seat=session.partition(".")[0], in_browser=True)
     if cookie := key_cookie.read():
         key = _open_key(cookie.key)
-        return key.scope, Caller(key.name, cookie.seat, in_browser=True)
+        # The browser sends its own seat, so the key's id keeps it apart from the seats of other keys.
+        return Caller(key.name, f"{key.id}.{cookie.seat}", in_browser=True, level=key.scope)
     raise Unauthenticated(
         "Sign in, or send the password or a key as “Authorization: Bearer …”.", sign_in=True
     )

@@ -185,20 +185,58 @@ def test_a_classifying_key_learns_nothing_of_the_examples(locked, accept):
     )
 
 
-def test_a_classifying_key_cannot_read_the_owners_uploads_or_jobs(locked):
-    key, sheet = key_for(locked, "classify"), "text,label\nprivate words,cats\n"
-    for maker, expected in ((OWNER, (404, 404, 403, 403)), (key, (200, 200, 200, 200))):
-        staged = upload(locked, "/classifiers/c/uploads", sheet, headers=maker).json
-        form = {"upload": staged["id"]}
-        job = locked.post(
-            "/classifiers/c/classify", data=form, headers=maker | {"Accept": "text/html"}
-        ).location
-        while locked.get(job, headers=OWNER).json["state"] == "running":
-            pass
-        replies = (
-            locked.get(staged["href"], headers=key),
-            locked.post("/classifiers/c/classify", data=form, headers=key),
-            locked.get(job, headers=key),
-            locked.get(f"{job}/result", headers=key),
-        )
-        assert tuple(reply.status_code for reply in replies) == expected
+def sent_by(client, headers):
+    """The ids of an upload, and of the job that has sorted it."""
+    sheet = "text,name\nprivate words,Ada\n"
+    staged = upload(client, "/classifiers/c/uploads", sheet, headers=headers).json["id"]
+    page = headers | {"Accept": "text/html"}
+    job = client.post("/classifiers/c/classify", data={"upload": staged}, headers=page).location
+    while client.get(job, headers=OWNER).json["state"] == "running":
+        pass
+    return staged, job.rpartition("/")[2]
+
+
+def calls_on_a_file(client, headers, staged, job):
+    """The status of each call that takes the id of an upload or a job, and that this key's scope allows."""
+    calls = [
+        (method, path.replace("/jobs/x", f"/jobs/{job}").replace("/uploads/x", f"/uploads/{staged}"), {})
+        for _, method, path in routes(client)
+        if "/jobs/x" in path or "/uploads/x" in path
+    ]
+    for name in ("classify", "text", "documents", "categories/cats/documents", "evaluate"):
+        calls.append(("POST", f"/classifiers/c/{name}", {"data": {"upload": staged}}))
+    calls.append(("POST", "/classifiers/c/checks", {"json": {"job": job}}))
+    calls.sort(key=lambda call: call[0] == "DELETE")
+    statuses = {
+        f"{method} {path}": client.open(path, method=method, headers=headers, **body).status_code
+        for method, path, body in calls
+    }
+    return {call: status for call, status in statuses.items() if status != 403}
+
+
+@pytest.mark.parametrize("sender", ["owner", "classify", "teach"])
+@pytest.mark.parametrize("scope", ["classify", "teach"])
+def test_the_upload_or_job_of_another_is_unknown(locked, sender, scope):
+    theirs, key = OWNER if sender == "owner" else key_for(locked, sender), key_for(locked, scope)
+    staged, job = sent_by(locked, theirs)
+    statuses = calls_on_a_file(locked, key, staged, job)
+    assert len(statuses) >= 8
+    assert statuses == dict.fromkeys(statuses, 404)
+    assert locked.get("/classifiers/c/jobs", headers=key).json == []
+    for reader in (theirs, key_for(locked, "manage"), OWNER):
+        assert [each["id"] for each in locked.get("/classifiers/c/jobs", headers=reader).json] == [job]
+        assert "Ada" in locked.get(f"/classifiers/c/uploads/{staged}", headers=reader).text
+        assert "Ada" in locked.get(f"/classifiers/c/jobs/{job}/result", headers=reader).text
+    assert locked.delete(f"/classifiers/c/uploads/{staged}", headers=theirs).status_code == 200
+
+
+def test_a_link_keeps_each_browsers_files_apart(locked, folder_url):
+    link, other = (locked.post("/classifiers/c/keys", json={}, headers=OWNER).json for _ in range(2))
+    first, second = instance(folder_url), instance(folder_url)
+    for browser in (first, second):
+        browser.get(link["share_href"], headers={"Accept": "text/html"})
+    staged, job = sent_by(first, {})
+    assert first.get(f"/classifiers/c/jobs/{job}/result").status_code == 200
+    assert set(calls_on_a_file(second, {}, staged, job).values()) == {404}
+    first.get(other["share_href"], headers={"Accept": "text/html"})
+    assert set(calls_on_a_file(first, {}, staged, job).values()) == {404}

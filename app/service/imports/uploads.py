@@ -28,14 +28,15 @@ class StagedFile(NamedTuple):
 
 class Upload(NamedTuple):
     files: list[StagedFile]
-    private: bool  # it may hold examples, so a caller who can only classify must not read it
+    private: bool = True  # nothing reads it, but uploads are stored as arrays, so it keeps its place
     revision: int = 0  # of the head, when it was staged
     job: str | None = None  # the last one that took it
     options: ReadOptions = ReadOptions()  # with which it was imported
+    sender: str = ""  # the seat from which it came
 
 
-def stage(classifier: Classifier, sources: Sequence[Source], *, private: bool = True) -> str:
-    id = _announce(classifier, [StagedFile(source.name, source.size) for source in sources], private)
+def stage(classifier: Classifier, sources: Sequence[Source]) -> str:
+    id = _announce(classifier, [StagedFile(source.name, source.size) for source in sources])
     if len(sources) == 1:
         with sources[0].open() as file:
             put_file(classifier.store, _key(classifier, id, "bytes"), file)
@@ -49,21 +50,22 @@ def stage(classifier: Classifier, sources: Sequence[Source], *, private: bool = 
     return id
 
 
-def invite(classifier: Classifier, files: list[StagedFile], *, private: bool) -> tuple[str, UploadLink]:
+def invite(classifier: Classifier, files: list[StagedFile]) -> tuple[str, UploadLink]:
     """Let a client send these files, joined in order, straight to the store."""
-    id = _announce(classifier, files, private)
+    id = _announce(classifier, files)
     link = classifier.store.upload_link(_key(classifier, id, "bytes"), sum(file.size for file in files))
     if link is None:
         raise Conflict("This store takes no direct uploads. Send the file itself as the form field “file”.")
     return id, link
 
 
-def find_upload(classifier: Classifier, id: str, *, private: bool = True) -> Upload:
+def find_upload(classifier: Classifier, id: str) -> Upload:
+    """One that the caller may not read is as unknown as one that was never sent."""
     with suppress(NotFound):
         if is_id(id):
             key = _key(classifier, id, "files")
             upload = unseal(classifier.store.get(key), Upload, key, format_1=msgspec.json)
-            if private or not upload.private:
+            if classifier.caller.may_read_file(upload.sender):
                 return upload
     raise NotFound("There is no such upload. Uploads are kept for a week; send the file again.")
 
@@ -77,8 +79,8 @@ def name_of(classifier: Classifier, id: str) -> str:
 
 
 @contextmanager
-def staged_sources(classifier: Classifier, id: str, *, private: bool = True) -> Iterator[list[Source]]:
-    files = find_upload(classifier, id, private=private).files
+def staged_sources(classifier: Classifier, id: str) -> Iterator[list[Source]]:
+    files = find_upload(classifier, id).files
     with tempfile.TemporaryFile() as joined:
         try:
             get_file(classifier.store, _key(classifier, id, "bytes"), joined)
@@ -102,9 +104,9 @@ def note_job(classifier: Classifier, job: str, task: jobs.Import | jobs.Sort) ->
     classifier.store.put(_key(classifier, task.upload, "files"), seal(upload))
 
 
-def discard(classifier: Classifier, id: str, *, private: bool) -> None:
+def discard(classifier: Classifier, id: str) -> None:
     """Drop an upload. A classifier that was made only to hold it goes too."""
-    job = find_upload(classifier, id, private=private).job
+    job = find_upload(classifier, id).job
     if job and (record := jobs.load(classifier, job)) and not record.job.over:
         raise Conflict("This file is being added or sorted just now. Wait until that is done.")
     classifier.store.delete(_key(classifier, id, part) for part in ("bytes", "bytes-checksum", "files"))
@@ -112,16 +114,15 @@ def discard(classifier: Classifier, id: str, *, private: bool) -> None:
         classifier.update(lambda head: marker(head) if head.provisional else head)
 
 
-def _announce(classifier: Classifier, files: list[StagedFile], private: bool) -> str:
+def _announce(classifier: Classifier, files: list[StagedFile]) -> str:
     if sum(file.size for file in files) > limits.FILE_BYTES or len(files) > limits.ARCHIVE_FILES:
         raise TooLarge(
             f"An upload can be at most {limits.FILE_BYTES // limits.MB:,} MB, in at most "
             f"{limits.ARCHIVE_FILES:,} files. Send it in parts."
         )
     id = new_id()
-    classifier.store.put(
-        _key(classifier, id, "files"), seal(Upload(files, private, classifier.head.revision))
-    )
+    upload = Upload(files, revision=classifier.head.revision, sender=classifier.caller.seat)
+    classifier.store.put(_key(classifier, id, "files"), seal(upload))
     return id
 
 

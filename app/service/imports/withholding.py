@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...errors import Invalid, NotFound, Unreadable
+from ...records.access import allows
 from ...records.imports import ReadOptions
 from ...repository.classifier import Classifier
 from ...repository.erasures import any_erased
@@ -12,10 +13,11 @@ from .readings import open_readings
 from .uploads import Upload, find_upload, staged_sources
 
 
-def showable_upload(classifier: Classifier, id: str, *, private: bool) -> Upload:
+def showable_upload(classifier: Classifier, id: str) -> Upload:
     """A caller who can only classify reads only their own files, and learns nothing of the documents."""
-    upload = find_upload(classifier, id, private=private)
-    if private and any_erased(classifier, upload.revision, _keys_in(classifier, id, upload.options)):
+    upload = find_upload(classifier, id)
+    teaches = allows(classifier.caller.level, "teach")
+    if teaches and any_erased(classifier, upload.revision, _keys_in(classifier, id, upload.options)):
         raise NotFound(
             "This upload is no longer shown, because texts have been deleted since. Send it again."
         )

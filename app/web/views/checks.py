@@ -102,7 +102,7 @@ def draw_check(classifier: Classifier) -> Response:
 
     wanted: NewCheck = inputs.body(NewCheck) if inputs.has_body() else NewCheck()
     if wanted.job:
-        job = job_queue(classifier).poll(wanted.job)
+        job = job_queue(classifier).find(wanted.job)
         task, summary = finished_sort(classifier, job)
         rows = sorted_rows(classifier, job.id, task)
         ref = drawing.draw_from_file(classifier, summary.filename, rows, wanted.size, wanted.seed, job.id)

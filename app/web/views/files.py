@@ -62,9 +62,7 @@ def upload(classifier: Classifier) -> Response:
     if not inputs.is_form() and not inputs.files():
         announced: DirectUpload = inputs.body(DirectUpload)
         id, link = uploads.invite(
-            classifier,
-            [uploads.StagedFile(each.name, each.size) for each in announced.files],
-            private=may("teach"),
+            classifier, [uploads.StagedFile(each.name, each.size) for each in announced.files]
         )
         out = UploadOut(id, href(head, "uploads", id), link.url, link.fields)
         return done(out, "Ready.", 201, location=out.href)
@@ -88,7 +86,7 @@ def preview(classifier: Classifier, upload: str, query: PreviewQuery) -> Respons
     from ...service.imports.uploads import staged_sources
 
     job = showable(classifier, upload).job
-    with staged_sources(classifier, upload, private=may("teach")) as sources:
+    with staged_sources(classifier, upload) as sources:
         found = readings.preview(classifier, sources, query.options(), query.read_to)
     added = next((ref for ref in classifier.head.journal if ref.id == job and not ref.undone), None)
     return respond(found, "preview.html", own_format=own_format, upload=upload, query=query, added=added)
@@ -106,7 +104,7 @@ def discard_upload(classifier: Classifier, upload: str, query: PreviewQuery) -> 
     """Drop a staged upload. What was imported or sorted from it stays."""
     from ...service.imports.uploads import discard
 
-    discard(classifier, upload, private=may("teach"))
+    discard(classifier, upload)
     head = classifier.head
     page = path(head, *{"teach": [], "sort": [sorting_page()], "test": ["report"]}[query.purpose])
     return done(
@@ -208,8 +206,8 @@ def staged(classifier: Classifier, sources: list["Source"], fields: FileFields) 
     from ...service.imports import uploads
 
     if sources:
-        return uploads.stage(classifier, sources, private=may("teach"))
-    uploads.find_upload(classifier, fields.upload or "", private=may("teach"))
+        return uploads.stage(classifier, sources)
+    uploads.find_upload(classifier, fields.upload or "")
     return fields.upload or ""
 
 
@@ -221,13 +219,13 @@ def sources_for(
     if sources or not fields.upload:
         return nullcontext(sources)
     showable(classifier, fields.upload)
-    return staged_sources(classifier, fields.upload, private=may("teach"))
+    return staged_sources(classifier, fields.upload)
 
 
 def showable(classifier: Classifier, upload: str) -> "Upload":
     from ...service.imports.withholding import showable_upload
 
-    return showable_upload(classifier, upload, private=may("teach"))
+    return showable_upload(classifier, upload)
 
 
 def stage_readable(classifier: Classifier, sources: list["Source"], purpose: readings.Purpose) -> str:
@@ -237,4 +235,4 @@ def stage_readable(classifier: Classifier, sources: list["Source"], purpose: rea
     [reading, *others] = readings.open_readings(classifier, sources, ReadOptions(), purpose, guess=True)
     if not others and len(sources) == 1:
         next(reading.batches(), None)
-    return stage(classifier, sources, private=may("teach"))
+    return stage(classifier, sources)

@@ -8,7 +8,6 @@ import msgspec
 from flask import Blueprint, Response, current_app, redirect
 from msgspec.structs import replace
 
-from ...errors import Forbidden
 from ...jobs import state as jobs
 from ...records.ids import new_id
 from ...records.imports import ImportSummary
@@ -106,14 +105,12 @@ def job_out(classifier: Classifier, job: jobs.Job) -> JobOut:
 
 
 def recent_jobs(classifier: Classifier) -> list[JobOut]:
-    """Those who share a link that can only classify do not see each other's."""
     from ...service.imports.uploads import name_of
 
     return [
         replace(job_out(classifier, job), name=name_of(classifier, job.task.upload))
         for job in job_queue(classifier).recent(_LISTED)
         if isinstance(job.task, jobs.Import | jobs.Sort)
-        and (may("teach") or (job.caller.seat == classifier.caller.seat and _is_public(job)))
     ]
 
 
@@ -129,7 +126,7 @@ def show_job(classifier: Classifier, job: str) -> Response:
     """A job's state, progress and result."""
     from ...service.sorting.batches import finished_sort
 
-    found = visible_job(classifier, job)
+    found = job_queue(classifier).find(job)
     out = job_out(classifier, found)
     if wants_html() and out.kind == "sort" and out.state == "done":
         finished_sort(classifier, found)  # or the page would offer a file that is withheld
@@ -148,7 +145,7 @@ def download_result(classifier: Classifier, job: str) -> Response:
     from ...service.results.files import amend
     from ...service.sorting import batches
 
-    written = visible_job(classifier, job)
+    written = job_queue(classifier).find(job)
     task, summary = batches.finished_sort(classifier, written)
     if may("teach"):
         written = amend(classifier, job_queue(classifier), written, task, patience(download=True))
@@ -172,17 +169,5 @@ def send_to_review(classifier: Classifier, job: str) -> Response:
     """Store a sorted file's unsure rows as uncategorised documents, for the review queue."""
     from ...service.sorting.batches import send_unsure_to_review
 
-    summary = send_unsure_to_review(classifier, visible_job(classifier, job))
+    summary = send_unsure_to_review(classifier, job_queue(classifier).find(job))
     return done(summary, "Sent.", 201, go=path(classifier.head, "review", "uncategorised"))
-
-
-def _is_public(job: jobs.Job) -> bool:
-    """Whether it shows nothing of the stored examples."""
-    return isinstance(job.task, jobs.Sort) and not job.task.people
-
-
-def visible_job(classifier: Classifier, id: str) -> jobs.Job:
-    job = job_queue(classifier).poll(id)
-    if not may("teach") and not _is_public(job):
-        raise Forbidden("A key that can only classify sees only the jobs that such a key has started.")
-    return job

@@ -21,7 +21,7 @@ from ..paging import linked
 from ..replies import JobOut
 from ..requests import Count, Offset
 from ..responder import done, download, respond, see, wants_html
-from .jobs import JOB, job_out, patience, visible_job
+from .jobs import JOB, job_out, patience
 
 if TYPE_CHECKING:
     from ...service.results.census import Census
@@ -88,7 +88,7 @@ def file_shares(classifier: Classifier, job: str, query: SharesQuery) -> Respons
     """The same for a sorted file, with the corrections that have been made since."""
     from ...service.results.estimates import baseline_job
 
-    if wants_html() and visible_job(classifier, job).state != "done":
+    if wants_html() and job_queue(classifier).find(job).state != "done":
         return see(path(classifier.head, "jobs", job))
     running = baseline_job(classifier, job_queue(classifier), patience()) if may("teach") else None
     return _shares(classifier, _of_file(classifier, job), query, ("jobs", job, "results"), running)
@@ -121,7 +121,7 @@ def correct_in_file(classifier: Classifier, job: str, row: str) -> Response:
 def _of_file(classifier: Classifier, job: str) -> "Census":
     from ...service.results.files import file_census
 
-    return file_census(classifier, visible_job(classifier, job), corrected=may("teach"))
+    return file_census(classifier, job_queue(classifier).find(job), corrected=may("teach"))
 
 
 def _of_pile(classifier: Classifier, examples: bool) -> "Census":
