@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from app.aws_lambda.function import Function
 from app.jobs.runners import Ticket
+from app.repository.cleanup import SWEPT
 from tests.aws.cloud import context
 from tests.aws.events import PASSWORD, Caller
 from tests.aws.template import Template
@@ -143,7 +144,7 @@ def main(folder: Path) -> None:
 
         store = function.installation.catalog.store
         function({"task": "sweep"}, context())  # the first one compacts
-        store.delete(["cleanup/swept"])
+        store.delete([SWEPT])
         sweeps = meter.measure(lambda: function({"task": "sweep"}, context())).times(30)
         stored = sum(entry.size for entry in store.list("data/"))
         show(

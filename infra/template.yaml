@@ -292,7 +292,11 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action: [s3:GetObject, s3:PutObject, s3:AbortMultipartUpload, s3:DeleteObject, s3:DeleteObjectVersion]
+                Action: [s3:GetObject, s3:PutObject, s3:AbortMultipartUpload, s3:DeleteObject]
+                Resource: !Sub ${Bucket.Arn}/*
+              # The clean-up reads an old version to see that it is Sortwell's, before it erases it.
+              - Effect: Allow
+                Action: [s3:GetObjectVersion, s3:DeleteObjectVersion]
                 Resource: !Sub ${Bucket.Arn}/*
               - Effect: Allow
                 Action: [s3:ListBucket, s3:ListBucketVersions, s3:ListBucketMultipartUploads]

@@ -12,6 +12,7 @@ from ..errors import SortwellError, TooLarge
 from ..records.ids import new_id
 from ..records.limits import MB
 from ..repository.cleanup import REPLIES
+from ..stores.keys import signed
 from ..stores.protocol import Store
 from ..web.problems import explain, problem
 
@@ -59,7 +60,7 @@ def _fitted(store: Store, response: Response) -> Response:
 
 
 def _spilled(store: Store, response: Response) -> str:
-    key, kind = REPLIES + new_id(), response.mimetype or "application/octet-stream"
+    key, kind = REPLIES + signed(new_id()), response.mimetype or "application/octet-stream"
     disposition = parse_options_header(response.headers.get("Content-Disposition"))[1]
     name = disposition.get("filename") or f"reply.{kind.partition('/')[2]}"
     link = store.download_link(key, name, response.content_type)

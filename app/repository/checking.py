@@ -16,10 +16,11 @@ from . import erasures, models, pages
 from .cache import Cache
 from .catalog import Catalog
 from .checks import without_checks
-from .classifier import HEADS, Classifier, no_classifier
+from .classifier import Classifier, no_classifier
 from .head import Head, SegmentRef
-from .head_copies import COPIES, keep_copy, load_copy
+from .head_copies import keep_copy, load_copy
 from .lifecycle import replace_head
+from .ownership import COPIES, HEADS, is_foreign, own_copy, own_entries, possible_ids
 from .rebuilding import rebuilt_head, recounted
 from .sealing import get_file, seal, unseal
 from .segment_objects import SUPERSEDED, salvage, stored_bytes, write_segment
@@ -36,8 +37,8 @@ class Finding(Struct):
 
 def check_store(catalog: Catalog, *, repair: bool) -> list[Finding]:
     store, findings = catalog.store, []
-    areas = (HEADS, COPIES, "data/")
-    ids = {entry.key.split("/")[1] for area in areas for entry in store.list(area)}
+    ids = {entry.key.split("/")[1] for entry in own_entries(store, "data/")}
+    ids |= possible_ids(store, HEADS) | possible_ids(store, COPIES)
     for id in sorted(ids | catalog.declared.keys()):
         with suppress(NotFound):
             findings += check_classifier(catalog, id, repair=repair)
@@ -185,21 +186,32 @@ def _check_baselines(classifier: Classifier, repair: bool) -> list[Finding]:
     store, named = classifier.store, {ref.baseline for ref in classifier.head.memory.checks.values()}
     stored = (entry.key for entry in store.list(classifier.key("data", "checks/")))
     faulty = [key for key in stored if key in named and not _is_readable(store, key)]
+
+    def change(head: Head) -> Head:
+        checks = {
+            id: replace(ref, baseline=None) if ref.baseline in faulty else ref
+            for id, ref in head.memory.checks.items()
+        }
+        return replace(head, memory=replace(head.memory, checks=checks))
+
     if repair:
-        store.delete(faulty)
+        classifier.update(change)
     return [Finding(key, "It is dropped, and its spot check corrects no shares.", repair) for key in faulty]
 
 
 def _check_copy(classifier: Classifier, repair: bool) -> list[Finding]:
     store, id = classifier.store, classifier.head.id.lower()
-    faulty = load_copy(store, id) is None and any(entry.key == COPIES + id for entry in store.list(COPIES))
+    if is_foreign(store, COPIES + id):
+        remedy = "It may be another program's, so it is left alone. Move it away, and repair again."
+        return [Finding(COPIES + id, remedy, repaired=False)]
+    faulty = load_copy(store, id) is None and own_copy(store, id)
     if repair:
         keep_copy(store, classifier.head)
     return [Finding(COPIES + id, "It is copied from the head again.", repair)] if faulty else []
 
 
 def _check_disposable(store: Store, prefix: str, remedy: str, repair: bool) -> list[Finding]:
-    faulty = [entry.key for entry in store.list(prefix) if not _is_readable(store, entry.key)]
+    faulty = [entry.key for entry in own_entries(store, prefix) if not _is_readable(store, entry.key)]
     if repair:
         notes = [key for key in faulty if f"/{erasures.FOLDER}" in key]
         store.delete(set(faulty).difference(notes))

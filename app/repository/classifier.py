@@ -10,18 +10,18 @@ from typing import Literal, TypeVar, cast
 
 from msgspec.structs import replace
 
-from ..errors import NotFound, Unavailable
+from ..errors import Damaged, NotFound, Unavailable
 from ..records.access import Caller
 from ..stores.protocol import Changed, Store, Versioned
 from ..stores.scratch import ScratchStore
 from .cache import Cache
 from .head import Head, decode_head, encode_head
 from .head_copies import essentials, is_lost, keep_copy, needs_copy
+from .ownership import HEADS, is_head
 from .sealing import damaged
 
 T = TypeVar("T")
 
-HEADS = "heads/"
 # `data` lives as long as the head names it; `tmp` for the time that limits.KEEP_SECONDS states.
 Area = Literal["data", "tmp"]
 
@@ -158,9 +158,19 @@ class Classifier:
             stored = self._read_absent()
         if known and stored is known[0]:
             return known
-        head = decode_head(stored.data, self.head_key)
+        head = self._decode(stored.data)
         self._keep(stored, head)
         return stored, head
+
+    def _decode(self, data: bytes) -> Head:
+        """What is no head is damage if the classifier has left other objects, and else another program's."""
+        id = self.head_key.removeprefix(HEADS)
+        with suppress(Damaged, Unavailable):
+            if (head := decode_head(data, self.head_key)).id.lower() == id:
+                return head
+        if is_head(self.head_key, data):
+            return decode_head(data, self.head_key)  # which raises, and names the cause
+        raise damaged(self.head_key) if is_lost(self.store, id) else no_classifier(id)
 
     def _read_absent(self) -> Versioned:
         id = self.head_key.removeprefix(HEADS)

@@ -1,30 +1,31 @@
 """The clean-up: ends what has been kept long enough, and deletes what nothing names."""
 
 import logging
-import re
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ..errors import Damaged, Full, NotFound, SortwellError
 from ..records.ids import new_id
 from ..records.limits import DAY, GRACE_SECONDS, KEEP_SECONDS, OLD_VERSION_SECONDS
+from ..stores.keys import signed
 from ..stores.protocol import Changed, Entry, Store
 from ..stores.reserve import making_room
 from . import models, vectors
 from .catalog import Catalog
-from .classifier import HEADS, Classifier
+from .classifier import Classifier
 from .compaction import compact
 from .head import Head
-from .head_copies import CONDEMNED, keep_copy
+from .head_copies import keep_copy
 from .history import unexpired
 from .lifecycle import erase_deleted, marker
-from .sealing import seal, unseal
+from .ownership import HEADS, own, own_entries, possible_ids
+from .sealing import get_sealed, seal, unseal
 from .segment_objects import SUPERSEDED
 
 log = logging.getLogger("sortwell")
@@ -32,8 +33,8 @@ log = logging.getLogger("sortwell")
 Retrain = Callable[[Classifier], None]
 
 REPLIES = "replies/"  # those too large to pass through Lambda, each behind a short-lived link
-_OBJECT = re.compile(r"(data|tmp)/([a-z0-9_-]+)/([0-9a-f]{16})/([a-z]+/.+)")
-_SWEPT = "cleanup/swept"
+SWEPT = f"cleanup/{signed('swept')}"
+_CONDEMNED = f"cleanup/{signed('condemned')}"
 _MARKER_SECONDS = DAY  # long enough for any frozen writer to wake and find the classifier deleted
 
 
@@ -70,18 +71,20 @@ def sweep_regularly(sweep_once: Callable[[], None]) -> None:
 def _claim(store: Store, now: float, force: bool) -> bool:
     version = None
     with suppress(NotFound, Damaged):
-        data, version = store.get_versioned(_SWEPT)
-        if not force and now - unseal(data, _Swept, _SWEPT, format_1=msgspec.json).at < GRACE_SECONDS:
+        data, version = store.get_versioned(SWEPT)
+        if not force and now - unseal(data, _Swept, SWEPT).at < GRACE_SECONDS:
             return False
     try:
-        store.swap(_SWEPT, seal(_Swept(now, new_id())), version)
+        store.swap(SWEPT, seal(_Swept(now, new_id())), version)
     except Changed:
         return False
     return True
 
 
 def _sweep_store(catalog: Catalog, store: Store, retrain: Retrain, now: float, *, full: bool) -> None:
-    ids = {entry.key.split("/")[1] for area in (HEADS, "data/", "tmp/") for entry in store.list(area)}
+    condemned = _condemned(store)
+    stored = partial(own_entries, store, "data/", "tmp/", known=condemned)
+    ids = possible_ids(store, HEADS) | {entry.key.split("/")[1] for entry in stored()}
     heads: dict[str, Head | None] = {}  # of those that could be read, or that are known to have none
     for id in sorted(id for id in ids if catalog.store_for(id) is store):
         with _passing_over(id):
@@ -89,9 +92,7 @@ def _sweep_store(catalog: Catalog, store: Store, retrain: Retrain, now: float, *
     named = {key for head in heads.values() if head for key in _named(head)}
 
     def is_rubbish(entry: Entry) -> bool:
-        if not (ours := _OBJECT.fullmatch(entry.key)):
-            return False
-        area, id, incarnation, name = ours.groups()
+        area, id, incarnation, name = entry.key.split("/", 3)
         if id not in heads or now - entry.modified < GRACE_SECONDS:
             return False
         if (head := heads[id]) is None or head.deleted or head.incarnation != incarnation:
@@ -100,13 +101,13 @@ def _sweep_store(catalog: Catalog, store: Store, retrain: Retrain, now: float, *
             return now - entry.modified > KEEP_SECONDS
         return entry.key not in named and not name.startswith(vectors.FOLDER)
 
-    rubbish = [entry.key for area in ("data/", "tmp/") for entry in store.list(area) if is_rubbish(entry)]
-    store.delete([entry.key for entry in store.list(REPLIES) if now - entry.modified > GRACE_SECONDS])
-    store.forget(now - (GRACE_SECONDS if full else OLD_VERSION_SECONDS))
+    rubbish = [entry.key for entry in stored() if is_rubbish(entry)]
+    store.delete([entry.key for entry in own_entries(store, REPLIES) if now - entry.modified > GRACE_SECONDS])
+    store.forget(now - (GRACE_SECONDS if full else OLD_VERSION_SECONDS), partial(own, store))
     if full:
         store.delete(rubbish)  # a reader who misses one of these starts again on the newest head
     else:
-        _delete_after_grace(store, rubbish, now)
+        _delete_after_grace(store, rubbish, condemned, now)
 
 
 def _sweep_classifier(catalog: Catalog, id: str, retrain: Retrain, now: float, *, full: bool) -> Head | None:
@@ -114,10 +115,6 @@ def _sweep_classifier(catalog: Catalog, id: str, retrain: Retrain, now: float, *
     try:
         classifier = catalog.read(id)
     except NotFound:
-        store = catalog.store_for(id)
-        store.delete(
-            [entry.key for entry in store.list(f"data/{id}/") if now - entry.modified > GRACE_SECONDS]
-        )
         return None
     head = classifier.head
     if head.provisional and now - head.updated > KEEP_SECONDS:
@@ -147,17 +144,21 @@ def _passing_over(id: str) -> Iterator[None]:
         log.warning("The clean-up passed over %s: %s", id, cause)
 
 
-def _delete_after_grace(store: Store, rubbish: list[str], now: float) -> None:
-    """A reader may hold a head that still names an object, so it goes only when it is found rubbish twice."""
-    earlier: dict[str, float] = {}
+def _condemned(store: Store) -> dict[str, float]:
+    """The keys that earlier runs found to be rubbish, and when."""
     with suppress(NotFound, Damaged):
-        earlier = unseal(store.get(CONDEMNED), dict[str, float], CONDEMNED, format_1=msgspec.json)
+        return get_sealed(store, _CONDEMNED, dict[str, float])
+    return {}
+
+
+def _delete_after_grace(store: Store, rubbish: list[str], earlier: dict[str, float], now: float) -> None:
+    """A reader may hold a head that still names an object, so it goes only when it is found rubbish twice."""
     since = {key: earlier.get(key, now) for key in rubbish}
     waiting = {key: at for key, at in since.items() if now - at < GRACE_SECONDS}
     store.delete(since.keys() - waiting.keys())
     if waiting != earlier:
         try:
-            store.put(CONDEMNED, seal(waiting))
+            store.put(_CONDEMNED, seal(waiting))
         except Full:
             store.delete(waiting)
 

@@ -10,10 +10,10 @@ import msgspec
 from ..errors import Damaged, NotFound
 from ..stores.protocol import Changed, Store
 from .head import Head, decode_head, encode_head
+from .ownership import COPIES, is_head, own_entries
 from .sealing import is_sealed
 
-COPIES = "copies/"
-CONDEMNED = "cleanup/condemned"
+_CONDEMNED_IN_FORMAT_1 = "cleanup/condemned"
 
 # What a repair counts again, finds in the newest segment, or can do without.
 _REBUILT = {
@@ -37,12 +37,14 @@ def needs_copy(before: Head, after: Head) -> bool:
 
 
 def keep_copy(store: Store, head: Head) -> None:
-    """Store the copy, unless a writer that came later has been quicker."""
+    """Store the copy, unless a writer that came later has been quicker, or the key is another program's."""
     key = COPIES + head.id.lower()
     while True:
         version = None
         with suppress(NotFound, Damaged):
             data, version = store.get_versioned(key)
+            if not is_head(key, data):
+                return
             copy = decode_head(data, key)
             if copy.incarnation == head.incarnation and copy.revision >= head.revision:
                 return
@@ -53,7 +55,8 @@ def keep_copy(store: Store, head: Head) -> None:
 
 def load_copy(store: Store, id: str) -> Head | None:
     with suppress(NotFound, Damaged):
-        return decode_head(store.get(COPIES + id), COPIES + id)
+        if is_head(COPIES + id, data := store.get(COPIES + id)):
+            return decode_head(data, COPIES + id)
     return None
 
 
@@ -61,13 +64,13 @@ def is_lost(store: Store, id: str) -> bool:
     """Of an id that has no head: whether there was a classifier that nobody has deleted."""
     if load_copy(store, id):
         return True
-    segments = {entry.key for entry in store.list(f"data/{id}/") if "/segments/" in entry.key}
+    segments = {entry.key for entry in own_entries(store, f"data/{id}/") if "/segments/" in entry.key}
     return bool(segments) and not segments <= _condemned_in_format_1(store)
 
 
 def _condemned_in_format_1(store: Store) -> set[str]:
     """Format 1 removed a deleted classifier's marker before its data, and left this list as the record."""
     with suppress(NotFound, ValueError):
-        if not is_sealed(data := store.get(CONDEMNED)):
+        if not is_sealed(data := store.get(_CONDEMNED_IN_FORMAT_1)):
             return set(msgspec.json.decode(data, type=dict[str, float]))
     return set()

@@ -7,13 +7,13 @@ So nothing is created over a head that is damaged or lost.
 import time
 from contextlib import suppress
 
-from ..errors import Damaged, Full, NotFound, Unavailable
-from ..records.ids import new_id
+from ..errors import Conflict, Damaged, Full, NotFound, Unavailable
 from ..stores.protocol import Changed, Store
 from .catalog import Catalog
-from .classifier import HEADS, Classifier
+from .classifier import Classifier
 from .head import Head, encode_head
-from .head_copies import COPIES, keep_copy
+from .head_copies import keep_copy
+from .ownership import COPIES, HEADS, is_foreign, new_incarnation, own_copy, own_entries
 
 
 def create_head(catalog: Catalog, head: Head) -> Classifier:
@@ -21,8 +21,11 @@ def create_head(catalog: Catalog, head: Head) -> Classifier:
     store = catalog.store_for(head.id)
     while True:
         version = None
-        with suppress(NotFound):
+        try:
             present = catalog.read(head.id)
+        except NotFound:
+            _require_free(store, head.id)
+        else:
             if present.head.incarnation == head.incarnation:
                 with suppress(Unavailable):  # the clean-up makes up for it
                     keep_copy(store, present.head)
@@ -45,7 +48,7 @@ def delete_classifier(catalog: Catalog, id: str, *, erase: bool = True) -> None:
     try:
         _mark(catalog, id)
     except Full:
-        store.delete([*stored_keys(store, id), COPIES + id, HEADS + id])
+        store.delete([*_stored_keys(store, id), HEADS + id])
         return
     if erase:
         with suppress(Unavailable):  # the clean-up does the rest
@@ -54,9 +57,9 @@ def delete_classifier(catalog: Catalog, id: str, *, erase: bool = True) -> None:
 
 def erase_deleted(catalog: Catalog, id: str) -> None:
     store = catalog.store_for(id)
-    keys = stored_keys(store, id)  # first, so that none is of a classifier that is created meanwhile
+    keys = _stored_keys(store, id)  # first, so that none is of a classifier that is created meanwhile
     if catalog.read(id).head.deleted:
-        store.delete([*keys, COPIES + id])
+        store.delete(keys)
 
 
 def replace_head(store: Store, head: Head) -> None:
@@ -68,13 +71,24 @@ def replace_head(store: Store, head: Head) -> None:
         store.swap(key, encode_head(head), version)
 
 
-def stored_keys(store: Store, id: str) -> list[str]:
-    return [entry.key for area in ("tmp", "data") for entry in store.list(f"{area}/{id}/")]
+def _require_free(store: Store, id: str) -> None:
+    for key in (HEADS + id.lower(), COPIES + id.lower()):
+        if is_foreign(store, key):
+            raise Conflict(
+                f"A classifier “{id}” would overwrite {key} in the store, which is not Sortwell's. "
+                "Choose another id."
+            )
+
+
+def _stored_keys(store: Store, id: str) -> list[str]:
+    """All of a classifier's objects but its head."""
+    keys = [entry.key for entry in own_entries(store, f"tmp/{id}/", f"data/{id}/")]
+    return keys + own_copy(store, id)
 
 
 def _mark(catalog: Catalog, id: str) -> None:
     try:
         catalog.read(id).update(marker)
     except Damaged:
-        head = Head(id=id, incarnation=new_id(), deleted=True, created=0, updated=time.time())
+        head = Head(id=id, incarnation=new_incarnation(id), deleted=True, created=0, updated=time.time())
         replace_head(catalog.store_for(id), head)

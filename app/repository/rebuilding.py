@@ -3,33 +3,29 @@
 import re
 import time
 from collections import Counter
-from contextlib import suppress
 
 from msgspec.structs import replace
 
-from ..errors import Damaged
 from ..records import limits
 from ..records.documents import NONE
-from ..records.ids import new_id
 from ..records.taxonomy import Category
 from ..stores.protocol import Entry, Store
-from .cache import Cache
+from . import format_1_segments
 from .classifier import Classifier
 from .corpus import Corpus
-from .head import Head, SegmentRef
+from .head import Head
 from .head_copies import load_copy
+from .ownership import new_incarnation, own_entries
 from .segment_objects import FOLDER, read_label
-from .segments import Segment
 
-_SEGMENT = re.compile(rf"data/[^/]+/([0-9a-f]+)/{FOLDER}[0-9a-f]+")
-_ZLIB_HEADER = re.compile(rb"\x78\x01")
+_SEGMENT = re.compile(rf"data/[^/]+/[^/]+/{FOLDER}[0-9a-f]+")
 _UNRECORDED_REVISIONS = 1_000_000  # more than can have passed without a copy or a label
 
 
 def rebuilt_head(store: Store, id: str) -> tuple[Head, bool]:
     """A head whose counts are yet to be made, and whether it could start from the copy."""
     copy = load_copy(store, id)
-    entries = [entry for entry in store.list(f"data/{id}/") if _SEGMENT.fullmatch(entry.key)]
+    entries = [entry for entry in own_entries(store, f"data/{id}/") if _SEGMENT.fullmatch(entry.key)]
     entries.sort(key=lambda entry: entry.modified)
     if (
         copy
@@ -38,7 +34,7 @@ def rebuilt_head(store: Store, id: str) -> tuple[Head, bool]:
         and copy.updated < entries[-1].modified
     ):
         copy = None  # of an earlier classifier with this id
-    incarnation = copy.incarnation if copy else _incarnation(entries[-1]) if entries else new_id()
+    incarnation = copy.incarnation if copy else _incarnation(entries[-1]) if entries else new_incarnation(id)
     keys = [entry.key for entry in entries if _incarnation(entry) == incarnation]
     head = copy or Head(id=id, incarnation=incarnation, created=time.time(), updated=time.time())
 
@@ -48,7 +44,7 @@ def rebuilt_head(store: Store, id: str) -> tuple[Head, bool]:
         if label.ref.revision > head.revision and label.ref.revision >= revision:
             segments, revision = (*label.below, label.ref), label.ref.revision
     if segments is None:
-        segments = _format_1_segments(store, keys)
+        segments = format_1_segments.in_use(store, keys)
     return replace(
         head,
         revision=revision + _UNRECORDED_REVISIONS,
@@ -87,29 +83,3 @@ def recounted(classifier: Classifier, head: Head) -> Head:
 
 def _incarnation(entry: Entry) -> str:
     return entry.key.split("/")[2]
-
-
-def _format_1_segments(store: Store, keys: list[str]) -> tuple[SegmentRef, ...]:
-    """These have no label. One that shares a document with a later one has been merged into that."""
-    refs: list[SegmentRef] = []
-    held: set[int] = set()
-    superseded: set[int] = set()
-    for key in reversed(keys):
-        if segment := _format_1_segment(key, store.get(key)):
-            numbers = segment.directory().numbers.tolist()
-            if held.isdisjoint(set(numbers) - superseded):
-                refs.append(replace(segment.ref, first=min(numbers, default=0), last=max(numbers, default=0)))
-                held.update(numbers)
-                superseded.update(segment.superseded.tolist())
-    return tuple(reversed(refs))
-
-
-def _format_1_segment(key: str, data: bytes) -> Segment | None:
-    """Only the head knew the length of the preamble. It ends where the compressed directory begins."""
-    for header in _ZLIB_HEADER.finditer(data):
-        with suppress(Damaged):
-            ref = SegmentRef(key, len(data), header.start(), 0, 0)
-            segment = Segment(ref, lambda start, stop: data[start:stop], Cache(len(data)))
-            segment.directory()
-            return segment
-    return None

@@ -12,15 +12,14 @@ from msgspec.structs import asdict, replace
 
 from ..config import Declared
 from ..errors import Conflict, Damaged, Invalid, NotFound, SortwellError
-from ..records.ids import new_id
 from ..records.settings import CLASSIFIER_ID, UNLEARNT_SETTINGS, Settings
 from ..records.unicode import normalise
 from ..records.validation import explained
 from ..repository.catalog import Catalog
-from ..repository.classifier import HEADS, Classifier, no_classifier
+from ..repository.classifier import Classifier, no_classifier
 from ..repository.head import Head
-from ..repository.head_copies import COPIES
 from ..repository.lifecycle import create_head, marker
+from ..repository.ownership import COPIES, HEADS, new_incarnation, possible_ids
 
 
 class Unopened(NamedTuple):
@@ -39,7 +38,7 @@ def open_classifier(catalog: Catalog, id: str) -> Classifier:
 
 
 def list_classifiers(catalog: Catalog) -> list[Classifier | Unopened]:
-    ids = {entry.key.removeprefix(area) for area in (HEADS, COPIES) for entry in catalog.store.list(area)}
+    ids = possible_ids(catalog.store, HEADS) | possible_ids(catalog.store, COPIES)
     found: list[Classifier | Unopened] = []
     for id in sorted(ids | catalog.declared.keys()):
         try:
@@ -94,7 +93,9 @@ def opened_or_created(
     try:
         return undone_on_failure(create_classifier(catalog, id, settings))
     except Conflict:
-        return nullcontext(open_classifier(catalog, id))
+        with suppress(NotFound):
+            return nullcontext(open_classifier(catalog, id))
+        raise
 
 
 def change_settings(classifier: Classifier, changes: Mapping[str, Any]) -> None:
@@ -144,7 +145,12 @@ def _create(catalog: Catalog, id: str, settings: Settings, *, provisional: bool 
     """Previews of files with the same name share one provisional classifier."""
     now = time.time()
     head = Head(
-        id=id, incarnation=new_id(), created=now, updated=now, settings=settings, provisional=provisional
+        id=id,
+        incarnation=new_incarnation(id),
+        created=now,
+        updated=now,
+        settings=settings,
+        provisional=provisional,
     )
     try:
         present = create_head(catalog, head)

@@ -15,7 +15,7 @@ from typing import IO, NamedTuple
 from ..errors import Invalid, Unavailable
 from .keys import checked, checked_prefix, missing
 from .pieces import PIECE_BYTES, cut
-from .protocol import Changed, Entry, Versioned
+from .protocol import Changed, Entry, Sieve, Versioned
 
 # Even doubled by escaping, this fits the smallest packet limit that MySQL has had by default.
 _STORED_PIECE_BYTES = 256 * 1024
@@ -88,7 +88,7 @@ class DatabaseStore(ABC):
         if self._delete_rows([checked(key)], [version]):
             self._delete_pieces([version])
 
-    def forget(self, before: float) -> None:
+    def forget(self, before: float, own: Sieve) -> None:
         old = set(self._versions_with_pieces(before))
         for version in old - {row.version for row in self._rows_between("", "~")}:
             self._delete_pieces([version])

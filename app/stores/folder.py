@@ -1,9 +1,10 @@
 """The store in a folder on this computer.
 
-objects/KEY.bin   one file an object; the ending lets `a/b` and `a/b/c` both be keys
-unfinished/       files being written, each renamed into `objects` once it is on the disk
-lock              held for the moment in which a name in `objects` is compared and changed
-reserve           room for deleting when the disk is full
+objects/KEY.bin       one file an object; the ending lets `a/b` and `a/b/c` both be keys
+sortwell-SIGNATURE/   the store's working files, under a name that no other program uses:
+    NAME.draft        a file being written, which is renamed into `objects` once it is on the disk
+    lock              held for the moment in which a name in `objects` is compared and changed
+    reserve           room for deleting when the disk is full
 """
 
 import hashlib
@@ -17,10 +18,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, TypeVar
 
-from ..errors import Full, NotFound, Unavailable
-from .keys import checked, checked_prefix, missing
+from ..errors import Full, Invalid, NotFound, Unavailable
+from .keys import checked, checked_prefix, missing, signed
 from .pieces import PIECE_BYTES, cut
-from .protocol import Changed, Entry, Versioned
+from .protocol import Changed, Entry, Sieve, Versioned
 from .reserve import Reserve, is_full
 
 T = TypeVar("T")
@@ -29,7 +30,6 @@ _LOCK_SECONDS = 30
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 # Windows takes these names for devices. They get a `~` on every system, so that a folder can be moved.
 _DEVICE = re.compile(r"(?<![^/])(con|prn|aux|nul|com\d|lpt\d)(?![^/])")
-_OBJECT = re.compile(r"([a-z0-9_/~-]+)\.bin")
 
 
 class FolderStore:
@@ -37,8 +37,8 @@ class FolderStore:
         self._root = Path(folder).expanduser().absolute()
         _require_drive(self._root)
         self._objects = self._root / "objects"
-        self._unfinished = self._root / "unfinished"
-        self._reserve = Reserve(self._root / "reserve")
+        self._work = self._root / signed("sortwell")
+        self._reserve = Reserve(self._work / "reserve")
 
     def get(self, key: str, start: int = 0, stop: int | None = None) -> bytes:
         with self._explained(), self._open(key) as file:
@@ -76,10 +76,11 @@ class FolderStore:
             for folder, _, names in os.walk(top, onerror=_raise_unless_gone):
                 for name in names:
                     path = Path(folder, name)
-                    if found := _OBJECT.fullmatch(path.relative_to(self._objects).as_posix()):
-                        with suppress(FileNotFoundError):
+                    key = path.relative_to(self._objects).as_posix().removesuffix(".bin").replace("~", "")
+                    with suppress(Invalid, FileNotFoundError):
+                        if path == self._path(key):
                             status = path.stat()
-                            yield Entry(found[1].replace("~", ""), status.st_size, status.st_mtime)
+                            yield Entry(key, status.st_size, status.st_mtime)
 
     def delete(self, keys: Iterable[str]) -> None:
         for key in keys:
@@ -88,16 +89,12 @@ class FolderStore:
     def delete_unchanged(self, key: str, version: str) -> None:
         self._remove(key, lambda: self._version(key) == version)
 
-    def forget(self, before: float) -> None:
+    def forget(self, before: float, own: Sieve) -> None:
         with self._explained():
-            for draft in self._unfinished.glob("*.draft"):
+            for draft in self._work.glob("*.draft"):
                 with suppress(FileNotFoundError):
                     if draft.stat().st_mtime < before:
                         draft.unlink()
-            for folder, _, names in os.walk(self._objects, topdown=False):
-                if not names and not any(Path(folder).glob("*")):
-                    with self._locked(), suppress(OSError):  # a write may have filled it since
-                        Path(folder).rmdir()
 
     def upload_link(self, key: str, max_bytes: int) -> None:
         return None
@@ -111,7 +108,7 @@ class FolderStore:
     def _open(self, key: str) -> IO[bytes]:
         try:
             return _patiently(lambda: self._path(key).open("rb"))
-        except FileNotFoundError:
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
             raise missing(key) from None
 
     def _holds(self, key: str, data: bytes) -> bool:
@@ -133,7 +130,7 @@ class FolderStore:
 
     def _write(self, key: str, data: bytes | IO[bytes], allowed: Callable[[], bool]) -> None:
         with self._explained():
-            _make_folder(self._root)
+            _make_folder(self._work)
         self._reserve.refill()
         try:
             self._write_once(key, data, allowed)
@@ -160,16 +157,26 @@ class FolderStore:
         with self._explained(), suppress(FileNotFoundError):
             if not path.exists():
                 return
+            _make_folder(self._work)
             with self._locked():
-                if allowed():
-                    _patiently(path.unlink)
-            _sync_folder(path.parent)
+                if not allowed():
+                    return
+                _patiently(path.unlink)
+                folder = self._prune(path.parent)
+            _sync_folder(folder)
+
+    def _prune(self, folder: Path) -> Path:
+        """Remove the folders that a delete has emptied, since their names tell of it. Gives the next one."""
+        with suppress(OSError):
+            while self._objects not in (folder, folder.parent):
+                folder.rmdir()
+                folder = folder.parent
+        return folder
 
     @contextmanager
     def _draft(self, data: bytes | IO[bytes]) -> Iterator[Path]:
         """A private file that holds the data durably, and is removed unless it has been renamed."""
-        _make_folder(self._unfinished)
-        draft = self._unfinished / f"{os.urandom(12).hex()}.draft"
+        draft = self._work / f"{os.urandom(12).hex()}.draft"
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 file.writelines(cut(data, PIECE_BYTES))
@@ -184,7 +191,7 @@ class FolderStore:
         """The system frees the lock when its holder dies. A lock object each time excludes threads too."""
         from filelock import FileLock
 
-        with FileLock(self._root / "lock", mode=0o600).acquire(_LOCK_SECONDS, poll_interval=0.001):
+        with FileLock(self._work / "lock", mode=0o600).acquire(_LOCK_SECONDS, poll_interval=0.001):
             yield
 
     @contextmanager
@@ -218,7 +225,7 @@ def _escaped(key: str) -> str:
 
 
 def _raise_unless_gone(error: OSError) -> None:
-    if not isinstance(error, FileNotFoundError):
+    if not isinstance(error, FileNotFoundError | NotADirectoryError):
         raise error
 
 
@@ -252,11 +259,12 @@ def _sync(descriptor: int) -> None:
 
 def _sync_folder(folder: Path) -> None:
     if sys.platform != "win32":  # Windows cannot open a folder
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            _sync(descriptor)
-        finally:
-            os.close(descriptor)
+        with suppress(FileNotFoundError):  # another writer has emptied and removed it
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                _sync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 def _patiently(action: Callable[[], T]) -> T:

@@ -2,6 +2,8 @@
 
 import re
 
+from xxhash import xxh3_64_hexdigest
+
 from ..errors import Invalid, NotFound
 
 KEY_CHARACTERS = 500
@@ -19,6 +21,15 @@ def checked(key: str) -> str:
 def checked_prefix(prefix: str) -> str:
     """A key with `/` after it, or the empty prefix, which stands for the whole store."""
     return checked(prefix.removesuffix("/")) + "/" if prefix else ""
+
+
+def signed(name: str) -> str:
+    """The name with a checksum after it. No other program comes upon such a name, so it shows ownership."""
+    return f"{name}-{xxh3_64_hexdigest(f'sortwell {name}'.encode())}"
+
+
+def is_signed(name: str) -> bool:
+    return name == signed(name.rpartition("-")[0])
 
 
 def missing(key: str) -> NotFound:

@@ -8,7 +8,7 @@ from typing import IO, Any
 from ..records.ids import new_id
 from .keys import checked, checked_prefix, missing
 from .pieces import PIECE_BYTES, cut
-from .protocol import Changed, Entry, Versioned
+from .protocol import Changed, Entry, Sieve, Versioned
 
 Objects = dict[str, tuple[Versioned, float]]  # by key, with the time of writing
 
@@ -59,7 +59,7 @@ class MemoryStore:
             if self._version(key) == version:
                 self.delete([key])
 
-    def forget(self, before: float) -> None:
+    def forget(self, before: float, own: Sieve) -> None:
         """Memory keeps no old versions."""
 
     def upload_link(self, key: str, max_bytes: int) -> None:

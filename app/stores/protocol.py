@@ -1,6 +1,6 @@
 """What every store offers: durable bytes under keys."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, NamedTuple, Protocol
 
 
@@ -20,6 +20,16 @@ class Entry(NamedTuple):
     key: str
     size: int
     modified: float  # seconds since the epoch
+
+
+class Sample(NamedTuple):
+    """An object or an old version of one, for judging whose it is."""
+
+    key: str
+    read: Callable[[int], bytes]  # up to so many bytes from its start
+
+
+Sieve = Callable[[Iterable[Sample]], Iterable[Sample]]  # gives those that are Sortwell's own
 
 
 class UploadLink(NamedTuple):
@@ -52,7 +62,7 @@ class Store(Protocol):
         """Write if the object has this version (None: if it is absent), or else raise `Changed`."""
 
     def list(self, prefix: str) -> Iterator[Entry]:
-        """Every object under a prefix that ends in `/`, at any depth, in no set order."""
+        """Every object under a prefix that ends in `/`, at any depth, in no set order, whoever wrote it."""
 
     def delete(self, keys: Iterable[str]) -> None:
         """Delete objects. Missing ones are no error."""
@@ -60,8 +70,11 @@ class Store(Protocol):
     def delete_unchanged(self, key: str, version: str) -> None:
         """Delete an object that still has this version, or else do nothing."""
 
-    def forget(self, before: float) -> None:
-        """Erase what the medium itself has kept since before this time: old versions, unfinished writes."""
+    def forget(self, before: float, own: Sieve) -> None:
+        """Erase what the medium itself has kept since before this time: old versions, unfinished writes.
+
+        Where other programs may have left such things too, only those go that pass the sieve.
+        """
 
     def upload_link(self, key: str, max_bytes: int) -> UploadLink | None:
         """A short-lived way for a client to write this key directly, where the medium has one."""

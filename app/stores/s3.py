@@ -2,10 +2,10 @@
 
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
-from itertools import groupby, islice, pairwise
+from functools import cached_property, partial
+from itertools import filterfalse, groupby, islice, pairwise
 from typing import IO, Any
 from urllib.parse import quote
 
@@ -17,11 +17,13 @@ from botocore.exceptions import BotoCoreError, ClientError, LoginError, NoCreden
 from ..errors import Invalid, NotFound, Unavailable
 from .keys import checked, checked_prefix, missing
 from .pieces import PIECE_BYTES
-from .protocol import Changed, Entry, UploadLink, Versioned
+from .protocol import Changed, Entry, Sample, Sieve, UploadLink, Versioned
 
 _LINK_SECONDS = 900
 _DELETES_A_CALL = 1000
 _LOST_RACE = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")
+
+_Version = dict[str, Any]  # a version or a delete marker, as S3 lists it
 
 _BAD_KEYS = "does not accept these AWS credentials. Renew them, and check this computer's clock"
 _REMEDIES = {
@@ -103,7 +105,7 @@ class S3Store:
         with self._explained():
             for page in self._pages("list_objects_v2", checked_prefix(prefix)):
                 for found in page.get("Contents", ()):
-                    if key := self._own_key(found):
+                    if key := self._key_of(found):
                         yield Entry(key, found["Size"], found["LastModified"].timestamp())
 
     def delete(self, keys: Iterable[str]) -> None:
@@ -115,26 +117,18 @@ class S3Store:
             if self._may_have(key, version):
                 self._client.delete_object(**self._at(key), IfMatch=version)
 
-    def forget(self, before: float) -> None:
-        replaced, markers = [], []
+    def forget(self, before: float, own: Sieve) -> None:
+        expired: dict[Sample, list[_Version]] = {}
         with self._explained():
-            for history in self._histories():
-                # A version is as old as the moment at which the next one took its place.
-                for newer, older in pairwise(history):
-                    if newer["LastModified"].timestamp() < before:
-                        replaced.append(older)
-                if "ETag" not in history[0] and history[0]["LastModified"].timestamp() < before:
-                    markers.append(history[0])
+            for key, history in self._histories():
+                for life in _lives(history):
+                    if versions := _expired(life, before):
+                        expired[Sample(key, partial(self._read_version, life[0]))] = versions
+            old = [version for sample in own(expired) for version in expired[sample]]
             # Markers go last: deleting one that still hides a version would bring that version back.
-            for versions in (replaced, markers):
-                self._delete_all({"Key": old["Key"], "VersionId": old["VersionId"]} for old in versions)
-
-            # MinIO finds no uploads by prefix, so those of the whole bucket are listed.
-            for page in self._client.get_paginator("list_multipart_uploads").paginate(Bucket=self._bucket):
-                for upload in page.get("Uploads", ()):
-                    if (key := self._own_key(upload)) and upload["Initiated"].timestamp() < before:
-                        with _ignoring("NoSuchUpload"):
-                            self._client.abort_multipart_upload(**self._at(key), UploadId=upload["UploadId"])
+            for versions in ([*filterfalse(_is_marker, old)], [*filter(_is_marker, old)]):
+                self._delete_all({"Key": each["Key"], "VersionId": each["VersionId"]} for each in versions)
+            self._abort_uploads(before, own)
 
     def upload_link(self, key: str, max_bytes: int) -> UploadLink:
         with self._explained():
@@ -174,7 +168,7 @@ class S3Store:
     def _at(self, key: str) -> dict[str, str]:
         return {"Bucket": self._bucket, "Key": self._prefix + checked(key)}
 
-    def _own_key(self, listed: dict[str, Any]) -> str | None:
+    def _key_of(self, listed: dict[str, Any]) -> str | None:
         """The key of something listed, unless no store can have written it, like a console's `folder/`."""
         if listed["Key"].startswith(self._prefix):
             with suppress(Invalid):
@@ -200,18 +194,45 @@ class S3Store:
             Bucket=self._bucket, Prefix=self._prefix + prefix
         )
 
-    def _histories(self) -> Iterator[tuple[dict[str, Any], ...]]:
-        """Each key's versions and delete markers, newest first."""
+    def _histories(self) -> Iterator[tuple[str, Sequence[_Version]]]:
+        """Each key's versions and delete markers, oldest first."""
         listed = (
             version
             for page in self._pages("list_object_versions", "")
             for version in sorted(
                 page.get("Versions", []) + page.get("DeleteMarkers", []), key=lambda v: v["Key"]
             )
-            if self._own_key(version)
         )
-        for _, versions in groupby(listed, key=lambda v: v["Key"]):
-            yield tuple(sorted(versions, key=lambda v: (v["IsLatest"], v["LastModified"]), reverse=True))
+        for key, versions in groupby(listed, key=self._key_of):
+            if key:
+                # S3 lists the newest first, and that order holds for versions of the same second.
+                yield (
+                    key,
+                    sorted(versions, key=lambda v: (v["IsLatest"], v["LastModified"]), reverse=True)[::-1],
+                )
+
+    def _read_version(self, version: _Version, size: int) -> bytes:
+        if _is_marker(version):
+            return b""
+        at = {"Bucket": self._bucket, "Key": version["Key"], "VersionId": version["VersionId"]}
+        # Another program's version may be empty, archived, or encrypted with a key of its own.
+        with _ignoring("InvalidRange", "NoSuchVersion", "NoSuchKey", "InvalidObjectState", "AccessDenied"):
+            data: bytes = self._client.get_object(**at, Range=f"bytes=0-{size - 1}")["Body"].read()
+            return data
+        return b""
+
+    def _abort_uploads(self, before: float, own: Sieve) -> None:
+        # MinIO finds no uploads by prefix, so those of the whole bucket are listed.
+        pages = self._client.get_paginator("list_multipart_uploads").paginate(Bucket=self._bucket)
+        uploads = {
+            Sample(key, lambda size: b""): upload["UploadId"]  # its parts cannot be read
+            for page in pages
+            for upload in page.get("Uploads", ())
+            if (key := self._key_of(upload)) and upload["Initiated"].timestamp() < before
+        }
+        for sample in own(uploads):
+            with _ignoring("NoSuchUpload"):
+                self._client.abort_multipart_upload(**self._at(sample.key), UploadId=uploads[sample])
 
     def _delete_all(self, objects: Iterator[dict[str, str]]) -> None:
         while batch := [*islice(objects, _DELETES_A_CALL)]:
@@ -237,6 +258,24 @@ class S3Store:
             raise Unavailable(
                 f"{bucket} cannot be reached ({type(error).__name__}). Check the network and AWS settings."
             ) from error
+
+
+def _is_marker(version: _Version) -> bool:
+    return "ETag" not in version
+
+
+def _lives(history: Sequence[_Version]) -> Iterator[Sequence[_Version]]:
+    """The history, cut after each delete. Whoever made the object anew owns it until the next delete."""
+    births = [n for n in range(1, len(history)) if _is_marker(history[n - 1]) and not _is_marker(history[n])]
+    return (history[start:stop] for start, stop in pairwise([0, *births, len(history)]))
+
+
+def _expired(life: Sequence[_Version], before: float) -> list[_Version]:
+    """A version is as old as the moment at which the next one took its place. A marker has its own age."""
+    expired = [older for older, newer in pairwise(life) if newer["LastModified"].timestamp() < before]
+    if _is_marker(life[-1]) and life[-1]["LastModified"].timestamp() < before:
+        expired.append(life[-1])
+    return expired
 
 
 def _code(error: ClientError) -> str:

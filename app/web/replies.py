@@ -12,8 +12,8 @@ from ..records.downloads import Download
 from ..records.results import Ranked
 from ..records.settings import Settings
 from ..records.taxonomy import Category
-from ..repository.classifier import HEADS
 from ..repository.head import ChangeKind, ChangeRef, Head, KeyRef, ModelRef
+from ..repository.ownership import HEADS
 from ..repository.segments import Stored
 from ..service.classifiers import Unopened
 from ..service.labelling import Refusal

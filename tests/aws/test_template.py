@@ -21,6 +21,7 @@ from tests.aws.events import Caller
 from tests.aws.scripts import C, as_csv, import_file, rows, sort_file, teach, train
 from tests.aws.template import ACCOUNT, REGION, Template
 from tests.support.serving import ROOT
+from tests.support.tour import tour
 
 # The action that IAM asks for, where it is not the operation's own name.
 ACTIONS = {
@@ -88,6 +89,8 @@ def needs(service, operation, given):
     bucket = f"arn:aws:s3:::{given['Bucket']}"
     if operation == "CreateBucket":  # no call: botocore borrows its URL when it signs a form for an upload
         return [("s3:PutObject", f"{bucket}/tmp/any")]
+    if operation == "GetObject" and "VersionId" in given:
+        return [("s3:GetObjectVersion", f"{bucket}/{given['Key']}")]
     if operation == "DeleteObjects":
         return [
             (
@@ -133,6 +136,7 @@ def test_each_role_allows_the_calls_that_its_function_makes_and_no_others(cloud,
     cloud.worker = lambda event: run("Worker", event)
     call = Caller(lambda event: run("Web", event))
 
+    tour(call, functions["Worker"].installation.catalog.store)
     teach(call, algorithm="semantic")
     train(call)
     call("POST", f"{C}/documents", json={"text": "a late parcel", "category": "shipping"})

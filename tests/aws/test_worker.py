@@ -10,6 +10,7 @@ from app.aws_lambda.function import Function
 from app.aws_lambda.worker import TaskFailed
 from app.ingest.documents import pdf
 from app.repository import cleanup, vectors
+from app.repository.cleanup import SWEPT
 from app.repository.sealing import get_sealed
 from app.service import encoders
 from app.service.imports import extraction
@@ -196,7 +197,7 @@ def test_a_new_password_ends_sessions_and_a_missing_one_ends_service(deployed, c
 
 def test_the_schedule_runs_the_clean_up(cloud, worker):
     cloud.worker(json.loads(cloud.template["Worker"]["Events"]["CleanUp"]["Properties"]["Input"]))
-    assert get_sealed(worker.installation.catalog.store, "cleanup/swept", dict)["at"] == pytest.approx(
+    assert get_sealed(worker.installation.catalog.store, SWEPT, dict)["at"] == pytest.approx(
         time.time(), abs=60
     )
 

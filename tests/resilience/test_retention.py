@@ -10,6 +10,7 @@ from app.records.limits import DAY, GRACE_SECONDS, RETENTION_SECONDS
 from app.repository import cleanup
 from app.repository.fingerprints import as_array, text_keys
 from app.service.classifiers import open_classifier
+from app.stores.keys import signed
 from app.web.views import files
 from tests.aws.scripts import C, as_csv, rows
 from tests.resilience.support import client_of, installation_on
@@ -53,7 +54,7 @@ def used(place, monkeypatch):
     [document] = client.get(f"{C}/documents?q=xylophonist").json
     client.post(f"{C}/documents", json=[{"id": document["id"], "text": SECRET, "category": "billing"}])
     client.post(f"{C}/train")
-    installation.catalog.store.put(f"{cleanup.REPLIES}0", SECRET.encode())
+    installation.catalog.store.put(cleanup.REPLIES + signed("0"), SECRET.encode())
     return installation, client, document["href"]
 
 

@@ -71,7 +71,7 @@ def test_writes_survive_deletes_and_clean_up_beside_them(store_url):
             written = store.swap(key, data, None)
             assert store.get(key) == data
             store.delete_unchanged(key, written.version)
-            store.forget(0)
+            store.forget(0, list)
 
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(churn, range(4)))

@@ -41,7 +41,7 @@ def test_an_unused_store_is_empty(store):
     store.delete(["a/b"])
     store.delete([])
     store.delete_unchanged("a/b", "1")
-    store.forget(time.time())
+    store.forget(time.time(), list)
     assert keys(store) == []
 
 
@@ -97,7 +97,7 @@ def test_a_write_that_breaks_off_leaves_the_old_object(store):
     store.put("a", b"old")
     with pytest.raises(RuntimeError, match="broken"):
         store.put("a", Breaking(bytes(18 * MB)))
-    store.forget(time.time() + 60)
+    store.forget(time.time() + 60, list)
     assert store.get("a") == b"old"
     assert keys(store) == ["a"]
 
@@ -193,5 +193,5 @@ def test_forget_keeps_every_present_object(store):
     data = random.Random(3).randbytes(3 * MB)
     store.put("a/large", data)
     store.put("a/small", b"1")
-    store.forget(time.time() + 60)
+    store.forget(time.time() + 60, list)
     assert (store.get("a/large"), store.get("a/small")) == (data, b"1")

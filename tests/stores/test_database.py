@@ -51,10 +51,10 @@ def test_pieces_that_no_object_has_stay_until_they_are_forgotten(url):
     with pytest.raises(Changed):
         store.swap("a", LARGE, None)
 
-    store.forget(time.time() - 60)
+    store.forget(time.time() - 60, list)
     assert objects_with_pieces(store) == 3
     assert b"".join(first) == LARGE
-    store.forget(time.time() + 60)
+    store.forget(time.time() + 60, list)
     assert objects_with_pieces(store) == 1
     with pytest.raises(Unavailable, match="replaced"):
         list(second)

@@ -11,6 +11,9 @@ import pytest
 
 from app.errors import Unavailable
 from app.stores import open_store
+from app.stores.keys import signed
+
+WORK = signed("sortwell")
 
 
 def contents(folder_url):
@@ -21,7 +24,7 @@ def test_nothing_is_created_before_the_first_write(folder_url):
     store = open_store(folder_url)
     assert list(store.list("a/")) == []
     store.delete(["a/b"])
-    store.forget(time.time())
+    store.forget(time.time(), list)
     assert not Path(folder_url).exists()
 
 
@@ -37,14 +40,18 @@ def test_deleted_keys_leave_no_trace_and_other_files_are_left_alone(folder_url):
     store.swap("a/b/c", b"1", None)
     Path(folder_url, "holiday").mkdir()
     store.delete(["a/b/c"])
-    store.forget(time.time())
-    assert set(contents(folder_url)) - {"lock", "reserve"} == {"holiday", "unfinished"}
+    store.forget(time.time(), list)
+    assert [name for name in contents(folder_url) if not name.startswith(WORK)] == [
+        "holiday",
+        "objects",
+        "objects/a",
+    ]
 
 
 def test_a_file_manager_s_droppings_are_not_objects(folder_url):
     store = open_store(folder_url)
     store.put("a/b", b"1")
-    for name in (".DS_Store", "._b.bin", "b (copy).bin"):
+    for name in (".DS_Store", "._b.bin", "b (copy).bin", "b.bin~", "b~.bin", "b"):
         Path(folder_url, "objects/a", name).touch()
     assert [entry.key for entry in store.list("")] == ["a/b"]
 
@@ -89,7 +96,7 @@ def test_a_writer_that_dies_holding_the_lock_blocks_nobody(folder_url):
     assert subprocess.run([sys.executable, "-c", script, folder_url]).returncode == 9
     store.swap("head", b"new", head.version)
 
-    store.forget(time.time() - 60)
-    assert len(contents(f"{folder_url}/unfinished")) == 1
-    store.forget(time.time() + 60)
-    assert contents(f"{folder_url}/unfinished") == []
+    store.forget(time.time() - 60, list)
+    assert len([*Path(folder_url, WORK).glob("*.draft")]) == 1
+    store.forget(time.time() + 60, list)
+    assert contents(f"{folder_url}/{WORK}") == ["lock", "reserve"]

@@ -46,11 +46,11 @@ def test_an_old_version_is_as_old_as_its_replacement(store, kept):
     before_delete = moment()
     store.delete(["a"])
 
-    store.forget(before_third)
+    store.forget(before_third, list)
     assert kept() == ([2, 3], 1)
-    store.forget(before_delete)
+    store.forget(before_delete, list)
     assert kept() == ([3], 1)
-    store.forget(moment())
+    store.forget(moment(), list)
     assert kept() == ([], 0)
 
 
@@ -58,14 +58,14 @@ def test_forget_keeps_an_object_that_was_made_again(store, kept):
     store.swap("a", b"1", None)
     store.delete(["a"])
     store.swap("a", b"22", None)
-    store.forget(moment())
+    store.forget(moment(), list)
     assert kept() == ([2], 0)
 
 
 def test_forget_and_list_stay_under_the_prefix(store, kept, s3_client, s3_bucket):
     for key, body in [("sortwell2/a", b"1"), ("sortwell2/a", b"22"), ("sortwell/folder/", b"")]:
         s3_client.put_object(Bucket=s3_bucket, Key=key, Body=body)
-    store.forget(moment())
+    store.forget(moment(), list)
     assert kept() == ([0, 1, 2], 0)
     assert list(store.list("")) == []
 
@@ -76,9 +76,9 @@ def test_forget_ends_unfinished_uploads(store, s3_client, s3_bucket):
 
     for key in ("sortwell/a", "other/a"):
         s3_client.create_multipart_upload(Bucket=s3_bucket, Key=key)
-    store.forget(time.time() - 60)
+    store.forget(time.time() - 60, list)
     assert unfinished("sortwell/a") == 1
-    store.forget(time.time() + 60)
+    store.forget(time.time() + 60, list)
     assert (unfinished("sortwell/a"), unfinished("other/a")) == (0, 1)
 
 
@@ -195,4 +195,4 @@ class TestRepliesThatOnlyAwsGives:
             delete = {"Objects": [{"Key": "sortwell/a", "VersionId": name}], "Quiet": True}
             stubber.add_response("delete_objects", {}, {"Bucket": s3_bucket, "Delete": delete})
         stubber.add_response("list_multipart_uploads", {})
-        store.forget(10)
+        store.forget(10, list)

@@ -6,20 +6,20 @@ import math
 import time
 from contextlib import suppress
 
-import msgspec
 from msgspec import Struct
 
 from ...errors import Damaged, NotFound, Throttled, Unavailable
 from ...records.ids import new_id
 from ...repository.catalog import Catalog
 from ...repository.sealing import seal, unseal
+from ...stores.keys import signed
 from ...stores.protocol import Changed
 
 FREE_GUESSES = 5
 _LONGEST_DELAY = 60.0
 _FORGIVEN_SECONDS = 3600.0
 _TRUSTED_SECONDS = 300.0
-_GUESSES = "access/guesses"
+_GUESSES = f"access/{signed('guesses')}"
 
 
 class _Guesses(Struct):
@@ -64,6 +64,6 @@ def _guesses(catalog: Catalog, key: str) -> tuple[str | None, _Guesses]:
     version, stored = None, _Guesses()
     with suppress(NotFound, Damaged):
         data, version = catalog.store.get_versioned(key)
-        stored = unseal(data, _Guesses, key, format_1=msgspec.json)
+        stored = unseal(data, _Guesses, key)
     guesses = max(stored, catalog.objects.peek(key) or stored, key=lambda each: each.last)
     return version, guesses if time.time() - guesses.last < _FORGIVEN_SECONDS else _Guesses()

@@ -6,7 +6,6 @@ import secrets
 import time
 from contextlib import suppress
 
-import msgspec
 from itsdangerous import BadData, TimestampSigner
 from msgspec import Struct
 
@@ -15,11 +14,12 @@ from ...records.ids import new_id
 from ...records.limits import DAY
 from ...repository.catalog import Catalog
 from ...repository.sealing import seal, unseal
+from ...stores.keys import signed
 from ...stores.protocol import Changed
 from ...stores.reserve import making_room
 
 SESSION_SECONDS = 14 * DAY
-_KEY = "access/sessions"
+_KEY = f"access/{signed('sessions')}"
 _FRESH_SECONDS = 10  # how long another instance may take to hear of a sign-out
 
 
@@ -79,7 +79,7 @@ def _read(catalog: Catalog) -> tuple[str | None, _Sessions]:
         version = None
         with suppress(NotFound, Damaged):
             data, version = catalog.store.get_versioned(_KEY)
-            return version, unseal(data, _Sessions, _KEY, format_1=msgspec.json)
+            return version, unseal(data, _Sessions, _KEY)
         try:
             catalog.store.swap(_KEY, seal(_fresh()), version)
         except Changed:
