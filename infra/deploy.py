@@ -23,6 +23,10 @@ from .package import ZIP, local_encoders
 TEMPLATE = Path(__file__).with_name("template.yaml")
 _POLL_SECONDS = 5.0
 _SHORTEST_PASSWORD = 12
+_CAP = 20
+_LOWEST_CAP = 10  # a page's requests, or the workers that sort one file, must fit under it
+_FUNCTIONS = 2
+_KEPT_UNRESERVED = 100  # AWS refuses a cap that leaves the account less concurrency than this
 
 
 @click.command()
@@ -38,6 +42,8 @@ def deploy(stack: str, settings: tuple[str, ...], new_password: bool, zip: Path,
     if not all("=" in each for each in settings):
         raise click.UsageError("Write a parameter as --set NAME=VALUE, such as --set ConcurrencyCap=20.")
     parameters = {name: value for name, _, value in (each.partition("=") for each in settings)}
+    if parameters.get("ConcurrencyCap") == "0":
+        parameters["ConcurrencyCap"] = "none"  # so that later deployments can tell that it was chosen
     try:
         session = boto3.Session()
         if not session.region_name:
@@ -46,6 +52,8 @@ def deploy(stack: str, settings: tuple[str, ...], new_password: bool, zip: Path,
         present = _describe(stacks, stack)
         earlier = {each["ParameterKey"]: each["ParameterValue"] for each in present.get("Parameters", ())}
         parameters = {"PasswordParameter": f"/sortwell/{stack}/password"} | earlier | parameters
+        if parameters.get("ConcurrencyCap", "0") == "0":
+            parameters["ConcurrencyCap"] = str(_default_cap(session.client("lambda")))
         parameters |= _upload(session, zip)
         _set_password(session.client("ssm"), parameters["PasswordParameter"], replace=new_password)
         outputs = _apply(stacks, stack, present, parameters)
@@ -55,6 +63,20 @@ def deploy(stack: str, settings: tuple[str, ...], new_password: bool, zip: Path,
         _store_encoders(f"s3://{outputs['Bucket']}")
     _say(f"The classifiers are kept in s3://{outputs['Bucket']}.")
     click.echo(outputs["Url"])
+
+
+def _default_cap(functions: Any) -> int:
+    """The URL is public, so the cap bounds the bill. It is 0 if the quota leaves no room for one."""
+    unreserved: int = functions.get_account_settings()["AccountLimit"]["UnreservedConcurrentExecutions"]
+    cap = min(_CAP, (unreserved - _KEPT_UNRESERVED) // _FUNCTIONS)
+    if cap < _LOWEST_CAP:
+        _say(
+            f"The account's quota leaves no room for a cap, and itself limits Sortwell to {unreserved} "
+            "instances. Deploy again when the quota is raised."
+        )
+        return 0
+    _say(f"Each function may run {cap} instances at once. To change that: --set ConcurrencyCap=NUMBER.")
+    return cap
 
 
 def _upload(session: Any, zip: Path) -> dict[str, str]:

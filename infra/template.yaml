@@ -19,10 +19,10 @@ Parameters:
     AllowedPattern: ^[^ ]*$
     Description: Origins whose pages may call the API, separated by commas.
   ConcurrencyCap:
-    Type: Number
-    Default: 0
-    MinValue: 0
-    Description: The most instances of each function at one time, or 0 for no cap.
+    Type: String
+    Default: "0"
+    AllowedPattern: ^(0|[1-9]\d*|none)$
+    Description: The most instances of each function at one time. With 0 there is no cap yet, and with none never.
   WorkerMemory:
     Type: Number
     Default: 3008
@@ -36,7 +36,7 @@ Parameters:
     Description: How long logs are kept.
 
 Conditions:
-  Capped: !Not [!Equals [!Ref ConcurrencyCap, "0"]]
+  Capped: !Not [!Or [!Equals [!Ref ConcurrencyCap, "0"], !Equals [!Ref ConcurrencyCap, none]]]
   HasOrigins: !Not [!Equals [!Ref Origins, ""]]
 
 Globals:

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.engine.encoders import ENCODERS
-from app.service.encoders.files import store_key
+from app.service.encoders.files import notice_key, store_key
 from infra import deploy
 from tests.aws.cloud import http_server
 from tests.aws.template import ACCOUNT, PASSWORD_PARAMETER, Template
@@ -16,14 +16,21 @@ URL = "https://abcdefgh.lambda-url.us-east-1.on.aws/"
 
 
 class Account:
-    """STS, SSM and CloudFormation with room for one stack, each of whose changes takes two looks to end."""
+    """STS, SSM, Lambda's quota, and CloudFormation with one stack, whose changes take two looks to end."""
 
     def __init__(self, bucket):
         self.bucket = bucket
         self.secrets, self.parameters, self.statuses, self.requests = {}, None, [], []
         self.failure = None
+        self.unreserved = 1000
 
     def answer(self, request, body):
+        if "/account-settings" in request.path:
+            return (
+                200,
+                {},
+                json.dumps({"AccountLimit": {"UnreservedConcurrentExecutions": self.unreserved}}).encode(),
+            )
         if target := request.headers["X-Amz-Target"]:
             return self._ssm(target.split(".")[-1], json.loads(body))
         given = dict(parse_qsl(body.decode(), keep_blank_values=True))
@@ -98,7 +105,7 @@ def account(s3_bucket, hub, monkeypatch):
     account = Account(s3_bucket)
     monkeypatch.setattr(deploy, "_POLL_SECONDS", 0)
     with http_server(account.answer) as address:
-        for service in ("STS", "SSM", "CLOUDFORMATION"):
+        for service in ("STS", "SSM", "LAMBDA", "CLOUDFORMATION"):
             monkeypatch.setenv(f"AWS_ENDPOINT_URL_{service}", address)
         yield account
 
@@ -122,7 +129,8 @@ def test_a_first_deployment_prints_the_url_and_a_new_password(run, account, s3_c
     assert password in result.stderr
     assert password not in str(account.requests)
     declared = Template().content["Parameters"]
-    assert account.parameters.keys() == {name for name in declared if "Default" not in declared[name]}
+    required = {name for name in declared if "Default" not in declared[name]}
+    assert account.parameters.keys() == required | {"ConcurrencyCap"}
     code = s3_client.get_object(Bucket=account.parameters["CodeBucket"], Key=account.parameters["CodeKey"])
     assert code["Body"].read() == b"first"
     assert len(account.requests[0]["TemplateBody"].encode()) <= 51_200  # CloudFormation's limit
@@ -140,15 +148,34 @@ def test_the_encoders_go_into_the_bucket_and_the_stack_stands_without_them(run, 
     assert "multilingual is not in the bucket" in result.stderr
     hub.mend()
     run()
-    assert stored() == set(map(store_key, ENCODERS))
+    assert stored() == {key(name) for name in ENCODERS for key in (store_key, notice_key)}
 
 
 def test_an_upgrade_keeps_the_password_and_the_parameters(run, account):
-    run("--set", "ConcurrencyCap=20")
+    run("--set", "ConcurrencyCap=50")
     secrets, first = dict(account.secrets), account.parameters["CodeKey"]
     assert run(code=b"second").stdout == f"{URL}\n"
     assert account.parameters["CodeKey"] != first
-    assert (account.parameters["ConcurrencyCap"], account.secrets) == ("20", secrets)
+    assert (account.parameters["ConcurrencyCap"], account.secrets) == ("50", secrets)
+
+
+@pytest.mark.parametrize(
+    ("unreserved", "cap"), [(1000, 20), (140, 20), (139, 19), (120, 10), (119, 0), (10, 0)]
+)
+def test_concurrency_is_capped_where_the_quota_allows(run, account, unreserved, cap):
+    account.unreserved = unreserved
+    result = run("--no-encoders")
+    assert account.parameters["ConcurrencyCap"] == str(cap)
+    assert (f"may run {cap} instances" if cap else f"to {unreserved} instances") in result.stderr
+
+
+@pytest.mark.parametrize(("first", "cap"), [([], "20"), (["--set", "ConcurrencyCap=0"], "none")])
+def test_a_raised_quota_brings_a_cap_unless_it_was_declined(run, account, first, cap):
+    account.unreserved = 10
+    run("--no-encoders", *first)
+    account.unreserved = 1000
+    run("--no-encoders")
+    assert account.parameters["ConcurrencyCap"] == cap
 
 
 def test_the_password_can_be_replaced_but_not_by_a_short_one(run, account, monkeypatch):

@@ -18,6 +18,7 @@ from pathlib import Path
 import click
 import pytest
 
+from app.service.encoders.notices import notice
 from app.service.example import example_source
 from infra import package
 from tests.aws.cloud import http_server
@@ -173,6 +174,8 @@ def test_the_english_encoders_run_from_it_alone(python, built, name):
     encode = f"import app.service.encoders as e; print(e.Encoders('encoder').encode('{name}', ['a']).shape)"
     run = subprocess.run([python, "-S", "-c", encode], cwd=built / "task", capture_output=True, text=True)
     assert run.stdout.endswith(", 384)\n"), run.stderr
+    [shipped] = (built / "task" / "encoder").glob(f"{name}-*.notice.txt")
+    assert shipped.read_bytes() == notice(name)
 
 
 def test_all_its_code_is_compiled(built):

@@ -9,8 +9,10 @@ from click.testing import CliRunner
 from huggingface_hub import constants
 
 from app.cli import main
+from app.engine.encoders import ENCODERS
 from app.service import encoders
-from tests.support.serving import EXAMPLE
+from app.service.encoders.files import notice_key
+from tests.support.serving import EXAMPLE, ROOT
 
 
 @pytest.fixture
@@ -52,6 +54,23 @@ def test_a_copy_serves_a_machine_without_the_hub(sortwell, hub, tmp_path, instal
     assert set(places(sortwell, **variables).values()) == {place}
     trained = sortwell("train", "c", EXAMPLE, "--algorithm", "semantic", "--json", **variables)
     assert json.loads(trained.stdout)["report"]["algorithm"] == "semantic"
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("minilm", ["Xenova", "Apache License", "END OF TERMS AND CONDITIONS"]),
+        ("e5", ["Copyright (c) Microsoft Corporation", "Permission is hereby granted"]),
+        ("multilingual", ["Sentence Transformers", "Apache License", "END OF TERMS AND CONDITIONS"]),
+    ],
+)
+def test_every_copy_has_its_licence_beside_it(sortwell, tmp_path, installation, name, words):
+    sortwell("encoders", "fetch", name, "--to", tmp_path / "mine", "--to-store")
+    [path] = (tmp_path / "mine").glob("*.notice.txt")
+    assert [each for each in [*words, "has changed"] if each not in path.read_text()] == []
+    assert installation.catalog.store.get(notice_key(name)) == path.read_bytes()
+    manual = (ROOT / "docs" / "encoders.md").read_text().splitlines()
+    assert any(line.startswith(f"| `{name}`") and ENCODERS[name].licence in line for line in manual)
 
 
 def test_a_wrong_name_or_folder_or_a_failed_download_is_explained(sortwell, hub, tmp_path):

@@ -38,6 +38,8 @@ class Pinned:
 
     repository: str  # on the Hugging Face hub
     revision: str
+    licence: str  # its SPDX id
+    credit: str  # the line that names its makers in a notice
     files: Mapping[str, str]  # the SHA-256 of each, by its path there
     download_bytes: int
     multilingual: bool
@@ -71,6 +73,8 @@ ENCODERS: dict[str, Pinned] = {
     "minilm": Pinned(
         repository="Xenova/all-MiniLM-L6-v2",
         revision="751bff37182d3f1213fa05d7196b954e230abad9",
+        licence="Apache-2.0",
+        credit="By the Sentence Transformers project, and converted to ONNX by Xenova.",
         files={
             minilm.NETWORK: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
             minilm.TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
@@ -87,6 +91,8 @@ ENCODERS: dict[str, Pinned] = {
     "e5": Pinned(
         repository="intfloat/e5-small-v2",
         revision="ffb93f3bd4047442299a41ebb6fa998a38507c52",
+        licence="MIT",
+        credit="Copyright (c) Microsoft Corporation",
         files={
             bert.WEIGHTS: "45bfa60070649aae2244fbc9d508537779b93b6f353c17b0f95ceccb1c5116c1",
             bert.TOKENIZER: "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66",
@@ -103,6 +109,8 @@ ENCODERS: dict[str, Pinned] = {
     "multilingual": Pinned(
         repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        licence="Apache-2.0",
+        credit="By the Sentence Transformers project.",
         files={
             bert.WEIGHTS: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
             bert.SENTENCE_PIECES: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",

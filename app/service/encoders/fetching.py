@@ -79,7 +79,7 @@ def _fetch(name: str) -> bytes:
             with suppress(FileNotFoundError, Damaged):
                 return files.whole(path.read_bytes())  # another process has fetched it meanwhile
             compact = pinned.compact({file: _published(name, file) for file in pinned.files})
-            files.write_whole(path, compact)
+            files.write_compact(path.parent, name, compact)
             shutil.rmtree(_downloads(name), ignore_errors=True)
             return compact
     except hub.DownloadFailed as error:

@@ -7,6 +7,7 @@ import msgspec
 
 from ...engine.encoders import COMPACT_FORM, ENCODERS
 from ...engine.packing import unpack
+from .notices import notice
 
 
 def compact_path(folder: Path, name: str) -> Path:
@@ -16,6 +17,10 @@ def compact_path(folder: Path, name: str) -> Path:
 def store_key(name: str) -> str:
     """The clean-up leaves this prefix alone."""
     return f"encoders/{_versioned(name)}"
+
+
+def notice_key(name: str) -> str:
+    return f"{store_key(name)}-notice"
 
 
 def _versioned(name: str) -> str:
@@ -28,8 +33,10 @@ def whole(compact: bytes) -> bytes:
     return compact
 
 
-def write_whole(path: Path, compact: bytes) -> None:
-    """A reader never sees half of it."""
+def write_compact(folder: Path, name: str, compact: bytes) -> None:
+    """With its notice beside it. A reader never sees half of it."""
+    path = compact_path(folder, name)
+    path.with_suffix(".notice.txt").write_bytes(notice(name))
     draft = path.with_suffix(".part")
     try:
         draft.write_bytes(compact)

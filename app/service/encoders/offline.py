@@ -10,6 +10,7 @@ from ...engine.encoders import ENCODERS
 from ...errors import Damaged, Invalid, NotFound
 from ...stores.protocol import Store
 from . import Encoders, files, hub
+from .notices import notice
 
 Place = Literal["folder", "cache", "store"]
 
@@ -40,7 +41,7 @@ def copy_to_folder(encoders: Encoders, name: str, folder: Path) -> None:
     """Afterwards SORTWELL_ENCODER can name the folder."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        files.write_whole(files.compact_path(folder, name), encoders.compact(name))
+        files.write_compact(folder, name, encoders.compact(name))
     except OSError as error:
         raise Invalid(f"{folder} cannot be written: {error.strerror}.") from None
 
@@ -51,6 +52,10 @@ def copy_to_store(encoders: Encoders, name: str, store: Store) -> None:
         files.whole(store.get(files.store_key(name)))
     except (NotFound, Damaged):
         store.put(files.store_key(name), encoders.compact(name))
+    with suppress(NotFound):
+        if store.get(files.notice_key(name)) == notice(name):
+            return
+    store.put(files.notice_key(name), notice(name))
 
 
 def _place(encoders: Encoders, name: str) -> Place | None:

@@ -53,9 +53,8 @@ def test_it_is_fetched_once_and_only_the_compact_form_is_kept(hub):
         loaded = set(pool.map(lambda each: each.load("e5"), [shared] * 3 + [Encoders(None) for _ in "abc"]))
     load_afresh()
     assert (len(loaded), len(hub.requests)) == (1, len(FILES))
-    assert [path for path in hub.home.rglob("*") if path.is_file() and path.stat().st_size] == [
-        shared.path("e5")
-    ]
+    kept = {path for path in hub.home.rglob("*") if path.is_file() and path.stat().st_size}
+    assert kept == {shared.path("e5"), shared.path("e5").with_suffix(".notice.txt")}
 
 
 def test_processes_share_one_download_whatever_their_token_and_later_ones_import_no_client(hub):
