@@ -1,11 +1,16 @@
-"""Which packages each kind of computer is asked to install."""
+"""Which packages each kind of computer is asked to install, and whether it can without a compiler."""
 
+import os
+import subprocess
+import sys
 import tomllib
+from importlib.util import find_spec
 
 import pytest
 from packaging.requirements import Requirement
 
 from infra.package import lambda_pins
+from tests.support.missing import missing
 from tests.support.serving import ROOT
 
 DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
@@ -76,6 +81,66 @@ def test_onnx_is_asked_for_only_where_it_has_a_wheel(system, machine, python, ha
         names = [each.name for each in needed(lines, system, machine, python)]
         assert names.count("onnx") == has_a_wheel
         assert has_a_wheel or "ml-dtypes" not in names
+
+
+def resolve_from_wheels(platform, python, file):
+    """Asks the package index, as an install on that computer would."""
+    if not find_spec("uv"):
+        missing("Finding another platform's wheels needs uv.")
+    target = [f"--python-platform={platform}", f"--python-version={python}", "--only-binary=:all:"]
+    return subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "uv",
+            "pip",
+            "compile",
+            "--quiet",
+            f"--python={sys.executable}",
+            *target,
+            file,
+        ],
+        cwd=ROOT,
+        env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"},
+        capture_output=True,
+        text=True,
+    )
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14"])
+@pytest.mark.parametrize(
+    "platform",
+    [
+        *("x86_64-manylinux_2_28", "aarch64-manylinux_2_28"),
+        *("x86_64-apple-darwin", "aarch64-apple-darwin"),
+        "x86_64-pc-windows-msvc",
+    ],
+)
+def test_every_package_has_a_wheel_where_the_readme_says_so(platform, python):
+    for file in ("requirements.txt", "pyproject.toml"):  # for make, and for pip or pipx
+        resolved = resolve_from_wheels(platform, python, file)
+        assert resolved.returncode == 0, resolved.stderr
+
+
+@pytest.mark.parametrize(
+    ("platform", "python", "row"),
+    [
+        ("x86_64-manylinux_2_28", "3.15", "| Python 3.15 |"),
+        ("aarch64-pc-windows-msvc", "3.13", "| Python for Windows on Arm |"),
+    ],
+)
+def test_the_readme_names_all_that_lack_a_wheel_elsewhere(platform, python, row, tmp_path):
+    [line] = [each for each in (ROOT / "README.md").read_text().splitlines() if each.startswith(row)]
+    named = line.split("|")[2].lower().replace(",", " ").split()
+    lacking = [pin for pin in PINNED if Requirement(pin).name in named]
+    assert len(lacking) == len(named)
+
+    def resolves(pins):
+        (tmp_path / "pins.txt").write_text("\n".join(pins))
+        return resolve_from_wheels(platform, python, tmp_path / "pins.txt").returncode == 0
+
+    assert resolves(pin for pin in PINNED if pin not in lacking)
+    assert [pin for pin in lacking if resolves([pin])] == []
 
 
 def test_the_lambda_package_is_the_same_whatever_builds_it(monkeypatch):
