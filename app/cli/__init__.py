@@ -7,7 +7,7 @@ import click
 
 from .. import __version__
 from ..errors import SortwellError
-from .changes import changes, undo
+from .changes import changes, redo, undo
 from .check import check
 from .classify import classify
 from .encoders import encoders
@@ -49,7 +49,7 @@ def main() -> None:
     """Sort text into your own categories. SORTWELL_STORE says where classifiers are kept."""
 
 
-_USING = (serve, themes, train, classify, results, evaluate, rules, spot_check, changes, undo)
+_USING = (serve, themes, train, classify, results, evaluate, rules, spot_check, changes, undo, redo)
 _MANAGING = (list_classifiers, export, encoders, cleanup, check)
 for command in (*_USING, *_MANAGING):
     main.add_command(command)

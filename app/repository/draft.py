@@ -33,6 +33,7 @@ class Draft:
         self.corpus = Corpus(classifier)
         # Marks this change's work in documents. It is a revision of the head that no other change has.
         self.stamp = stamp or self.head.revision + 1
+        self.on_put: Callable[[Stored | None, Stored | None], None] | None = None
         self._typical = self.head.memory.typical
         self._started = time.time()
         self._flushed: list[SegmentRef] = []
@@ -107,6 +108,8 @@ class Draft:
             return
         if new is not None and new.labelled == self.stamp:
             new = self._signed(old, new)
+        if self.on_put:
+            self.on_put(old, new)
         if old is not None:
             self._per_set[old.label] -= 1
             self._characters -= old.size if old.label else 0

@@ -23,7 +23,9 @@ _FEWEST_TO_AMEND = 1_000  # documents; a smaller model is soon trained anew, and
 _OPENING = b'{"checksum":"'
 _PILE_TEXT_CHARACTERS = 200  # of examples, which take about as long to learn as one text of the pile
 
-ChangeKind = Literal["import", "rename", "merge", "move", "delete", "delete_category", "empty", "themes"]
+ChangeKind = Literal[
+    "import", "rename", "merge", "move", "delete", "delete_category", "empty", "themes", "undo"
+]
 
 
 class SegmentRef(Struct, frozen=True):
@@ -65,7 +67,7 @@ class ModelRef(Struct, frozen=True, kw_only=True):
 
 
 class ChangeRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A change of many documents, which can be undone."""
+    """A change that can be undone. An undo is one too."""
 
     id: str
     kind: ChangeKind
@@ -76,6 +78,12 @@ class ChangeRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
     keeps: tuple[str, ...] = ()  # the keys of other objects that undoing it needs
     undone: bool = False
     kept: int = 0  # documents that undoing it left alone, wholly or in part, for the sake of later work
+    undoes: str = ""  # of an undo, the id of the change that it took back
+    restored: int = 0  # of an undo, the documents that it brought back
+
+    @property
+    def title(self) -> str:
+        return f"Imported {self.name}" if self.kind == "import" else self.name
 
 
 class CheckRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -163,6 +171,15 @@ class Head(Struct, frozen=True, kw_only=True):
         now = {name: self.taxonomy.follow(model.identities.get(name, name)) for name in names}
         present = {name: identity and categories[identity].name for name, identity in now.items()}
         return {then: name for then, name in present.items() if name != then}
+
+    @property
+    def listed_changes(self) -> list[ChangeRef]:
+        """Newest first. An undo is listed only once the change that it took back has left the journal."""
+        ids = {ref.id for ref in self.journal}
+        return [ref for ref in reversed(self.journal) if ref.undoes not in ids]
+
+    def undo_of(self, change: ChangeRef) -> ChangeRef | None:
+        return next((ref for ref in self.journal if ref.undoes == change.id), None)
 
     @property
     def uncategorised(self) -> int:

@@ -1,4 +1,4 @@
-"""The journal of changes to many documents, and the receipt that says what each one did."""
+"""The journal of changes that can be undone, and the receipt that says what each one did."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -25,6 +25,9 @@ from .segments import Stored
 
 KEPT_CHANGES = 100
 
+# The stamps that a change left on a document's text and on its label. None is for a part that it left alone.
+Stamps = tuple[int | None, int | None]
+
 
 class Outline(Struct, kw_only=True):
     """What a change may alter besides documents."""
@@ -41,7 +44,7 @@ class Receipt(Struct, kw_only=True, dict=True):
     after: Outline = field(default_factory=Outline)
     replaced: list[Stored] = []  # the documents that it changed, as they were
     removed: list[Stored] = []
-    segments: tuple[SegmentRef, ...] = ()  # in place of `removed`, when all documents went
+    segments: tuple[SegmentRef, ...] = ()  # as they were, if all documents went or this is an undo
     category: str | None = None  # the identity that was renamed, merged or deleted
 
     # Of an import.
@@ -51,6 +54,10 @@ class Receipt(Struct, kw_only=True, dict=True):
     met: bytes = b""  # the numbers of earlier documents that stand for one of its rows
     met_text: bytes = b""  # the same for its rows without a category, which need only the text
     copied: bool = False  # its rows came from a sorted file, which undoing it must not withhold
+
+    # Of an undo, which puts back old stamps and so cannot be told by its own.
+    left: dict[int, Stamps] = {}  # by number, the documents that it changed or brought back
+    gone: bytes = b""  # the numbers of those that it removed
 
     @cached_property
     def earlier(self) -> dict[int, Stored]:
@@ -105,7 +112,14 @@ def write_undoably(
 
 
 def with_change(head: Head, ref: ChangeRef) -> Head:
-    return replace(head, journal=(*head.journal, ref)[-KEPT_CHANGES:])
+    """Undos and single deletions are each counted apart, so that a run of them pushes out no large change."""
+
+    def group(each: ChangeRef) -> tuple[bool, bool]:
+        return each.kind == "undo", each.kind == "delete" and each.documents == 1
+
+    journal = (*head.journal, ref)
+    dropped = {each.id for each in [each for each in journal if group(each) == group(ref)][:-KEPT_CHANGES]}
+    return replace(head, journal=tuple(each for each in journal if each.id not in dropped))
 
 
 def find_change(head: Head, id: str, kind: ChangeKind | None = None) -> ChangeRef:

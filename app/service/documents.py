@@ -123,10 +123,6 @@ def change_document(
     return write(classifier, edit)
 
 
-def delete_document(classifier: Classifier, id: str) -> None:
-    write(classifier, lambda draft: draft.put(_existing(draft.corpus, [id])[0], None))
-
-
 def recategorise_documents(
     classifier: Classifier, ids: Sequence[str], categories: Sequence[str]
 ) -> ChangeRef | None:
@@ -142,7 +138,7 @@ def recategorise_documents(
 
 def delete_documents(classifier: Classifier, ids: Sequence[str]) -> ChangeRef | None:
     def edit(change: Recording) -> None:
-        change.name = "Deleted a selection"
+        change.name = "Deleted a text" if len(set(ids)) == 1 else "Deleted a selection"
         for old in _existing(change.draft.corpus, ids):
             change.put(old, None)
 

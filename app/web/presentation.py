@@ -16,6 +16,7 @@ from ..records.results import Evidence
 from ..repository.head import Head
 from ..service.advice import description_advice
 from ..service.next_step import corrections_left, next_step
+from ..service.undo.stakes import Stakes
 from ..service.versions import Version, version_of
 from . import links
 from .guard import is_local_only, may, sorting_page
@@ -60,6 +61,7 @@ def install(app: Flask) -> None:
                 "sorting_page": sorting_page(),
                 "url": partial(links.path, head),
                 "version_of": partial(_version, head),
+                "stake_of": lambda ref: Stakes(g.classifier).of(ref),
                 "next_step": partial(next_step, g.classifier),
                 "corrections_left": partial(corrections_left, head),
                 "description_advice": partial(description_advice, head),

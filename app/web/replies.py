@@ -19,6 +19,7 @@ from ..service.classifiers import Unopened
 from ..service.labelling import Refusal
 from ..service.sorting.outputs import SortSummary
 from ..service.training.trainer import State, Trainer
+from ..service.undo.stakes import Stakes
 from .links import href
 
 
@@ -91,10 +92,17 @@ class ImportOut(Link):
     added: int
     undone: bool
     kept: int
+    removes: int
+    resets: int
+    redo: str | None
 
 
 class ChangeOut(Link):
-    """Once it is `undone`, `kept` counts the documents that have kept later work."""
+    """Once it is `undone`, `kept` counts the documents that have kept later work.
+
+    Undoing it `removes` at most so many documents, and `resets` the text or categories of at most so many.
+    DELETE on `redo` takes the undo back.
+    """
 
     kind: ChangeKind
     name: str
@@ -102,6 +110,9 @@ class ChangeOut(Link):
     documents: int
     undone: bool
     kept: int
+    removes: int
+    resets: int
+    redo: str | None
 
 
 class SortOut(SortSummary, kw_only=True):
@@ -279,15 +290,20 @@ def unopened_out(unopened: Unopened) -> ClassifierOut:
     )
 
 
-def import_out(head: Head, ref: ChangeRef) -> ImportOut:
-    return ImportOut(
-        ref.id, href(head, "imports", ref.id), ref.name, ref.created, ref.documents, ref.undone, ref.kept
-    )
+def import_out(head: Head, ref: ChangeRef, stakes: Stakes) -> ImportOut:
+    link = href(head, "imports", ref.id)
+    return ImportOut(ref.id, link, ref.name, ref.created, ref.documents, **_undoing(head, ref, stakes))
 
 
-def change_out(head: Head, ref: ChangeRef) -> ChangeOut:
-    link = href(head, "changes", ref.id)
-    return ChangeOut(ref.id, link, ref.kind, ref.name, ref.created, ref.documents, ref.undone, ref.kept)
+def change_out(head: Head, ref: ChangeRef, stakes: Stakes) -> ChangeOut:
+    link, undoing = href(head, "changes", ref.id), _undoing(head, ref, stakes)
+    return ChangeOut(ref.id, link, ref.kind, ref.name, ref.created, ref.documents, **undoing)
+
+
+def _undoing(head: Head, ref: ChangeRef, stakes: Stakes) -> dict[str, Any]:
+    undo = head.undo_of(ref)
+    redo = href(head, "changes", undo.id) if undo else None
+    return {"undone": ref.undone, "kept": ref.kept, "redo": redo, **stakes.of(ref)._asdict()}
 
 
 def key_out(head: Head, key: KeyRef) -> KeyOut:

@@ -12,6 +12,10 @@ def test_a_merge_and_a_deletion_are_undone_from_the_page(page, example, accessib
     accessible(page)
     page.locator("#changes").get_by_role("button", name="Undo").first.click()
     expect(page.locator(".pager")).to_contain_text("of 20")
+    page.locator("#changes").get_by_role("button", name="Redo").click()
+    expect(page.locator(".pager")).to_contain_text("of 40")
+    page.locator("#changes").get_by_role("button", name="Undo").first.click()
+    expect(page.locator(".pager")).to_contain_text("of 20")
 
     page.get_by_label("All on this page").check()
     page.get_by_role("button", name="Delete", exact=True).click()

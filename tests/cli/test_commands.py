@@ -140,6 +140,12 @@ def test_changes_are_listed_and_undone(run, trained):
     assert run("list").stdout.startswith("help: 0 documents, 0 categories")
     assert "undone already" in run("undo", "help", change["id"], status=1).stderr
     assert "nothing to undo" in run("undo", "help", status=1).stderr
+    assert run("redo", "help").stdout.startswith("Redone: Imported example.csv")
+    assert f"Undoing it removes up to {change['documents']} texts." in run("changes", "help").stdout
+    assert "no such undo" in run("redo", "help", change["id"], status=1).stderr
+    assert f"sortwell redo help {change['id']}" in run("undo", "help").stdout
+    run("redo", "help", change["id"])
+    assert run("list").stdout.startswith(f"help: {change['removes']} documents")
 
 
 @pytest.mark.parametrize(

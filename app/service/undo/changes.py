@@ -6,13 +6,15 @@ from typing import Any, TypeVar
 from msgspec.structs import asdict, replace
 
 from ...errors import Conflict
+from ...records.ids import new_id
 from ...repository.classifier import Classifier
 from ...repository.draft import Draft, write
 from ...repository.head import ChangeRef, Head, Memory
-from ...repository.receipts import Outline, Receipt, find_change, load_receipt
+from ...repository.receipts import Outline, Receipt, find_change, load_receipt, store_receipt, with_change
 from ..classifiers import with_settings
 from .documents import Reversal
 from .imports import take_back_import
+from .redoing import Redoing, UndoNotes
 
 T = TypeVar("T")
 
@@ -20,29 +22,52 @@ _ABSENT: Any = object()
 
 
 def undo(classifier: Classifier, id: str) -> ChangeRef:
-    """The change's entry in the journal then says how many documents have kept later work."""
+    """Undo a change, or redo one by the id of its undo.
+
+    It returns the change's entry in the journal, which says how many documents have kept later work.
+    """
     receipt = load_receipt(classifier, find_change(classifier.head, id))
 
     def edit(draft: Draft) -> ChangeRef:
         ref = find_change(draft.head, id)
         if ref.undone:
             raise Conflict("This has been undone already.")
-        kept = _take_back(draft, ref, receipt)
-        undone = replace(ref, undone=True, kept=kept, keeps=())
-        journal = tuple(undone if each.id == id else each for each in draft.head.journal)
-        draft.head = replace(_reverted(draft.head, receipt.before, receipt.after), journal=journal)
-        if ref.kind == "import" and not draft.documents and draft.head.settings == receipt.after.settings:
-            draft.head = with_settings(draft.head, receipt.before.settings)  # an export had brought them
-        return undone
+        notes = UndoNotes(draft)
+        kept = _redo(draft, receipt) if ref.kind == "undo" else _take_back(draft, ref, receipt)
+        draft.head = _reverted(draft.head, receipt.before, receipt.after)
+        if ref.kind == "import" and not draft.documents:
+            _settings_back(draft, receipt)  # an export had brought them
+        journal = {each.id: each for each in draft.head.journal}
+        if ref.undoes in journal:  # that change stands again, and can be undone as before
+            del journal[ref.id]
+            entry = journal[ref.undoes] = replace(journal[ref.undoes], undone=False, kept=kept)
+            draft.head = replace(draft.head, journal=tuple(journal.values()))
+            return entry
+        entry = journal[ref.id] = replace(ref, undone=True, kept=kept)
+        own = store_receipt(
+            classifier, notes.receipt(), new_id(), "undo", f"Undid: {ref.title}", notes.documents
+        )
+        own = replace(own, undoes=ref.id, restored=notes.restored)
+        draft.head = with_change(replace(draft.head, journal=tuple(journal.values())), own)
+        return entry
 
     return write(classifier, edit)
 
 
+def _redo(draft: Draft, receipt: Receipt) -> int:
+    taxonomy, before, after = draft.taxonomy, receipt.before.taxonomy, receipt.after.taxonomy
+    taxonomy.former_names = _three_way(taxonomy.former_names, before.former_names, after.former_names)
+    taxonomy.successors = _three_way(taxonomy.successors, before.successors, after.successors)
+    _settings_back(draft, receipt)
+    return Redoing(draft, receipt).redo()
+
+
 def _take_back(draft: Draft, ref: ChangeRef, receipt: Receipt) -> int:
-    if ref.kind == "rename":
-        _name_back(draft, receipt)
-        return 0
     reversal, taxonomy = Reversal(draft, receipt), draft.taxonomy
+    if ref.kind == "rename":
+        assert receipt.category is not None
+        reversal.name_back(receipt.category)
+        return 0
     taxonomy.former_names = _three_way(
         taxonomy.former_names, receipt.before.taxonomy.former_names, receipt.after.taxonomy.former_names
     )
@@ -61,16 +86,9 @@ def _take_back(draft: Draft, ref: ChangeRef, receipt: Receipt) -> int:
     return kept
 
 
-def _name_back(draft: Draft, receipt: Receipt) -> None:
-    assert receipt.category is not None
-    identity, taxonomy = receipt.category, draft.taxonomy
-    old, new = (each.taxonomy.categories[identity].name for each in (receipt.before, receipt.after))
-    category = taxonomy.categories.get(identity)
-    if category is None or category.name != new:
-        raise Conflict(f"“{new}” has been renamed, merged or deleted since. Undo that first.")
-    if taxonomy.named(old) not in (None, identity):
-        raise Conflict(f"Another category is called “{old}” now. Rename that one first.")
-    taxonomy.change(identity, replace(category, name=old))
+def _settings_back(draft: Draft, receipt: Receipt) -> None:
+    if draft.head.settings == receipt.after.settings:
+        draft.head = with_settings(draft.head, receipt.before.settings)
 
 
 def _reverted(head: Head, before: Outline, after: Outline) -> Head:

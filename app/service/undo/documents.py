@@ -44,9 +44,10 @@ class Reversal:
     def reverted(self, document: Stored, *, text: bool = True) -> Stored:
         """A changed document with its label and its `text` as they were, each unless it was set since."""
         old, stamp = self.receipt.earlier[document.number], self.receipt.stamp
-        if text and document.written == stamp:
+        written, labelled = self.receipt.left.get(document.number, (stamp, stamp))
+        if text and document.written == written:
             document = replace(document, **{name: getattr(old, name) for name in _TEXT})
-        if document.labelled == stamp:
+        if document.labelled == labelled:
             old = self._with_living_categories(old)
             document = replace(document, **{name: getattr(old, name) for name in _LABEL})
         return document
@@ -98,6 +99,16 @@ class Reversal:
             kept += self.keeps_later_work(new)
         return kept + self._restore(each for each in receipt.removed if each.text_key in settled)
 
+    def name_back(self, identity: str) -> None:
+        taxonomy, outlines = self._draft.taxonomy, (self.receipt.before, self.receipt.after)
+        old, new = (each.taxonomy.categories[identity].name for each in outlines)
+        category = taxonomy.categories.get(identity)
+        if category is None or category.name != new:
+            raise Conflict(f"“{new}” has been renamed, merged or deleted since. Undo that first.")
+        if taxonomy.named(old) not in (None, identity):
+            raise Conflict(f"Another category is called “{old}” now. Rename that one first.")
+        taxonomy.change(identity, replace(category, name=old))
+
     def drop_unused_categories(self) -> None:
         """Those that the change made, if they are empty and nobody has renamed or described them."""
         before, now = self.receipt.before.taxonomy.categories, self._draft.taxonomy.wording()
@@ -127,7 +138,7 @@ class Reversal:
             taken = {each.id for each in draft.corpus.with_ids(old.id for old in batch)}
             newer: dict[int, list[Stored]] = {}
             for each in draft.corpus.with_keys(old.text_key for old in batch):
-                if each.written > self.receipt.stamp and each.number not in self.receipt.earlier:
+                if self._came_since(each):
                     newer.setdefault(each.text_key, []).append(each)
             for old in map(self._with_living_categories, batch):
                 twin = next((each for each in newer.get(old.text_key, ()) if _stands_for(each, old)), None)
@@ -140,6 +151,9 @@ class Reversal:
                 else:
                     draft.put(None, old)
         return kept
+
+    def _came_since(self, document: Stored) -> bool:
+        return document.written > self.receipt.stamp and document.number not in self.receipt.earlier
 
     def _with_categories(self, document: Stored, identities: set[str]) -> Stored:
         """In the order in which the document had them."""
@@ -159,6 +173,12 @@ class Reversal:
                 "Undoing this would give documents several categories. Allow that under Settings first."
             )
         return document
+
+
+def differing_parts(old: Stored, new: Stored) -> tuple[bool, bool]:
+    """Whether the text differs, and whether the label does."""
+    text, label = (any(getattr(old, name) != getattr(new, name) for name in part) for part in (_TEXT, _LABEL))
+    return text, label
 
 
 def _stands_for(newer: Stored, old: Stored) -> bool:

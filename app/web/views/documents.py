@@ -166,12 +166,12 @@ def change_document(classifier: Classifier, document: str) -> Response:
 @route(blueprint, "DELETE", DOCUMENT, access="manage", xml=True, replies={200: Deleted})
 def delete_document(classifier: Classifier, document: str) -> Response:
     """Delete one document."""
-    documents.delete_document(classifier, document)
+    change, head = documents.delete_documents(classifier, [document]), classifier.head
     trainer(classifier).after_write()
-    on_its_page = request.headers.get("HX-Current-URL", "").endswith(
-        path(classifier.head, "documents", document)
-    )
-    return done(Deleted(document), "Deleted.", go=path(classifier.head, "documents") if on_its_page else None)
+    on_its_page = request.headers.get("HX-Current-URL", "").endswith(path(head, "documents", document))
+    page = path(head, "documents") if on_its_page else None
+    undo = path(head, "changes", change.id) if change else None
+    return undoable(done(Deleted(document), "Deleted.", go=page, undo=undo), head, change)
 
 
 @route(blueprint, "POST", f"{C}/selection", access="manage", body=Selection, replies={200: Changed})

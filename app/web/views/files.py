@@ -17,6 +17,7 @@ from ...repository.receipts import find_change
 from ...service.exporting import export_as
 from ...service.imports import readings
 from ...service.sorting.unsorted import own_format
+from ...service.undo.stakes import Stakes
 from .. import inputs
 from ..guard import may, sorting_page
 from ..links import href, path
@@ -115,8 +116,8 @@ def discard_upload(classifier: Classifier, upload: str, query: PreviewQuery) -> 
 @route(blueprint, "GET", f"{C}/imports", access="teach", replies={200: list[ImportOut]})
 def list_imports(classifier: Classifier) -> Response:
     """The recent imports, newest first."""
-    head = classifier.head
-    found = [import_out(head, ref) for ref in reversed(head.journal) if ref.kind == "import"]
+    head, stakes = classifier.head, Stakes(classifier)
+    found = [import_out(head, ref, stakes) for ref in reversed(head.journal) if ref.kind == "import"]
     return listed(respond(found, "changes.html"), len(found))
 
 
@@ -131,8 +132,7 @@ def show_import(classifier: Classifier, id: str) -> Response:
 @route(blueprint, "DELETE", f"{C}/imports/<id>", access="manage", replies={200: ImportOut})
 def undo_import(classifier: Classifier, id: str) -> Response:
     """Undo an import. Texts that have been worked on since, or that a later import also has, stay."""
-    ref, message = undone(classifier, find_change(classifier.head, id, "import").id)
-    return done(import_out(classifier.head, ref), message)
+    return undone(classifier, find_change(classifier.head, id, "import").id, import_out)
 
 
 @route(blueprint, "GET", f"{C}/export", access="teach", query=ExportQuery, replies={200: FILE})

@@ -1,4 +1,4 @@
-"""Imports, corrections, renames, merges, deletes, undo, export and import, in any order."""
+"""Imports, corrections, renames, merges, deletes, undo, redo, export and import, in any order."""
 
 import random
 from collections import Counter
@@ -102,8 +102,34 @@ class Team:
     def undo(self):
         if open_changes := [each for each in self.expected.changes if not each.undone]:
             change = self.chance.choice(open_changes)
-            self.send("DELETE", f"/changes/{self.undo_links[change]}")
+            self.undo_within_bounds(self.undo_links[change])
             self.expected.undo(change)
+
+    def undo_within_bounds(self, id):
+        """It takes no more than its entry said."""
+        said, before = self.send("GET", f"/changes/{id}").json, self.by_id()
+        reply = self.send("DELETE", f"/changes/{id}").json
+        after = self.by_id()
+        assert len(before.keys() - after.keys()) <= said["removes"]
+        if said["kind"] == "import":
+            assert sum(after.get(id, each) != each for id, each in before.items()) <= said["resets"]
+        return reply
+
+    def by_id(self):
+        return {each["id"]: each for each in self.send("GET", "/documents").json}
+
+    def undo_and_redo(self):
+        """The reference is not told, so all that follows must go as if this had not happened."""
+        open_changes = [self.undo_links[each] for each in self.expected.changes if not each.undone]
+        chosen = self.chance.sample(open_changes, min(self.chance.randint(1, 3), len(open_changes)))
+        for redo in reversed([self.undo_within_bounds(id)["redo"] for id in chosen]):
+            assert self.client.delete(redo).json["undone"] is False
+
+    def toggle(self):
+        """Undo or redo any change, which the reference cannot follow."""
+        for change in self.chance.sample(listed := self.send("GET", "/changes").json, min(len(listed), 1)):
+            reply = self.client.delete(change["redo"] or change["href"])
+            assert reply.status_code in ((200, 409) if change["kind"] in ("rename", "merge") else (200,))
 
     def export_and_import(self):
         exported = self.send("GET", "/export?format=sortwell").data
@@ -122,6 +148,7 @@ class Team:
 WEIGHTS = {
     Team.import_rows: 8,
     Team.undo: 8,
+    Team.undo_and_redo: 4,
     Team.teach: 3,
     Team.edit: 2,
     Team.move: 2,
@@ -180,6 +207,33 @@ def test_undoing_changes_from_the_last_gives_back_each_earlier_state(seed):
                 send("POST", "/documents", json=[row() for _ in range(6)])
         if (now := send("GET", "/changes").json) != journal:
             states[now[0]["id"]] = before
-    for id, before in reversed(states.items()):
-        assert send("DELETE", f"/changes/{id}").json["kept"] == 0
-        assert state() == before
+    for _ in range(2):
+        redos = []
+        for id, before in reversed(states.items()):
+            after, undone = state(), send("DELETE", f"/changes/{id}").json
+            assert (undone["kept"], state()) == (0, before)
+            redos.append((undone["redo"], after))
+        for redo, after in reversed(redos):
+            assert (team.client.delete(redo).json["kept"], state()) == (0, after)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_undoing_and_redoing_in_any_order_keeps_later_work_and_true_counts(seed):
+    team, own = Team(seed), set()
+    steps = [Team.import_rows, Team.move, Team.delete, Team.rename, Team.merge, Team.delete_category]
+    for step in [Team.import_rows, *team.chance.choices(steps, [4, 1, 1, 1, 1, 1], k=8)]:
+        step(team)
+    for number in range(25):
+        team.toggle()
+        if team.chance.random() < 0.2:
+            own.add(text := f"typed {number}")
+            team.send("POST", "/documents", json={"text": text, "category": team.chance.choice(team.names)})
+        documents = team.send("GET", "/documents").json
+        assert own <= {each["text"] for each in documents}
+        assert (
+            len({each["id"] for each in documents})
+            == len(documents)
+            == team.send("GET", "").json["documents"]
+        )
+        used = Counter(link["id"] for each in documents for link in each["categories"])
+        assert +Counter(counts(team.client, team.url)) == used
