@@ -126,7 +126,7 @@ def _sweep_classifier(catalog: Catalog, id: str, retrain: Retrain, now: float, *
         return classifier.head
     with suppress(Full):
         with making_room():
-            _tidy(classifier, now)
+            _tidy(classifier, now, full=full)
         if full:  # a head has named these, so however young they are, no write under way needs them
             classifier.store.delete(_named(head) - _named(classifier.head))
         retrain(classifier)  # a model holds words of the documents that it was learnt from
@@ -170,9 +170,10 @@ def _named(head: Head) -> set[str]:
     return parts | head.kept_for(head.memory) | keys | {key + SUPERSEDED for key in keys}
 
 
-def _tidy(classifier: Classifier, now: float) -> None:
+def _tidy(classifier: Classifier, now: float, *, full: bool) -> None:
     def expire(head: Head) -> Head:
-        journal = tuple(each for each in head.journal if now - each.created < KEEP_SECONDS)
+        recent = (each for each in head.journal if now - each.created < KEEP_SECONDS)
+        journal = tuple(each for each in recent if not (full and each.is_expendable))
         return replace(head, journal=journal, models=unexpired(head, now))
 
     classifier.update(expire)

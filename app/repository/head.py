@@ -85,6 +85,11 @@ class ChangeRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def title(self) -> str:
         return f"Imported {self.name}" if self.kind == "import" else self.name
 
+    @property
+    def is_expendable(self) -> bool:
+        """A full store gives these up, so that there is a way to free space before the week is over."""
+        return self.kind == "undo" or (self.kind == "delete" and self.documents == 1)
+
 
 class CheckRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A spot check."""

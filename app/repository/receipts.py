@@ -1,7 +1,7 @@
 """The journal of changes that can be undone, and the receipt that says what each one did."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,7 @@ from ..records.settings import Settings
 from ..records.taxonomy import Taxonomy
 from .classifier import Classifier
 from .draft import Draft, write
+from .fingerprints import as_array
 from .head import ChangeKind, ChangeRef, Head, Memory, ModelRef, SegmentRef
 from .migrations import receipt_of_format_1
 from .models import keys_of
@@ -24,6 +25,7 @@ from .sealing import get_sealed, seal
 from .segments import Stored
 
 KEPT_CHANGES = 100
+_MOST_COPIED_BYTES = 64_000
 
 # The stamps that a change left on a document's text and on its label. None is for a part that it left alone.
 Stamps = tuple[int | None, int | None]
@@ -44,7 +46,9 @@ class Receipt(Struct, kw_only=True, dict=True):
     after: Outline = field(default_factory=Outline)
     replaced: list[Stored] = []  # the documents that it changed, as they were
     removed: list[Stored] = []
-    segments: tuple[SegmentRef, ...] = ()  # as they were, if all documents went or this is an undo
+    # In place of copies of the documents: the segments as they were, and which numbers went, if not all.
+    segments: tuple[SegmentRef, ...] = ()
+    gone: bytes | None = None
     category: str | None = None  # the identity that was renamed, merged or deleted
 
     # Of an import.
@@ -57,7 +61,6 @@ class Receipt(Struct, kw_only=True, dict=True):
 
     # Of an undo, which puts back old stamps and so cannot be told by its own.
     left: dict[int, Stamps] = {}  # by number, the documents that it changed or brought back
-    gone: bytes = b""  # the numbers of those that it removed
 
     @cached_property
     def earlier(self) -> dict[int, Stored]:
@@ -90,6 +93,14 @@ class Recording:
         self.documents += 1
         self.draft.put(old, new)
 
+    def remove_only(self, documents: Sequence[Stored]) -> None:
+        """For a change that only deletes. Much text is not copied, as a full store has no room for it."""
+        for document in documents:
+            self.put(document, None)
+        if sum(document.size for document in documents) > _MOST_COPIED_BYTES:
+            gone = as_array(document.number for document in documents).tobytes()
+            self.receipt = replace(self.receipt, removed=[], segments=self.draft.head.segments, gone=gone)
+
 
 def write_undoably(
     classifier: Classifier, kind: ChangeKind, edit: Callable[[Recording], None]
@@ -115,7 +126,7 @@ def with_change(head: Head, ref: ChangeRef) -> Head:
     """Undos and single deletions are each counted apart, so that a run of them pushes out no large change."""
 
     def group(each: ChangeRef) -> tuple[bool, bool]:
-        return each.kind == "undo", each.kind == "delete" and each.documents == 1
+        return each.kind == "undo", each.is_expendable
 
     journal = (*head.journal, ref)
     dropped = {each.id for each in [each for each in journal if group(each) == group(ref)][:-KEPT_CHANGES]}

@@ -139,8 +139,7 @@ def recategorise_documents(
 def delete_documents(classifier: Classifier, ids: Sequence[str]) -> ChangeRef | None:
     def edit(change: Recording) -> None:
         change.name = "Deleted a text" if len(set(ids)) == 1 else "Deleted a selection"
-        for old in _existing(change.draft.corpus, ids):
-            change.put(old, None)
+        change.remove_only(_existing(change.draft.corpus, ids))
 
     return write_undoably(classifier, "delete", edit)
 

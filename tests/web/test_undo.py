@@ -128,12 +128,16 @@ def test_an_undo_has_its_week_although_the_change_is_older(client, pets, folder_
     assert all_documents(client, pets) == before
 
 
-def test_deleting_one_document_can_be_undone(client, pets):
+@pytest.mark.parametrize("words", [3, 20_000])
+def test_deleting_one_document_can_be_undone(client, pets, folder_url, words):
+    client.put(f"{pets}/documents/p3", json={"text": "purr " * words})
     before = client.get(f"{pets}/documents").json
     deleted = client.delete(f"{pets}/documents/p3")
     assert deleted.json == {"deleted": "p3"}
+    client.delete(f"{pets}/documents/p4")
+    sweep(folder_url, 1)
     client.delete(way_back(deleted))
-    assert client.get(f"{pets}/documents").json == before
+    assert client.get(f"{pets}/documents").json == [each for each in before if each["id"] != "p4"]
 
 
 def test_many_single_deletions_push_out_no_import(client, empty):

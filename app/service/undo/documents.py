@@ -10,7 +10,7 @@ from ...errors import Conflict
 from ...records.taxonomy import Category
 from ...repository.corpus import Corpus
 from ...repository.draft import Draft
-from ...repository.receipts import Receipt, load_receipt
+from ...repository.receipts import Receipt, load_receipt, numbers_in
 from ...repository.segments import Stored
 
 # A document's label, which its stamp `labelled` covers. Its stamp `written` covers all other fields.
@@ -65,8 +65,9 @@ class Reversal:
         return kept
 
     def restore_all(self) -> int:
-        emptied = Corpus(self._draft.classifier, self.receipt.segments).documents()
-        return self._restore(self.receipt.removed) + self._restore(emptied)
+        then, gone = Corpus(self._draft.classifier, self.receipt.segments), self.receipt.gone
+        uncopied = then.documents() if gone is None else then.fetch(numbers_in([gone]))
+        return self._restore(self.receipt.removed) + self._restore(uncopied)
 
     def undo_category_deletion(self) -> int:
         assert self.receipt.category is not None

@@ -8,7 +8,7 @@ from ...errors import Conflict
 from ...repository.corpus import Corpus
 from ...repository.draft import Draft
 from ...repository.fingerprints import as_array
-from ...repository.receipts import Receipt, Stamps, numbers_in, outline_of
+from ...repository.receipts import Receipt, Stamps, outline_of
 from ...repository.segments import Stored
 from .documents import Reversal, differing_parts
 
@@ -60,8 +60,7 @@ class Redoing(Reversal):
                 self.living(identity)
             elif category.name != after.categories[identity].name:
                 self.name_back(identity)
-        kept = self.revert_all() + self._remove_restored()
-        kept += self._restore(self._then.fetch(numbers_in([self.receipt.gone])))
+        kept = self.revert_all() + self._remove_restored() + self.restore_all()
         for identity in after.categories:
             if identity not in before.categories and (successor := before.follow(identity)):
                 self._merge_again(identity, self.living(successor))
