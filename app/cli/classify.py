@@ -119,7 +119,7 @@ def _sort_files(
         unsorted = replace(unsorted, separator="\t")
     batches = sort_batches(open_sorter(trainer), unsorted, top, people=True, on_progress=show_progress)
     if copy_to:
-        summary = outputs.copy_sorted(copy_to, batches)
+        summary = outputs.copy_sorted(copy_to, unsorted, batches)
     else:
         with written(output) as out:
             if as_json:
@@ -128,8 +128,12 @@ def _sort_files(
                 summary = outputs.write_sorted(out, unsorted, batches)
                 _check_name(output, Path(summary.filename).suffix)
     warn_of(summary.problems, max(summary.unreadable, len(summary.problems)))
-    if notice := summary.notice or unsorted.notice:
-        warn(notice)
+    if summary.notice:
+        warn(summary.notice)
+    if unsorted.notice and unsorted.notice not in (summary.notice or ""):
+        warn(unsorted.notice)
+    if summary.corrections:
+        warn(f"To teach the corrections, run: sortwell train {unsorted.classifier} FILE")
     if output or copy_to:
         counts = f"{summary.sure:,} sure, {summary.unsure:,} unsure, {summary.none:,} with no category"
         counts += f", {summary.unreadable:,} unreadable" if summary.unreadable else ""

@@ -1,17 +1,24 @@
 """The columns that sorting adds to a person's table: their names, and their cells for one result."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import Any, get_args
 
 from ..records.documents import category_key
 from ..records.imports import Layout
 from ..records.results import Result
-from ..records.sorted_files import NAME_JOINT, Placement, Role, column_name
+from ..records.sorted_files import NAME_JOINT, Naming, Placement, Role, Signature, column_name
 
 UNSURE_COLOUR = "FFE9A8"
-WIDTHS: dict[Role, int] = {"category": 22, "likelihood": 13, "verdict": 12, "to_check": 22, "guess": 22}
+WIDTHS: dict[Role, int] = {
+    "category": 22,
+    "likelihood": 13,
+    "verdict": 12,
+    "to_check": 22,
+    "guess": 22,
+    "classifier": 22,
+}
 
 SortedRow = tuple[int, Sequence[Any], Result]  # its number as the spreadsheet counts, its cells, its result
 
@@ -22,6 +29,14 @@ class SortedTable:
     placement: Placement
     earlier: Mapping[Role, int]  # the columns that an earlier sorting added, which are now replaced
     rows: Iterable[SortedRow]
+    signature: Signature = field(default_factory=Signature)
+
+    def added_names(self, roles: Sequence[Role], columns: Iterable[str]) -> list[str]:
+        return added_names(roles, columns, self.signature.naming)
+
+    def answer_cells(self, roles: Sequence[Role], result: Result) -> list[Any]:
+        cells = _answer_cells(result) | {"classifier": self.signature.classifier}
+        return [cells[role] for role in roles]
 
     def own(self, cells: Sequence[Any]) -> Sequence[Any]:
         """The cells that are the person's."""
@@ -34,23 +49,26 @@ def added_roles(multi_label: bool) -> list[Role]:
     return [role for role in get_args(Role) if multi_label or role != "to_check"]
 
 
-def added_names(roles: Sequence[Role], columns: Iterable[str]) -> list[str]:
-    """All get the same prefix if any would clash with a column of the person's."""
+def added_names(roles: Sequence[Role], columns: Iterable[str], first: Naming = 0) -> list[str]:
+    """All get the same prefix or number if any would clash with a column of the person's."""
     taken = set(map(category_key, columns))
-    attempts = ([column_name(role, attempt) for role in roles] for attempt in count())
-    return next(names for names in attempts if taken.isdisjoint(names))
+    namings = count(first) if isinstance(first, int) else chain([first], (f"{first} {n}" for n in count(2)))
+    attempts = ([column_name(role, naming) for role in roles] for naming in namings)
+    return next(names for names in attempts if taken.isdisjoint(map(category_key, names)))
 
 
-def answer_cells(roles: Sequence[Role], result: Result) -> list[Any]:
+def _answer_cells(result: Result) -> dict[Role, Any]:
+    if kept := result.correction:  # with the guess that it replaced, so that it can still be taught
+        typed, guess = NAME_JOINT.join(kept.categories), NAME_JOINT.join(kept.guess)
+        return {"category": typed, "likelihood": None, "verdict": "yours", "to_check": "", "guess": guess}
     names = NAME_JOINT.join(result.categories)
-    cells = {
+    return {
         "category": names,
         "likelihood": None if result.source else _likelihood(result),
         "verdict": _verdict(result),
         "to_check": NAME_JOINT.join(result.unsure or ()),
         "guess": names,
     }
-    return [cells[role] for role in roles]
 
 
 def _verdict(result: Result) -> str:

@@ -36,8 +36,9 @@ class Extras(NamedTuple):
         ]
 
     def entries(self, document: Document) -> dict[str, Any]:
+        """Fields always come with the votes, by whose key the reader knows Sortwell's own export."""
         fields = {"fields": dict(zip(self.fields, self.cells(document), strict=False))} if self.fields else {}
-        return fields | ({EXPORT_REPEATS_COLUMN: document.repeats} if self.repeats else {})
+        return fields | ({EXPORT_REPEATS_COLUMN: document.repeats} if self.repeats or fields else {})
 
 
 _NO_EXTRAS = Extras()

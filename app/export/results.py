@@ -9,7 +9,7 @@ import msgspec
 
 from ..records.imports import DOCUMENTS_FORMAT
 from ..records.sorted_files import Placement, Role
-from .answers import SortedRow, SortedTable, added_names, answer_cells
+from .answers import SortedRow, SortedTable
 from .delimited import CsvStyle, guarded, write_csv
 from .sheets import Format, write_json_lines
 
@@ -26,10 +26,12 @@ def write_results(
         write_json_lines(out, _records(table, roles))
         return
     columns = table.own(table.layout.columns)
-    names = added_names(roles, columns)
+    names = table.added_names(roles, columns)
     # Cells beyond the table's columns are kept too, after the added ones.
     at = min(table.earlier.values(), default=len(columns))
-    rows = (_inserted(table.own(cells), at, answer_cells(roles, result)) for _, cells, result in table.rows)
+    rows = (
+        _inserted(table.own(cells), at, table.answer_cells(roles, result)) for _, cells, result in table.rows
+    )
     if format == "xlsx":
         from .xlsx import write_xlsx
 
@@ -69,7 +71,7 @@ def _stacked(tables: Sequence[SortedTable]) -> SortedTable:
 
     first = "sortwell_sheet" if "sheet" in columns else "sheet"
     layout = msgspec.structs.replace(tables[0].layout, columns=[first, *columns])
-    return SortedTable(layout, Placement(), {}, rows())
+    return SortedTable(layout, Placement(), {}, rows(), tables[0].signature)
 
 
 def _with_beginnings(table: SortedTable) -> SortedTable:
@@ -87,15 +89,16 @@ def _beginning(text: str) -> str:
 def _records(table: SortedTable, roles: Sequence[Role]) -> Iterator[object]:
     columns = table.own(table.layout.columns)
     paths = [table.layout.paths.get(column, [column]) for column in columns]
-    names = added_names(roles, [*columns, *(path[0] for path in paths)])
-    keys = [*columns, *names] if paths == [[column] for column in columns] else None
+    names = table.added_names(roles, [*columns, *(path[0] for path in paths)])
+    at = min(table.earlier.values(), default=len(columns))
+    keys = _inserted(columns, at, names) if paths == [[column] for column in columns] else None
     for _, row, result in table.rows:
-        cells, answer = table.own(row), answer_cells(roles, result)
+        cells, answer = table.own(row), table.answer_cells(roles, result)
         if keys and len(cells) == len(columns):
-            yield dict(zip(keys, (*cells, *answer), strict=True))
+            yield dict(zip(keys, _inserted(cells, at, answer), strict=True))
         else:
             record = _nested(paths, cells)
-            free = added_names(roles, record) if record.keys() & names else names
+            free = table.added_names(roles, record) if record.keys() & names else names
             yield record | dict(zip(free, answer, strict=True))
 
 

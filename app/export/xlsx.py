@@ -11,7 +11,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 from ..errors import TooLarge
 from ..records.imports import cell_text
-from ..records.sorted_files import Role
+from ..records.sorted_files import HIDDEN_ROLES, Role
 from .answers import UNSURE_COLOUR, WIDTHS
 
 CELL_CHARACTERS = 32_767
@@ -55,7 +55,7 @@ def write_xlsx(
 def _mark_answers(book: Any, sheet: Any, added: Mapping[Role, int], last_row: int, last_column: int) -> None:
     for role, column in added.items():
         format = book.add_format({"num_format": "0%", "align": "left"}) if role == "likelihood" else None
-        sheet.set_column(column, column, WIDTHS[role], format, {"hidden": role == "guess"})
+        sheet.set_column(column, column, WIDTHS[role], format, {"hidden": role in HIDDEN_ROLES})
     sheet.autofilter(0, 0, last_row, last_column)
     unsure = {
         "type": "formula",

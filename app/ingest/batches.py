@@ -8,7 +8,8 @@ from typing import Any, Literal
 from ..records import limits
 from ..records.documents import Document
 from ..records.imports import Layout, Problem
-from ..records.sorted_files import Placement, Role
+from ..records.results import Correction
+from ..records.sorted_files import Placement, Role, Signature
 from .sources import Source
 
 Purpose = Literal["teach", "sort"]
@@ -29,6 +30,8 @@ class Batch:
     files: Sequence[Source] = ()
     unreadable: dict[int, str] = field(default_factory=dict)  # of what is sorted: the cause, by position
     table: int = 0  # which of the tables that are sorted together it is from
+    corrections: dict[int, Correction] = field(default_factory=dict)  # in a sorted file, by the row's number
+    garbled: Sequence[int] = ()  # the numbers of the rows with bytes that did not fit the encoding
 
 
 class Reading(ABC):
@@ -39,7 +42,8 @@ class Reading(ABC):
     manifest: dict[str, Any] | None = None  # the first line of an exported classifier
     source: Source | None = None  # of a table
     placement = Placement()
-    answers: Mapping[Role, int] = {}  # the columns that an earlier sorting added
+    answers: Mapping[Role, int] = {}  # the columns that an earlier sorting by this classifier added
+    signature = Signature()
 
     @property
     def title(self) -> str:

@@ -3,7 +3,7 @@
 import codecs
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any, AnyStr, Generic, NamedTuple
 from zipfile import BadZipFile
@@ -13,6 +13,7 @@ from isal import igzip, isal_zlib
 from ..errors import TooLarge, Unreadable
 from ..records import limits
 from ..records.charsets import charset_of
+from ..records.imports import cell_text
 from .sources import Source
 
 # The first block is small because a file's layout is found from it.
@@ -102,6 +103,11 @@ def lines_of(text: str) -> list[str]:
     return io.StringIO(text, newline="").readlines()
 
 
+def garbled_rows(text: str, numbered: Iterable[tuple[int, Sequence[Any]]]) -> list[int]:
+    """The numbers of those rows of `text` in which decoding has replaced bytes."""
+    return [number for number, row in numbered if "\ufffd" in cell_text(row)] if "\ufffd" in text else []
+
+
 def whole_bytes(source: Source) -> bytes:
     """For the formats that cannot be read as a stream."""
     whole = io.BytesIO()
@@ -146,14 +152,21 @@ def unknown_kind(name: str) -> Unreadable:
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-    """The content, and the stream under it whose position tells the progress."""
+def stored_bytes(source: Source) -> Iterator[IO[bytes]]:
+    """The file as it is, with the faults of reading it explained."""
     try:
-        with source.open() as packed:
-            gzipped = packed.read(2) == b"\x1f\x8b"
-            packed.seek(0)
-            yield (igzip.open(packed) if gzipped else packed), packed  # type: ignore[no-untyped-call]
+        with source.open() as stream:
+            yield stream
     except _UNPACKING_ERRORS as error:
         raise damaged(source.name) from error
     except OSError as error:
         raise Unreadable(f"{source.name} cannot be read: {error.strerror or error}.") from error
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """The content, and the stream under it whose position tells the progress."""
+    with stored_bytes(source) as packed:
+        gzipped = packed.read(2) == b"\x1f\x8b"
+        packed.seek(0)
+        yield (igzip.open(packed) if gzipped else packed), packed  # type: ignore[no-untyped-call]

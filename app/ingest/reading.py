@@ -7,13 +7,15 @@ from msgspec.structs import replace
 
 from ..errors import Invalid, TooLarge, Unreadable
 from ..records.imports import ReadOptions
+from ..records.sorted_files import Signature
 from .batches import Batch, Purpose, Reading
 from .blocks import AllTooLarge
-from .documents.reading import DocumentReading, LooseFile
+from .documents.reading import DocumentReading, LooseFile, overrules_folders
 from .folders import SPLITS, folder_categories
 from .formats import TABLE_SUFFIXES, WORKBOOKS, text_table
+from .sorted_folders import refuse_unlisted, sorted_folders
 from .sources import Source
-from .tables.formats.json_files import json_table
+from .tables.formats.json_files import is_classifier, json_table
 from .tables.reading import TableReading
 from .unpacking import unpack
 
@@ -42,6 +44,35 @@ def read(
     if unknown := options.per_file.keys() - {file.source.name for file in files}:
         raise Invalid(f"There are options for “{min(unknown)[:200]}”, but no file has that name.")
     alone = len(sources) == 1 and any(file.source is sources[0] for file in files)
+    files = files if alone else [file for file in files if not _is_trash(file)]
+    folders = sorted_folders(files, purpose, remembered or _NO_OPTIONS)
+    if folders.found and (purpose == "sort" or overrules_folders(options)):
+        readings: list[Reading] = []
+        if files := [*folders.documents, *folders.others]:
+            readings = [DocumentReading(name, files, options, purpose, False)]
+    else:
+        if purpose == "teach" and not overrules_folders(options):
+            refuse_unlisted(folders.others)
+        readings = _readings(name, folders.others, options, purpose, remembered, alone)
+        if folders.found:
+            readings.append(DocumentReading(name, folders.moved, options, purpose, False, moved=True))
+    if not readings:
+        raise Unreadable(f"There is nothing to read in {name}: hidden files and empty folders do not count.")
+    signature = Signature((remembered or _NO_OPTIONS).classifier)
+    for reading in readings:
+        if isinstance(reading, DocumentReading):
+            reading.signature = signature
+    return readings
+
+
+def _readings(
+    name: str,
+    files: list[LooseFile],
+    options: ReadOptions,
+    purpose: Purpose,
+    remembered: ReadOptions | None,
+    alone: bool,
+) -> list[Reading]:
     if purpose == "sort" and len(files) > 1 and not options.lines and not all(map(_is_plainly_table, files)):
         return [DocumentReading(name, files, options, purpose, alone)]  # one odd file must not block the rest
 
@@ -59,11 +90,12 @@ def read(
             found, file = [], LooseFile(file.source, "", error.with_traceback(None))
         tables += found
         loose += [] if found else [file]
-    if loose:
-        return [*tables, DocumentReading(name, loose, options, purpose, alone)]
-    if not tables:
-        raise Unreadable(f"There is nothing to read in {name}: hidden files and empty folders do not count.")
-    return tables
+    return [*tables, DocumentReading(name, loose, options, purpose, alone)] if loose else tables
+
+
+def _is_trash(file: LooseFile) -> bool:
+    """Thunderbird moves deleted mail to this mailbox, and deleted folders below it."""
+    return file.format == "mbox" and (file.source.parts[-1] == "Trash" or "Trash.sbd" in file.source.parts)
 
 
 def _is_plainly_table(file: LooseFile) -> bool:
@@ -94,7 +126,7 @@ class _TableReader:
     def tables(self, file: LooseFile, options: ReadOptions, folder: str) -> list[TableReading]:
         """None if the file is one document. Rows with no category column take that of the file's `folder`."""
         readings = self._readings(file, options, folder)
-        if not readings or not folder or file.format == "mbox":
+        if not readings or not folder or file.format == "mbox" or readings[0].manifest is not None:
             return readings
         asked = options.lines or options.sheets or options.text_columns or options.category_columns
         if self.among_documents and not asked and not any(each.lists_examples for each in readings):
@@ -114,7 +146,7 @@ class _TableReader:
             from .tables.formats.mailboxes import mailbox_table
 
             table = mailbox_table(source, folder)
-        elif file.format == "json" and not folder and not options.lines:
+        elif file.format == "json" and (not (folder or options.lines) or is_classifier(source)):
             table = json_table(source, options, purpose, utf8=True)
         elif file.format in ("text", "json"):
             table = text_table(source, options, purpose, alone=self.alone, filed=bool(folder))

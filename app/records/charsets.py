@@ -44,8 +44,13 @@ def decode_labelled(data: bytes, label: str | None) -> str:
 
 
 def _is_utf8(data: bytes) -> bool:
-    """Other charsets seldom form a UTF-8 character by chance, so a few cut ones do not speak against it."""
+    """Other charsets seldom form UTF-8 by chance, so a few cut characters or stray lines do not count."""
+    if b"\0" in data:
+        return False
     text = data.decode(errors="replace")
     broken = text.count("\ufffd") - data.count("\ufffd".encode())
     whole = len(text) - len(text.encode("ascii", "ignore")) - broken
-    return whole > _WHOLE_PER_BROKEN * broken and b"\0" not in data
+    if whole > _WHOLE_PER_BROKEN * broken:
+        return True
+    lines = [line for line in text.split("\n") if not line.isascii()]
+    return bool(lines) and 2 * sum("\ufffd" in line for line in lines) <= len(lines)

@@ -6,6 +6,7 @@ from msgspec import UNSET, Struct, UnsetType, json
 from msgspec.structs import asdict, replace
 
 from ..errors import Unreadable
+from .sorted_files import LISTING_FILE
 
 # Layout.format of loose documents, whose rows are files.
 DOCUMENTS_FORMAT = "documents"
@@ -22,6 +23,9 @@ DETAILS_KEY = "sortwell_details"
 FORMULA_START = r"'*(?:[\t\r]|\s*[-=+@])"
 
 
+_NAMED_ROWS = 20
+
+
 class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What a person has said about a file. Whatever is null is found from the file."""
 
@@ -36,7 +40,10 @@ class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     multi_label: bool | None = None  # whether a cell such as "a, b" holds several categories
     category: str | None = None  # the category of every row
     other_columns: tuple[str, ...] = ()  # of a remembered file: those that held neither text nor categories
-    # Of the classifier that a sorted file comes back to: its categories, and whether a text has only one.
+    # Of the classifier that a sorted file comes back to: its id, its name, its categories, and whether
+    # a text has only one.
+    classifier: str = ""
+    classifier_name: str = ""
     known_categories: tuple[str, ...] = ()
     single_label: bool = False
     per_file: dict[str, "ReadOptions"] = {}  # by a file's name, what was said of that file alone
@@ -77,6 +84,21 @@ class Layout(Struct, kw_only=True):
     separator: str | None = None  # of a CSV file
     paths: dict[str, list[str]] = {}  # the keys that lead to each column of nested JSON
     corrections: bool = False  # it is a sorted file, of which only the corrected rows are taught
+    whole_classifier: bool = False  # it is a .sortwell file, which is read in only one way
+
+    @property
+    def corrections_note(self) -> str | None:
+        if not self.corrections:
+            return None
+        if self.format == DOCUMENTS_FORMAT:
+            return (
+                "Sortwell sorted these documents, so only those that have been moved to another folder are "
+                f"taught. To teach them all, delete {LISTING_FILE} and the folders that start with “_”."
+            )
+        return (
+            "Sortwell sorted this file, so only the rows whose category has been changed are taught. "
+            "To teach every row, delete the columns “verdict” and “sortwell_guess”."
+        )
 
     @property
     def notice(self) -> str | None:
@@ -112,6 +134,18 @@ class ImportSummary(Struct, kw_only=True):
     categories: dict[str, int] = {}
     merged: dict[str, str] = {}  # other spellings, and the category that each was taken as
     notes: list[str] = []
+
+
+def garbled_note(rows: list[int]) -> str | None:
+    """Names the rows in which bytes fitted no character of the file's encoding."""
+    if not rows:
+        return None
+    more = f" and {len(rows) - _NAMED_ROWS:,} more" if len(rows) > _NAMED_ROWS else ""
+    named = f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:_NAMED_ROWS]))}{more}"
+    return (
+        f"Some characters in {named} do not fit the file's encoding, and are read as “\ufffd”. "
+        "Type them again in your own file, and save it as UTF-8."
+    )
 
 
 def cell_text(cell: object) -> str:

@@ -45,6 +45,13 @@ class RuleUsed(Struct, gc=False):
     field: str | None
 
 
+class Correction(Struct, gc=False):
+    """What a person has put in a sorted file, in place of Sortwell's `guess`."""
+
+    categories: list[str]
+    guess: list[str]
+
+
 class Result(Struct, gc=False):
     """`pending` is the number of changes that model number `model` has not learnt yet."""
 
@@ -64,3 +71,4 @@ class Result(Struct, gc=False):
     source: Literal["person", "rule"] | UnsetType = UNSET  # of the categories, unless that is the model
     votes: list[Votes] | UnsetType = UNSET  # if people have categorised this very text; most votes first
     rule: RuleUsed | UnsetType = UNSET
+    correction: Correction | UnsetType = UNSET  # in the file that is being sorted, and not learnt yet

@@ -1,22 +1,50 @@
-"""What the reader and the writer of a sorted file agree on: its added columns, and where they go."""
+"""What the reader and the writer of a sorted file agree on: its added columns, or its folders."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
 
+from .documents import NONE_NAME, category_key
+
 # `to_check` is only for a multi-label classifier. `guess` repeats `category`, so that a correction shows.
-Role = Literal["category", "likelihood", "verdict", "to_check", "guess"]
+# `classifier` holds the id of the classifier that the columns belong to.
+Role = Literal["category", "likelihood", "verdict", "to_check", "guess", "classifier"]
+HIDDEN_ROLES: frozenset[Role] = frozenset({"guess", "classifier"})
 # A verdict cell holds the verdict of a model's answer, or else says where the answer came from.
 VERDICTS = frozenset({"sure", "unsure", "none", "yours", "rule", "unreadable"})
 NAME_JOINT = " | "
 
+# How a set of added columns is named. 0 gives the plain names, and a higher number is for a file that
+# uses those already. A classifier's name is for a file that has another classifier's columns too.
+Naming = int | str
 
-def column_name(role: Role, attempt: int) -> str:
-    """The first attempt is the plain name. Later ones are for a file that uses that name already."""
-    if attempt == 0 and role != "guess":
+UNSURE_FOLDER = "_unsure"
+NONE_FOLDER = "_no category"
+UNREADABLE_FOLDER = "_unreadable"
+CAUSES_FILE = "_causes.txt"
+LISTING_FILE = "_sortwell.json"
+
+
+def column_name(role: Role, naming: Naming) -> str:
+    if isinstance(naming, str):
+        return f"{column_name(role, 0)} ({naming})"
+    if naming == 0 and role not in HIDDEN_ROLES:
         return role
-    return f"sortwell_{role}" + (f"_{attempt}" if attempt > 1 else "")
+    return f"sortwell_{role}" + (f"_{naming}" if naming > 1 else "")
+
+
+def same_categories(some: Iterable[str], others: Iterable[str]) -> bool:
+    """No names at all say the same as “(none)”."""
+    ours, theirs = ({*map(category_key, names)} - {"", NONE_NAME} for names in (some, others))
+    return ours == theirs
+
+
+class Signature(Struct, frozen=True):
+    """Whose columns are added to a table, and how they are named if those names are free."""
+
+    classifier: str = ""
+    naming: Naming = 0
 
 
 class Placement(Struct, frozen=True):
@@ -25,3 +53,20 @@ class Placement(Struct, frozen=True):
     above: dict[int, Sequence[Any]] = {}  # the titles and headers, by their rows
     header: int | None = None
     left: int = 0
+
+
+class ListedCopy(Struct, omit_defaults=True):
+    """One copy of a document in the sorted folders."""
+
+    path: str
+    digest: str  # the SHA-256 of its bytes, by which it is known after a move
+    guess: list[str]
+    corrected: bool = False  # a person chose its folder, before the documents were sorted again
+
+
+class Listing(Struct):
+    """Lies beside the sorted folders, and says where Sortwell put each document."""
+
+    classifier: str
+    categories: dict[str, str]  # by the names of their folders
+    copies: list[ListedCopy]

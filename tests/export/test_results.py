@@ -12,7 +12,7 @@ from app.export.delimited import CsvStyle
 from app.export.results import write_results
 from app.export.sheets import write_sheet
 from app.records.results import Ranked, Result
-from app.records.sorted_files import Placement
+from app.records.sorted_files import Placement, Signature
 from tests.ingest.support import as_xlsx, as_zip, load
 
 SURE = Result("sure", ["billing"], None, [Ranked("billing", 0.987654), Ranked("bug", 0.01)])
@@ -23,7 +23,8 @@ RULED = Result("sure", ["a"], None, [Ranked("a", 0.1)], source="rule")
 
 def sorted_file(name, data, format, results):
     read, out = load(name, data, purpose="sort"), io.BytesIO()
-    table = SortedTable(read.layout, Placement(), {}, zip(read.rows, read.cells, results, strict=True))
+    rows = zip(read.rows, read.cells, results, strict=True)
+    table = SortedTable(read.layout, Placement(), {}, rows, Signature("desk"))
     write_results(out, format, [table], added_roles(False), CsvStyle())
     return out.getvalue()
 
@@ -36,11 +37,11 @@ def csv_rows(data):
 def test_the_rows_come_back_in_order_with_their_results():
     data = "id,text\n007,hello there\n-2,\n3,bye now\n4,ruled\n"
     assert csv_rows(sorted_file("a.csv", data, "csv", [SURE, NONE, THEIRS, RULED])) == [
-        ["id", "text", "category", "likelihood", "verdict", "sortwell_guess"],
-        ["007", "hello there", "billing", "0.9877", "sure", "billing"],
-        ["-2", "", "", "", "none", ""],
-        ["3", "bye now", "a | b", "", "yours", "a | b"],
-        ["4", "ruled", "a", "", "rule", "a"],
+        ["id", "text", "category", "likelihood", "verdict", "sortwell_guess", "sortwell_classifier"],
+        ["007", "hello there", "billing", "0.9877", "sure", "billing", "desk"],
+        ["-2", "", "", "", "none", "", "desk"],
+        ["3", "bye now", "a | b", "", "yours", "a | b", "desk"],
+        ["4", "ruled", "a", "", "rule", "a", "desk"],
     ]
 
 
@@ -54,6 +55,7 @@ def test_added_columns_never_overwrite():
         "sortwell_likelihood_2": "0.9877",
         "sortwell_verdict_2": "sure",
         "sortwell_guess_2": "billing",
+        "sortwell_classifier_2": "desk",
     }
 
 
@@ -65,6 +67,7 @@ def test_json_records_keep_their_shape():
         "likelihood": 0.9877,
         "verdict": "sure",
         "sortwell_guess": "billing",
+        "sortwell_classifier": "desk",
     }
 
 
@@ -72,13 +75,21 @@ def test_a_workbook_keeps_its_numbers_and_dates():
     row = ["007", 5, 2.5, True, datetime(2024, 1, 2, 3, 4), "hello there"]
     data = as_xlsx(Data=[["id", "n", "price", "paid", "date", "text"], row])
     sheet = openpyxl.load_workbook(io.BytesIO(sorted_file("a.xlsx", data, "xlsx", [SURE]))).active
-    assert [cell.value for cell in sheet[2]] == [*row, "billing", 0.9877, "sure", "billing"]
+    assert [cell.value for cell in sheet[2]] == [*row, "billing", 0.9877, "sure", "billing", "desk"]
 
 
 def test_documents_give_a_row_a_file_without_the_whole_text():
     data = as_zip({"a.txt": "word " * 1000, "b.pdf": "broken"})
     header, good, bad = csv_rows(sorted_file("a.zip", data, "csv", [SURE, NONE]))
-    assert header == ["file", "beginning", "problem", "category", "likelihood", "verdict", "sortwell_guess"]
+    assert header[:7] == [
+        "file",
+        "beginning",
+        "problem",
+        "category",
+        "likelihood",
+        "verdict",
+        "sortwell_guess",
+    ]
     assert (good[0], len(good[1]), good[3]) == ("a.txt", 201, "billing")
     assert "b.pdf is damaged" in bad[2]
 

@@ -12,7 +12,7 @@ import openpyxl
 from tests.support.missing import missing
 
 FILES = Path(__file__).with_name("files")
-ADDED = ["category", "likelihood", "verdict", "sortwell_guess"]
+ADDED = ["category", "likelihood", "verdict", "sortwell_guess", "sortwell_classifier"]
 TEXTS = [
     "You billed my credit card two times for one order",
     "Where is my parcel? The courier never came",

@@ -1,5 +1,7 @@
 """A sorted CSV file keeps its style and its cells, and no document blocks the others."""
 
+from urllib.parse import unquote
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -86,6 +88,7 @@ def test_whatever_could_run_stays_text(sign, digits, rest):
 
 def test_a_letter_that_looks_like_a_table_is_a_document(sort):
     back = parts(sort("sort-letters.zip", LETTERS).data)
+    del back["_sortwell.json"]
     assert {name.rpartition("/")[2]: data for name, data in back.items()} == parts(LETTERS)
     assert all("/" in name and "_unreadable" not in name for name in back)
 
@@ -96,7 +99,7 @@ ODD = {"a.txt": TEXTS[0], "b.pdf": "cut", "c.csv": "text,n\nlate parcel,1\n", "d
 def test_an_unreadable_file_is_listed_with_its_cause(sort):
     back = sort("a.zip", as_zip(ODD))
     files = parts(back.data)
-    assert {name.rpartition("/")[2] for name in files} == {*ODD, "_causes.txt"}
+    assert {name.rpartition("/")[2] for name in files} == {*ODD, "_causes.txt", "_sortwell.json"}
     assert files["_unreadable/b.pdf"] == b"cut"
     assert b"b.pdf is damaged" in files["_unreadable/_causes.txt"]
     assert not back.said or ("unreadable" in back.said and "b.pdf is damaged" in back.said)
@@ -122,3 +125,17 @@ def test_a_broken_message_of_a_mailbox_is_named_with_its_cause(by_page):
     assert [row[header.index("verdict")] for row in rows[1:]] == ["unreadable", "unreadable", "none"]
     assert "The message has a header of more than" in returned.said
     assert "The message is damaged or cut short" in returned.said
+
+
+@pytest.mark.parametrize("others", [1, 30])
+def test_a_row_in_another_encoding_is_named_and_alters_no_other(sort, others):
+    own = [["name", "text"], *[["Zoë", TEXTS[0]]] * others]
+    back = sort("a.csv", as_csv(own).encode() + as_csv([["Zoë Müller", TEXTS[1]]]).encode("cp1252"))
+    assert [row[:2] for row in csv_rows(back.data)[:-1]] == own
+    assert f"row {others + 2} do not fit" in unquote(back.said)
+
+
+def test_such_a_row_is_named_in_an_import_and_its_preview(client):
+    data = "text,category\nZoë,a\n".encode() + "Chloë,b\n".encode("cp1252")
+    assert client.get(upload(client, "/classifiers/desk/uploads", data).location).json["garbled"] == [3]
+    assert "row 3 do not fit" in upload(client, "/classifiers/desk/documents", data).json["notes"][0]

@@ -79,8 +79,8 @@ def test_formulas_formats_and_widths_stay(sort):
     sheet = opened(back.data)["Messages"]
     assert (sheet["F2"].value, values(sheet[1])[8:]) == ("=D2*(1+E2)", ADDED)
     assert (sheet["I2"].value, sheet["J2"].number_format) == ("Billing", "0%")
-    assert sheet.auto_filter.ref == "A1:L13"
-    assert b"'Messages'!$A$1:$L$13" in parts(back.data)["xl/workbook.xml"]
+    assert sheet.auto_filter.ref == "A1:M13"
+    assert b"'Messages'!$A$1:$M$13" in parts(back.data)["xl/workbook.xml"]
 
 
 def test_titles_lookups_and_hidden_columns_stay(sort):
@@ -88,7 +88,7 @@ def test_titles_lookups_and_hidden_columns_stay(sort):
     back = sort("a.xlsx", data).data
     assert_kept(data, back)
     sheet = opened(back)["March"]
-    assert (values(sheet[4])[5:], sheet["F1"].value, sheet.auto_filter.ref) == (ADDED, None, "A4:I16")
+    assert (values(sheet[4])[5:], sheet["F1"].value, sheet.auto_filter.ref) == (ADDED, None, "A4:J16")
     assert [sheet.column_dimensions[letter].hidden for letter in "EFGHI"] == [True, False, False, False, True]
 
 
@@ -98,7 +98,7 @@ def test_unsure_rows_stand_out_and_can_be_filtered(by_api, name):
     sheet = opened(by_api(name, data, "xlsx").data).active
     unsure = [row for row in sheet.iter_rows(min_row=2) if row[4].value == "unsure"]
     assert len(unsure) > 0
-    assert sheet.auto_filter.ref == "A1:F5"
+    assert sheet.auto_filter.ref == "A1:G5"
     if name == "a.csv":
         assert [rule.formula for each in sheet.conditional_formatting for rule in each.rules] == [
             ['$E1="unsure"']
@@ -113,7 +113,7 @@ def test_a_table_takes_in_the_new_columns_and_everything_else_stays(by_api, tmp_
     assert_kept(data, back)
     sheet = opened(back).active
     [table] = sheet.tables.values()
-    assert (table.ref, table.autoFilter.ref, sheet.auto_filter.ref) == ("B3:H7", "B3:H7", None)
+    assert (table.ref, table.autoFilter.ref, sheet.auto_filter.ref) == ("B3:I7", "B3:I7", None)
     assert table.column_names == values(sheet[3])[1:] == ["text", "price", "twice", *ADDED]
     before, after = (parts(each)[SHEET].partition(b"</sheetData>")[2] for each in (data, back))
     assert before == after
@@ -156,9 +156,14 @@ def test_nothing_beside_the_table_is_overwritten(by_api):
 
     back = by_api("a.xlsx", as_xlsx(beside, Data=[["id", "text"], *enumerate(TEXTS)])).data
     sheet = opened(back).active
-    assert values(sheet[1])[6:] == ["sortwell_category", "sortwell_likelihood", "sortwell_verdict", ADDED[3]]
+    assert values(sheet[1])[6:] == [
+        "sortwell_category",
+        "sortwell_likelihood",
+        "sortwell_verdict",
+        *ADDED[3:],
+    ]
     assert (sheet["E3"].value, sheet["G2"].value) == ("=A3*2", "Billing")
-    assert [sheet.column_dimensions[letter].hidden for letter in "GHIJK"] == [False] * 3 + [True] * 2
+    assert [sheet.column_dimensions[letter].hidden for letter in "GHIJKL"] == [False] * 3 + [True] * 3
 
 
 def test_each_sheet_gets_its_own_results(by_job):
@@ -170,7 +175,7 @@ def test_each_sheet_gets_its_own_results(by_job):
     data = as_xlsx(**sheets)
     book = opened(by_job("a.xlsx", data, sheet=["June", "May"]).data)
     assert [sheet["C2"].value for sheet in book] == ["Billing", None, "Delivery"]
-    assert [sheet.auto_filter.ref for sheet in book] == ["A1:F2", None, "A1:F2"]
+    assert [sheet.auto_filter.ref for sheet in book] == ["A1:G2", None, "A1:G2"]
     assert [row[:5] for row in csv_rows(by_job("a.xlsx", data, "csv", sheet=["May", "June"]).data)] == [
         ["sheet", "text", "n", "id", "category"],
         ["May", TEXTS[0], "1", "", "Billing"],
@@ -203,7 +208,7 @@ def test_other_programs_ways_of_writing_a_sheet(by_api, respell, monkeypatch):
     back = by_api("a.xlsx", as_zip(files))
     expected = list(opened(by_api("a.xlsx", PLAIN).data).active.values)
     assert not back.said
-    assert [row[:6] for row in opened(back.data).active.values][:5] == expected
+    assert [row[:7] for row in opened(back.data).active.values][:5] == expected
 
 
 def as_xls():

@@ -97,6 +97,7 @@ def test_a_sheet_comes_back_with_every_row_and_column(client, pets, either_way):
         "sortwell_likelihood",
         "sortwell_verdict",
         "sortwell_guess",
+        "sortwell_classifier",
     ]
     assert [row[:4] for row in rows[1:]] == [
         ["1", "the kitten purrs", "old", "cats"],
@@ -119,7 +120,11 @@ def test_a_script_gets_an_array_or_what_it_accepts(client, pets, either_way):
 def test_documents_come_back_in_folders(client, pets, either_way):
     sent = [(io.BytesIO(b"the cat purrs on the sofa"), "a.txt"), (io.BytesIO(b" "), "b.txt")]
     reply = client.post(f"{pets}/classify?format=zip", data={"file": sent})
-    assert zipfile.ZipFile(io.BytesIO(reply.data)).namelist() == ["cats/a.txt", "_no category/b.txt"]
+    assert zipfile.ZipFile(io.BytesIO(reply.data)).namelist() == [
+        "cats/a.txt",
+        "_no category/b.txt",
+        "_sortwell.json",
+    ]
     assert upload(client, f"{pets}/classify?format=zip", SHEET).status_code == 400
 
 

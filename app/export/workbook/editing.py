@@ -8,7 +8,7 @@ from xml.etree.ElementTree import ParseError
 
 from ...records.imports import cell_text
 from ...records.sorted_files import Role
-from ..answers import SortedRow, SortedTable, added_names, answer_cells
+from ..answers import SortedRow, SortedTable
 from .filters import extend_tables, name_filter, with_filter
 from .markup import LAST_COLUMN, Area, Uneditable, as_xml, column_letters, edited, elements, prefixed
 from .package import Package
@@ -48,7 +48,7 @@ class _Sheet:
         missing = [role for role in roles if role not in self._columns]
         added = {role: column for column, role in enumerate(missing, filled.right + 1)}
         self._columns = dict(sorted((self._columns | added).items(), key=lambda item: item[1]))
-        names = dict(zip(roles, added_names(roles, table.own(table.layout.columns)), strict=True))
+        names = dict(zip(roles, table.added_names(roles, table.own(table.layout.columns)), strict=True))
         self._headers = {column: names[role] for role, column in added.items() if placement.header}
         whole = filled._replace(right=max(self._columns.values()))
         if whole.right > LAST_COLUMN:
@@ -88,8 +88,8 @@ class _Sheet:
             if result.reason == "empty" and not any(cell_text(cell) for cell in self._table.own(cells)):
                 yield number, dict.fromkeys(columns, "") if self._table.earlier else {}
                 continue
-            unsure, new = result.verdict == "unsure", {}
-            for column, value in zip(columns, answer_cells(roles, result), strict=True):
+            unsure, new = result.verdict == "unsure" and not result.correction, {}
+            for column, value in zip(columns, self._table.answer_cells(roles, result), strict=True):
                 style = self._styles[isinstance(value, float), unsure]
                 new[column] = _cell(column, number, value, style, prefix)
             yield number, new

@@ -64,5 +64,5 @@ def _widened(filter: Element, right: int) -> Element:
 
 def _with_columns(columns: Element, names: Sequence[str]) -> Element:
     ids = [int(column.get("id") or 0) for column in elements(columns.content, "tableColumn")]
-    new = (f'<tableColumn id="{id}" name="{name}"/>' for id, name in enumerate(names, max(ids) + 1))
+    new = (f'<tableColumn id="{id}" name="{as_xml(name)}"/>' for id, name in enumerate(names, max(ids) + 1))
     return columns.appended("".join(new)).set("count", len(ids) + len(names))

@@ -1,8 +1,8 @@
-"""Gives the added columns their widths, and hides the one that only Sortwell reads."""
+"""Gives the added columns their widths, and hides those that only Sortwell reads."""
 
 from collections.abc import Mapping
 
-from ...records.sorted_files import Role
+from ...records.sorted_files import HIDDEN_ROLES, Role
 from ..answers import WIDTHS
 from .markup import Element, element, elements, prefixed, replaced, required
 
@@ -23,7 +23,7 @@ def with_widths(head: str, prefix: str, added: Mapping[Role, int]) -> str:
 
 
 def _column(role: Role, number: int) -> str:
-    hidden = ' hidden="1"' if role == "guess" else ""
+    hidden = ' hidden="1"' if role in HIDDEN_ROLES else ""
     return f'<col min="{number}" max="{number}" width="{WIDTHS[role]}" customWidth="1"{hidden}/>'
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from ...errors import SortwellError, TooLarge, Unreadable
 from ...records.documents import Document
 from ...records.imports import DOCUMENTS_FORMAT, Layout, Problem, ReadOptions
+from ...records.results import Correction
+from ...records.sorted_files import NAME_JOINT
 from ..batches import Batch, Purpose, Reading, fault_of
 from ..blocks import BLOCK_BYTES, AllTooLarge
 from ..folders import folder_categories
@@ -22,6 +24,7 @@ class LooseFile:
     source: Source
     format: str
     error: SortwellError | None = None  # why it is already known to be unreadable
+    correction: Correction | None = None  # of a sorted document that a person has moved
 
 
 class Extracted(NamedTuple):
@@ -31,15 +34,27 @@ class Extracted(NamedTuple):
 
 class DocumentReading(Reading):
     def __init__(
-        self, name: str, files: list[LooseFile], options: ReadOptions, purpose: Purpose, alone: bool
+        self,
+        name: str,
+        files: list[LooseFile],
+        options: ReadOptions,
+        purpose: Purpose,
+        alone: bool,
+        *,
+        moved: bool = False,
     ):
-        """A file that came `alone` is read at once, so that its fault is an error, not a skipped row."""
+        """A file that came `alone` is read at once, so that its fault is an error, not a skipped row.
+
+        `moved` says that they are sorted documents, whose categories are their corrections.
+        """
         self.name, self._files, self._purpose = name, files, purpose
         self._only_text = _text_of(files[0]) if alone else None
         self.texts: Callable[[], Iterator[Extracted]] | None = None  # for a caller who has kept them
         folders = folder_categories([file.source.parts[:-1] for file in files])
         self._categories = [
-            _category(options.of_file(file.source.name), folder)
+            _categories(
+                options.of_file(file.source.name), file.correction.categories if file.correction else [folder]
+            )
             for file, folder in zip(files, folders, strict=True)
         ]
         self.layout = Layout(
@@ -50,8 +65,9 @@ class DocumentReading(Reading):
             columns=["file", "text", "category" if purpose == "teach" else "problem"],
             text_columns=["text"],
             category_columns=["category"] if purpose == "teach" and any(self._categories) else [],
-            multi_label=False,
+            multi_label=purpose == "teach" and any(len(names) > 1 for names in self._categories),
             doubts={},
+            corrections=moved,
         )
 
     def __len__(self) -> int:
@@ -69,19 +85,22 @@ class DocumentReading(Reading):
 
     def batches(self) -> Iterator[Batch]:
         done, texts = 0, self.texts() if self.texts else self.extract()
-        while done < len(self._files):
+        while True:
             batch, done = self._batch(done, texts)
             yield batch
+            if done == len(self._files):
+                return
 
     def _batch(self, done: int, texts: Iterator[Extracted]) -> tuple[Batch, int]:
         documents: list[Document] = []
         rows, problems, cells, sources, unreadable, length = [], [], [], [], {}, 0
+        corrections = {}
         for file in self._files[done : done + _FILES_A_BATCH]:
-            category = self._categories[done] if self._purpose == "teach" else ""
+            categories = self._categories[done] if self._purpose == "teach" else ()
             done += 1
             text, fault = next(texts)
             blank = not fault and not text.strip()
-            document = Document(text, (category,) if category else ())
+            document = Document(text, categories)
             fault = fault or fault_of(document)
             if fault and self._purpose == "teach":
                 problems.append(Problem(done, fault, file.source.name))
@@ -91,17 +110,26 @@ class DocumentReading(Reading):
             document = Document("") if fault else document
             documents.append(document)
             rows.append(done)
-            cells.append([file.source.name, document.text, fault or category])
+            cells.append([file.source.name, document.text, fault or NAME_JOINT.join(categories)])
+            if file.correction:
+                corrections[done] = file.correction
             sources.append(file.source)
             length += len(document.text)
             if length > BLOCK_BYTES:
                 break
-        return Batch(documents, rows, problems, cells, done / len(self._files), sources, unreadable), done
+        progress = done / len(self._files) if self._files else 1.0
+        batch = Batch(
+            documents, rows, problems, cells, progress, sources, unreadable, corrections=corrections
+        )
+        return batch, done
 
 
-def _category(options: ReadOptions, folder: str) -> str:
-    said = options.category is not None or options.category_columns == ()
-    return (options.category or "").strip() if said else folder
+def overrules_folders(options: ReadOptions) -> bool:
+    return options.category is not None or options.category_columns == ()
+
+
+def _categories(options: ReadOptions, folders: list[str]) -> tuple[str, ...]:
+    return tuple(filter(None, [(options.category or "").strip()] if overrules_folders(options) else folders))
 
 
 def _text_of(file: LooseFile) -> str:

@@ -1,32 +1,59 @@
 """Recognises the columns that Sortwell added to a sorted file, and the rows that a person has corrected."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, get_args
 
-from ...records.documents import category_key
-from ...records.imports import cell_text
-from ...records.sorted_files import NAME_JOINT, VERDICTS, Role, column_name
+from ...records.documents import category_key, tidy
+from ...records.imports import ReadOptions, cell_text
+from ...records.results import Correction
+from ...records.sorted_files import NAME_JOINT, VERDICTS, Naming, Role, Signature, column_name
 from .table import Row, Table, is_blank
 
 Answers = dict[Role, int]  # the position of each added column
 
 _ATTEMPTS = 5  # at a name for the added columns. Each sorting by release 0.1 took another
 _LIKELIHOOD = re.compile(r"[01]([.,]\d+)?|\d+ ?%|")
+_NAMED_CATEGORY = re.compile(r"category \((.+)\)", re.IGNORECASE)
 
 
-def answer_columns(table: Table) -> Answers:
+@dataclass(frozen=True)
+class Sorting:
+    """The columns that one classifier has added to a table."""
+
+    answers: Answers
+    naming: Naming
+    classifier: str  # its id, or blank if the file does not say
+    guessed: frozenset[str]  # the keys of the categories that it gave
+
+    def fits(self, categories: Iterable[str]) -> bool:
+        """Whether a classifier with these categories could have given most of the guesses."""
+        return 2 * len(self.guessed & set(map(category_key, categories))) >= len(self.guessed)
+
+
+def sortings_of(table: Table) -> list[Sorting]:
     """Empty unless the table has been sorted. People may have moved the columns, or deleted some."""
-    if not table.named:
-        return _by_content(table)
-    positions = {category_key(name): index for index, name in enumerate(table.columns)}
-    for attempt in reversed(range(_ATTEMPTS)):
-        names = {role: column_name(role, attempt) for role in get_args(Role)}
-        found: Answers = {role: positions[name] for role, name in names.items() if name in positions}
-        judged = {"likelihood", "verdict"} <= found.keys() and _holds_verdicts(table, found["verdict"])
-        if "category" in found and ("guess" in found or judged):
-            return found
-    return {}
+    found = _by_name(table) if table.named else ((answers, 0) for answers in _by_content(table))
+    return [_sorting(table, answers, naming) for answers, naming in found]
+
+
+def own_sorting(sortings: list[Sorting], remembered: ReadOptions) -> Sorting | None:
+    """The one that names this classifier, or else one that names none and has this one's categories."""
+    signed = (
+        each for each in sortings if each.classifier and each.classifier == remembered.classifier.lower()
+    )
+    unsigned = (each for each in sortings if not each.classifier and each.fits(remembered.known_categories))
+    return next(signed, None) or next(unsigned, None)
+
+
+def signature_of(sortings: list[Sorting], remembered: ReadOptions) -> Signature:
+    """That of the columns which this classifier writes when it sorts the table."""
+    if own := own_sorting(sortings, remembered):
+        return Signature(remembered.classifier, own.naming)
+    name = tidy(remembered.classifier_name) or remembered.classifier
+    return Signature(remembered.classifier, name if sortings and name else 0)
 
 
 def is_corrected(row: Row, answers: Answers) -> bool:
@@ -38,27 +65,81 @@ def is_corrected(row: Row, answers: Answers) -> bool:
     return _keys(cells["category"]) != _keys(cells["guess"]) or not (verdict or _keys(cells["guess"]))
 
 
+def correction_of(row: Row, answers: Answers) -> Correction | None:
+    """None unless a person has typed a category into the row."""
+    typed = _names(row[answers["category"]])
+    if not typed or not is_corrected(row, answers):
+        return None
+    return Correction(typed, _names(row[answers["guess"]]) if "guess" in answers else [])
+
+
 def lists_several(cells: Iterable[Any]) -> bool:
     return any(NAME_JOINT in cell_text(cell) for cell in cells)
 
 
-def _by_content(table: Table) -> Answers:
-    """A sheet with no header gets none. Its added columns are told by the verdicts between them."""
-    width = len(table.columns)
-    for verdict in range(max(3, width - 3), width - 1):
-        likelihoods = (cell_text(row[verdict - 1]) for row in table.sample.rows)
-        if _holds_verdicts(table, verdict) and all(map(_LIKELIHOOD.fullmatch, likelihoods)):
-            found: Answers = {"category": verdict - 2, "likelihood": verdict - 1, "verdict": verdict}
-            if verdict + 1 < width - 1:
-                found["to_check"] = verdict + 1
-            return {**found, "guess": width - 1}
-    return {}
+def _sorting(table: Table, answers: Answers, naming: Naming) -> Sorting:
+    ids = Counter(_values(table, answers["classifier"]) if "classifier" in answers else ())
+    guesses = _values(table, answers.get("guess", answers["category"]))
+    guessed = frozenset(key for cell in set(guesses) for key in map(category_key, _names(cell)))
+    return Sorting(answers, naming, category_key(max(ids, key=ids.__getitem__, default="")), guessed)
+
+
+def _by_name(table: Table) -> Iterator[tuple[Answers, Naming]]:
+    free = {category_key(name): index for index, name in enumerate(table.columns)}
+    named = [found[1] for found in map(_NAMED_CATEGORY.fullmatch, table.columns) if found]
+    namings: list[Naming] = [*reversed(range(_ATTEMPTS)), *named]
+    for naming in namings:
+        names = {role: category_key(column_name(role, naming)) for role in get_args(Role)}
+        found: Answers = {role: free[name] for role, name in names.items() if name in free}
+        judged = {"likelihood", "verdict"} <= found.keys() and _holds_verdicts(table, found["verdict"])
+        if "category" in found and ("guess" in found or judged):
+            free = {name: index for name, index in free.items() if index not in found.values()}
+            yield found, naming
+
+
+def _by_content(table: Table) -> Iterator[Answers]:
+    """A sheet with no header gets none. Its added columns come last, and are told by their verdicts."""
+    end = len(table.columns)
+    for verdict in reversed(range(3, end - 1)):
+        likelihoods = _values(table, verdict - 1)
+        if (
+            1 < end - verdict <= 4
+            and _holds_verdicts(table, verdict)
+            and all(map(_LIKELIHOOD.fullmatch, likelihoods))
+        ):
+            yield _around_verdict(table, verdict, end)
+            end = verdict - 2
+
+
+def _around_verdict(table: Table, verdict: int, end: int) -> Answers:
+    """Of the columns between the verdict and `end`, the guess is the one that most often has the category."""
+    category = verdict - 2
+    guess = max(
+        range(verdict + 1, min(verdict + 3, end)),
+        key=lambda index: (sum(row[index] == row[category] for row in table.sample.rows), index),
+    )
+    found: Answers = {"category": category, "likelihood": verdict - 1, "verdict": verdict, "guess": guess}
+    if guess > verdict + 1:
+        found["to_check"] = verdict + 1
+    if guess + 1 < end:
+        found["classifier"] = guess + 1
+    return found
 
 
 def _holds_verdicts(table: Table, index: int) -> bool:
     """Most cells will do, as people type their own notes over some."""
-    values = [cell_text(row[index]) for row in table.sample.rows if not is_blank(row[index])]
+    values = _values(table, index)
     return sum(value in VERDICTS for value in values) > len(values) / 2
+
+
+def _values(table: Table, index: int) -> list[str]:
+    return [cell_text(row[index]) for row in table.sample.rows if not is_blank(row[index])]
+
+
+def _names(cell: Any) -> list[str]:
+    """Joined again, they give the cell as it was typed."""
+    parts = map(cell_text, cell) if isinstance(cell, list) else cell_text(cell).split(NAME_JOINT)
+    return [part for part in parts if part.strip()]
 
 
 def _keys(cell: Any) -> set[str]:

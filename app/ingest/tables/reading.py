@@ -14,10 +14,11 @@ from ...records import limits
 from ...records.documents import Details, Document, Tokens, category_key, details_of
 from ...records.fields import fields_of
 from ...records.imports import DETAILS_KEY, FORMULA_START, Layout, Problem, ReadOptions, cell_text
+from ...records.results import Correction
 from ..batches import Batch, Purpose, Reading, fault_of
 from ..blocks import too_many_rows
 from ..sources import Source
-from .answers import is_corrected
+from .answers import correction_of, is_corrected
 from .layout.categories import FLAGS, listed_names
 from .layout.plans import Plan, plan_table
 from .table import Chunk, Row, Table, is_blank
@@ -38,8 +39,10 @@ class TableReading(Reading):
     ) -> None:
         self.source, self.name, self.manifest = source, source.name, table.manifest
         self._table, self._purpose = table, purpose
+        if table.manifest is not None:  # a classifier is whole, whatever was said of files like it
+            options = ReadOptions(multi_label=options.multi_label)
         self._plan = plan = plan_table(source.name, table, options, purpose, remembered)
-        self.placement, self.answers = table.placement, plan.answers
+        self.placement, self.answers, self.signature = table.placement, plan.answers, plan.signature
         self._given = listed_names([options.category if purpose == "teach" else None])
         sampled = self._categories([column.cells for column in plan.categories], count=0)
         self.layout = Layout(
@@ -58,7 +61,18 @@ class TableReading(Reading):
             separator=table.separator or None,
             paths=table.paths,
             corrections=plan.corrections,
+            whole_classifier=table.manifest is not None,
         )
+
+    @property
+    def was_sorted(self) -> bool:
+        """By any classifier."""
+        return self._plan.was_sorted
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the classifier that reads it has sorted it."""
+        return self._plan.is_own
 
     @property
     def lists_examples(self) -> bool:
@@ -81,12 +95,20 @@ class TableReading(Reading):
             if count > limits.ROWS:
                 raise too_many_rows(self.name)
             chunk = self._mended(chunk) if table.separator else chunk
-            yield self._batch(self._corrected(chunk) if self._plan.corrections else chunk)
+            chunk = self._corrected(chunk) if self._plan.corrections else chunk
+            yield replace(self._batch(chunk), corrections=self._corrections(chunk), garbled=chunk.garbled)
+
+    def _corrections(self, chunk: Chunk) -> dict[int, Correction]:
+        if not self.answers or (self._purpose == "teach" and not self._plan.corrections):
+            return {}
+        found = (correction_of(row, self._plan.answers) for row in chunk.rows)
+        return {number: each for number, each in zip(chunk.numbers, found, strict=True) if each}
 
     def _corrected(self, chunk: Chunk) -> Chunk:
         kept = [is_corrected(row, self._plan.answers) for row in chunk.rows]
         numbers, rows = list(compress(chunk.numbers, kept)), list(compress(chunk.rows, kept))
-        return Chunk(numbers, rows, chunk.progress, chunk.last, chunk.faults)
+        garbled = sorted({*chunk.garbled} & {*numbers})
+        return Chunk(numbers, rows, chunk.progress, chunk.last, chunk.faults, garbled)
 
     def _batch(self, chunk: Chunk) -> Batch:
         plan = self._plan
@@ -168,7 +190,7 @@ class TableReading(Reading):
     def _mended(self, chunk: Chunk) -> Chunk:
         """Undoes an export's escapes, and deals with rows that repeat the header or have cells to spare."""
         rows, faults, width = list(chunk.rows), {}, len(self._table.columns)
-        if (self._plan.exported or self._plan.answers) and self._table.format not in ("xlsx", "xls", "ods"):
+        if (self._plan.exported or self.was_sorted) and self._table.format not in ("xlsx", "xls", "ods"):
             rows = [[_unescaped(cell) for cell in row] for row in rows]
         if not self._plan.exported and self._purpose == "teach" and self._table.header in rows:
             repeats = (

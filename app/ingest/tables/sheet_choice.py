@@ -70,7 +70,8 @@ def _names_sheets(asked: tuple[str, ...]) -> bool:
 
 def _likeliest(sheets: list[_Sheet], file: str) -> list[_Sheet]:
     """A list of customers or codes may be far longer than the sheet that looks things up in it."""
-    if sorted_before := [sheet for sheet in sheets if sheet.reading.answers]:
+    by_any = [sheet for sheet in sheets if sheet.reading.was_sorted]
+    if sorted_before := [sheet for sheet in by_any if sheet.reading.is_own] or by_any:
         return sorted_before
     if any(sheet.merit[1] and not sheet.reading.is_lookup for sheet in sheets):
         sheets = [sheet for sheet in sheets if not sheet.reading.is_lookup]

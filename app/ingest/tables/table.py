@@ -29,6 +29,7 @@ class Chunk:
     progress: float
     last: bool
     faults: dict[int, str] = field(default_factory=dict)  # why a row cannot be read, by its number
+    garbled: Sequence[int] = ()  # the numbers of the rows with bytes that did not fit the encoding
 
     def column(self, index: int) -> list[Any]:
         return [row[index] for row in self.rows]

@@ -14,7 +14,7 @@ from ...records import limits
 from ...records.documents import NONE_NAME, Document, category_key
 from ...records.fields import distinct_fields
 from ...records.ids import new_id
-from ...records.imports import ImportSummary, ReadOptions
+from ...records.imports import ImportSummary, ReadOptions, garbled_note
 from ...repository.classifier import Classifier
 from ...repository.draft import Draft
 from ...repository.fingerprints import as_array
@@ -33,10 +33,6 @@ if TYPE_CHECKING:
 
 _ATTEMPTS = 10
 _EXTRACTION_SHARE = 0.9  # of the progress
-_ONLY_CORRECTIONS = (
-    "Sortwell sorted this file, so only the rows whose category has been changed are taught. "
-    "To teach every row, delete the columns “verdict” and “sortwell_guess”."
-)
 
 
 class _Overtaken(Exception):
@@ -107,13 +103,15 @@ def import_files(
                     )
             # The categories of an export are its own, whatever other files have called theirs.
             intake.merges = merges_for(intake.draft.head, merges, remembered=reading.manifest is None)
-            intake.correcting = reading.layout.corrections
+            garbled: list[int] = []
             for batch in reading.batches():
                 intake.skip([replace(each, file=each.file or file) for each in batch.problems])
-                intake.take(batch.documents, batch.rows, file)
+                intake.take(batch.documents, batch.rows, file, batch.corrections)
+                garbled += batch.garbled
                 advance((done + batch.progress) / len(readings))
-        if any(reading.layout.corrections for reading in readings):
-            intake.summary.notes.append(_ONLY_CORRECTIONS)
+            if note := garbled_note(garbled):
+                intake.summary.notes.append(f"{file}: {note}" if file else note)
+        intake.summary.notes += dict.fromkeys(filter(None, (it.layout.corrections_note for it in readings)))
         intake.summary.text_columns = readings[0].layout.text_columns
         intake.summary.category_columns = readings[0].layout.category_columns
         intake.summary.field_columns = readings[0].layout.field_columns

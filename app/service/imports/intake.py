@@ -1,7 +1,7 @@
 """Deciding what becomes of each row of an import: added, a duplicate, or skipped."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,8 @@ from ...records import limits
 from ...records.documents import NONE, Document, category_key, check_name, details_of, label_fields
 from ...records.fields import by_key
 from ...records.imports import ImportSummary, Problem
+from ...records.results import Correction
+from ...records.sorted_files import NAME_JOINT
 from ...records.votes import is_disputed, repeated_texts
 from ...repository.corpus import Corpus
 from ...repository.draft import Draft
@@ -42,7 +44,6 @@ class Intake:
         self.summary = ImportSummary(id=id)
         self.first_number = self.next_number = first_number
         self.merges: Merges = {}  # by the key of a file's category
-        self.correcting = False  # whether a row's categories replace those that its text has
         self.replaced: dict[int, Stored] = {}  # documents from before, as they were
         # By number, the documents from before that stand for a row, each with the key that it was found by.
         self.met: dict[int, int] = {}
@@ -69,13 +70,21 @@ class Intake:
         self.summary.skipped += len(problems)
         self.summary.problems += problems[: limits.LISTED_PROBLEMS - len(self.summary.problems)]
 
-    def take(self, documents: Sequence[Document], rows: Sequence[int], file: str | UnsetType = UNSET) -> None:
-        taken, labels = [], []
+    def take(
+        self,
+        documents: Sequence[Document],
+        rows: Sequence[int],
+        file: str | UnsetType = UNSET,
+        corrections: Mapping[int, Correction] | None = None,
+    ) -> None:
+        """The categories of a row that has one of the `corrections` replace those that its text has."""
+        taken, labels, guesses = [], [], []
         for document, row in zip(documents, rows, strict=True):
             try:
                 check_document(document)
                 labels.append(self._labels.get(document.label) or self._label(document.label))
                 taken.append(document)
+                guesses.append(corrections[row].guess if corrections and row in corrections else None)
             except Invalid as error:
                 self.skip([Problem(row, error.detail, file)])
         if self.summary.rows + len(taken) > limits.ROWS:
@@ -83,20 +92,27 @@ class Intake:
 
         texts = document_keys(taken)
         contents = [content_key(text, label.identities) for text, label in zip(texts, labels, strict=True)]
-        found = self._look_up(taken, labels, texts, contents)
+        found = self._look_up(taken, labels, texts, contents, correcting=bool(corrections))
         added = self.summary.added
-        for document, label, text, content in zip(taken, labels, texts, contents, strict=True):
+        for document, label, text, content, guess in zip(
+            taken, labels, texts, contents, guesses, strict=True
+        ):
             if document.id is not None:
                 self._take_by_id(document, document.id, label.identities, text, content)
                 continue
             if label.identities:
                 self._repeats.count(file, text, content, document.repeats)
+            marks: tuple[int, ...] = ()
+            if guess is not None and label.identities and text not in self._keys:
+                # Its document keeps this key, by which the same correction is known if it comes again.
+                marks = (content ^ id_key(category_key(NAME_JOINT.join(guess))),)
+                if self._overrules(found.get(text, []), label.identities, guess, *marks):
+                    self._correct(found[text], label.identities, text, content, *marks)
+                    continue
             if self._is_known(label, text, content, found):
                 continue
-            if self.correcting and label.identities and text in found and text not in self._keys:
-                self._correct(found[text], label.identities, text, content)
-            elif not (document.fields and self._is_refielded(document, label, text, content)):
-                self._take_new(document, label.identities, text, content, text in found)
+            if not (document.fields and self._is_refielded(document, label, text, content)):
+                self._take_new(document, label.identities, text, content, text in found, marks)
         self._per_set.update(label.identities for label in labels)
         for spellings, count in Counter(label.spellings for label in labels).items():
             self._spellings.update(dict.fromkeys(spellings, count))
@@ -179,7 +195,13 @@ class Intake:
         return self._labels[typed]
 
     def _look_up(
-        self, documents: list[Document], labels: list[_Label], texts: list[int], contents: list[int]
+        self,
+        documents: list[Document],
+        labels: list[_Label],
+        texts: list[int],
+        contents: list[int],
+        *,
+        correcting: bool,
     ) -> dict[int, list[int]]:
         """Ask the index once for a whole batch, and note the stored documents that rows may change."""
         ids = {document.id for document in documents if document.id is not None}
@@ -197,7 +219,11 @@ class Intake:
         self._fetched = {}
         if found:
             self._earlier_rows.load(corpus, bare, found)
-            new_texts = (text for text, content in zip(texts, contents, strict=True) if content not in found)
+            new_texts = (
+                text
+                for text, content in zip(texts, contents, strict=True)
+                if correcting or content not in found
+            )
             wanted = [number for key in (*new_texts, *map(id_key, ids)) for number in found.get(key, ())]
             for stored in corpus.fetch(number for number in wanted if number not in self.replaced):
                 if stored.id in ids:
@@ -248,25 +274,48 @@ class Intake:
             self.summary.repeats += votes
 
     def _take_new(
-        self, document: Document, identities: tuple[str, ...], text: int, content: int, text_stored: bool
+        self,
+        document: Document,
+        identities: tuple[str, ...],
+        text: int,
+        content: int,
+        text_stored: bool,
+        marks: tuple[int, ...],
     ) -> None:
         if identities and text in self._uncategorised:
             old = self._current(self._uncategorised.pop(text))
-            origins = (*old.origins, content)
+            origins = (*old.origins, content, *marks)
             self._put(
                 old, replace(old, **label_fields(identities), origins=origins, labelled=self.draft.stamp)
             )
         else:
             id = f"{self.summary.id[:12]}-{self.next_number - self.first_number + 1}"
-            self._add(id, document, identities, text, content)
+            self._add(id, document, identities, text, content, marks)
             if text_stored or text in self._keys:
                 self._known_texts.add(text)
         self._keys.update((text, content))
 
-    def _correct(self, numbers: list[int], identities: tuple[str, ...], text: int, content: int) -> None:
+    def _overrules(
+        self, numbers: list[int], identities: tuple[str, ...], guess: list[str], mark: int
+    ) -> bool:
+        """Whether a correction is newer than the label of these documents, and differs from it.
+
+        One that has been taught before is older, unless its guess shows that the person saw that label.
+        """
+        documents = [self._fetched.get(number) or self.draft.get(number) for number in numbers]
+        labels = {frozenset(each.label) for each in documents}
+        if labels <= {frozenset(identities)}:
+            return False
+        seen = frozenset(map(self.draft.taxonomy.find, guess) if guess else NONE)
+        return seen in labels or not any(mark in each.origins for each in documents)
+
+    def _correct(
+        self, numbers: list[int], identities: tuple[str, ...], text: int, content: int, mark: int
+    ) -> None:
         self._uncategorised.pop(text, None)
         for old in map(self._current, numbers):
-            self._put(old, replace(self.draft.labelled(old, identities), origins=(*old.origins, content)))
+            origins = tuple(dict.fromkeys((*old.origins, content, mark)))
+            self._put(old, replace(self.draft.labelled(old, identities), origins=origins))
         self.summary.added -= len(numbers) - 1  # it was one row
         self._keys.update((text, content))
 
@@ -301,7 +350,15 @@ class Intake:
     def _is_earlier(self, document: Stored) -> bool:
         return not self.first_number <= document.number < self.next_number
 
-    def _add(self, id: str, row: Document, identities: tuple[str, ...], text: int, content: int) -> None:
+    def _add(
+        self,
+        id: str,
+        row: Document,
+        identities: tuple[str, ...],
+        text: int,
+        content: int,
+        marks: tuple[int, ...] = (),
+    ) -> None:
         stamp = self.draft.stamp
         new = Stored(
             self.next_number, id, row.text, identities, text, content, row.tokens, False, stamp, stamp
@@ -310,6 +367,8 @@ class Intake:
             new = replace(new, **details | {"origins": tuple(key % 2**64 for key in row.origins)})
         if row.fields and not row.origins:  # so that the same row is known under another choice of fields
             new = replace(new, origins=(content ^ fields_key(row.fields),))
+        if marks:
+            new = replace(new, origins=(*new.origins, *marks))
         if new.none or identities == NONE:
             new = replace(new, **label_fields(identities))
         self._put(None, new)

@@ -60,6 +60,8 @@ class Preview(Struct):
     categories: list[CategoryPreview] = []
     complete: bool = True
     has_settings: bool = False  # an exported classifier brings them, even with no rows
+    corrections: int = 0  # the rows of a sorted file whose category a person has changed
+    garbled: list[int] = []  # the first rows with characters that do not fit the file's encoding
 
 
 def open_readings(
@@ -79,6 +81,8 @@ def open_readings(
         options = replace(options, multi_label=head.settings.multi_label)
     remembered = replace(
         head.memory.columns or ReadOptions(),
+        classifier=head.id,
+        classifier_name=head.settings.name,
         known_categories=tuple(head.categories),
         single_label=bool(head.categories) and not head.multi_label,
     )
@@ -172,6 +176,8 @@ def preview(
                 shown.first_rows.append([_shown(cell) for cell in batch.cells[row]])
             shown.documents += [file.name for file in batch.files[: _PREVIEW_FILES + 1]]
             result.rows += len(batch.documents) + len(batch.problems)
+            result.corrections += len(batch.corrections)
+            result.garbled += batch.garbled[: limits.LISTED_PROBLEMS - len(result.garbled)]
             result.skipped += len(batch.problems)
             result.problems += batch.problems[: _PREVIEW_PROBLEMS - len(result.problems)]
             result.uncategorised += sum(not document.label for document in batch.documents)

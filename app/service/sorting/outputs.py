@@ -10,20 +10,26 @@ from typing import IO, TYPE_CHECKING, cast
 import msgspec
 from msgspec import Struct
 
-from ...records.imports import Problem
+from ...records.imports import Problem, garbled_note
 from ...records.results import Result
+from ...records.sorted_files import same_categories
 from .files import Sorted
 from .unsorted import WORKBOOKS, Unsorted
 
 if TYPE_CHECKING:
     from ...export.answers import SortedRow, SortedTable
     from ...export.sheets import Format
+    from ...ingest.reading import Batch
     from ...ingest.sources import Source
 
 _LISTED = 100
 NEW_SHEET = (
     "This workbook cannot be edited safely, so its rows came back as a new sheet, without its formulas, "
     "formats and other sheets. To keep those, save it as an unprotected .xlsx workbook and sort that."
+)
+_UNLEARNT = (
+    "Corrections in this file: {:,}. They stand as you made them, but Sortwell's own answers and counts "
+    "do not follow them yet. To teach them, add the file as examples."
 )
 
 
@@ -39,20 +45,21 @@ class SortSummary(Struct):
     categories: dict[str, int] = {}  # the largest
     problems: list[Problem] = []
     notice: str | None = None
+    corrections: int = 0  # those in the file that the classifier has not learnt
 
 
 def write_sorted(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> SortSummary:
-    summary, suffix = SortSummary(""), str(unsorted.format)
+    summary, suffix, notice = SortSummary(""), str(unsorted.format), None
     batches = _counted(batches, summary)
     if unsorted.format == "json":
         _write_array(out, batches)
     elif unsorted.format == "zip":
         from ...export.folders import write_folders_zip
 
-        _note_unopened(summary, write_folders_zip(out, _files(batches)))
+        _note_unopened(summary, write_folders_zip(out, _files(batches), unsorted.classifier))
     else:
-        suffix, summary.notice = _write_table(out, unsorted, batches)
-    summary.notice = " ".join(filter(None, [summary.notice, unsorted.notice])) or None
+        suffix, notice = _write_table(out, unsorted, batches)
+    summary.notice = " ".join(filter(None, [notice, summary.notice, unsorted.notice])) or None
     summary.filename = f"{unsorted.stem}-sorted.{suffix}"
     return summary
 
@@ -64,11 +71,13 @@ def write_result_lines(out: IO[bytes], batches: Sorted) -> SortSummary:
     return summary
 
 
-def copy_sorted(directory: Path, batches: Sorted) -> SortSummary:
+def copy_sorted(directory: Path, unsorted: Unsorted, batches: Sorted) -> SortSummary:
     from ...export.folders import copy_to_folders
 
     summary = SortSummary(str(directory))
-    _note_unopened(summary, copy_to_folders(directory, _files(_counted(batches, summary))))
+    _note_unopened(
+        summary, copy_to_folders(directory, _files(_counted(batches, summary)), unsorted.classifier)
+    )
     return summary
 
 
@@ -109,13 +118,19 @@ def _tables(unsorted: Unsorted, batches: Sorted) -> list["SortedTable"]:
         for batch, results in next(groups)[1]:
             yield from zip(batch.rows, batch.cells, results, strict=True)
 
-    return [SortedTable(each.layout, each.placement, each.answers, rows()) for each in unsorted.readings]
+    return [
+        SortedTable(each.layout, each.placement, each.answers, rows(), each.signature)
+        for each in unsorted.readings
+    ]
 
 
 def _counted(batches: Sorted, summary: SortSummary) -> Sorted:
-    """It also tells a file or row that could not be read from one that is empty, which the model cannot."""
+    """It also gives the results what only the file knows: its unreadable rows, and its corrections."""
     categories: Counter[str] = Counter()
+    garbled: list[int] = []
     for batch, results in batches:
+        garbled += batch.garbled
+        summary.corrections += _keep_corrections(batch, results)
         problems = list(batch.problems)
         for position, cause in batch.unreadable.items():
             results[position].reason, results[position].problem = "unreadable", cause
@@ -131,6 +146,19 @@ def _counted(batches: Sorted, summary: SortSummary) -> Sorted:
         categories.update(name for result in results for name in result.categories)
         yield batch, results
     summary.categories = dict(categories.most_common(_LISTED))
+    notices = [garbled_note(garbled), _UNLEARNT.format(summary.corrections) if summary.corrections else None]
+    summary.notice = " ".join(filter(None, notices)) or None
+
+
+def _keep_corrections(batch: "Batch", results: Sequence[Result]) -> int:
+    """Marks and counts the results that would overwrite a correction with anything but that very label."""
+    kept = 0
+    for row, result in zip(batch.rows, results, strict=True) if batch.corrections else ():
+        typed = batch.corrections.get(row)
+        if typed and not (result.source == "person" and same_categories(typed.categories, result.categories)):
+            result.correction = typed
+            kept += 1
+    return kept
 
 
 def _write_array(out: IO[bytes], batches: Sorted) -> None:

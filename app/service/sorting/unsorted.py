@@ -45,6 +45,10 @@ class Unsorted:
         return PurePosixPath(self.readings[0].name.removesuffix(".gz")).stem[:100] or "documents"
 
     @property
+    def classifier(self) -> str:
+        return self.readings[0].signature.classifier
+
+    @property
     def notice(self) -> str | None:
         return next(filter(None, (reading.layout.notice for reading in self.readings)), None)
 

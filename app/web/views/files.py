@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ...errors import Invalid
 from ...jobs import state as jobs
-from ...records.imports import ImportSummary, ReadOptions
+from ...records.imports import ImportSummary, ReadOptions, garbled_note
 from ...records.limits import MB
 from ...repository.classifier import Classifier
 from ...repository.receipts import find_change
@@ -90,7 +90,15 @@ def preview(classifier: Classifier, upload: str, query: PreviewQuery) -> Respons
     with staged_sources(classifier, upload) as sources:
         found = readings.preview(classifier, sources, query.options(), query.read_to)
     added = next((ref for ref in classifier.head.journal if ref.id == job and not ref.undone), None)
-    return respond(found, "preview.html", own_format=own_format, upload=upload, query=query, added=added)
+    return respond(
+        found,
+        "preview.html",
+        own_format=own_format,
+        garbled=garbled_note(found.garbled),
+        upload=upload,
+        query=query,
+        added=added,
+    )
 
 
 @route(

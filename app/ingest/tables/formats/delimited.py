@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from ....records.imports import EXPORT_ID_COLUMN, ReadOptions
-from ...blocks import BLOCK_BYTES, Block, lines_of, text_blocks, whole_lines
+from ...blocks import BLOCK_BYTES, Block, garbled_rows, lines_of, text_blocks, whole_lines
 from ...sources import Source
 from ..layout.names import is_known
 from ..layout.profiles import is_code
@@ -105,7 +105,8 @@ def _chunks(source: Source, dialect: Dialect) -> Iterator[Chunk]:
         rows, unfinished = _parse(lines, dialect, last=last)
         if dialect.label_end is not None:
             rows = list(map(dialect.as_pair, rows))
-        yield Chunk(range(number, number + len(rows)), rows, progress, last)
+        garbled = garbled_rows("".join(lines), enumerate(rows, number))
+        yield Chunk(range(number, number + len(rows)), rows, progress, last, garbled=garbled)
         number += len(rows)
 
 

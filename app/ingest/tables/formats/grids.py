@@ -51,7 +51,7 @@ def grid_table(
             )
         above = max(0, first - chunk.numbers[0]) if chunk.numbers else 0
         rows = [row if len(row) == width else _fitted(row, width, separator) for row in chunk.rows[above:]]
-        return Chunk(chunk.numbers[above:], rows, chunk.progress, chunk.last, chunk.faults)
+        return Chunk(chunk.numbers[above:], rows, chunk.progress, chunk.last, chunk.faults, chunk.garbled)
 
     return Table(
         format,

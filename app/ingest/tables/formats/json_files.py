@@ -13,7 +13,16 @@ from ....errors import Unreadable
 from ....records import limits
 from ....records.imports import ReadOptions
 from ...batches import Purpose
-from ...blocks import LINE_LENGTH, Block, byte_blocks, check_growth, text_blocks, unpacks_too_far, whole_lines
+from ...blocks import (
+    LINE_LENGTH,
+    Block,
+    byte_blocks,
+    check_growth,
+    head,
+    text_blocks,
+    unpacks_too_far,
+    whole_lines,
+)
 from ...sources import Source
 from ..layout.names import meaning
 from ..table import Table
@@ -30,6 +39,10 @@ _TEXT_KEYS = ("text", "html", "body", "content")  # an object with one of these 
 
 def is_json(start: str) -> bool:
     return bool(_START.match(start[:20_000]))
+
+
+def is_classifier(source: Source) -> bool:
+    return head(source, len(_MANIFEST)) == _MANIFEST
 
 
 def json_table(source: Source, options: ReadOptions, purpose: Purpose, *, utf8: bool) -> Table:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ....records.imports import ReadOptions
-from ...blocks import lines_of, text_blocks, whole_lines
+from ...blocks import garbled_rows, lines_of, text_blocks, whole_lines
 from ...sources import Source
 from ..layout.names import is_known, meaning
 from ..table import Chunk, Row, Table, first_chunks
@@ -43,5 +43,6 @@ def line_chunks(source: Source, cells: Callable[[str], Row], skipped: int) -> It
     number = 1 + skipped
     for text, progress, last in whole_lines(text_blocks(source), source.name):
         rows = [cells(line.rstrip("\r\n")) for line in lines_of(text)[skipped:]]
-        yield Chunk(range(number, number + len(rows)), rows, progress, last)
+        garbled = garbled_rows(text, enumerate(rows, number))
+        yield Chunk(range(number, number + len(rows)), rows, progress, last, garbled=garbled)
         number, skipped = number + len(rows), 0

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import filterfalse
 
 from ....errors import TooLarge, Unreadable
 from ....records import limits
@@ -19,6 +20,15 @@ _MESSAGE_BYTES = 150 * limits.MB
 _FROM_LINE = re.compile(rb"\nFrom (?:[^\r\n]{1,300}\d:\d\d[^\r\n]{0,40}|\S{0,300} ?)\r?\n(?=[!-9;-~]{1,80}:)")
 _FROM_LINE_BYTES = 500
 _ESCAPED_FROM = re.compile(rb"\n>(>*From )")
+_HEADER_END = re.compile(rb"\n\r?\n")
+# A deleted or moved message stays in its mailbox until that is compacted, with a flag in a header.
+# Thunderbird sets the bit 0x8 of its first status, or 0x200000 of its second. Other programs write a D.
+_DELETED = re.compile(
+    rb"""\nX-Mozilla-Status:[\ \t]*[0-9a-f]{3}[89a-f]\b
+    |\nX-Mozilla-Status2:[\ \t]*[0-9a-f]{2}[2367abef][0-9a-f]{5}\b
+    |\nX-Status:[\ \t]*(?-i:[AFT]*D[AFT]*)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 # The folders and labels that mail programs make themselves.
 _OWN_FOLDERS = re.compile(
     r"""inbox|sent(\ (mail|items|messages))?|drafts?|trash|bin|deleted\ (items|messages)|spam|junk(\ e-?mail)?
@@ -60,7 +70,7 @@ def _chunks(source: Source, category: str) -> Iterator[Chunk]:
     first = 1
     for messages, progress, last in _messages(source):
         rows, faults = [], {}
-        for number, message in enumerate(messages, first):
+        for number, message in enumerate(filterfalse(_is_deleted, messages), first):
             try:
                 rows.append(_row(message, category))
             except (Unreadable, TooLarge) as error:
@@ -87,6 +97,11 @@ def _messages(source: Source) -> Iterator[tuple[list[bytes], float, bool]]:
             messages.append(bytes(pending))
         if messages:
             yield messages, progress, last
+
+
+def _is_deleted(message: bytes) -> bool:
+    end = _HEADER_END.search(message)
+    return bool(_DELETED.search(message, 0, end.start() if end else len(message)))
 
 
 def _row(message: bytes, category: str) -> Row:

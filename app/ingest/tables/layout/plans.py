@@ -1,5 +1,6 @@
 """Settles how a table is read: by what the person said, then by what was remembered, then by its content."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,14 +8,17 @@ from ....errors import Invalid
 from ....records.documents import category_key
 from ....records.fields import check_field_count
 from ....records.imports import EXPORT_FIELD_PREFIX, EXPORT_ID_COLUMN, EXPORT_REPEATS_COLUMN, ReadOptions
+from ....records.sorted_files import Signature
 from ...batches import Purpose
-from ..answers import Answers, answer_columns, lists_several
+from ..answers import Answers, Sorting, lists_several, own_sorting, signature_of, sortings_of
 from ..table import Sample, Table, is_blank
 from .categories import FORMULA_ERRORS, SEPARATORS, Splitting
 from .columns import Choice, choose_categories, choose_text, is_settled
 from .profiles import Profile
 
 _LISTED_COLUMNS = 30
+_EXPORT_KEYS = frozenset({"id", "text", "category", "categories", "none", "tokens", "fields"})
+_OWN_ID = re.compile(r"[0-9a-f]{12}(?:[0-9a-f]{4}|-\d+)")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,9 @@ class Plan:
     doubts: dict[str, str]
     answers: Answers  # the columns that an earlier sorting added
     corrections: bool  # whether the categories are taken from those
+    was_sorted: bool  # by any classifier
+    is_own: bool  # whether this classifier is among them
+    signature: Signature
 
 
 def plan_table(
@@ -45,26 +52,34 @@ def plan_table(
     categories = _asked(name, columns, options.category_columns)
     ids = _asked(name, columns, (options.id_column,) if options.id_column else None)
     if table.manifest is not None:
-        ids = ids or _found(columns, ["id"])
+        ids, text = _found(columns, ["id"]), _found(columns, ["text"])
+        categories = _found(columns, ["categories"]) or _found(columns, ["category"])
     if text and categories and (both := [column.name for column in text if column in categories]):
         raise Invalid(f"The column “{both[0]}” cannot be both the text and the category. Choose another.")
     repeats = _found(columns, [EXPORT_REPEATS_COLUMN])
-    declared = _declared_fields(table, columns)
+    nested = _nested_fields(table, columns)
+    declared = _declared_fields(table, columns, nested)
     # A file to be sorted may lack a field, however that was named.
     chosen = _asked(name, columns, options.field_columns) if purpose == "teach" else None
     if both := [column.name for column in chosen or () if column in (*(text or ()), *(categories or ()))]:
         raise Invalid(f"The column “{both[0]}” cannot be a field and the text or category too. Choose one.")
     followed = options.field_columns if options.field_columns is not None else remembered.field_columns
-    named_fields = {} if chosen else _followed_fields(columns, followed or ())
-    aside = [*(chosen or ()), *declared.values(), *named_fields.values(), *(repeats or ())]
+    named_fields = {} if chosen else _followed_fields(columns, nested, followed or ())
+    aside = [*(chosen or ()), *nested.values(), *declared.values(), *named_fields.values(), *(repeats or ())]
     if purpose == "sort" or options.category is not None:
         categories = []
-    answers = answer_columns(table)
-    added = [columns[index] for index in answers.values()]
+    doubts: dict[str, str] = {}
+    sortings = sortings_of(table)
+    sorting = own = own_sorting(sortings, remembered)
+    if purpose == "teach" and sortings:
+        sorting = _taught_sorting(sortings, own, categories, remembered)
+        if categories is None and not own and (doubt := _sorting_doubt(name, columns, sortings, remembered)):
+            doubts["category_columns"] = doubt
+    answers = sorting.answers if sorting else {}
+    added = [columns[index] for each in sortings for index in each.answers.values()]
     answered = [columns[answers["category"]]] if answers else None
     categories = answered if categories is None else categories
     corrections = bool(answered) and categories == answered
-    doubts: dict[str, str] = {}
     text = text or _found([c for c in columns if c not in (categories or [])], table.text_columns)
     if categories is None and (stated := _found(columns, table.category_columns)):
         categories = stated[:1]
@@ -107,7 +122,7 @@ def plan_table(
         )
     spill = [column for column in spill if column not in categories]
     verbatim = exported or any(_is_api_category(table, column) for column in categories)
-    fields = {column.name: column for column in chosen} if chosen is not None else declared | named_fields
+    fields = declared | named_fields if chosen is None else _chosen_fields(chosen, nested, remembered)
     fields = {key: column for key, column in fields.items() if column not in (*text, *categories)}
     check_field_count(len(fields))
     present = set(map(_key, fields))
@@ -127,21 +142,77 @@ def plan_table(
         doubts=doubts,
         answers=answers,
         corrections=corrections,
+        was_sorted=bool(sortings),
+        is_own=own is not None,
+        signature=signature_of(sortings, remembered),
     )
 
 
-def _declared_fields(table: Table, columns: list[Profile]) -> dict[str, Profile]:
-    """Those that say so themselves: in an exported sheet, or under `fields` in the API's own shape."""
+def _taught_sorting(
+    sortings: list[Sorting], own: Sorting | None, asked: list[Profile] | None, remembered: ReadOptions
+) -> Sorting:
+    """Whichever classifier's columns are taught, their guesses are not."""
+    named = [each for each in sortings if [each.answers["category"]] == [c.index for c in asked or ()]]
+    fitting = [each for each in sortings if each.fits(remembered.known_categories)]
+    return named[0] if named else own or (fitting or sortings)[0]
+
+
+def _sorting_doubt(
+    file: str, columns: list[Profile], sortings: list[Sorting], remembered: ReadOptions
+) -> str | None:
+    """A new classifier, or a copy of the one that sorted the file, needs no asking."""
+    known = remembered.known_categories
+    if sum(not known or not each.classifier or each.fits(known) for each in sortings) == 1:
+        return None
+    candidates = [columns[each.answers["category"]] for each in sortings]
+    return (
+        f"{file} was not sorted by this classifier. "
+        f"To teach it the corrections all the same, name their column: {_either(candidates)}."
+    )
+
+
+def _declared_fields(table: Table, columns: list[Profile], nested: dict[str, Profile]) -> dict[str, Profile]:
+    """Those of Sortwell's own export. Any other file's columns wait to be chosen."""
     if table.columns[0] == EXPORT_ID_COLUMN:
         own = (column for column in columns if column.name.startswith(EXPORT_FIELD_PREFIX))
         return {column.name.removeprefix(EXPORT_FIELD_PREFIX): column for column in own}
+    return nested if nested and _is_json_export(table, columns) else {}
+
+
+def _is_json_export(table: Table, columns: list[Profile]) -> bool:
+    """An export with fields has its votes too. An older one may lack them, and is told by its ids."""
+    keys = {table.paths.get(name, [name])[0] for name in table.columns}
+    if EXPORT_REPEATS_COLUMN in keys:
+        return True
+    return (
+        table.columns[0] == "id" and keys <= _EXPORT_KEYS and any(map(_OWN_ID.fullmatch, columns[0].values))
+    )
+
+
+def _nested_fields(table: Table, columns: list[Profile]) -> dict[str, Profile]:
+    """The columns under `fields` in the API's own shape, by the names that they have there."""
     paths = ((table.paths.get(column.name, []), column) for column in columns if "text" in table.columns)
     return {path[1]: column for path, column in paths if len(path) == 2 and path[0] == "fields"}
 
 
-def _followed_fields(columns: list[Profile], names: Sequence[str]) -> dict[str, Profile]:
+def _followed_fields(
+    columns: list[Profile], nested: dict[str, Profile], names: Sequence[str]
+) -> dict[str, Profile]:
     """Under the names that the classifier knows, however the file spells them."""
-    return {name: found[0] for name in names if (found := _found(columns, [name]))}
+    inner = {_key(name): [column] for name, column in nested.items()}
+    return {name: found[0] for name in names if (found := _found(columns, [name]) or inner.get(_key(name)))}
+
+
+def _chosen_fields(
+    chosen: list[Profile], nested: dict[str, Profile], remembered: ReadOptions
+) -> dict[str, Profile]:
+    """The column `fields.amount` is the field `amount`, unless it has been chosen under its whole name."""
+    inner = {
+        column.name: name
+        for name, column in nested.items()
+        if column.name not in (remembered.field_columns or ()) and not any(c.name == name for c in chosen)
+    }
+    return {inner.get(column.name, column.name): column for column in chosen}
 
 
 def _category_doubt(file: str, candidates: Sequence[Profile], guessed: bool) -> str:
