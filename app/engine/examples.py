@@ -23,6 +23,8 @@ class Examples:
     sampled: Sequence[bool] | None = None  # drawn at random from the real texts, for a spot check
     repeats: Sequence[int] | None = None  # how many identical rows each stands for, if any for several
     fields: FieldRows | None = None
+    # For each example, the categories that the person could not choose when they labelled it.
+    unconsidered: Sequence[tuple[str, ...]] | None = None
 
     def take(self, rows: Sequence[int]) -> "Examples":
         columns = vars(self)
