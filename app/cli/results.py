@@ -24,7 +24,7 @@ _LISTED_IN_GROUP = 4
 @click.argument("files", nargs=-1, metavar="[FILE | -]...")
 @click.option("--by", metavar="C", help="A column or field to break the shares down by.")
 @click.option("--period", type=click.Choice(["day", "week", "month", "quarter", "year"]), help="For dates.")
-@click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Their order, where they do not show it.")
+@click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="Their order, if it is unclear.")
 @click.option("--examples", is_flag=True, help="Of the pile: also count what came with a category.")
 @click.option(
     "-o", "--output", type=user_path, metavar="OUT", help="A .csv or .xlsx sheet, or an .svg chart."

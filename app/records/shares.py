@@ -4,13 +4,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from .ambiguity import DateOrder
 from .checks import Estimate
 
 # How a text came by its answer. "labelled" is a person's word, which may also be "none of these".
 Standing = Literal["labelled", "sure", "unsure", "none"]
 ColumnKind = Literal["text", "number", "date"]
 Period = Literal["day", "week", "month", "quarter", "year"]
-DateOrder = Literal["dmy", "mdy"]
 
 
 class Share(Struct, kw_only=True):

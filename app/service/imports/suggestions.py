@@ -1,8 +1,8 @@
 """Which of a previewed table's other columns would help as fields."""
 
-import re
 from typing import TYPE_CHECKING
 
+from ...ingest.dates import is_day_or_time
 from ...records import limits
 from ...records.imports import DOCUMENTS_FORMAT, Layout, cell_text
 
@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 # These keep the trial to about a second.
 _ROWS, _COLUMNS, _CHARACTERS, _CATEGORIES = 1500, 24, 600, 200
-_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}\b")
 
 
 def helpful_fields(layout: Layout, batch: "Batch") -> list[str]:
@@ -33,7 +32,7 @@ def helpful_fields(layout: Layout, batch: "Batch") -> list[str]:
         name: values
         for name, values in columns.items()
         if 0 < max(map(len, values), default=0) <= limits.FIELD_CHARACTERS
-        and 2 * sum(bool(_DATE.match(value)) for value in values) <= sum(map(bool, values))
+        and 2 * sum(map(is_day_or_time, values)) <= sum(map(bool, values))
     }
     texts = [each.text[:_CHARACTERS] for each in documents]
     return helpful_columns(Examples(texts, [each.categories for each in documents]), usable)

@@ -9,8 +9,8 @@ import numpy as np
 from ...engine.arrays import Floats, Ints
 from ...errors import Invalid, Unreadable
 from ...ingest.dates import read_dates
-from ...ingest.numbers import read_numbers
 from ...records.documents import category_key
+from ...records.numbers import read_numbers
 from ...records.shares import Breakdown, Group, Grouping, Period
 from ...repository.tallies import Column, Mark
 from .census import Census
@@ -120,13 +120,10 @@ def _by_range(values: list[str], weights: Floats) -> tuple[list[str], list[str]]
 
 
 def _by_period(column: str, values: list[str], grouping: Grouping) -> tuple[Period, list[str], list[str]]:
-    dates = read_dates(values, grouping.dates)
-    if dates is None:
-        example = next(value for value in values if read_dates([value]) is None)
-        raise Unreadable(
-            f"The dates in “{column}”, such as {example}, could have the day or the month first. Say which.",
-            options=["dates"],
-        )
+    try:
+        dates = read_dates(values, grouping.dates)
+    except Unreadable as error:
+        raise Unreadable(f"In “{column}”: {error.detail}", **error.facts) from None
     days = set(filter(None, dates))
     counts = {period: len(set(map(name, days))) for period, name in _PERIODS.items()}
     period = grouping.period or _fitting_period(counts)

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ...ingest.dates import are_dates, without_time
-from ...ingest.numbers import are_numbers
 from ...records.documents import NONE, Label
 from ...records.imports import cell_text
+from ...records.numbers import are_numbers
 from ...records.results import Result
 from ...records.shares import ColumnKind
 from ...records.taxonomy import Taxonomy

@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 from ...errors import Invalid
 from ...jobs.state import Output
 from ...records.imports import DOCUMENTS_FORMAT, ReadOptions
+from ...records.numbers import decimal_mark_of
 from ...repository.classifier import Classifier
 from ..imports.readings import open_readings
 
@@ -27,8 +27,6 @@ _OWN_FORMATS: dict[str, Output] = {
     **dict.fromkeys(WORKBOOKS, "xlsx"),
 }
 _ROWS_LOOKED_AT = 1000
-# Three digits after the mark could be thousands, and two marks of a kind could be a date.
-_DECIMAL = re.compile(r"[^\d.,]{0,4}\d[\d\s'’]*(?:[.,]\d{3})*([.,])(?:\d{1,2}|\d{4,})[^\d.,]{0,4}")
 _SEPARATOR_NOTE = re.compile(r'"?sep=.', re.IGNORECASE)
 
 
@@ -104,11 +102,8 @@ def own_format(read_as: str) -> Output:
 def _decimal_mark(reading: "Reading", separator: str) -> str:
     """Spreadsheets part cells by semicolons where the comma is taken by numbers."""
     rows = next(reading.batches()).cells[:_ROWS_LOOKED_AT]
-    short = (cell for row in rows for cell in row if isinstance(cell, str) and len(cell) < 30)
-    marks = Counter(found[1] for found in map(_DECIMAL.fullmatch, short) if found)
-    if marks[","] == marks["."]:
-        return "," if separator == ";" else "."
-    return max(marks, key=marks.__getitem__)
+    cells = (cell for row in rows for cell in row if isinstance(cell, str))
+    return decimal_mark_of(cells, "," if separator == ";" else ".")
 
 
 def _can_spell(encoding: str, names: Iterable[str]) -> bool:
