@@ -1,24 +1,22 @@
 """Settles how a table is read: by what the person said, then by what was remembered, then by its content."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ....errors import Invalid
-from ....records.documents import category_key
 from ....records.fields import check_field_count
-from ....records.imports import EXPORT_FIELD_PREFIX, EXPORT_ID_COLUMN, EXPORT_REPEATS_COLUMN, ReadOptions
+from ....records.imports import EXPORT_ID_COLUMN, EXPORT_REPEATS_COLUMN, ReadOptions
 from ....records.sorted_files import Signature
 from ...batches import Purpose
 from ..answers import Answers, Sorting, lists_several, own_sorting, signature_of, sortings_of
 from ..table import Sample, Table, is_blank
 from .categories import FORMULA_ERRORS, SEPARATORS, Splitting
 from .columns import Choice, choose_categories, choose_text, is_settled
+from .fields import chosen_fields, declared_fields, followed_fields, nested_fields
+from .lookup import column_key, find_columns
 from .profiles import Profile
 
 _LISTED_COLUMNS = 30
-_EXPORT_KEYS = frozenset({"id", "text", "category", "categories", "none", "tokens", "fields"})
-_OWN_ID = re.compile(r"[0-9a-f]{12}(?:[0-9a-f]{4}|-\d+)")
 
 
 @dataclass(frozen=True)
@@ -52,19 +50,19 @@ def plan_table(
     categories = _asked(name, columns, options.category_columns)
     ids = _asked(name, columns, (options.id_column,) if options.id_column else None)
     if table.manifest is not None:
-        ids, text = _found(columns, ["id"]), _found(columns, ["text"])
-        categories = _found(columns, ["categories"]) or _found(columns, ["category"])
+        ids, text = find_columns(columns, ["id"]), find_columns(columns, ["text"])
+        categories = find_columns(columns, ["categories"]) or find_columns(columns, ["category"])
     if text and categories and (both := [column.name for column in text if column in categories]):
         raise Invalid(f"The column “{both[0]}” cannot be both the text and the category. Choose another.")
-    repeats = _found(columns, [EXPORT_REPEATS_COLUMN])
-    nested = _nested_fields(table, columns)
-    declared = _declared_fields(table, columns, nested)
+    repeats = find_columns(columns, [EXPORT_REPEATS_COLUMN])
+    nested = nested_fields(table, columns)
+    declared = declared_fields(table, columns, nested)
     # A file to be sorted may lack a field, however that was named.
     chosen = _asked(name, columns, options.field_columns) if purpose == "teach" else None
     if both := [column.name for column in chosen or () if column in (*(text or ()), *(categories or ()))]:
         raise Invalid(f"The column “{both[0]}” cannot be a field and the text or category too. Choose one.")
     followed = options.field_columns if options.field_columns is not None else remembered.field_columns
-    named_fields = {} if chosen else _followed_fields(columns, nested, followed or ())
+    named_fields = {} if chosen else followed_fields(columns, nested, followed or ())
     aside = [*(chosen or ()), *nested.values(), *declared.values(), *named_fields.values(), *(repeats or ())]
     if purpose == "sort" or options.category is not None:
         categories = []
@@ -80,8 +78,8 @@ def plan_table(
     answered = [columns[answers["category"]]] if answers else None
     categories = answered if categories is None else categories
     corrections = bool(answered) and categories == answered
-    text = text or _found([c for c in columns if c not in (categories or [])], table.text_columns)
-    if categories is None and (stated := _found(columns, table.category_columns)):
+    text = text or find_columns([c for c in columns if c not in (categories or [])], table.text_columns)
+    if categories is None and (stated := find_columns(columns, table.category_columns)):
         categories = stated[:1]
         if len(stated) > 1:
             doubts["category_columns"] = _category_doubt(name, stated, guessed=True)
@@ -90,7 +88,9 @@ def plan_table(
     multi_label = options.multi_label
     # Made-up names such as "Column 2" say nothing about next week's file.
     if table.named and not exported:
-        text = text or _found([c for c in columns if c not in (categories or [])], remembered.text_columns)
+        text = text or find_columns(
+            [c for c in columns if c not in (categories or [])], remembered.text_columns
+        )
         if categories is None:
             categories = _as_last_time([c for c in columns if c not in (text or [])], remembered)
             if categories and multi_label is None and categories[0].splitting.unclear:
@@ -122,13 +122,13 @@ def plan_table(
         )
     spill = [column for column in spill if column not in categories]
     verbatim = exported or any(_is_api_category(table, column) for column in categories)
-    fields = declared | named_fields if chosen is None else _chosen_fields(chosen, nested, remembered)
+    fields = declared | named_fields if chosen is None else chosen_fields(chosen, nested, remembered)
     fields = {key: column for key, column in fields.items() if column not in (*text, *categories)}
     check_field_count(len(fields))
-    present = set(map(_key, fields))
+    present = set(map(column_key, fields))
     return Plan(
         fields={} if table.manifest is not None else fields,
-        missing_fields=[] if chosen else [each for each in followed or () if _key(each) not in present],
+        missing_fields=[] if chosen else [each for each in followed or () if column_key(each) not in present],
         repeats=repeats[0] if repeats else None,
         text=text,
         spill=spill,
@@ -171,50 +171,6 @@ def _sorting_doubt(
     )
 
 
-def _declared_fields(table: Table, columns: list[Profile], nested: dict[str, Profile]) -> dict[str, Profile]:
-    """Those of Sortwell's own export. Any other file's columns wait to be chosen."""
-    if table.columns[0] == EXPORT_ID_COLUMN:
-        own = (column for column in columns if column.name.startswith(EXPORT_FIELD_PREFIX))
-        return {column.name.removeprefix(EXPORT_FIELD_PREFIX): column for column in own}
-    return nested if nested and _is_json_export(table, columns) else {}
-
-
-def _is_json_export(table: Table, columns: list[Profile]) -> bool:
-    """An export with fields has its votes too. An older one may lack them, and is told by its ids."""
-    keys = {table.paths.get(name, [name])[0] for name in table.columns}
-    if EXPORT_REPEATS_COLUMN in keys:
-        return True
-    return (
-        table.columns[0] == "id" and keys <= _EXPORT_KEYS and any(map(_OWN_ID.fullmatch, columns[0].values))
-    )
-
-
-def _nested_fields(table: Table, columns: list[Profile]) -> dict[str, Profile]:
-    """The columns under `fields` in the API's own shape, by the names that they have there."""
-    paths = ((table.paths.get(column.name, []), column) for column in columns if "text" in table.columns)
-    return {path[1]: column for path, column in paths if len(path) == 2 and path[0] == "fields"}
-
-
-def _followed_fields(
-    columns: list[Profile], nested: dict[str, Profile], names: Sequence[str]
-) -> dict[str, Profile]:
-    """Under the names that the classifier knows, however the file spells them."""
-    inner = {_key(name): [column] for name, column in nested.items()}
-    return {name: found[0] for name in names if (found := _found(columns, [name]) or inner.get(_key(name)))}
-
-
-def _chosen_fields(
-    chosen: list[Profile], nested: dict[str, Profile], remembered: ReadOptions
-) -> dict[str, Profile]:
-    """The column `fields.amount` is the field `amount`, unless it has been chosen under its whole name."""
-    inner = {
-        column.name: name
-        for name, column in nested.items()
-        if column.name not in (remembered.field_columns or ()) and not any(c.name == name for c in chosen)
-    }
-    return {inner.get(column.name, column.name): column for column in chosen}
-
-
 def _category_doubt(file: str, candidates: Sequence[Profile], guessed: bool) -> str:
     if guessed:
         return f"The categories in {file} could be in {_either(candidates)}. Say which."
@@ -235,7 +191,7 @@ def _is_api_none(table: Table, column: Profile) -> bool:
 
 def _as_last_time(columns: list[Profile], remembered: ReadOptions) -> list[Profile] | None:
     """The remembered category columns, unless they are empty. A new 0/1 column joins remembered ones."""
-    found = _found(columns, remembered.category_columns)
+    found = find_columns(columns, remembered.category_columns)
     if not found or not any(column.values for column in found):
         return None
     if len(found) > 1 and all(column.is_flag or not column.values for column in found):
@@ -254,25 +210,13 @@ def _has_name(table: Table, index: int) -> bool:
     return table.named and not (table.header and is_blank(table.header[index]))
 
 
-def _found(columns: list[Profile], names: Sequence[str] | None) -> list[Profile] | None:
-    """The columns of those names, if there are any names and all of them are there."""
-    by_key = {_key(column.name): column for column in columns}
-    by_key |= {column.name: column for column in columns}
-    found = [by_key.get(name) or by_key.get(_key(name)) for name in names or ()]
-    return list(dict.fromkeys(filter(None, found))) if found and all(found) else None
-
-
-def _key(name: str) -> str:
-    return category_key(name).replace(" ", "").replace("_", "")
-
-
 def _asked(file: str, columns: list[Profile], names: Sequence[str] | None) -> list[Profile] | None:
     if names is None:
         return None
     asked: list[Profile] = []
     for name in names:
         by_position = [column for column in columns if str(column.index + 1) == name.strip()]
-        found = _found(columns, [name]) or by_position
+        found = find_columns(columns, [name]) or by_position
         if not found:
             raise Invalid(
                 f"{file} has no column “{name}”. Choose {_either(columns)}.",
