@@ -28,7 +28,7 @@ from ..repository.head import ChangeRef, Head
 from ..repository.receipts import Recording, write_undoably
 from ..repository.segments import Numbers, Stored
 from .categories import find_category
-from .versions import Version, unconflicting
+from .versions import Edit, Version, unconflicting
 
 
 class Page(NamedTuple):
@@ -99,19 +99,18 @@ def change_document(
     """
     if content is not None:
         check_document(content)
-    check_fields(fields or {})
 
     def edit(draft: Draft) -> Stored:
         old = new = _existing(draft.corpus, [id])[0]
-        given, label = content, None if categories is None else draft.label(categories)
-        if shown:
-            given, label = unconflicting(old, shown, given, label, draft.taxonomy)
+        sent = Edit(content, None if categories is None else draft.label(categories), fields)
+        given, label, new_fields = unconflicting(old, shown, sent, draft.taxonomy) if shown else sent
         if given is not None:
             # Saving a text as it was does not lose the ready-made tokens that came with it.
             tokens = given.tokens or (old.tokens if tidy(given.text) == tidy(old.text) else None)
             new = replace(new, text=given.text, tokens=tokens)
-        if fields is not None:
-            new = replace(new, fields=fields or None)
+        if new_fields is not None:
+            check_fields(new_fields)
+            new = replace(new, fields=new_fields or None)
         if new != old:
             [text_key] = document_keys([Document(new.text, tokens=new.tokens, fields=new.fields)])
             new = replace(new, text_key=text_key, written=draft.stamp)

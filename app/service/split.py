@@ -82,7 +82,7 @@ def _guess(document: Stored, result: Result, moved: set[int]) -> Guess:
     return Guess(
         id=document.id,
         text=document.text[:_SHOWN_CHARACTERS],
-        version=str(version_of(document.text, document.label)),
+        version=str(version_of(document.text, document.label, document.fields)),
         categories=result.categories,
         alternatives=[each.id for each in result.ranking if each.id not in result.categories],
         moved=document.number in moved,

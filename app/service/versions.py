@@ -3,65 +3,102 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from ..errors import Invalid, Stale
-from ..records.documents import Document
+from ..records.documents import Document, Label
+from ..records.fields import Fields, field_key
 from ..records.taxonomy import Taxonomy
-from ..repository.fingerprints import content_key, text_keys
+from ..repository.fingerprints import content_key, fields_key, id_key, text_keys
 from ..repository.segments import Stored
 
 _QUOTED_CHARACTERS = 300
+_TEXT, _LABEL = "text", "label"
 
 
-class Version(NamedTuple):
-    """Digests of a document's text and of its categories."""
+class Version(Struct, frozen=True):
+    """A digest of each part of a document that can change by itself: its text, its label and each field."""
 
-    text: int
-    label: int
+    parts: dict[str, int]
 
     def __str__(self) -> str:
-        return f"{self.text:x}-{self.label:x}"
+        fields = sorted(self.parts.keys() - {_TEXT, _LABEL})
+        digests = (f"{part}.{self.parts[part]:x}" for part in fields)
+        return "-".join([f"{self.parts[_TEXT]:x}", f"{self.parts[_LABEL]:x}", *digests])
 
 
-def version_of(text: str, category_ids: Iterable[str]) -> Version:
-    return Version(text_keys([text])[0], content_key(0, tuple(category_ids)))
+class Edit(NamedTuple):
+    """What to write. None leaves that as it is."""
+
+    content: Document | None
+    label: Label | None
+    fields: Fields | None
+
+
+def version_of(text: str, category_ids: Iterable[str], fields: Fields | None) -> Version:
+    parts = {_part(name): fields_key({name: value}) for name, value in (fields or {}).items()}
+    return Version({_TEXT: text_keys([text])[0], _LABEL: content_key(0, tuple(category_ids)), **parts})
 
 
 def parse_version(given: str) -> Version:
     try:
-        text, label = given.split("-")
-        return Version(int(text, 16), int(label, 16))
+        text, label, *fields = given.split("-")
+        parts = dict(each.split(".") for each in fields) | {_TEXT: text, _LABEL: label}
+        return Version({part: int(digest, 16) for part, digest in parts.items()})
     except ValueError:
         raise Invalid("The version is not one that Sortwell gave out. Send the document's ETag.") from None
 
 
-def unconflicting(
-    stored: Stored,
-    shown: Version,
-    content: Document | None,
-    label: tuple[str, ...] | None,
-    taxonomy: Taxonomy,
-) -> tuple[Document | None, tuple[str, ...] | None]:
-    """What to write. A part that only someone else has changed is left out, so that both changes stand."""
-    now = version_of(stored.text, stored.label)
-    sent = version_of(content.text if content else stored.text, stored.label if label is None else label)
-    text_clashes, label_clashes = (len({*versions}) == 3 for versions in zip(shown, now, sent, strict=True))
-    if not text_clashes and not label_clashes:
-        return (
-            None if sent.text == shown.text != now.text else content,
-            None if sent.label == shown.label != now.label else label,
-        )
-    names = taxonomy.spelled(stored.label)
+def unconflicting(stored: Stored, shown: Version, edit: Edit, taxonomy: Taxonomy) -> Edit:
+    """A part that only someone else has changed is left as it is, so that both changes stand."""
+    ours, theirs = edit.fields or {}, stored.fields or {}
+    now = version_of(stored.text, stored.label, theirs).parts
+    sent = version_of(
+        edit.content.text if edit.content else stored.text,
+        stored.label if edit.label is None else edit.label,
+        theirs if edit.fields is None else ours,
+    ).parts
+    changed = {part for part in now | shown.parts if now.get(part) != shown.parts.get(part)}
+    clashes = {part for part in changed if sent.get(part) not in (now.get(part), shown.parts.get(part))}
+    if clashes:
+        # The next try is to accept only the changes that this message has named.
+        accepted = {part: digest for part, digest in shown.parts.items() if part not in clashes}
+        accepted |= {part: now[part] for part in clashes & now.keys()}
+        raise _stale(stored, edit, clashes, Version(accepted), taxonomy)
+    left = {part for part in changed if sent.get(part) == shown.parts.get(part)}
+    fields = {name: value for name, value in ours.items() if _part(name) not in left}
+    fields |= {name: value for name, value in theirs.items() if _part(name) in left}
+    return Edit(
+        None if _TEXT in left else edit.content,
+        None if _LABEL in left else edit.label,
+        None if edit.fields is None else {name: fields[name] for name in ours | theirs if name in fields},
+    )
+
+
+def _stale(stored: Stored, edit: Edit, clashes: set[str], version: Version, taxonomy: Taxonomy) -> Stale:
+    names, fields = taxonomy.spelled(stored.label), stored.fields or {}
+    parts = {
+        _TEXT: ("text", stored.text),
+        _LABEL: ("category", ", ".join(names) or "no category"),
+        **{_part(name): (f"field “{name}”", fields.get(name, "")) for name in (edit.fields or {}) | fields},
+    }
     theirs = [
-        *([f"its text to “{stored.text[:_QUOTED_CHARACTERS]}”"] if text_clashes else []),
-        *([f"its category to “{', '.join(names) or 'no category'}”"] if label_clashes else []),
+        f"its {what} to “{value[:_QUOTED_CHARACTERS]}”"
+        for part, (what, value) in parts.items()
+        if part in clashes
     ]
-    raise Stale(
+    return Stale(
         f"Meanwhile, someone has changed {' and '.join(theirs)}. Nothing was saved. "
         "Save again to replace that with yours, or reload to keep it.",
         stored={"text": stored.text, "categories": names},
-        sent={"text": content and content.text, "categories": label and taxonomy.spelled(label)},
-        # To send with the next try. It accepts only the changes that this message has named.
-        version=str(
-            Version(now.text if text_clashes else shown.text, now.label if label_clashes else shown.label)
-        ),
+        sent={
+            "text": edit.content and edit.content.text,
+            "categories": edit.label and taxonomy.spelled(edit.label),
+        },
+        version=str(version),
     )
+
+
+def _part(field: str) -> str:
+    """An ETag cannot hold every character of a field's name."""
+    return f"{id_key(field_key(field)):x}"

@@ -80,7 +80,7 @@ def _network_address() -> str:
 def _version(head: Head, document: DocumentOut) -> Version:
     """For a form to send back with its change."""
     identities = (head.taxonomy.named(each.id) or "" for each in document.categories)
-    return version_of(document.text, NONE if document.none else identities)
+    return version_of(document.text, NONE if document.none else identities, document.fields or None)
 
 
 def _cannot_read(head: Head, text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -237,3 +238,58 @@ def test_a_corrected_row_keeps_fields_that_came_only_through_json(client, empty)
     assert reply.json["field_columns"] == ["Cost centre"]
     assert ask(client, empty, "echo garden shop", {"Cost centre": "Parks"})["categories"] == ["Tools"]
     assert "votes" not in ask(client, empty, "echo garden shop", {"Cost centre": "Schools"})
+
+
+class TestOlderTabs:
+    @pytest.fixture
+    def tab(self, client, pets):
+        """Opens the page of an example, and gives a function that saves its form with some changes."""
+        document = {
+            "id": "x",
+            "text": "a bowl",
+            "category": "cats",
+            "fields": {"vendor": "Acme", "amount": "10"},
+        }
+        client.post(f"{pets}/documents", json=document)
+
+        def open_tab():
+            page = client.get(f"{pets}/documents/x", headers={"Accept": "text/html"}).text
+            form = dict(re.findall(r'name="(version|fields\.\w+)" value="(.*?)"', page))
+            form |= {"text": "a bowl", "category": "cats"}
+            return lambda changes: client.put(f"{pets}/documents/x", data=form | changes)
+
+        return open_tab
+
+    @pytest.mark.parametrize(
+        ("theirs", "fields"),
+        [
+            ({"fields.vendor": "Apex"}, {"vendor": "Apex", "amount": "12"}),
+            ({"fields.vendor": ""}, {"amount": "12"}),
+            ({"fields.city": "Oslo"}, {"vendor": "Acme", "amount": "12", "city": "Oslo"}),
+        ],
+    )
+    def test_both_changes_stand(self, tab, theirs, fields):
+        newer, older, oldest = tab(), tab(), tab()
+        changed = newer(theirs).json["fields"]
+        saved = older({"category": "dogs"}).json
+        assert (saved["category"]["id"], saved["fields"]) == ("dogs", changed)
+        saved = oldest({"fields.amount": "12"}).json
+        assert (saved["category"]["id"], saved["fields"]) == ("dogs", fields)
+
+    @pytest.mark.parametrize(("theirs", "ours"), [("Apex", "Ajax"), ("", "Ajax"), ("Apex", "")])
+    def test_two_changes_of_one_field_are_asked_about(self, tab, theirs, ours):
+        newer, older = tab(), tab()
+        newer({"fields.vendor": theirs, "fields.amount": "12"})
+        refused = older({"fields.vendor": ours})
+        assert refused.status_code == 412
+        assert f"its field “vendor” to “{theirs}”" in refused.json["detail"]
+        saved = older({"fields.vendor": ours, "version": refused.json["version"]}).json["fields"]
+        assert (saved.get("vendor", ""), saved["amount"]) == (ours, "12")
+
+    def test_if_match_notices_a_changed_field(self, client, pets, tab):
+        fetched = client.get(f"{pets}/documents/x")
+        tab()({"fields.vendor": "Apex"})
+        reply = client.put(
+            fetched.json["href"], json=fetched.json, headers={"If-Match": fetched.headers["ETag"]}
+        )
+        assert reply.status_code == 412

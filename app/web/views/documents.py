@@ -216,7 +216,7 @@ def _shown_version(classifier: Classifier, id: str) -> Version | None:
     """A page's write stands beside what others have changed. A script's If-Match allows no change at all."""
     if request.if_match and not request.if_match.star_tag:
         stored = documents.get_document(classifier, id)
-        version = version_of(stored.text, stored.label)
+        version = version_of(stored.text, stored.label, stored.fields)
         if not request.if_match.contains_weak(str(version)):
             raise Stale(
                 "The document has changed since you fetched it. Make your change to the new version.",
@@ -228,7 +228,7 @@ def _shown_version(classifier: Classifier, id: str) -> Version | None:
 
 
 def _versioned(response: Response, document: Stored) -> Response:
-    response.set_etag(str(version_of(document.text, document.label)))
+    response.set_etag(str(version_of(document.text, document.label, document.fields)))
     return response
 
 
