@@ -1,7 +1,9 @@
 """Pinning a model, and carrying a model out of a store and into another."""
 
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +14,10 @@ from ..records.ids import new_id
 from .classifier import Classifier
 from .corpus import Corpus
 from .head import Head, ModelRef
-from .models import STEMS, ModelLost, load_model, stored_part
+from .models import PARTS, STEMS, ModelLost, load_model, stored_part
+
+if TYPE_CHECKING:
+    from ..engine.model import Model
 
 
 class CarriedModel(Struct, kw_only=True):
@@ -25,18 +30,23 @@ class CarriedModel(Struct, kw_only=True):
     parts: dict[str, bytes]
 
 
-def pin(classifier: Classifier, number: int | None) -> None:
-    """Answer with an earlier model until further notice, or (None) with the latest again."""
+def pin(classifier: Classifier, number: int, amended: Callable[[ModelRef], "Model"]) -> None:
+    """Use this model until further notice. `amended` gives it with the corrections that it has taken in."""
 
     def change(head: Head) -> Head:
+        if head.latest and head.latest.number == number and head.amendable:
+            head = _with_amendments(classifier, head, head.latest, amended(head.latest))
         head = replace(head, pinned=number)
-        if head.pinned_model:
-            _record_stems(classifier, head.pinned_model)
-        elif number is not None:
+        if not head.pinned_model:
             raise NotFound(f"Model {number} is not in this classifier's history.")
+        _record_stems(classifier, head.pinned_model)
         return head
 
     classifier.update(change)
+
+
+def unpin(classifier: Classifier) -> None:
+    classifier.update(lambda head: replace(head, pinned=None))
 
 
 def secure_pin(classifier: Classifier) -> None:
@@ -98,6 +108,18 @@ def carry_in_as_latest(classifier: Classifier, carried: CarriedModel) -> None:
         return replace(head, models=(latest,), last_model=ref.number)
 
     classifier.update(change)
+
+
+def _with_amendments(classifier: Classifier, head: Head, ref: ModelRef, model: "Model") -> Head:
+    """Store what was only in memory. The model is not final, so a training still follows."""
+    from ..engine.model_file import dump_model
+
+    key = classifier.key("data", f"models/{new_id()}")
+    for part in PARTS:
+        if data := dump_model(model) if part == "model" else stored_part(classifier, ref, part):
+            classifier.store.put(f"{key}-{part}", data)
+    stored = replace(ref, key=key, changes=head.changes, final=False)
+    return replace(head, models=tuple(stored if each == ref else each for each in head.models))
 
 
 def _category_names(classifier: Classifier, ref: ModelRef) -> list[str]:

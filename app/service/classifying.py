@@ -42,14 +42,14 @@ class Sorter:
     def answer(
         self, documents: Sequence[Document], top: int | None, *, people: bool = False, explain: bool = False
     ) -> list[Result]:
-        """With `people`, a result says if it comes from a person or a rule. A pin sets votes aside."""
+        """With `people`, a result says if it comes from a person or a rule."""
         classifier, head = self._classifier, self._classifier.head
         said = People(partial(stored_votes, classifier), self.ref.disagreement, self.ref.fields)
         results = Answerer(
             self.model,
             self.encode,
             head.renamed(self.ref, self.model.categories),
-            said if head.pinned is None else None,
+            said,
             open_rulebook(classifier),
         ).answer(documents, top, explain=explain)
         number, pending = self.ref.number, head.changes - self._changes

@@ -101,7 +101,7 @@ def test_while_a_model_is_pinned_the_pages_say_which_answers(page, example, acce
     accessible(page)
     page.get_by_label("Paste or type a text").fill("I forgot my password again today")
     page.get_by_role("button", name="Yes,").click()
-    expect(page.locator(".thanks")).to_contain_text(f"takes effect once model {number} is unpinned")
+    expect(page.locator(".thanks")).to_contain_text(f"follow once model {number} is unpinned")
     expect(page.locator("#status")).to_contain_text("1 change so far")
 
 

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from app.config import Config
+from app.web.application import create_app
 from tests.engine.corpora import topics
 
 TEXT = "the courier charged customs tax at the depot"
@@ -62,3 +64,16 @@ def test_any_other_change_is_pending_until_it_is_trained(client, large):
     client.put(f"{large}/documents/x", json={"category": "billing"})
     client.post(f"{large}/documents", json={"text": "a vacancy", "category": "jobs"})
     assert client.post(f"{large}/classify?wait=false", json={"text": "a vacancy"}).json["pending"] == 2
+
+
+def test_a_pin_keeps_the_corrections_that_the_model_has_taken_in(client, large, folder_url):
+    for end in ("again", "twice", "yesterday"):
+        client.post(f"{large}/documents", json={"text": f"{TEXT} {end}", "category": "billing"})
+    before = look(client, large)
+    assert client.put(f"{large}/pin", json={"model": before["model"]}).status_code == 200
+    assert look(create_app(Config(store=folder_url)).test_client(), large) == before
+    while client.post(f"{large}/train").status_code == 202:
+        pass
+    assert look(client, large) == before
+    client.delete(f"{large}/pin")
+    assert look(client, large)["model"] > before["model"]

@@ -86,13 +86,20 @@ def test_one_vote_is_not_sure_where_repeats_often_disagree(teach, ask):
     assert ask("grocer")["verdict"] == "sure"
 
 
-def test_a_pinned_model_answers_alone(client, pets, ask):
-    text = "the dog barks at the postman"
-    client.put(f"{pets}/pin", json={"model": ask(text)["model"]})
-    client.post(f"{pets}/documents", json={"text": text, "category": "cats"})
-    assert (ask(text)["categories"], "source" in ask(text)) == (["dogs"], False)
-    client.delete(f"{pets}/pin")
-    assert ask(text)["categories"] == ["cats"]
+def test_a_persons_word_comes_before_a_pinned_model(client, pets, ask):
+    earlier, later, similar = (
+        "the dog barks at the postman",
+        "the dog barks at night",
+        "the dog barks at dawn",
+    )
+    client.post(f"{pets}/documents", json={"text": earlier, "category": "cats"})
+    before = [ask(text) for text in (earlier, later, similar)]
+    client.put(f"{pets}/pin", json={"model": before[0]["model"]})
+    assert [ask(text) for text in (earlier, later, similar)] == before
+    assert (before[0]["source"], before[1]["categories"]) == ("person", ["dogs"])
+    client.post(f"{pets}/documents", json={"text": later, "category": "cats"})
+    assert (ask(later)["categories"], ask(later)["source"]) == (["cats"], "person")
+    assert ask(similar) == before[2] | {"pending": 1}
 
 
 def test_a_classify_key_gets_the_same_categories_and_no_source(client, empty, teach):
