@@ -175,6 +175,11 @@ class Draft:
         """Those that the latest model lacks. Any other change leaves a gap in their count."""
         known = head.latest.changes if head.latest else head.changes + learnt
         is_plain = len(self._corrected) == learnt and taxonomy.wording() == head.taxonomy.wording()
+        given = {identity for label in self._per_set for identity in label}
+        if any(
+            not each.documents for identity, each in head.taxonomy.categories.items() if identity in given
+        ):
+            is_plain = False  # the model may not know a category that had no example
         added = enumerate(self._corrected if is_plain else (), head.changes + 1)
         return tuple(each for each in (*head.corrections, *added) if each[0] > known)[-MOST_CORRECTIONS:]
 

@@ -77,3 +77,12 @@ def test_a_pin_keeps_the_corrections_that_the_model_has_taken_in(client, large, 
     assert look(client, large) == before
     client.delete(f"{large}/pin")
     assert look(client, large)["model"] > before["model"]
+
+
+def test_the_first_example_of_a_category_is_answered_and_learnt(client, large):
+    client.post(f"{large}/categories", json={"id": "jobs"})
+    while client.post(f"{large}/train").status_code == 202:
+        pass
+    client.post(f"{large}/documents", json={"text": "a vacancy for a welder", "category": "jobs"})
+    reply = client.post(f"{large}/classify?wait=false&top=0", json={"text": "a vacancy for a welder"})
+    assert (reply.status_code, reply.json["categories"], reply.json["pending"]) == (200, ["jobs"], 1)

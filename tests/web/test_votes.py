@@ -89,7 +89,7 @@ def test_one_vote_is_not_sure_where_repeats_often_disagree(teach, ask):
 def test_a_persons_word_comes_before_a_pinned_model(client, pets, ask):
     earlier, later, similar = (
         "the dog barks at the postman",
-        "the dog barks at night",
+        "the dog fetches sticks",
         "the dog barks at dawn",
     )
     client.post(f"{pets}/documents", json={"text": earlier, "category": "cats"})

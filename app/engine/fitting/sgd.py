@@ -111,7 +111,7 @@ def _softmax_slope(scores: Floats, targets: Rows, margin: float) -> Floats:
     true = targets.owners, targets.columns
     scores[true] -= margin
     errors = softmax(scores)
-    errors *= np.bincount(true[0], targets.values).astype(np.float32)[:, None]
+    errors *= np.bincount(true[0], targets.values, len(scores)).astype(np.float32)[:, None]
     errors[true] -= targets.values
     return errors
 
