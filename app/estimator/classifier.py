@@ -134,10 +134,13 @@ class Classifier(Estimator):
         self._require_fitted()
         return self._workspace.split()
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a .sortwell file, with the texts that were fitted. The pages and the commands import it."""
+    def save(self, path: str | os.PathLike[str], *, texts: bool = True) -> None:
+        """Write a .sortwell file, which the pages and the commands import too.
+
+        Without `texts` it has the model and the rules, but no document. The model still knows their words.
+        """
         self._require_fitted()
-        Path(path).expanduser().write_bytes(self._workspace.export(self._classes.form))
+        Path(path).expanduser().write_bytes(self._workspace.export(self._classes.form, texts=texts))
 
     def _fitted(self, workspace: Workspace, classes: Classes) -> Self:
         """Training comes first, so that a failed `fit` leaves the classifier as it was."""

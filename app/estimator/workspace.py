@@ -96,9 +96,12 @@ class Workspace:
             pins.carry_in_as_latest(classifier, manifest.model)
         return manifest.labels or LabelForm()
 
-    def export(self, labels: LabelForm) -> bytes:
+    def export(self, labels: LabelForm, *, texts: bool) -> bytes:
         out = io.BytesIO()
-        exporting.export_as(self._open(), out, "sortwell", labels)
+        if texts:
+            exporting.export_as(self._open(), out, "sortwell", labels)
+        else:
+            exporting.export_model(self._open(), out, labels)
         return out.getvalue()
 
     @as_value_errors()

@@ -243,6 +243,11 @@ class Head(Struct, frozen=True, kw_only=True):
         return len(self.taxonomy.categories) >= 2 if self.settings.reads_meaning else self.has_examples
 
     @property
+    def can_answer(self) -> bool:
+        """A pinned model needs no examples, and may have been shared without them."""
+        return self.trainable or (self.pinned is not None and len(self.taxonomy.categories) >= 2)
+
+    @property
     def has_examples(self) -> bool:
         """Of two categories, which is the least that words alone can learn from."""
         filled = (each for each in self.taxonomy.categories.values() if each.documents)

@@ -56,6 +56,12 @@ def secure_pin(classifier: Classifier) -> None:
             _record_stems(classifier, pinned)
 
 
+def record_stems_in_use(classifier: Classifier) -> None:
+    """For a model that will be pinned elsewhere, without the examples that it would take them from."""
+    if ref := classifier.head.in_use:
+        _record_stems(classifier, ref)
+
+
 def carry_out(classifier: Classifier) -> CarriedModel | None:
     """The model that answers, unless the next answer would replace it."""
     head = classifier.head

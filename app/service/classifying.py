@@ -110,6 +110,8 @@ def classify(
 def _similar(trainer: Trainer, text: str, wait: bool) -> list[Similar]:
     """Looked up among the documents as they are now, so that a deleted one is never shown."""
     classifier = trainer.classifier
+    if not classifier.head.trainable:  # a shared model came without them
+        return []
 
     def nearest(ref: ModelRef) -> dict[int, float]:
         audit, rows = load_audit(classifier, ref)

@@ -8,13 +8,14 @@ from typing import IO, Literal, cast, get_args
 import msgspec
 from msgspec.structs import replace
 
+from ..errors import Conflict
 from ..records.documents import Document, details_of
 from ..records.fields import commonest_fields
 from ..records.labels import LabelForm
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.fingerprints import content_key
-from ..repository.pins import carry_out
+from ..repository.pins import carry_out, record_stems_in_use
 from .manifests import Manifest
 from .rules.editing import typed_rules
 
@@ -51,6 +52,23 @@ def export_as(
         write_documents(
             cast("IO[bytes]", packed), "jsonl", _documents(classifier), head.multi_label, details=True
         )
+
+
+def export_model(classifier: Classifier, out: IO[bytes], labels: LabelForm | None = None) -> None:
+    """A .sortwell file with no documents. Its model is pinned, since no other could be learnt."""
+    head = classifier.head
+    multi_label = True if head.multi_label else head.settings.multi_label  # no document will show it
+    record_stems_in_use(classifier)
+    if (model := carry_out(classifier)) is None:
+        raise Conflict("There is no trained model to save. Train the classifier first.")
+    manifest = Manifest(
+        settings=msgspec.to_builtins(replace(head.settings, multi_label=multi_label)),
+        taxonomy=head.taxonomy,
+        rules=typed_rules(classifier),
+        model=replace(model, pinned=True),
+        labels=labels,
+    )
+    out.write(gzip.compress(msgspec.json.encode({"sortwell": manifest}) + b"\n", 3))
 
 
 def _documents(classifier: Classifier) -> Iterator[Document]:

@@ -251,7 +251,7 @@ def classifier_out(trainer: Trainer, *, brief: bool = False) -> ClassifierOut:
     """A brief one, for a list, reads nothing beyond the head."""
     state, job = trainer.status(look=not brief)
     head = trainer.classifier.head
-    model = head.in_use if head.trainable else None
+    model = head.in_use if head.can_answer else None
     return ClassifierOut(
         **asdict(replace(head.settings, name=head.settings.name or head.id)),
         id=head.id,

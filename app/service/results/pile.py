@@ -23,7 +23,7 @@ from ...repository.tallies import Mark, Tally, load_tally, store_tally
 from ...repository.vectors import StoredVectors
 from ..classifying import Sorter, open_sorter
 from ..sorting.tallying import Row, Tallier
-from ..training.trainer import Trainer, require_examples
+from ..training.trainer import Trainer, require_model
 from .census import Census, labels_since, take_census
 
 JOB = "0" * 16  # a classifier has one such job, whose result is the version of its latest tally
@@ -37,7 +37,7 @@ def recount(trainer: Trainer, seconds: float) -> jobs.Job | None:
     Where the store takes no writes, the tally is made here and kept in this process.
     """
     classifier = trainer.classifier
-    require_examples(classifier.head)
+    require_model(classifier.head)
     if _unsaved(classifier):
         return None
     with suppress(Unwritable):

@@ -117,7 +117,7 @@ class Trainer:
                     detail = f"No new model can be stored, but classifying still works. {error.detail}"
                     return "failed", replace(self._job(), state="failed", error=detail)
             head = self.classifier.refresh()
-        if not head.trainable:
+        if not head.can_answer:
             return "needs_examples", None
         if head.pinned is not None:
             return "pinned", None
@@ -136,7 +136,7 @@ class Trainer:
 
     def _mending(self, attempt: Callable[[], T]) -> T:
         """Where the store takes no model, one is trained and kept in this process."""
-        require_examples(self.classifier.head)
+        require_model(self.classifier.head)
         if self.classifier.has_unsaved:
             self.schedule()  # the store may take it by now
         else:
@@ -234,6 +234,11 @@ class Trainer:
 
     def _job(self, id: str = TRAINING) -> Job:
         return Job(id=id, task=Train(self.classifier.head.changes))
+
+
+def require_model(head: Head) -> None:
+    if not head.can_answer:
+        require_examples(head)
 
 
 def require_examples(head: Head) -> None:

@@ -85,11 +85,11 @@ def extract_text(classifier: Classifier) -> Response:
 def _sort_files(
     classifier: Classifier, sources: list["Source"], content: Any, query: ClassifyQuery
 ) -> Response:
-    from ...service.training.trainer import require_examples
+    from ...service.training.trainer import require_model
 
     fields = files.fields_of(SortFields, content)
     format = fields.format or query.format or _accepted_format()
-    require_examples(classifier.head)
+    require_model(classifier.head)
     if files.is_small(sources) and not wants_html():
         sorter = classifying.open_sorter(trainer(classifier), wait=query.wait)
         if sorter.model.encoder is None or files.is_small(sources, encoded=True):
