@@ -345,8 +345,9 @@ def test_a_classify_key_sees_its_own_file_and_nothing_that_people_said(client, p
     assert (figures["documents"], figures["labelled"], figures["check"]) == (400, 0, None)
     assert "yours" not in guarded.get(f"{own}/result", headers=key).text
     assert guarded.get(f"{own}/results", headers=key | PAGE).status_code == 200
-    for url in (f"{job}/results", f"{job}/results/texts", f"{pets}/results", f"{pets}/results/texts"):
-        assert guarded.get(url, headers=key).status_code == 404
+    for url, status in ((job, 404), (pets, 403)):
+        for page in ("results", "results/texts"):
+            assert guarded.get(f"{url}/{page}", headers=key).status_code == status
 
 
 def test_names_stay_text_in_the_picture_and_the_sheets(client, pets):
