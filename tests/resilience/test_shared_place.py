@@ -1,5 +1,6 @@
 """A store that shares its place with other programs' objects leaves them as they are, and works."""
 
+import io
 import json
 import time
 import zipfile
@@ -12,6 +13,7 @@ from app.aws_lambda.function import Function
 from app.cli import main
 from app.config import Config
 from app.records.limits import DAY
+from app.repository.sealing import put_file
 from app.service.encoders.files import store_key
 from app.service.installation import Installation
 from app.stores import open_store
@@ -221,3 +223,10 @@ def test_an_object_in_the_place_of_a_head_s_copy_is_named_and_left_alone(folder_
     assert (finding["object"], finding["repaired"]) == ("copies/c", False)
     client.delete("/classifiers/c")
     assert store.get("copies/c") == b"theirs"
+
+
+def test_an_upload_that_format_2_left_without_a_head_is_erased(folder_url):
+    store, upload = open_store(folder_url), f"tmp/preview/{HEX}/uploads/{HEX}"
+    put_file(store, f"{upload}-bytes", io.BytesIO(b"a person's file"))
+    sweep_for_weeks(installation_on(folder_url))
+    assert list(store.list("tmp/")) == []
