@@ -39,10 +39,22 @@ class Examples:
 
     def labels(self, categories: Sequence[str]) -> Rows:
         """(examples, categories) ones where an example has a category. Other categories are left out."""
-        numbers = {name: number for number, name in enumerate(categories)}
-        rows = np.arange(len(self.texts)).repeat([len(names) for names in self.categories])
-        columns = np.array([numbers.get(name, -1) for names in self.categories for name in names], np.int32)
-        return Rows.tally(rows, columns, len(self.texts), len(categories))
+        return _ones(self.categories, categories)
+
+    def unknowns(self, categories: Sequence[str]) -> Rows | None:
+        """(examples, categories) ones where an example leaves open whether it has a category, if any does."""
+        if not self.unconsidered:
+            return None
+        ones = _ones(self.unconsidered, categories)
+        ones = ones.keep_entries(~self.labels(categories).has(ones.owners, ones.columns))
+        return ones if len(ones.columns) else None
+
+
+def _ones(named: Sequence[tuple[str, ...]], categories: Sequence[str]) -> Rows:
+    numbers = {name: number for number, name in enumerate(categories)}
+    rows = np.arange(len(named)).repeat([len(names) for names in named])
+    columns = np.array([numbers.get(name, -1) for names in named for name in names], np.int32)
+    return Rows.tally(rows, columns, len(named), len(categories))
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from .rows import Rows
 from .stacking.stack import Stack
 from .text.mail import Quotes
 from .text.passages import complete_counts, first_passages
+from .text.tokens import Found
 from .text.vocabulary import Vocabulary
 
 _BATCH_CHARACTERS, _BATCH_SCORES = 24_000_000, 8_000_000  # bound memory
@@ -92,9 +93,11 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         per_text = len(self.categories) * _BATCH_CHARACTERS // _BATCH_SCORES
         sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + per_text
         for rows in batches(sizes, _BATCH_CHARACTERS) if texts else []:
-            batch, word_clues = self._read(self.quotes.readable(texts[rows]), ready[rows] if ready else None)
+            batch, found, word_clues = self._read(
+                self.quotes.readable(texts[rows]), ready[rows] if ready else None
+            )
             opinions = self.predictor.opinions(batch, encode)
-            standing = self.scope.assess(opinions, word_clues)
+            standing = self.scope.assess(opinions, found, word_clues)
             if self.stack:
                 opinions, standing = self.stack.apply(
                     batch.texts, batch.counts, fields and fields[rows], opinions, standing
@@ -123,7 +126,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
 
     def amended(self, examples: Examples, encode: Encode) -> "Model":
         """With a few more examples, or other categories for some that it has. A training would do better."""
-        batch, _ = self._read(self.quotes.readable(examples.texts), None)
+        batch = self._read(self.quotes.readable(examples.texts), None)[0]
         labels = examples.labels(self.categories)
         return replace(self, predictor=self.predictor.amended(batch, labels, self.multi_label, encode))
 
@@ -137,7 +140,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         odds: Floats = np.log((own + 1e-30) / (against + (1e-7 if self.multi_label else 1e-30)))
         return odds
 
-    def _read(self, texts: Sequence[str], ready: ReadyTokens) -> tuple[Batch, Floats]:
+    def _read(self, texts: Sequence[str], ready: ReadyTokens) -> tuple[Batch, Found, Floats]:
         """What the words of the texts say, and their clue to being in scope."""
         found = self.vocabulary.find(self.vocabulary.tokenizer.split(first_passages(texts)))
         word_clues = self.scope.word_clues(found)
@@ -149,7 +152,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
 
         counts, refusals = zip(*in_parallel(count, found.chunks()), strict=True)
         familiar = word_clues >= self.scope.familiar_words_from
-        return Batch(texts, Rows.stack(counts), np.concatenate(refusals), familiar), word_clues
+        return Batch(texts, Rows.stack(counts), np.concatenate(refusals), familiar), found, word_clues
 
     def _results(self, answers: Answers, only_given: bool) -> list[Result]:
         names, given = self.categories, answers.given

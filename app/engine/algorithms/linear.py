@@ -107,7 +107,9 @@ def fit(dataset: Dataset) -> Linear:
     schedule = Schedule(passes, _LEARNING_RATE, _MULTI_LABEL_MARGIN if dataset.multi_label else style.margin)
     # Repeats are not independent. On card payments, their root did better than all of them or just one.
     counts_as = None if dataset.repeats is None else np.sqrt(np.minimum(dataset.repeats, _MOST_REPEATS))
-    weights, bias = fit_weights(features, dataset.labels, dataset.multi_label, schedule, counts_as)
+    weights, bias = fit_weights(
+        features, dataset.labels, dataset.multi_label, schedule, counts_as, dataset.unknowns
+    )
     step = float(max(weights.max(initial=1), -weights.min(initial=0))) / _WEIGHT_STEPS
     weights /= step
     return Linear(importance, at_edge, style.edge_length, weights.astype(np.int16), step, bias)

@@ -84,7 +84,8 @@ def cross_validated(fit: Callable[[Dataset], Scorer]) -> Callable[[Dataset, Enco
         parts = held_out_parts(dataset)
         scorers, part_scores = zip(*in_parallel(fit_without, [all_rows([]), *parts]), strict=True)
         held, scores, labels = all_rows(parts), np.concatenate(part_scores), dataset.labels
-        calibration = calibrate(scores, labels.take(held), labels.column_counts(), dataset.multi_label)
+        truth, sizes = labels.take(held), labels.column_counts()
+        calibration = calibrate(scores, truth, sizes, dataset.multi_label, dataset.unknowns_of(held))
         predictor = Calibrated(scorers[0], calibration)
         return Fitted(predictor, held, predictor.opinions_of(scores, np.zeros(len(held), np.int8)))
 

@@ -73,12 +73,14 @@ class Chances(Struct, frozen=True, tag=True):
 Calibration = Shares | Chances
 
 
-def calibrate(scores: Floats, truth: Rows, sizes: Ints, multi_label: bool) -> Calibration:
+def calibrate(
+    scores: Floats, truth: Rows, sizes: Ints, multi_label: bool, unknowns: Rows | None = None
+) -> Calibration:
     """From held-out (documents, categories) scores and true labels, and the size of each category."""
     if not len(scores) or not np.ptp(scores, axis=1).any():
         return (Chances if multi_label else Shares)(_UNTESTED_SHARPNESS, np.zeros(len(sizes), np.float32))
     if multi_label:
-        return _fit_chances(scores, truth, sizes)
+        return _fit_chances(scores, truth, sizes, unknowns)
     (sharpness,), offsets = _fit_shares([scores], truth, sizes, [1])
     return Shares(sharpness, offsets)
 
@@ -137,7 +139,7 @@ def _softmax_objective(
     return objective
 
 
-def _fit_chances(scores: Floats, truth: Rows, sizes: Ints) -> Chances:
+def _fit_chances(scores: Floats, truth: Rows, sizes: Ints, unknowns: Rows | None) -> Chances:
     """A logistic regression on each document's likeliest categories."""
     columns = best_columns(scores, _CANDIDATES)
     columns = np.hstack([columns[:, :1].repeat(_FIRST_ANSWER_COPIES, axis=1), columns])
@@ -146,14 +148,19 @@ def _fit_chances(scores: Floats, truth: Rows, sizes: Ints) -> Chances:
     own = (own - knee) / spread
     log_sizes = _log_sizes(sizes)
     clues = [np.minimum(own, 0), np.maximum(own, 0), own[:, :1], log_sizes[columns]]
-    below, above, rivalry, by_size, offset = _fit_candidates(clues, [1, 1], truth, columns)
+    below, above, rivalry, by_size, offset = _fit_candidates(clues, [1, 1], truth, columns, unknowns)
     below, above, rivalry = below / spread, above / spread, rivalry / spread
     offsets = by_size * log_sizes + offset - knee * (above + rivalry)
     return Chances(below, offsets.astype(np.float32), rivalry, knee, above - below)
 
 
 def blend_weights(
-    opinions: Sequence[Floats], truth: Rows, sizes: Ints, multi_label: bool, expected: Sequence[float]
+    opinions: Sequence[Floats],
+    truth: Rows,
+    sizes: Ints,
+    multi_label: bool,
+    expected: Sequence[float],
+    unknowns: Rows | None = None,
 ) -> list[float]:
     """The best weight for each of several (documents, categories) arrays of scores."""
     weights, _ = _fit_shares(opinions, truth, sizes, expected)
@@ -164,7 +171,7 @@ def blend_weights(
     spreads = [float(scores.std()) + 1e-12 for scores in own]
     own = [(scores - scores.mean()) / spread for scores, spread in zip(own, spreads, strict=True)]
     clues = [*own, *(scores[:, :1] for scores in own), _log_sizes(sizes)[columns]]
-    fitted = _fit_candidates(clues, expected, truth, columns)
+    fitted = _fit_candidates(clues, expected, truth, columns, unknowns)
     return [weight / spread for weight, spread in zip(fitted, spreads, strict=False)]
 
 
@@ -176,12 +183,16 @@ def blend_scores(weights: Sequence[float], opinions: Sequence[Floats]) -> Floats
 
 
 def _fit_candidates(
-    parts: list[Floats], expected: Sequence[float], truth: Rows, columns: Ints
+    parts: list[Floats], expected: Sequence[float], truth: Rows, columns: Ints, unknowns: Rows | None
 ) -> list[float]:
     """Weights, then an offset, that predict which `columns` are true. The first parts are scores."""
     scores = len(expected)
     clues = np.stack(np.broadcast_arrays(*parts, np.ones(columns.shape)), axis=-1).reshape(columns.size, -1)
-    wanted = truth.has(np.arange(truth.height)[:, None], columns).ravel()
+    rows = np.arange(truth.height)[:, None]
+    wanted = truth.has(rows, columns).ravel()
+    if unknowns:
+        is_known = ~unknowns.has(rows, columns).ravel()
+        clues, wanted = clues[is_known], wanted[is_known]
     penalty = _penalty(expected, _CHANCES_PRIOR, clues.shape[1])
     penalty[-1, -1] = _OFFSET_SHRINKAGE
     weights = fit_logistic(clues, wanted, penalty, np.zeros(clues.shape[1])).tolist()

@@ -1,12 +1,13 @@
 """Tells the texts that a classifier is about from those that fit none of its categories."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 
-from ..arrays import Floats, Ints, batches
+from ..arrays import Flags, Floats, Ints, batches
 from ..encoders.quantisation import cosines
 from ..text.tokens import Found
 from .verdicts import Opinions, Standing
@@ -29,6 +30,18 @@ class Clue(IntEnum):
     NONE_LEAD = 6  # by how much an example of "none" is nearer than any category, if it is or nearly is
 
 
+class Cohort(Struct, frozen=True):
+    """Categories that came after the same examples of "none", which therefore say nothing against them."""
+
+    categories: Ints
+    older_nones: Ints
+    keyness: Floats  # as if those examples were not there
+
+    def holds(self, opinions: Opinions) -> Flags:
+        """For each text, whether its likeliest category is one of these."""
+        return np.isin(opinions.likelihoods.argmax(axis=1), self.categories)
+
+
 class Outsiders(Struct, frozen=True, dict=True):
     vectors: Ints  # (texts, dimensions), quantised: examples of "none", then everyday sentences
     nones: int
@@ -37,13 +50,18 @@ class Outsiders(Struct, frozen=True, dict=True):
     def _vectors(self) -> Floats:
         return self.vectors.astype(np.float32)
 
-    def similarities(self, vectors: Ints, are_own: bool) -> Floats:
-        """(2, vectors) to the nearest of all, and to the nearest example of "none"."""
+    def similarities(self, vectors: Ints, are_own: bool, ignored: Sequence[tuple[Flags, Ints]]) -> Floats:
+        """(2, vectors) to the nearest of all, and to the nearest example of "none".
+
+        Each pair in `ignored` flags some vectors, and lists outsiders that they are not compared with.
+        """
         nearest = np.empty((2, len(vectors)), np.float32)
         for rows in batches(np.full(len(vectors), len(self.vectors)), _CHUNK_SIMILARITIES):
             similarities = cosines(vectors[rows], self._vectors)
             if are_own:
                 np.fill_diagonal(similarities[:, rows], -1)
+            for is_flagged, outsiders in ignored:
+                similarities[np.ix_(is_flagged[rows], outsiders)] = -1
             nearest[:, rows] = similarities.max(axis=1), similarities[:, : self.nones].max(axis=1, initial=-1)
         return nearest
 
@@ -55,14 +73,17 @@ class Scope(Struct, frozen=True, kw_only=True):
     scope_weights: Floats  # (clues,)
     in_scope_from: float
     familiarity_weights: Floats  # (clues,)
+    cohorts: list[Cohort] = []
 
     def word_clues(self, found: Found) -> Floats:
         if self.keyness is None:
             return np.zeros(len(found.words.lengths), np.float32)
         return mean_keyness(found, self.keyness)
 
-    def assess(self, opinions: Opinions, word_clues: Floats) -> Standing:
-        standing = self.standing(gather_clues(opinions, word_clues, self.outsiders))
+    def assess(self, opinions: Opinions, found: Found, word_clues: Floats) -> Standing:
+        for cohort in self.cohorts:
+            word_clues = np.where(cohort.holds(opinions), mean_keyness(found, cohort.keyness), word_clues)
+        standing = self.standing(gather_clues(opinions, word_clues, self.outsiders, self.cohorts))
         if opinions.encoded:  # the words settled the other rows, and only familiar words do
             is_settled = np.ones(len(word_clues), bool)
             is_settled[opinions.encoded.rows] = False
@@ -81,7 +102,12 @@ def weigh(clues: Floats, weights: Floats) -> Floats:
 
 
 def gather_clues(
-    opinions: Opinions, word_clues: Floats, outsiders: Outsiders | None, *, are_outsiders: bool = False
+    opinions: Opinions,
+    word_clues: Floats,
+    outsiders: Outsiders | None,
+    cohorts: Sequence[Cohort],
+    *,
+    are_outsiders: bool = False,
 ) -> Floats:
     """If the texts are the outsiders themselves, each is compared with the others."""
     clues = np.zeros((len(word_clues), len(Clue)), np.float32)
@@ -92,7 +118,8 @@ def gather_clues(
         rows = encoded.rows
         clues[rows, Clue.NEAREST], clues[rows, Clue.NAMED] = encoded.nearest, encoded.named
         if outsiders and len(rows):
-            to_any, to_nones = outsiders.similarities(encoded.vectors, are_outsiders)
+            ignored = [(cohort.holds(opinions)[rows], cohort.older_nones) for cohort in cohorts]
+            to_any, to_nones = outsiders.similarities(encoded.vectors, are_outsiders, ignored)
             lead = to_nones - np.maximum(encoded.nearest, encoded.named)
             clues[rows, Clue.OUTSIDER], clues[rows, Clue.NONE_LEAD] = to_any, np.maximum(lead + _NEARLY, 0)
     return clues

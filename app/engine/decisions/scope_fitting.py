@@ -1,12 +1,13 @@
 """Fits a `Scope` to held-out examples, to everyday sentences and examples of "none", and to spot checks."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from .calibration import fit_logistic
-from .out_of_scope import Clue, Outsiders, Scope, weigh
+from .out_of_scope import Clue, Cohort, Outsiders, Scope, weigh
 from .thresholds import checked_threshold
 
 # Fitted once, to the training files of seven sets, with some of their categories and other sets' texts as
@@ -52,6 +53,7 @@ class Clues(NamedTuple):
     pile: Floats  # some uncategorised texts, if there are too few held-out examples
     keyness: Floats  # for the finished model, and so are
     outsiders: Outsiders | None  # these, if it has an encoder
+    cohorts: Sequence[Cohort] = ()
 
 
 class Check(NamedTuple):
@@ -110,6 +112,7 @@ def fit_scope(clues: Clues, check: Check, sizes: Ints, targets: list[float]) -> 
         scope_weights=scope.weights,
         in_scope_from=scope.threshold,
         familiarity_weights=familiarity,
+        cohorts=list(clues.cohorts),
     ), thresholds
 
 

@@ -42,11 +42,22 @@ class Opinions(NamedTuple):
     accepted: Flags | None = None  # the algorithm's own choice of categories
     encoded: Encoded | None = None
 
-    def part(self, rows: slice) -> "Opinions":
+    def part(self, rows: slice | Ints) -> "Opinions":
         """Without what an encoder made of them."""
         shown = None if self.shown is None else self.shown[rows]
         accepted = None if self.accepted is None else self.accepted[rows]
         return Opinions(self.likelihoods[rows], self.fit[rows], self.refusals[rows], shown, accepted)
+
+    def without(self, unknowns: Rows | None) -> "Opinions":
+        """With no opinion where nobody knows the truth, so that it counts as neither right nor wrong."""
+        if unknowns is None:
+            return self
+        is_known = unknowns.to_dense() == 0
+        return self._replace(
+            likelihoods=self.likelihoods * is_known,
+            shown=None if self.shown is None else self.shown * is_known,
+            accepted=None if self.accepted is None else self.accepted & is_known,
+        )
 
 
 class Standing(NamedTuple):

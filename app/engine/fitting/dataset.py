@@ -30,6 +30,11 @@ class Dataset(NamedTuple):
     typical: Mapping[str, Sequence[str]] = {}  # by category, unchecked texts that show what it means
     repeats: Floats | None = None  # (documents,) the votes of each, if any has several
     fields: FieldRows | None = None
+    # With several categories a document: (documents, categories) ones where the person could not choose it.
+    unknowns: Rows | None = None
+
+    def unknowns_of(self, rows: Ints) -> Rows | None:
+        return self.unknowns and self.unknowns.take(rows)
 
     def take(self, rows: Ints) -> "Dataset":
         return self._replace(
@@ -39,6 +44,7 @@ class Dataset(NamedTuple):
             folds=self.folds[rows],
             repeats=None if self.repeats is None else self.repeats[rows],
             fields=self.fields and [self.fields[row] for row in rows.tolist()],
+            unknowns=self.unknowns_of(rows),
         )
 
     def keep_categories(self, wanted: Flags) -> "Dataset":
@@ -48,6 +54,7 @@ class Dataset(NamedTuple):
         kept = np.flatnonzero(wanted).tolist()
         return self._replace(
             labels=self.labels.keep_columns(wanted),
+            unknowns=self.unknowns and self.unknowns.keep_columns(wanted),
             categories=[self.categories[number] for number in kept],
             descriptions=[self.descriptions[number] for number in kept],
         )

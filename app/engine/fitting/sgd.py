@@ -20,6 +20,9 @@ _BIAS_FEATURE = 0.2
 # From 0, where every example counts the same, to 1, where every category does. At 0, cooking tags lost 1.4 of
 # micro F1.
 _CLASS_BALANCE = 0.4
+# Documents that must lack a newer category: for each that has it, and at most. With none, a news or cooking
+# tag that had ten examples was given to nearly every text.
+_NEGATIVES_EACH, _ENOUGH_NEGATIVES = 12, 120
 
 
 class Schedule(NamedTuple):
@@ -45,11 +48,12 @@ def fit_weights(
     multi_label: bool,
     schedule: Schedule,
     counts_as: Floats | None = None,
+    unknowns: Rows | None = None,
 ) -> Weights:
     """Minimises the logistic loss with a margin. Stopping after a few passes regularises it.
 
     Each feature has one step size for all categories, and a batch touches only the features that it has.
-    `counts_as` weighs each document.
+    `counts_as` weighs each document, and its `unknowns` are categories that it neither has nor lacks.
     """
     width = features.width if isinstance(features, Rows) else features.shape[1]
     weights = np.zeros((width, labels.width), np.float32)
@@ -60,11 +64,15 @@ def fit_weights(
     emphasis = labels.column_counts()[labels.columns] ** -_CLASS_BALANCE
     targets = labels.with_values((emphasis / emphasis.mean()).astype(np.float32))
     slope = _sigmoid_slope if multi_label else _softmax_slope
+    stand_in = _stand_in_weights(labels, unknowns) if unknowns else np.zeros(0)
 
     for rows, rate in _batches(labels.height, schedule):
         used, batch = _batch(features, rows)
         touched = weights.take(used, axis=0)
         errors = slope(batch @ touched + bias, targets.take(rows), schedule.margin)  # (rows, categories)
+        if unknowns:
+            unknown = unknowns.take(rows)
+            errors[unknown.owners, unknown.columns] *= stand_in[unknown.columns]
         if counts_as is not None:
             errors *= counts_as[rows, None]
         gradient = batch.T @ errors  # (used, categories)
@@ -87,6 +95,19 @@ def refine_weights(features: Rows, scores: Floats, labels: Rows, multi_label: bo
     for _ in range(_REFINING.passes):
         changes -= batch.T @ (rates * slope(scores + batch @ changes, labels, _REFINING.margin))
     return changes
+
+
+def _stand_in_weights(labels: Rows, unknowns: Rows) -> Floats:
+    """(categories,) how much a document that leaves a category open counts as one that lacks it.
+
+    That is nothing, once enough documents are known to lack it. Without any, every text would be given it.
+    """
+    positives, left_open = labels.column_counts(), unknowns.column_counts()
+    missing = np.minimum(_NEGATIVES_EACH * positives, _ENOUGH_NEGATIVES) - (
+        labels.height - positives - left_open
+    )
+    weights: Floats = np.clip(missing / np.maximum(left_open, 1), 0, 1)
+    return weights
 
 
 def _batches(count: int, schedule: Schedule) -> Iterator[tuple[Ints, float]]:

@@ -43,10 +43,12 @@ class Trained:
 def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode) -> Trained:
     dataset, held, opinions = prepared.dataset, fitted.held, fitted.opinions
     truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
-    clues, none_opinions = gather_held_out_clues(prepared, fitted, encode)
+    clues, none_opinions, sampled_nones = gather_held_out_clues(prepared, fitted, encode)
     stacked = _fit_stack(dataset, algorithm, fitted)
     if stacked:
         opinions = opinions._replace(likelihoods=stacked.new)
+    unknowns = dataset.unknowns_of(held)
+    opinions = opinions.without(unknowns)
     give_from = give_thresholds(opinions.likelihoods, truth, sizes) if dataset.multi_label else None
     everything = Standing(np.ones(len(held), bool), np.zeros(len(held), np.float32))
     unrefused = decide(opinions, everything, give_from, 1)
@@ -54,11 +56,7 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
     targets = sorted({*_TARGETS, dataset.settings.target_precision})
     is_sampled = np.isin(held, prepared.sampled)
     is_right = truth.has(np.arange(len(held)), unrefused.ranking[:, 0])
-    check = Check(
-        clues.inside[is_sampled],
-        is_right[is_sampled],
-        clues.nones[np.flatnonzero(prepared.nones.sampled or [])],
-    )
+    check = Check(clues.inside[is_sampled], is_right[is_sampled], clues.nones[sampled_nones])
     scope, familiar_from = fit_scope(clues, check, sizes, targets)
     seen = judge_seen(stacked, dataset, give_from) if stacked else None
     model = Model(
@@ -93,7 +91,7 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
         unseen = np.zeros(len(held), bool)
         opinions, standing = vouched(fitted.opinions, standing, stacked.new, unseen, stacked.has_fields[held])
         fitted = fitted._replace(opinions=opinions._replace(likelihoods=stacked.best_known()))
-    answers = decide(opinions, standing, give_from, 1)
+    answers = decide(opinions.without(unknowns), standing, give_from, 1)
     outside = decide(none_opinions, scope.standing(clues.nones), give_from, 1)
     judged = Judged(answers, truth, outside, dataset.categories, sizes, dataset.labels.height)
     audit = make_audit(dataset, prepared.origins, fitted, answers)

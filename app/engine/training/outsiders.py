@@ -1,12 +1,12 @@
 """Sets held-out examples beside outsiders: everyday sentences, and a person's examples of "none"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..algorithms.protocol import Batch, Fitted, Predictor
-from ..arrays import Floats, Ints
-from ..decisions.out_of_scope import Outsiders, gather_clues, mean_keyness
+from ..arrays import Flags, Floats, Ints
+from ..decisions.out_of_scope import Cohort, Outsiders, gather_clues, mean_keyness
 from ..decisions.scope_fitting import FEWEST_HELD_OUT, Clues, measure_keyness
 from ..decisions.verdicts import Opinions
 from ..encoders import Encode
@@ -21,8 +21,11 @@ _PILE_SAMPLE = 500  # texts; they place its lowest fiftieth well enough
 _IMAGINED_NONES = 3  # so that the first example does not condemn each of its words
 
 
-def gather_held_out_clues(prepared: Prepared, fitted: Fitted, encode: Encode) -> tuple[Clues, Opinions]:
-    """Also the opinions of the examples of "none"."""
+def gather_held_out_clues(prepared: Prepared, fitted: Fitted, encode: Encode) -> tuple[Clues, Opinions, Ints]:
+    """Also the opinions of the examples of "none" that can judge the model, and which of those were sampled.
+
+    One cannot if its likeliest category came after it: that answer may well be right.
+    """
     dataset, vocabulary = prepared.dataset, prepared.dataset.vocabulary
     nones = prepared.nones
     texts, own = [*prepared.quotes.readable(nones.texts), *BACKGROUND], slice(0, len(nones.texts))
@@ -30,28 +33,51 @@ def gather_held_out_clues(prepared: Prepared, fitted: Fitted, encode: Encode) ->
 
     encoded = opinions.encoded
     outsiders = Outsiders(encoded.vectors, int((encoded.rows < own.stop).sum())) if encoded else None
-    held_words, outside_words, keyness = _word_clues(prepared, fitted.held, found, counts, own.stop)
-    outside = gather_clues(opinions, outside_words, outsiders, are_outsiders=True)
+    is_none = np.arange(len(texts)) < own.stop
+    held_words, outside_words, keyness = _word_clues(prepared, fitted.held, found, counts, is_none, ~is_none)
+    cohorts, can_judge = [], is_none.copy()
+    for categories, older in _newer_categories(nones.unknowns(dataset.categories)):
+        is_later = is_none & np.isin(np.arange(len(texts)), older, invert=True)
+        of_held, of_outside, own_keyness = _word_clues(
+            prepared, fitted.held, found, counts, is_later, ~is_none
+        )
+        cohorts.append(cohort := Cohort(categories, older, own_keyness))
+        held_words = np.where(cohort.holds(fitted.opinions), of_held, held_words)
+        outside_words = np.where(cohort.holds(opinions), of_outside, outside_words)
+        can_judge &= is_later | ~cohort.holds(opinions)
+
+    judges = np.flatnonzero(can_judge)
+    outside = gather_clues(opinions, outside_words, outsiders, cohorts, are_outsiders=True)
     pile = dataset.pile[:_PILE_SAMPLE] if encoded and len(fitted.held) < FEWEST_HELD_OUT else ()
     of_pile = _read(pile, vocabulary, fitted.predictor, encode)[2] if pile else opinions.part(slice(0))
-    return Clues(
-        inside=gather_clues(fitted.opinions, held_words, outsiders),
+    clues = Clues(
+        inside=gather_clues(fitted.opinions, held_words, outsiders, cohorts),
         everyday=outside[own.stop :],
-        nones=outside[own],
-        pile=gather_clues(of_pile, np.zeros(len(pile), np.float32), outsiders),
+        nones=outside[judges],
+        pile=gather_clues(of_pile, np.zeros(len(pile), np.float32), outsiders, cohorts),
         keyness=keyness,
         outsiders=outsiders,
-    ), opinions.part(own)
+        cohorts=cohorts,
+    )
+    return clues, opinions.part(judges), np.flatnonzero(np.isin(judges, np.flatnonzero(nones.sampled or [])))
+
+
+def _newer_categories(unknowns: Rows | None) -> Iterator[tuple[Ints, Ints]]:
+    """Each set of categories that came after the same examples of "none", with those examples."""
+    if unknowns:
+        patterns, places = np.unique(unknowns.to_dense().T > 0, axis=0, return_inverse=True)
+        for place in np.flatnonzero(patterns.any(axis=1)):
+            yield np.flatnonzero(places == place), np.flatnonzero(patterns[place])
 
 
 def _word_clues(
-    prepared: Prepared, held: Ints, found: Found, counts: Rows, nones: int
+    prepared: Prepared, held: Ints, found: Found, counts: Rows, is_none: Flags, is_everyday: Flags
 ) -> tuple[Floats, Floats, Floats]:
     """Those of the held rows and of the outsiders, each without its own fold, and the keyness from all."""
     dataset = prepared.dataset
     examples, inside = dataset.labels.height, dataset.counts.column_counts()
     # A person's few examples of "none" count as much as all the everyday sentences together.
-    shares = np.where(np.arange(counts.height) < nones, 1 / (nones + _IMAGINED_NONES), 1 / len(BACKGROUND))
+    shares = is_none / (is_none.sum() + _IMAGINED_NONES) + is_everyday / len(BACKGROUND)
 
     def rates(rows: Ints) -> Floats:
         part = counts.take(rows)

@@ -41,7 +41,7 @@ class SeenTexts(NamedTuple):
 def judge_seen(stacked: Stacked, dataset: Dataset, give_from: Floats | None) -> SeenTexts:
     rows = stacked.repeated
     zeros = np.zeros(len(rows), np.float32)
-    opinions = Opinions(stacked.seen, zeros, zeros.astype(np.int8))
+    opinions = Opinions(stacked.seen, zeros, zeros.astype(np.int8)).without(dataset.unknowns_of(rows))
     return SeenTexts(
         decide(opinions, Standing(np.ones(len(rows), bool), zeros), give_from, 1),
         dataset.labels.take(rows),

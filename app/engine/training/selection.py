@@ -103,13 +103,13 @@ def _better(dataset: Dataset, by_both: Fitted, slow: Trained, quick: Trained) ->
     """The slow model, if its likelihoods are clearly better than those of its own words."""
     truth, words = dataset.labels.take(by_both.held), by_both.by_words
     assert words is not None
-    before, after = _squared_errors(words, truth), _squared_errors(by_both.opinions.likelihoods, truth)
+    unknowns = dataset.unknowns_of(by_both.held)
+    words = by_both.opinions._replace(likelihoods=words).without(unknowns).likelihoods
+    both = by_both.opinions.without(unknowns).likelihoods
+    before, after = _squared_errors(words, truth), _squared_errors(both, truth)
     gains = before - after
     needed = max(gains.std() / len(gains) ** 0.5, _LEAST_GAIN * before.mean(), 1e-3)
-    old, new = (
-        truth.share_at(words.argmax(axis=1)),
-        truth.share_at(by_both.opinions.likelihoods.argmax(axis=1)),
-    )
+    old, new = truth.share_at(words.argmax(axis=1)), truth.share_at(both.argmax(axis=1))
     if gains.mean() <= needed or new < old - _SAME_ACCURACY:
         return quick.explained(_NO_GAIN)
     gain = f"On held-out examples that was right {new:.1%} of the time, against {old:.1%} for words alone."

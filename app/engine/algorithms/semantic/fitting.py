@@ -57,7 +57,8 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
     truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
 
     blend, calibration = _fit_blend(fitter, scores, held)
-    words = Calibrated(whole.words, calibrate(scores[0], truth, sizes, dataset.multi_label))
+    unknowns = dataset.unknowns_of(held)
+    words = Calibrated(whole.words, calibrate(scores[0], truth, sizes, dataset.multi_label, unknowns))
     by_words = words.opinions_of(scores[0], np.zeros(len(held), np.int8))
     by_both = calibration.apply(blend.apply(scores))
     gibberish = dequantise(space.embed(_GIBBERISH, encode)[:, 0]).mean(axis=0, dtype=np.float64)
@@ -108,12 +109,14 @@ def _fit_blend(fitter: PartFitter, scores: list[Floats], held: Ints) -> tuple[Bl
     # The categories without examples would only teach that they are never right.
     has_examples = sizes > 0
     known = truth.keep_columns(has_examples), sizes[has_examples], dataset.multi_label
-    weights = blend_weights([each[:, has_examples] for each in scores], *known, expected)
+    unknowns = dataset.unknowns_of(held)
+    left_open = unknowns and unknowns.keep_columns(has_examples)
+    weights = blend_weights([each[:, has_examples] for each in scores], *known, expected, left_open)
     if sizes.min() >= _TRUSTED_FROM or (dataset.multi_label and sizes.all()):
         blend = Blend(weights)
     else:
         blend = Blend(weights, prior, np.minimum(sizes / _TRUSTED_FROM, 1).astype(np.float32), barred)
-    return blend, calibrate(blend.apply(scores), truth, sizes, dataset.multi_label)
+    return blend, calibrate(blend.apply(scores), truth, sizes, dataset.multi_label, unknowns)
 
 
 def _settling_threshold(by_words: Floats, by_both: Floats) -> float | None:

@@ -79,7 +79,7 @@ class PartFitter:
         heads = [
             self_train(self._graph, sentence, names) if self._graph else fit_discriminant(sentence, names),
             LinearHead(names.contrasts.T, -(names.contrasts @ sentence.means.mean(axis=0))),
-            _fit_logistic(dequantise(vectors), labels, dataset.multi_label),
+            _fit_logistic(dequantise(vectors), labels, dataset.multi_label, dataset.unknowns_of(kept)),
             *(fit_discriminant(moments, names.blank(), view) for view, moments in enumerate(inner, 1)),
         ]
         return Parts(linear.fit(dataset.take(taught)), heads, NearestNeighbours(vectors, labels.transposed()))
@@ -95,7 +95,7 @@ class PartFitter:
         return [Moments.of(vectors, self.dataset.labels.take(rows)) for vectors in views]
 
 
-def _fit_logistic(vectors: Floats, labels: Rows, multi_label: bool) -> LinearHead:
+def _fit_logistic(vectors: Floats, labels: Rows, multi_label: bool, unknowns: Rows | None) -> LinearHead:
     centre = vectors.sum(axis=0) / max(len(vectors), 1)
-    weights, bias = fit_weights(vectors - centre, labels, multi_label, _SCHEDULE)
+    weights, bias = fit_weights(vectors - centre, labels, multi_label, _SCHEDULE, unknowns=unknowns)
     return LinearHead(weights, bias - centre @ weights)
