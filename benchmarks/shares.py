@@ -5,12 +5,13 @@
 Each pile has 3,000 texts whose true categories are known, and a model that makes lopsided mistakes.
 """
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
 from app.engine.decisions.thresholds import wilson_bound
-from app.engine.diagnostics.prevalence import Sample, Unchecked, estimate_counts
+from app.engine.diagnostics.prevalence import Pool, estimate_counts
 
 from .tables import met, print_head, print_heading, print_row
 
@@ -21,7 +22,6 @@ class Case(NamedTuple):
     categories: int
     accuracy: float
     checked: int
-    repeats: bool = False  # whether some texts stand for several rows
 
 
 class Outcome(NamedTuple):
@@ -45,8 +45,16 @@ CASES = [
     Case(20, 0.80, 100),
     Case(77, 0.80, 100),
     Case(77, 0.80, 400),
-    Case(5, 0.80, 100, repeats=True),
 ]
+
+
+def pools(given: list[int], true: list[int] | None = None) -> list[Pool]:
+    """Of texts that have one row and one category each."""
+    pairs = Counter(zip(given, true or [None] * len(given), strict=True))
+    return [
+        Pool(frozenset([ours]), None if theirs is None else frozenset([theirs]), texts, texts)
+        for (ours, theirs), texts in pairs.items()
+    ]
 
 
 def simulate(case: Case, checks: int, seed: int = 0) -> Outcome:
@@ -57,26 +65,22 @@ def simulate(case: Case, checks: int, seed: int = 0) -> Outcome:
     mistaken = chance.choice(count, _TEXTS, p=chance.dirichlet(np.full(count, 0.5)))
     mistaken = np.where(mistaken == true, (true + 1) % count, mistaken)
     given = np.where(chance.random(_TEXTS) < case.accuracy, true, mistaken)
-    weights = chance.geometric(0.7, _TEXTS).astype(float) if case.repeats else np.ones(_TEXTS)
-    weights /= weights.sum()
     is_true, is_given = np.eye(count, dtype=bool)[true], np.eye(count, dtype=bool)[given]
-    truth = weights @ is_true
+    truth = is_true.mean(axis=0)
 
     held, widths, widths_alone, errors = [], [], [], []
     for _ in range(checks):
         drawn, rest = np.split(chance.permutation(_TEXTS), [case.checked])
-        value, low, high = estimate_counts(
-            Sample(is_given[drawn], is_true[drawn], weights[drawn]),
-            Unchecked(np.bincount(given[rest], weights[rest], count), weights[rest]),
-            exclusive=True,
-        )
+        sample, unchecked = pools(given[drawn].tolist(), true[drawn].tolist()), pools(given[rest].tolist())
+        counts, _ = estimate_counts(sample, unchecked, count)
+        value, low, high = ((each + is_true[drawn].sum(axis=0)) / _TEXTS for each in counts)
         held.append((low - 1e-9 <= truth) & (truth <= high + 1e-9))
         widths.append(high - low)
         errors.append(abs(value - truth))
         hits, texts = is_true[drawn].sum(axis=0), np.array(case.checked)
         widths_alone.append(wilson_bound(hits, texts, 1.96) - wilson_bound(hits, texts, -1.96))
     figures = np.mean(held), np.mean(held, axis=0).min(), np.mean(widths), np.mean(widths_alone)
-    return Outcome(*map(float, (*figures, np.mean(errors), abs(weights @ is_given - truth).mean())))
+    return Outcome(*map(float, (*figures, np.mean(errors), abs(is_given.mean(axis=0) - truth).mean())))
 
 
 def report(checks: int = 1000) -> None:
@@ -90,7 +94,7 @@ def report(checks: int = 1000) -> None:
     for case in CASES:
         held, least, *points = outcome = simulate(case, checks)
         print_row(
-            f"{case.categories}{', with repeats' if case.repeats else ''}",
+            str(case.categories),
             f"{case.accuracy:.0%}",
             f"{case.checked:,}",
             f"{held:.1%}",

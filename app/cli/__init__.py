@@ -11,6 +11,7 @@ from .changes import changes, redo, undo
 from .check import check
 from .classify import classify
 from .encoders import encoders
+from .files import files
 from .manage import cleanup, export, list_classifiers
 from .results import results
 from .rules import rules
@@ -35,7 +36,7 @@ class _Commands(click.Group):
         except SortwellError as error:
             options = error.facts.get("options")
             flags = (
-                [f"--{name.removesuffix('s').replace('_', '-')}" for name in options]
+                [f"--{name.replace('columns', 'column').replace('_', '-')}" for name in options]
                 if isinstance(options, list)
                 else []
             )
@@ -49,7 +50,7 @@ def main() -> None:
     """Sort text into your own categories. SORTWELL_STORE says where classifiers are kept."""
 
 
-_USING = (serve, themes, train, classify, results, evaluate, rules, spot_check, changes, undo, redo)
+_USING = (serve, themes, train, files, classify, results, evaluate, rules, spot_check, changes, undo, redo)
 _MANAGING = (list_classifiers, export, encoders, cleanup, check)
 for command in (*_USING, *_MANAGING):
     main.add_command(command)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..service.installation import Installation
     from ..service.training.trainer import Trainer
 
-_FORMATS: dict[str, "Output"] = {
+FORMATS: dict[str, "Output"] = {
     ".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xlsm": "xlsx", ".jsonl": "jsonl", ".json": "json",
     ".zip": "zip",
 }  # fmt: skip
@@ -33,9 +33,7 @@ _FORMATS: dict[str, "Output"] = {
 @click.option(
     "--field", "fields", multiple=True, metavar="NAME=VALUE", help="With --text, one of its fields."
 )
-@click.option(
-    "-o", "--output", type=user_path, metavar="OUT", help=f"A file to write: {', '.join(_FORMATS)}."
-)
+@click.option("-o", "--output", type=user_path, metavar="OUT", help=f"A file to write: {', '.join(FORMATS)}.")
 @click.option(
     "--copy-to", type=user_path, metavar="DIR", help="Copy documents into a folder for each category."
 )
@@ -69,8 +67,8 @@ def classify(
         raise click.UsageError("Give either -o or --copy-to.")
     if text is None and not files and sys.stdin.isatty():
         raise click.UsageError("Name a file to sort, or give --text.")
-    if output and not as_json and output.suffix.lower() not in _FORMATS:
-        raise click.UsageError(f"The name of the output must end in one of {', '.join(_FORMATS)}.")
+    if output and not as_json and output.suffix.lower() not in FORMATS:
+        raise click.UsageError(f"The name of the output must end in one of {', '.join(FORMATS)}.")
     if output and any(path.resolve() == output.resolve() for path in paths_of(files)):
         raise click.UsageError("The output would replace the file that is being sorted. Choose another name.")
     if copy_to and any(copy_to.resolve().is_relative_to(path.resolve()) for path in paths_of(files)):
@@ -112,7 +110,7 @@ def _sort_files(
     from ..service.sorting.files import sort_batches
     from ..service.sorting.unsorted import open_unsorted
 
-    format = "zip" if copy_to else _FORMATS.get(output.suffix.lower(), "json") if output else "csv"
+    format = "zip" if copy_to else FORMATS.get(output.suffix.lower(), "json") if output else "csv"
     as_json = as_json and (format in ("json", "jsonl") or not (output or copy_to))
     unsorted = open_unsorted(trainer.classifier, sources, options, "json" if as_json else format)
     if output and output.suffix.lower() == ".tsv":
@@ -126,7 +124,7 @@ def _sort_files(
                 summary = outputs.write_result_lines(out, batches)
             else:
                 summary = outputs.write_sorted(out, unsorted, batches)
-                _check_name(output, Path(summary.filename).suffix)
+                check_workbook_name(output, Path(summary.filename).suffix)
     warn_of(summary.problems, max(summary.unreadable, len(summary.problems)))
     if summary.notice:
         warn(summary.notice)
@@ -140,7 +138,7 @@ def _sort_files(
         warn(f"Sorted {summary.rows:,} into {output or copy_to}: {counts}.")
 
 
-def _check_name(output: Path | None, needed: str) -> None:
+def check_workbook_name(output: Path | None, needed: str) -> None:
     """Excel refuses a workbook whose name is wrong about its macros."""
     if output and needed in (".xlsx", ".xlsm") and output.suffix.lower() != needed:
         macros = "has macros" if needed == ".xlsm" else "has no macros"

@@ -34,8 +34,9 @@ def list_classifiers(installation: "Installation") -> None:
 @click.command()
 @click.argument("name")
 @click.argument("output", type=user_path, metavar="OUT")
+@click.option("--files", is_flag=True, help="In a .sortwell file: also the kept files, whole.")
 @with_installation
-def export(installation: "Installation", name: str, output: Path) -> None:
+def export(installation: "Installation", name: str, output: Path, files: bool) -> None:
     """Write a classifier's documents to a .csv, .xlsx or .jsonl file, or all of it to a .sortwell file."""
     from ..service.classifiers import open_classifier
     from ..service.exporting import FORMATS, export_as
@@ -45,7 +46,7 @@ def export(installation: "Installation", name: str, output: Path) -> None:
         raise click.UsageError(f"The name of the output must end in one of .{', .'.join(FORMATS)}.")
     classifier = open_classifier(installation.catalog, name)
     with written(output) as out:
-        export_as(classifier, out, format)
+        export_as(classifier, out, format, files=files)
     if classifier.loss:
         raise click.ClickException(f"{classifier.loss} All the others are in {output}.")
 

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .options import json_option, with_installation, with_read_options
-from .paths import paths_of, sources_of, user_path
-from .terminal import percent, print_json, say, show_progress, written
+from .paths import paths_of, user_path
+from .tables import table_for
+from .terminal import percent, print_json, say, written
 
 if TYPE_CHECKING:
     from ..records.imports import ReadOptions
-    from ..records.shares import Breakdown, Shares
+    from ..records.shares import Breakdown, Group, Shares
     from ..service.installation import Installation
 
 _FORMATS = (".csv", ".xlsx", ".svg")
@@ -25,7 +26,10 @@ _LISTED_IN_GROUP = 4
 @click.option("--by", metavar="C", help="A column or field to break the shares down by.")
 @click.option("--period", type=click.Choice(["day", "week", "month", "quarter", "year"]), help="For dates.")
 @click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="Their order, if it is unclear.")
-@click.option("--examples", is_flag=True, help="Of the pile: also count what came with a category.")
+@click.option("--decimals", type=click.Choice(["point", "comma"]), help="The mark in amounts such as 1,250.")
+@click.option("--against", metavar="GROUP", help="The group that the others are compared with.")
+@click.option("--file", "kept", metavar="ID", help="A kept file, in place of all rows.")
+@click.option("--examples", is_flag=True, help="Of all rows: also count those posted with a category.")
 @click.option(
     "-o", "--output", type=user_path, metavar="OUT", help="A .csv or .xlsx sheet, or an .svg chart."
 )
@@ -36,19 +40,18 @@ def results(
     installation: "Installation",
     name: str,
     files: tuple[str, ...],
+    kept: str | None,
     examples: bool,
     output: Path | None,
     options: "ReadOptions",
     as_json: bool,
     **grouping: Any,
 ) -> None:
-    """Show the share of each category in a file, or else in the stored pile."""
+    """Show the share of each category in a file, or else among all stored rows."""
     from ..export.shares import write_results_file
     from ..records.shares import Grouping
     from ..service.classifiers import open_classifier
-    from ..service.results import estimates, pile
-    from ..service.results.files import sort_for_census
-    from ..service.results.shares import shares_of
+    from ..service.table.figures import shares_of
 
     if output and output.suffix.lower() not in _FORMATS:
         raise click.UsageError(f"The name of the output must end in one of {', '.join(_FORMATS)}.")
@@ -57,13 +60,8 @@ def results(
             "The output would replace the file that is being counted. Choose another name."
         )
     classifier = open_classifier(installation.catalog, name)
-    queue = installation.jobs(classifier)
-    if files:
-        census = sort_for_census(installation.trainer(classifier), sources_of(files), options, show_progress)
-    else:
-        census = pile.counted_pile(installation.trainer(classifier), float("inf"), examples=examples)
-    estimates.baseline_job(classifier, queue, float("inf"))
-    shares = shares_of(classifier, census, Grouping(**grouping))
+    table, _ = table_for(installation.trainer(classifier), files, options, kept, examples=examples)
+    shares = shares_of(classifier, table, Grouping(**grouping))
     if output:
         with written(output) as out:
             write_results_file(out, output.suffix.lower()[1:], shares)
@@ -73,14 +71,19 @@ def results(
 def _print_shares(shares: "Shares") -> None:
     from ..records.documents import NONE_NAME
 
-    say(f"{shares.name}: {shares.documents:,} texts.")
-    if shares.check:
-        say(f"Corrected for the model's mistakes with a spot check of {shares.check.answered:,} texts.")
-    else:
+    say(f"{shares.name}: {shares.documents:,} rows.")
+    if shares.checks:
+        answered = sum(each.answered for each in shares.checks)
+        say(f"Corrected for the model's mistakes with spot checks of {answered:,} texts.")
+    elif shares.outdated_check:
+        say(
+            "The categories have changed since the spot check. Answer it again, and it corrects these shares."
+        )
+    elif not shares.none.estimate:
         say("These shares count guesses too. A spot check would correct them.")
     width = min(max(len("category"), *(len(each.id or "") for each in shares.rows)), _NAME_WIDTH)
     say()
-    corrected = "  corrected  95% range" if shares.check else ""
+    corrected = "  corrected  95% range" if shares.none.estimate else ""
     say(f"{'category':<{width}}      texts   labelled       sure     unsure   share{corrected}")
     for each in shares.rows:
         counts = "".join(f"{count:>11,}" for count in (each.documents, each.labelled, each.sure, each.unsure))
@@ -93,10 +96,19 @@ def _print_shares(shares: "Shares") -> None:
 
 
 def _print_breakdown(breakdown: "Breakdown") -> None:
+    is_corrected = any(group.estimates for group in breakdown.groups)
     say()
-    say(f"The largest categories by {breakdown.column}, as sorted:")
+    say(f"The largest categories by {breakdown.column}, {'corrected' if is_corrected else 'as sorted'}:")
     width = min(max((len(group.value) for group in breakdown.groups), default=0), _NAME_WIDTH)
     for group in breakdown.groups:
-        largest = sorted(group.categories.items(), key=lambda pair: -pair[1])[:_LISTED_IN_GROUP]
-        named = ", ".join(f"{name} {percent(count / group.documents)}" for name, count in largest)
+        largest = sorted(group.categories, key=lambda name: -group.categories[name])[:_LISTED_IN_GROUP]
+        named = ", ".join(_share_in(group, each) for each in largest)
         say(f"{group.value:<{width}}{group.documents:>11,}  {named}")
+        if differing := [name for name, each in group.differences.items() if each.beyond_chance]:
+            say(f"{'':<{width + 11}}  Beyond chance, against {group.against}: {', '.join(differing)}")
+
+
+def _share_in(group: "Group", category: str) -> str:
+    if found := group.estimates.get(category):
+        return f"{category} {percent(found.value)} ({percent(found.low)} to {percent(found.high)})"
+    return f"{category} {percent(group.count(category) / group.documents)}"

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from ..errors import NotFound
+from ..records.documents import NONE_NAME
 from .options import json_option, with_installation, with_read_options
 from .paths import sources_of, user_path
-from .terminal import print_check, print_json, say, show_progress, warn, written
+from .tables import table_for
+from .terminal import print_check, print_json, say, warn, written
 
 if TYPE_CHECKING:
     from ..records.imports import ReadOptions
@@ -28,6 +30,7 @@ def spot_check() -> None:
 @spot_check.command()
 @click.argument("name")
 @click.argument("file", required=False)
+@click.option("--file", "kept", metavar="ID", help="A kept file, in place of all rows.")
 @click.option("--size", type=click.IntRange(1), metavar="N", help="How many texts; 100 by default.")
 @click.option("--seed", type=int, metavar="N", help="Makes the draw repeatable.")
 @click.option("-o", "--output", type=user_path, metavar="OUT", help="A .csv or .xlsx sheet to fill in.")
@@ -38,34 +41,27 @@ def draw(
     installation: "Installation",
     name: str,
     file: str | None,
+    kept: str | None,
     size: int | None,
     seed: int | None,
     output: Path | None,
     options: "ReadOptions",
     as_json: bool,
 ) -> None:
-    """Draw texts from the uncategorised documents, or from a file."""
+    """Draw texts from the unlabelled rows, or from a file."""
     from ..export.documents import write_documents
     from ..records.checks import DEFAULT_SIZE
     from ..records.documents import Document
-    from ..service.checks import drawing
     from ..service.checks.figures import open_check
     from ..service.classifiers import open_classifier
-    from ..service.classifying import open_sorter
-    from ..service.sorting.files import sort_batches
-    from ..service.sorting.unsorted import open_unsorted
+    from ..service.table.drawing import draw_check
 
     if output and output.suffix.lower() not in (".csv", ".xlsx"):
         raise click.UsageError("The name of the output must end in .csv or .xlsx.")
     classifier, size = open_classifier(installation.catalog, name), size or DEFAULT_SIZE
     trainer = installation.trainer(classifier)
-    if file is None:
-        ref = drawing.draw_from_pile(trainer, size, seed)
-    else:
-        unsorted = open_unsorted(classifier, sources_of([file]), options, "json")
-        batches = sort_batches(open_sorter(trainer), unsorted, 1, people=True, on_progress=show_progress)
-        rows = (row for batch, results in batches for row in zip(batch.documents, results, strict=True))
-        ref = drawing.draw_from_file(classifier, Path(file).name, rows, size, seed)
+    table, sorter = table_for(trainer, [file] if file else [], options, kept, with_texts=True)
+    ref = draw_check(sorter, trainer.jobs, table, size, seed)
     documents = [Document(each.text, id=each.id) for each in open_check(classifier, ref).documents]
     if output:
         with written(output) as out:
@@ -136,10 +132,19 @@ def _ask(classifier: "Classifier", ref: "CheckRef") -> None:
     check, taxonomy = open_check(classifier, ref), classifier.head.taxonomy
     warn(f"The categories: {', '.join(sorted(classifier.head.categories))}.")
     warn("Type one, several with | between them, or (none). An empty line stops.")
-    for document in (each for each in check.documents if each.id not in check.answers):
+    if check.outdated:
+        warn("The categories have changed. Where your earlier answer is shown, an empty line keeps it.")
+    for document in (
+        each for each in check.documents if each.id not in check.answers or each.id in check.outdated
+    ):
         warn("")
         warn(" ".join(document.text[:_SHOWN_CHARACTERS].split()))
-        while typed := click.prompt("Category", default="", show_default=False, err=True).strip():
+        earlier = (
+            (" | ".join(check.answers[document.id]) or NONE_NAME) if document.id in check.answers else ""
+        )
+        while typed := click.prompt(
+            "Category", default=earlier, show_default=bool(earlier), err=True
+        ).strip():
             names = [typed] if taxonomy.find(typed) else [each.strip() for each in typed.split("|")]
             if all(name and (taxonomy.find(name) or taxonomy.means_none(name)) for name in names):
                 answer_check(classifier, ref.id, {document.id: names})

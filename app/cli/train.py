@@ -49,7 +49,7 @@ def train(
     from ..service.categories import add_categories
     from ..service.imports.importing import import_files
     from ..service.reports import final_report
-    from ..service.split import split_pile
+    from ..service.table.split import split_pile
 
     settings = dict(map(_setting, assignments)) | ({"algorithm": algorithm} if algorithm else {})
     descriptions = {category: text for category, _, text in (each.partition("=") for each in added)}

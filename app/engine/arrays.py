@@ -76,6 +76,15 @@ def number_distinct(keys: Keys) -> tuple[Ints, Ints]:
     return numbers[twins], places
 
 
+def places_in(known: Keys, keys: Keys) -> Ints:
+    """For each key, a place at which `known` has it, or -1."""
+    if not len(known):
+        return np.full(len(keys), -1)
+    order = known.argsort(kind="stable")  # which is quick if they are in order already
+    places = order.take(known[order].searchsorted(keys), mode="clip")
+    return np.where(known[places] == keys, places, -1)
+
+
 def _slot_owners(keys: Keys, places: Ints) -> Ints:
     """For each key, the place of the last key that falls into the same slot."""
     bits = max(len(keys).bit_length(), 10)

@@ -30,7 +30,7 @@ from ..service.imports import importing, readings
 from ..service.installation import Installation
 from ..service.manifests import read_manifest
 from ..service.rules.editing import add_rules, typed_rules
-from ..service.split import split_pile
+from ..service.table.split import split_pile
 from ..stores.memory import MemoryStore
 
 _ID = "python"

@@ -72,9 +72,11 @@ def _answer_cells(result: Result) -> dict[Role, Any]:
 
 
 def _verdict(result: Result) -> str:
-    if result.source and result.verdict != "unsure":
-        return "yours" if result.source == "person" else result.source
-    return "unreadable" if result.reason == "unreadable" else result.verdict
+    if result.reason in ("unreadable", "left_out"):
+        return result.reason.replace("_", " ")
+    if result.source == "person":
+        return "yours"
+    return "rule" if result.source and result.verdict != "unsure" else result.verdict
 
 
 def _likelihood(result: Result) -> float | None:

@@ -5,7 +5,7 @@ from typing import IO
 
 from ..records.documents import NONE_NAME
 from ..records.fields import by_key, field_key
-from ..records.shares import Breakdown, CountedText, Shares
+from ..records.shares import Breakdown, CountedText, Group, Shares
 from ..records.sorted_files import NAME_JOINT
 from .answers import added_names
 from .pictures import write_picture
@@ -31,11 +31,15 @@ def _write_shares(out: IO[bytes], format: Format, shares: Shares) -> None:
         + ([each.estimate.value, each.estimate.low, each.estimate.high] if each.estimate else [])
         for each in shares.rows
     )
-    write_sheet(out, format, columns + (["corrected_share", "low", "high"] if shares.check else []), rows)
+    write_sheet(
+        out, format, columns + (["corrected_share", "low", "high"] if shares.none.estimate else []), rows
+    )
 
 
 def _write_breakdown(out: IO[bytes], format: Format, shares: Shares, breakdown: Breakdown) -> None:
     columns = ["category", "documents", "share"]
+    if any(group.estimates for group in breakdown.groups):
+        columns += ["corrected_share", "low", "high", "compared_with", "beyond_chance"]
     first = f"{breakdown.column} (group)" if breakdown.column in columns else breakdown.column
     rows = (
         [
@@ -43,12 +47,21 @@ def _write_breakdown(out: IO[bytes], format: Format, shares: Shares, breakdown: 
             each.id or NONE_NAME,
             group.count(each.id),
             round(group.count(each.id) / group.documents, 6),
+            *_corrected(group, each.id or NONE_NAME),
         ]
         for group in breakdown.groups
         for each in shares.rows
         if each.documents
     )
     write_sheet(out, format, [first, *columns], rows)
+
+
+def _corrected(group: Group, category: str) -> list[object]:
+    if (estimate := group.estimates.get(category)) is None:
+        return []
+    difference = group.differences.get(category)
+    compared = [group.against, "yes" if difference.beyond_chance else "no"] if difference else []
+    return [estimate.value, estimate.low, estimate.high, *compared]
 
 
 def write_texts(out: IO[bytes], format: Format, texts: Iterable[CountedText], fields: Sequence[str]) -> None:
@@ -70,4 +83,4 @@ def write_texts(out: IO[bytes], format: Format, texts: Iterable[CountedText], fi
             names,
         ]
 
-    write_sheet(out, format, [*own, *added], map(row, texts))
+    write_sheet(out, format, [*own, *added], (row(each) for each in texts for _ in range(each.repeats)))

@@ -55,7 +55,8 @@ def read(
             refuse_unlisted(folders.others)
         readings = _readings(name, folders.others, options, purpose, remembered, alone)
         if folders.found:
-            readings.append(DocumentReading(name, folders.moved, options, purpose, False, moved=True))
+            documents = folders.documents if options.every_row else folders.moved
+            readings.append(DocumentReading(name, documents, options, purpose, False, moved=True))
     if not readings:
         raise Unreadable(f"There is nothing to read in {name}: hidden files and empty folders do not count.")
     signature = Signature((remembered or _NO_OPTIONS).classifier)

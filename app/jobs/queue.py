@@ -5,12 +5,13 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from ..errors import NotFound
+from ..errors import Conflict, NotFound
 from ..records.access import allows
 from ..records.ids import is_id, new_id
 from ..repository.classifier import Classifier
+from ..repository.files import kept_files
 from .runners import Runners, Ticket
-from .state import TRAINING, Amend, FindThemes, Import, Job, Record, Sort, TallyBaseline, load, save
+from .state import TRAINING, FindThemes, Import, Job, Record, Resort, Sort, load, save
 
 QUEUE_SECONDS = 60.0  # for a runner to begin
 ATTEMPTS = 3
@@ -42,9 +43,11 @@ class JobQueue:
     def report_progress(self, progress: float) -> None:
         self._runners.on_progress(progress)
 
-    def submit(self, task: Import | Sort | FindThemes | TallyBaseline, id: str | None = None) -> str:
+    def submit(
+        self, task: Import | Sort | Resort | FindThemes, id: str | None = None, over: Record | None = None
+    ) -> str:
         job = Job(id=id or new_id(), task=task, caller=self._classifier.caller, created=time.time())
-        self.enqueue(job)
+        self.enqueue(job, over)
         return job.id
 
     def enqueue(self, job: Job, over: Record | None = None, *, patient: bool = False) -> None:
@@ -71,12 +74,25 @@ class JobQueue:
             raise NotFound(_NO_SUCH_JOB)
         return job
 
+    def finished_sort(self, id: str) -> Sort:
+        job = self.find(id)
+        if not isinstance(job.task, Sort):
+            raise NotFound("This job sorts no file.")
+        if job.state != "done":
+            raise job.failure() if job.over else Conflict("The file is still being sorted. Wait for the job.")
+        return job.task
+
     def _is_visible(self, job: Job) -> bool:
         caller = self._classifier.caller
         if isinstance(job.task, Import | Sort):
             return caller.may_read_file(job.caller.seat)
-        if isinstance(job.task, Amend):  # it belongs to the file, whoever asked for the corrections
-            return allows(caller.level, "teach") and self._is_visible(self.poll(job.task.job))
+        if isinstance(task := job.task, Resort) and (task.job or task.file):  # it belongs to the file
+            if task.format and task.people and not allows(caller.level, "teach"):
+                return False
+            if task.job:
+                return self._is_visible(self.poll(task.job))
+            files = kept_files(self._classifier.head)
+            return any(ref.id == task.file and caller.may_read_file(ref.sender) for ref in files)
         return allows(caller.level, "teach")
 
     def recent(self, count: int) -> list[Job]:

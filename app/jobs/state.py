@@ -36,51 +36,48 @@ class Import(Struct, frozen=True, tag="import"):
     merges: dict[str, str | None]
     previewed: bool = False
     may_configure: bool = False  # whether an exported classifier may bring its settings
+    keep: bool = False
 
 
-class Sort(Struct, frozen=True, tag="sort"):
-    upload: str
-    options: ReadOptions
-    format: Output
-    top: int
-    people: bool  # whether a person's answer counts before the model's
-    previewed: bool = False
-    # Filled in once the file is split.
+class Sorting(Struct, frozen=True, kw_only=True):
+    """Work on many texts, a part at a time. These fields are filled in once it is split."""
+
     revision: int = 0  # of the head
     model: ModelRef | None = None
     parts: int | None = None
     part_rows: tuple[int, ...] = ()
-    identities: dict[str, str] = {}  # by name, those of the categories that were not their names
+    version: str = ""  # of all that its answers depend on
 
 
-class Amend(Struct, frozen=True, tag="amend"):
-    """Writes a sorted file again, with the corrections that have been made since."""
-
-    job: str
-    sort: Sort
-
-
-class TallyPile(Struct, frozen=True, tag="tally"):
-    """Counts the pile's answers."""
+class Sort(Sorting, frozen=True, tag="sort"):
+    upload: str
+    options: ReadOptions
+    format: Output
+    top: int
+    people: bool  # whether a result says that it is a person's word or a rule's
+    previewed: bool = False
 
 
-class TallyBaseline(Struct, frozen=True, tag="baseline"):
-    """Counts them as they were when a spot check was drawn."""
+class Resort(Sorting, frozen=True, tag="resort"):
+    """Gives today's answers to a file that a `job` has sorted, to a kept `file`, or to all stored texts."""
 
-    key: str  # to store the tally under
-    model: ModelRef
-    revision: int
-    first_new: int
+    job: str | None = None
+    file: str | None = None
+    format: Output | None = None  # in which to write the file
+    top: int = 1
+    people: bool = True
+    check: str | None = None  # whose frame lacks the answers of the `model` that it judges
 
 
 class FindThemes(Struct, frozen=True, tag="themes"):
     count: int | None
     among: Among
+    file: str | None = None
 
 
 class Job(Struct, frozen=True, kw_only=True):
     id: str
-    task: Train | Import | Sort | FindThemes | Amend | TallyPile | TallyBaseline
+    task: Train | Import | Sort | Resort | FindThemes
     state: Literal["queued", "running", "done", "failed"] = "queued"
     holder: str = ""  # the id of the write that queued or claimed it
     expires: float = 0

@@ -32,6 +32,10 @@ class Details(Struct, gc=False, kw_only=True, omit_defaults=True):
     origins: tuple[int, ...] = ()  # the content keys of other rows that it stands for
     sampled: bool = False  # a spot check drew it at random
     confirmed: bool = False  # a model doubted its label, and a person stood by it
+    # The rows that were posted with it singly, or under its id. Null: see `Stored.is_loose`.
+    posted: Annotated[int, Meta(ge=0, le=10**9)] | None = None
+    former_keys: tuple[int, ...] = ()  # of its text before it was edited, by which rows still name it
+    unconsidered: tuple[str, ...] = ()  # categories that came after its label, and before it was exported
 
 
 class Document(Details, kw_only=False):
@@ -49,7 +53,7 @@ class Document(Details, kw_only=False):
 
 def label_fields(label: Label) -> dict[str, Any]:
     """The fields in which a stored document holds a label."""
-    return {"category_ids": () if label == NONE else label, "none": label == NONE}
+    return {"category_ids": () if label == NONE else label, "none": label == NONE, "unconsidered": ()}
 
 
 _details = attrgetter(*Details.__struct_fields__)

@@ -39,6 +39,8 @@ class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id_column: str | None = None  # a file's ids are used only when asked for
     multi_label: bool | None = None  # whether a cell such as "a, b" holds several categories
     category: str | None = None  # the category of every row
+    # The file is to be kept, so rows that teach nothing are read too: blank ones, and uncorrected guesses.
+    every_row: bool = False
     other_columns: tuple[str, ...] = ()  # of a remembered file: those that held neither text nor categories
     # Of the classifier that a sorted file comes back to: its id, its name, its categories, and whether
     # a text has only one.
@@ -120,6 +122,7 @@ class ImportSummary(Struct, kw_only=True):
     """`rows` = `added` + `duplicates` + `skipped`. `categories` counts added and duplicate rows."""
 
     id: str
+    file: str | None = None  # the id under which it is kept
     rows: int = 0
     added: int = 0
     duplicates: int = 0

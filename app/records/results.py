@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import UNSET, Struct, UnsetType
 
 Verdict = Literal["sure", "unsure", "none"]
-Reason = Literal["empty", "unrecognised", "no_match", "unreadable"]
+Reason = Literal["empty", "unrecognised", "no_match", "unreadable", "left_out"]
 
 
 class Ranked(Struct, gc=False):

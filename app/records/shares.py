@@ -1,11 +1,13 @@
-"""Results: the share of each category in a sorted file or in the pile."""
+"""Results: the share of each category among the rows of one file, or of all."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from .ambiguity import DateOrder
 from .checks import Estimate
+from .numbers import DecimalMark
+from .results import Result
 
 # How a text came by its answer. "labelled" is a person's word, which may also be "none of these".
 Standing = Literal["labelled", "sure", "unsure", "none"]
@@ -30,6 +32,15 @@ class Share(Struct, kw_only=True):
         return self.share if self.estimate is None or self.estimate.value is None else self.estimate.value
 
 
+class Difference(Struct):
+    """How far a share lies above that of another group, with its 95% range."""
+
+    value: float
+    low: float
+    high: float
+    beyond_chance: bool
+
+
 class Group(Struct):
     """The texts that have one value of a column, one range of its numbers, or one period of its dates."""
 
@@ -38,6 +49,10 @@ class Group(Struct):
     categories: dict[str, int]
     none: int  # texts that fit no category
     unsure: int
+    # Both are by category, with NONE_NAME for none. They are empty unless the shares have estimates.
+    estimates: dict[str, Estimate] = {}
+    differences: dict[str, Difference] = {}  # from the group that it is compared `against`
+    against: str | None = None
 
     def count(self, category: str | None) -> int:
         return self.none if category is None else self.categories.get(category, 0)
@@ -66,12 +81,17 @@ class Shares(Struct, kw_only=True):
     labelled: int
     sure: int
     unsure: int
-    blank: int  # rows without a readable text, which are not among `documents`
-    examples: int  # stored documents that came with a category and are left out
+    # These four are not among `documents`.
+    waiting: int  # rows that have no answer yet
+    blank: int  # rows without a readable text
+    deleted: int  # rows whose text has been deleted
+    examples: int  # rows that were posted with a category
     multi_label: bool
     categories: list[Share]  # largest first
     none: Share
-    check: CheckUsed | None
+    check: CheckUsed | None  # the first of `checks`
+    checks: list[CheckUsed]  # on which the estimates rest, the largest first
+    outdated_check: str | None  # the id of one that would give estimates, once it has had another look
     columns: list[ColumnInfo]  # that a breakdown can be by
     breakdown: Breakdown | None = None
 
@@ -86,6 +106,8 @@ class Grouping(Struct, frozen=True, kw_only=True):
     by: str | None = None
     period: Period | None = None
     dates: DateOrder | None = None
+    decimals: DecimalMark | None = None
+    against: str | None = None  # the group that the others are compared with
 
 
 class Selection(Grouping, frozen=True, kw_only=True):
@@ -94,10 +116,11 @@ class Selection(Grouping, frozen=True, kw_only=True):
     category: str | None = None  # or the name for “none of these”
     standing: Standing | None = None
     group: str | None = None  # a value of the breakdown
+    q: Annotated[str, Meta(max_length=1000, description="Words that the text must hold.")] = ""
 
 
 class CountedText(Struct):
-    """`row` is its place among a file's rows, from 0, or a stored document's number."""
+    """In one file, `row` is its place among the rows, from 0."""
 
     row: int
     text: str
@@ -105,3 +128,8 @@ class CountedText(Struct):
     standing: Standing
     fields: dict[str, str] = {}
     id: str | None = None
+    repeats: int = 1  # the rows that it stands for
+
+
+def standing_of(result: Result) -> Standing:
+    return "labelled" if result.source == "person" else result.verdict

@@ -12,7 +12,7 @@ from .documents import NONE_NAME, category_key
 Role = Literal["category", "likelihood", "verdict", "to_check", "guess", "classifier"]
 HIDDEN_ROLES: frozenset[Role] = frozenset({"guess", "classifier"})
 # A verdict cell holds the verdict of a model's answer, or else says where the answer came from.
-VERDICTS = frozenset({"sure", "unsure", "none", "yours", "rule", "unreadable"})
+VERDICTS = frozenset({"sure", "unsure", "none", "yours", "rule", "unreadable", "left out"})
 NAME_JOINT = " | "
 
 # How a set of added columns is named. 0 gives the plain names, and a higher number is for a file that

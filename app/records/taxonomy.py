@@ -171,7 +171,10 @@ class Taxonomy(Struct, dict=True, omit_defaults=True):
             return None
         rebased = self.copy()
         for identity, category in onto.categories.items():
-            if identity in was:
+            if identity in was and identity not in self.categories:  # this has removed it
+                if category != base.categories[identity]:
+                    return None
+            elif identity in was:
                 rebased.categories[identity] = replace(
                     self.categories[identity], documents=category.documents
                 )

@@ -14,9 +14,17 @@ _LEAST_WITNESSES = 0.25  # of all texts; where fewer repeat, the rest of that sh
 
 
 class Voter(Protocol):
-    text_key: int
-    repeats: int
-    checked: bool
+    @property
+    def text_key(self) -> int: ...
+
+    @property
+    def repeats(self) -> int: ...
+
+    @property
+    def checked(self) -> bool: ...
+
+    @property
+    def unconsidered(self) -> tuple[str, ...]: ...
 
     @property
     def label(self) -> Label: ...
@@ -26,17 +34,21 @@ class Vote(NamedTuple):
     label: Label
     votes: int
     checked: bool  # a person has confirmed or corrected it
+    unconsidered: tuple[str, ...] = ()  # categories that have come since, and might change it
 
 
 def count_votes(documents: Sequence[Voter]) -> list[Vote]:
-    """Of one text's documents, oldest first. Most votes come first, then a checked label, then the newer."""
+    """Of one text's documents, oldest first. Most votes come first, then a checked label, then the newer.
+
+    Labels that were given with today's categories to choose from set older ones aside.
+    """
+    labelled = [each for each in documents if each.label]
     votes: dict[frozenset[str], Vote] = {}
-    for each in reversed(documents):
-        if label := each.label:
-            known = votes.get(frozenset(label), Vote(label, 0, checked=False))
-            votes[frozenset(label)] = Vote(
-                known.label, known.votes + each.repeats, known.checked or each.checked
-            )
+    for each in reversed([each for each in labelled if not each.unconsidered] or labelled):
+        known = votes.get(frozenset(each.label), Vote(each.label, 0, False, each.unconsidered))
+        votes[frozenset(each.label)] = known._replace(
+            votes=known.votes + each.repeats, checked=known.checked or each.checked
+        )
     return sorted(votes.values(), key=lambda vote: (-vote.votes, not vote.checked))
 
 

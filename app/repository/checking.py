@@ -17,6 +17,7 @@ from .cache import Cache
 from .catalog import Catalog
 from .checks import without_checks
 from .classifier import Classifier, no_classifier
+from .files import with_files
 from .head import Head, SegmentRef
 from .head_copies import keep_copy, load_copy
 from .lifecycle import replace_head
@@ -80,7 +81,8 @@ def check_classifier(catalog: Catalog, id: str, *, repair: bool) -> list[Finding
     findings += _check_rules(classifier, repair)
     findings += _check_receipts(classifier, repair)
     findings += _check_samples(classifier, repair)
-    findings += _check_baselines(classifier, repair)
+    findings += _check_frames(classifier, repair)
+    findings += _check_files(classifier, repair)
     findings += _check_disposable(store, f"tmp/{id}/", "The job or upload that needs it is given up.", repair)
     findings += _check_copy(classifier, repair)
     return findings
@@ -181,15 +183,13 @@ def _check_samples(classifier: Classifier, repair: bool) -> list[Finding]:
     return [Finding(ref.key, remedy, repair) for ref in lost]
 
 
-def _check_baselines(classifier: Classifier, repair: bool) -> list[Finding]:
-    """One that is missing may still be under way."""
-    store, named = classifier.store, {ref.baseline for ref in classifier.head.memory.checks.values()}
-    stored = (entry.key for entry in store.list(classifier.key("data", "checks/")))
-    faulty = [key for key in stored if key in named and not _is_readable(store, key)]
+def _check_frames(classifier: Classifier, repair: bool) -> list[Finding]:
+    frames = (ref.frame for ref in classifier.head.memory.checks.values())
+    faulty = [key for key in frames if key and not _is_readable(classifier.store, key)]
 
     def change(head: Head) -> Head:
         checks = {
-            id: replace(ref, baseline=None) if ref.baseline in faulty else ref
+            id: replace(ref, frame=None) if ref.frame in faulty else ref
             for id, ref in head.memory.checks.items()
         }
         return replace(head, memory=replace(head.memory, checks=checks))
@@ -197,6 +197,28 @@ def _check_baselines(classifier: Classifier, repair: bool) -> list[Finding]:
     if repair:
         classifier.update(change)
     return [Finding(key, "It is dropped, and its spot check corrects no shares.", repair) for key in faulty]
+
+
+def _check_files(classifier: Classifier, repair: bool) -> list[Finding]:
+    remedies = {}
+    for ref in classifier.head.memory.files.values():
+        if ref.key and not _is_readable(classifier.store, ref.key):
+            remedies[ref.key] = (
+                f"The rows of “{ref.name}” leave the figures, and its texts stay. Add it again."
+            )
+        elif ref.content and not _is_readable(classifier.store, ref.content):
+            remedies[ref.content] = f"“{ref.name}” is still counted, but cannot be downloaded. Add it again."
+
+    def change(head: Head) -> Head:
+        whole = {version: ref for version, ref in head.memory.files.items() if ref.key not in remedies}
+        lost = {
+            version: replace(ref, content=None) for version, ref in whole.items() if ref.content in remedies
+        }
+        return with_files(head, whole | lost)
+
+    if repair:
+        classifier.update(change)
+    return [Finding(key, remedy, repair) for key, remedy in remedies.items()]
 
 
 def _check_copy(classifier: Classifier, repair: bool) -> list[Finding]:

@@ -1,18 +1,23 @@
-"""Spot checks in the store. The head lists them, and each names an object with its sample, without texts."""
+"""Spot checks in the store. The head lists them, and each names its sample and its frame, without texts."""
 
 from collections.abc import Iterable
+from typing import TypeVar
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from ..errors import NotFound
+from ..records.category_history import Arrivals
 from ..records.documents import Label
 from ..records.ids import new_id
 from ..records.results import Verdict
 from .classifier import Classifier
-from .head import CheckRef, Head, Memory
+from .head import CheckRef, Head
 from .sealing import damaged, get_sealed, seal
-from .tallies import CarriedTally, store_tally
+
+T = TypeVar("T")
 
 
 class Drawn(Struct, frozen=True):
@@ -20,20 +25,51 @@ class Drawn(Struct, frozen=True):
 
     id: str  # of its document
     text_key: int
-    verdict: Verdict
+    verdict: Verdict | None  # None if that answer was a person's outdated label, and not the model's
     category_ids: tuple[str, ...]
-    row: int | None = None  # its position among a file's rows, from 0
+    bare_key: int = 0  # if its document had fields
+    rows: int = 1  # that had the text
+    # Each row is drawn after a random wait with a mean of 1. This is when the text's first row was.
+    time: float = 0
 
 
 class Answer(Struct, frozen=True):
     label: Label
     before: Label  # what the document had, which taking the answer back restores
+    stamp: int = 0
+    outdated: bool = False  # the categories had changed since, when its classifier was exported
+
+    def is_outdated(self, arrivals: Arrivals) -> bool:
+        """Whether there is a category now that the person could not choose."""
+        return self.outdated or bool(arrivals.since(self.stamp))
 
 
 class Sample(Struct, frozen=True):
     drawn: tuple[Drawn, ...]  # in random order, so that any beginning of it is a random sample too
     answers: dict[str, Answer] = {}  # by a document's id
-    numbers: dict[str, int] = {}  # those that its documents had in the classifier that it was exported from
+
+
+class Frame(Struct, frozen=True):
+    """The texts that a check could have drawn, with the answers that they had then."""
+
+    labels: list[Label]  # an empty one is for a text that had no answer yet
+    packed_keys: bytes
+    packed_given: bytes
+
+    def __post_init__(self) -> None:
+        """It may come from a file."""
+        is_even = len(self.packed_keys) == 2 * len(self.packed_given) and len(self.packed_given) % 4 == 0
+        if not is_even or not self.packed_keys or (self.given >= len(self.labels)).any():
+            raise ValueError("A spot check's frame is damaged")
+
+    @property
+    def keys(self) -> NDArray[np.uint64]:
+        return np.frombuffer(self.packed_keys, "<u8")
+
+    @property
+    def given(self) -> NDArray[np.uint32]:
+        """Each text's place among the labels."""
+        return np.frombuffer(self.packed_given, "<u4")
 
 
 def find_check(head: Head, id: str) -> CheckRef:
@@ -42,26 +78,28 @@ def find_check(head: Head, id: str) -> CheckRef:
     return head.memory.checks[id]
 
 
-def new_check_key(classifier: Classifier) -> str:
-    """For a sample or a baseline."""
-    return classifier.key("data", f"checks/{new_id()}")
-
-
-def store_sample(classifier: Classifier, sample: Sample) -> str:
-    key = new_check_key(classifier)
-    classifier.store.put(key, seal(sample))
+def store_part(classifier: Classifier, part: Sample | Frame) -> str:
+    key = classifier.key("data", f"checks/{new_id()}")
+    classifier.store.put(key, seal(part))
     return key
 
 
 def load_sample(classifier: Classifier, ref: CheckRef) -> Sample:
-    def load() -> Sample:
-        try:
-            return get_sealed(classifier.store, ref.key, Sample)
-        except NotFound:
-            raise damaged(ref.key, "missing") from None
+    return classifier.objects.get(
+        (classifier.head.incarnation, "check", ref.id),
+        ref.key,
+        lambda: _load(classifier, ref.key, Sample),
+        lambda sample: 500 * len(sample.drawn) + 500,
+    )
 
-    slot = classifier.head.incarnation, "check", ref.id
-    return classifier.objects.get(slot, ref.key, load, lambda sample: 500 * len(sample.drawn) + 500)
+
+def load_frame(classifier: Classifier, ref: CheckRef) -> Frame:
+    return classifier.objects.get(
+        (classifier.head.incarnation, "frame", ref.id),
+        ref.frame,
+        lambda: _load(classifier, ref.frame or "", Frame),
+        lambda frame: 2 * len(frame.packed_keys) + 200 * len(frame.labels),
+    )
 
 
 def with_check(head: Head, ref: CheckRef) -> Head:
@@ -74,27 +112,8 @@ def without_checks(head: Head, ids: Iterable[str]) -> Head:
     return replace(head, memory=replace(head.memory, checks=kept))
 
 
-def with_imported_samples(
-    classifier: Classifier, memory: Memory, samples: dict[str, Sample], baselines: dict[str, CarriedTally]
-) -> Memory:
-    """An exported classifier's memory, with its checks stored anew. No key of the file is trusted."""
-    first_new = classifier.head.next_number
-    checks = {
-        id: replace(
-            ref,
-            id=id,
-            key=store_sample(classifier, samples[id]),
-            job=None,
-            baseline=_store_baseline(classifier, baselines[id]) if id in baselines else None,
-            first_new=first_new,
-        )
-        for id, ref in memory.checks.items()
-        if id in samples
-    }
-    return replace(memory, checks=checks)
-
-
-def _store_baseline(classifier: Classifier, baseline: CarriedTally) -> str:
-    key = new_check_key(classifier)
-    store_tally(classifier, key, baseline.tally())
-    return key
+def _load(classifier: Classifier, key: str, type: type[T]) -> T:
+    try:
+        return get_sealed(classifier.store, key, type)
+    except NotFound:
+        raise damaged(key, "missing") from None

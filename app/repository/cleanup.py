@@ -20,6 +20,7 @@ from . import models, vectors
 from .catalog import Catalog
 from .classifier import Classifier
 from .compaction import compact
+from .files import tidy_files
 from .head import Head
 from .head_copies import keep_copy
 from .history import unexpired
@@ -177,4 +178,5 @@ def _tidy(classifier: Classifier, now: float, *, full: bool) -> None:
         return replace(head, journal=journal, models=unexpired(head, now))
 
     classifier.update(expire)
+    tidy_files(classifier)
     compact(classifier)

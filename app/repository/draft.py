@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ..errors import Invalid, Unavailable
 from ..records import limits
+from ..records.category_history import Arrivals, with_changes
 from ..records.documents import NONE, Label, category_key, label_fields
 from ..records.pile import FEWEST_TEXTS, LANGUAGE_SAMPLE
 from ..records.taxonomy import Category, Taxonomy
@@ -23,6 +24,8 @@ from .segment_objects import write_segment
 from .segments import Stored
 
 T = TypeVar("T")
+
+_FORMER_KEYS = 10  # so many of the first, and of the last, are kept
 
 
 class Draft:
@@ -77,6 +80,13 @@ class Draft:
     def _flagged(self) -> set[int]:
         return flagged_numbers(self.classifier)
 
+    def unconsidered(self, document: Stored) -> tuple[str, ...]:
+        return self._arrivals.unconsidered(document.label, document.labelled, document.unconsidered)
+
+    @cached_property
+    def _arrivals(self) -> Arrivals:
+        return self.classifier.head.arrivals()
+
     @property
     def documents(self) -> int:
         return self.head.documents + self._per_set.total()
@@ -102,12 +112,17 @@ class Draft:
     def put(self, old: Stored | None, new: Stored | None, *, erasing: bool = True) -> None:
         """Add (no `old`), replace, or delete (no `new`) a document.
 
-        Without `erasing`, kept files may go on showing the text that it loses.
+        Without `erasing`, uploads and sorted files may go on showing the text that it loses.
         """
         if old is not None and old == new:
             return
         if new is not None and new.labelled == self.stamp:
             new = self._signed(old, new)
+        if old is not None and new is not None and old.text_key != new.text_key and new.written == self.stamp:
+            keys = [key for key in dict.fromkeys((*old.former_keys, old.text_key)) if key != new.text_key]
+            new = replace(
+                new, former_keys=tuple(dict.fromkeys([*keys[:_FORMER_KEYS], *keys[-_FORMER_KEYS:]]))
+            )
         if self.on_put:
             self.on_put(old, new)
         if old is not None:
@@ -122,7 +137,7 @@ class Draft:
             self._pending[new.number] = new
             self._pending_bytes += size
             self._last_number = max(self._last_number, new.number)
-        if _learnt(old) != _learnt(new):
+        if _learnt(old) != _learnt(new) or (old and new and self.unconsidered(old) != self.unconsidered(new)):
             self._changes += 1
             if new is not None and self._changes <= MOST_CORRECTIONS and _is_correction(old, new):
                 self._corrected.append(new.number)
@@ -161,6 +176,9 @@ class Draft:
             segments=tuple(segments),
             next_number=max(head.next_number, self._last_number + 1),
             taxonomy=replace(taxonomy, categories=self._counted(taxonomy)),
+            category_history=with_changes(
+                head.category_history, self.classifier.head.taxonomy, taxonomy, self.stamp
+            ),
             documents=head.documents + self._per_set.total(),
             categorised=head.categorised + self._per_set.total() - self._per_set[()],
             none=head.none + self._per_set[NONE],

@@ -1,4 +1,4 @@
-"""Which texts have been deleted lately, so that a stored file which still has one is not shown."""
+"""Which texts have been deleted lately, so that an upload or sorted file which still has one is not shown."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +11,7 @@ from .classifier import Classifier
 from .corpus import Corpus
 from .fingerprints import as_array
 from .sealing import get_sealed, seal
+from .segments import Numbers
 
 FOLDER = "erased/"
 EVERY_TEXT = b""  # a note without keys
@@ -24,6 +25,17 @@ def note_erased(classifier: Classifier, text_keys: Iterable[int] | None) -> None
 
 def any_erased(classifier: Classifier, since: int, text_keys: Iterable[Iterable[int]]) -> bool:
     """Whether one of these texts has gone since a revision. They come in batches, read only if need be."""
+    erased = _erased(classifier, since)
+    return erased is None or (bool(erased) and any(not erased.isdisjoint(batch) for batch in text_keys))
+
+
+def erased_among(classifier: Classifier, since: int, text_keys: Numbers) -> "np.typing.NDArray[np.bool_]":
+    erased = _erased(classifier, since)
+    return np.ones(len(text_keys), bool) if erased is None else np.isin(text_keys, as_array(erased))
+
+
+def _erased(classifier: Classifier, since: int) -> set[int] | None:
+    """None stands for every text."""
     prefix, erased = classifier.key("tmp", FOLDER), set[int]()
     for entry in classifier.store.list(prefix):
         if int(entry.key.removeprefix(prefix).partition("-")[0]) >= since:
@@ -31,7 +43,6 @@ def any_erased(classifier: Classifier, since: int, text_keys: Iterable[Iterable[
             with suppress(Damaged, NotFound):
                 note = get_sealed(classifier.store, entry.key, bytes)
             if note == EVERY_TEXT:
-                return True
+                return None
             erased.update(np.frombuffer(note, np.uint64).tolist())
-    erased -= Corpus(classifier).find(erased).keys()  # put back, or stored more than once
-    return bool(erased) and any(not erased.isdisjoint(batch) for batch in text_keys)
+    return erased - Corpus(classifier).find(erased).keys()  # put back, or stored more than once

@@ -9,22 +9,23 @@ from xxhash import xxh3_64_hexdigest
 
 from ..errors import Unavailable
 from ..records.access import Scope
+from ..records.category_history import Arrivals, CategoryHistory
 from ..records.fields import distinct_fields
 from ..records.imports import ReadOptions
 from ..records.pile import MOST_TEXTS, pile_helps
 from ..records.settings import Settings
 from ..records.taxonomy import Taxonomy
 from .migrations import head_of_format_1
-from .sealing import damaged
+from .sealing import CHECKSUM, damaged
 
-FORMAT = 2
+FORMAT = 3
 MOST_CORRECTIONS = 200  # that a model takes in without a training
 _FEWEST_TO_AMEND = 1_000  # documents; a smaller model is soon trained anew, and gains more by that
 _OPENING = b'{"checksum":"'
 _PILE_TEXT_CHARACTERS = 200  # of examples, which take about as long to learn as one text of the pile
 
 ChangeKind = Literal[
-    "import", "rename", "merge", "move", "delete", "delete_category", "empty", "themes", "undo"
+    "import", "rename", "merge", "move", "delete", "delete_category", "delete_file", "empty", "themes", "undo"
 ]
 
 
@@ -97,13 +98,37 @@ class CheckRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     key: str  # of its sample and answers
     created: float
-    population: int  # how many texts it was drawn from
+    population: int  # how many rows it was drawn from
     model: int  # whose answers it judges
     first_new: int  # documents from this number on came after it
     answered: int = 0  # with those that have been deleted since
-    file: str | None = None  # that it was drawn from, if not from the pile
-    job: str | None = None  # that sorted the file
-    baseline: str | None = None  # the key of a tally of the pile as that model saw it
+    file: str | None = None  # the name of the file that it was drawn from, if not from all rows
+    file_id: str | None = None  # if that file is kept
+    job: str | None = None  # or else the job that sorted it
+    frame: str | None = None  # the key of the texts that it could have drawn
+
+
+class FileRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One version of a file or an array that was added. Adding it again makes another with the same `id`."""
+
+    id: str
+    name: str
+    created: float
+    stamp: int  # of its import
+    kept: bool = False  # if not, it was posted as documents, and only its unlabelled rows count
+    key: str = ""  # of its rows, if it has any that count
+    rows: int = 0
+    first_row: int = 0  # the number of its first row among all rows, which no document has
+    content: str | None = None  # the key of its bytes
+    size: int = 0
+    sender: str = ""  # the seat from which it came
+    checksum: int = 0  # of its bytes, and the names of the sheets that were read
+    fingerprint: int = 0  # of its texts
+
+    @property
+    def keys(self) -> list[str]:
+        content = [self.content, self.content + CHECKSUM] if self.content else []
+        return [self.key, *content] if self.key else []
 
 
 class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -114,6 +139,7 @@ class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True):
     merges: dict[str, str | None] = {}
     rules: dict[str, int] = {}  # by the id of each stored bundle of rules, how many it has
     checks: dict[str, CheckRef] = {}  # by id
+    files: dict[str, FileRef] = {}  # by the id of each version
     typical: dict[str, tuple[int, ...]] = {}  # by an accepted theme's identity, the keys of typical texts
 
 
@@ -145,6 +171,7 @@ class Head(Struct, frozen=True, kw_only=True):
     compacted: str = ""  # a digest of the segments as the last compaction left them
     next_number: int = 1
     taxonomy: Taxonomy = field(default_factory=Taxonomy)
+    category_history: CategoryHistory = {}
     documents: int = 0
     categorised: int = 0  # with those that fit no category
     none: int = 0
@@ -177,6 +204,9 @@ class Head(Struct, frozen=True, kw_only=True):
         present = {name: identity and categories[identity].name for name, identity in now.items()}
         return {then: name for then, name in present.items() if name != then}
 
+    def arrivals(self) -> Arrivals:
+        return Arrivals(self.category_history, self.taxonomy, multi_label=self.multi_label)
+
     @property
     def listed_changes(self) -> list[ChangeRef]:
         """Newest first. An undo is listed only once the change that it took back has left the journal."""
@@ -198,8 +228,9 @@ class Head(Struct, frozen=True, kw_only=True):
 
     def kept_for(self, memory: Memory) -> set[str]:
         """The keys of the objects that a memory names."""
-        checks = (key for check in memory.checks.values() for key in (check.key, check.baseline) if key)
-        return {*map(self.rules_key, memory.rules), *checks}
+        checks = (key for check in memory.checks.values() for key in (check.key, check.frame) if key)
+        files = (key for file in memory.files.values() for key in file.keys)
+        return {*map(self.rules_key, memory.rules), *checks, *files}
 
     def rules_key(self, bundle: str) -> str:
         return f"data/{self.id.lower()}/{self.incarnation}/rules/{bundle}"
@@ -279,10 +310,10 @@ def decode_head(data: bytes, key: str) -> Head:
             detail = f"A later version of Sortwell wrote {key}. Upgrade Sortwell to open it."
             raise Unavailable(detail, object=key)
         if format == 1 and data.startswith(b'{"format"'):
-            return msgspec.convert(head_of_format_1(msgspec.json.decode(data)), Head)
+            return msgspec.convert(head_of_format_1(msgspec.json.decode(data)) | {"format": FORMAT}, Head)
         if not whole:
             raise damaged(key)
-        return msgspec.json.decode(data, type=Head)
+        return msgspec.structs.replace(msgspec.json.decode(data, type=Head), format=FORMAT)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise damaged(key) from error
 

@@ -6,13 +6,13 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from ..records import limits
 from ..records.documents import NONE
 from ..records.taxonomy import Category
 from ..stores.protocol import Entry, Store
 from . import format_1_segments
 from .classifier import Classifier
 from .corpus import Corpus
+from .files import RESERVED_NUMBERS
 from .head import Head
 from .head_copies import load_copy
 from .ownership import new_incarnation, own_entries
@@ -50,7 +50,7 @@ def rebuilt_head(store: Store, id: str) -> tuple[Head, bool]:
         revision=revision + _UNRECORDED_REVISIONS,
         segments=segments,
         # Past any number that an import under way may have reserved.
-        next_number=max([head.next_number, *(ref.last for ref in segments)]) + limits.ROWS,
+        next_number=max([head.next_number, *(ref.last for ref in segments)]) + RESERVED_NUMBERS,
         models=tuple(each for each in head.models if each.number == head.pinned),
     ), copy is not None
 

@@ -49,6 +49,7 @@ class Receipt(Struct, kw_only=True, dict=True):
     # In place of copies of the documents: the segments as they were, and which numbers went, if not all.
     segments: tuple[SegmentRef, ...] = ()
     gone: bytes | None = None
+    spared: bytes = b""  # of a deleted file: the numbers in `segments` of its documents that stayed
     category: str | None = None  # the identity that was renamed, merged or deleted
 
     # Of an import.
@@ -57,7 +58,7 @@ class Receipt(Struct, kw_only=True, dict=True):
     stop: int = 0
     met: bytes = b""  # the numbers of earlier documents that stand for one of its rows
     met_text: bytes = b""  # the same for its rows without a category, which need only the text
-    copied: bool = False  # its rows came from a sorted file, which undoing it must not withhold
+    copied: bool = False  # it only borrowed texts from a sorted file, so undoing it deletes none of that
 
     # Of an undo, which puts back old stamps and so cannot be told by its own.
     left: dict[int, Stamps] = {}  # by number, the documents that it changed or brought back

@@ -13,6 +13,7 @@ from ..stores.protocol import Store
 T = TypeVar("T")
 
 CHECKSUM_BYTES = 8
+CHECKSUM = "-checksum"  # after the key of a person's file
 # Neither JSON nor MessagePack can open with these bytes, so a damaged seal does not pass for format 1.
 _MARK = b"\xc1\xc1"
 
@@ -59,14 +60,14 @@ def put_file(store: Store, key: str, file: IO[bytes]) -> None:
     checksum = _checksum(cut(file, PIECE_BYTES))
     file.seek(0)
     store.put(key, file)
-    store.put(f"{key}-checksum", seal(checksum))
+    store.put(key + CHECKSUM, seal(checksum))
 
 
 def get_file(store: Store, key: str, out: IO[bytes]) -> None:
     """Fill an empty file. One that a client sent straight to the store has no checksum."""
     out.writelines(store.stream(key))
     try:
-        expected = get_sealed(store, f"{key}-checksum", bytes)
+        expected = get_sealed(store, key + CHECKSUM, bytes)
     except NotFound:
         return
     out.seek(0)

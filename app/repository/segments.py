@@ -56,6 +56,9 @@ class Stored(Struct, array_like=True, gc=False, omit_defaults=True):
     fields: dict[str, str] | None = None
     sampled: bool = False
     confirmed: bool = False
+    posted: int | None = None
+    former_keys: tuple[int, ...] = ()
+    unconsidered: tuple[str, ...] = ()
 
     @property
     def label(self) -> Label:
@@ -65,6 +68,14 @@ class Stored(Struct, array_like=True, gc=False, omit_defaults=True):
     def bare_key(self) -> int:
         """Its text key without its fields."""
         return self.text_key ^ fields_key(self.fields)
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether it has or had no category, and nothing says how many rows it stands for."""
+        if self.posted is not None or not self.label:
+            return self.posted is None
+        origins = self.origin, *self.origins
+        return any(content_key(key, ()) in origins for key in (self.text_key, *self.former_keys))
 
     @property
     def is_confirmed(self) -> bool:

@@ -41,6 +41,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
 
     finding: str = ""  # the id of the job that made it
     among: Among = "uncategorised"
+    file: str | None = None  # whose rows were looked among, if not all
     groups: tuple[Group, ...] = ()
     next_number: int = 0  # the head's, when the documents were read
     awaited: str = ""  # the id of a job whose themes will take the place of these

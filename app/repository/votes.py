@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..errors import Damaged
 from ..records.documents import NONE
@@ -50,14 +51,17 @@ def _keys_in(classifier: Classifier, ref: SegmentRef) -> Numbers:
 
 
 def _read(classifier: Classifier, keys: set[int]) -> dict[int, list[Vote]]:
-    by_text: dict[int, list[Stored]] = {}
-    for document in Corpus(classifier).with_keys(keys):
-        if document.label:
-            by_text.setdefault(document.text_key, []).append(document)
-    names = classifier.head.taxonomy.names
+    head, by_text = classifier.head, dict[int, list[Stored]]()
+    arrivals, names = head.arrivals(), head.taxonomy.names
+    for each in Corpus(classifier).with_keys(keys):
+        if each.label:
+            unconsidered = arrivals.unconsidered(each.label, each.labelled, each.unconsidered)
+            by_text.setdefault(each.text_key, []).append(replace(each, unconsidered=unconsidered))
     return {
         key: [
-            vote if vote.label == NONE else Vote(names(vote.label), vote.votes, vote.checked)
+            vote._replace(
+                label=NONE if vote.label == NONE else names(vote.label), unconsidered=names(vote.unconsidered)
+            )
             for vote in count_votes(documents)
         ]
         for key, documents in by_text.items()

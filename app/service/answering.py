@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import UNSET
 
 from ..records.documents import NONE, Document, ready_tokens
-from ..records.fields import field_key
+from ..records.fields import Fields, field_key
 from ..records.results import Ranked, Result, RuleUsed, Votes
 from ..records.rules import Rule
 from ..records.votes import Vote, is_settled
@@ -41,25 +41,36 @@ class Answerer:
         self, documents: Sequence[Document], top: int | None = 5, *, explain: bool = False
     ) -> list[Result]:
         """One result for each document, ranking its `top` categories: all for 0, those given for None."""
+        results = self.guess(documents, top)
+        self.follow_people(documents, results)
+        for document, result in zip(documents, results, strict=True) if explain else ():
+            self._explain(document, result)
+        return results
+
+    def guess(self, documents: Sequence[Document], top: int | None) -> list[Result]:
+        """The answers of the rules and the model."""
         texts = [document.text for document in documents]
         fields = [document.fields for document in documents]
         results = self.model.classify(
             texts, self.encode, tokens=ready_tokens(documents), fields=fields, top=top
         )
-        said = _votes_on(documents, self.people) if self.people else {}
-        for row, (document, result) in enumerate(zip(documents, results, strict=True)):
+        for document, result in zip(documents, results, strict=True):
             if document.id is not None:
                 result.id = document.id
             if self.renamed:
                 follow_renames(result, self.renamed)
-            if self.people and row in said:
-                settled = is_settled(said[row], self.people.disagreement, self.model.target_precision)
-                _follow_votes(result, said[row], settled)
-            elif self.rulebook.rules and (rules := self.rulebook.matching(document.text, document.fields)):
+            if self.rulebook.rules and (rules := self.rulebook.matching(document.text, document.fields)):
                 _follow_rules(result, rules, self.model.multi_label)
-            if explain:
-                self._explain(document, result)
         return results
+
+    def follow_people(self, documents: Sequence[Document], results: Sequence[Result]) -> None:
+        if self.people is None:
+            return
+        keys = voting_keys(documents, self.people)
+        found = self.people.votes(list({key: None for each in keys for key in each}))
+        for own, result in zip(keys, results, strict=True) if found else ():
+            if votes := next(filter(None, map(found.get, own)), None):
+                follow_votes(result, votes, self.people, self.model)
 
     def _explain(self, document: Document, result: Result) -> None:
         """The model's evidence for the categories given, whoever gave them."""
@@ -80,22 +91,18 @@ def conceal_source(result: Result) -> None:
     result.source = result.votes = result.rule = UNSET
 
 
-def _votes_on(documents: Sequence[Document], people: People) -> dict[int, list[Vote]]:
-    """By row. They are on the text with all its fields, or else with the examples' fields, or with none."""
-    keys = document_keys(documents)
+def voting_keys(documents: Sequence[Document], people: People) -> list[tuple[int, int, int]]:
+    """Votes are on a text with all its fields, or else with the examples' fields, or else with none."""
     learnt = set(map(field_key, people.fields))
-    fallbacks: dict[int, tuple[int, int]] = {}
-    for row, document in enumerate(documents):
-        if document.fields:
-            bare = keys[row] ^ fields_key(document.fields)
-            shared = {name: value for name, value in document.fields.items() if field_key(name) in learnt}
-            fallbacks[row] = bare ^ fields_key(shared), bare
-    found = people.votes([*keys, *(key for each in fallbacks.values() for key in each)])
-    said = {}
-    for row, key in enumerate(keys) if found else ():
-        if votes := found.get(key) or next(filter(None, map(found.get, fallbacks.get(row, ()))), None):
-            said[row] = votes
-    return said
+
+    def keys(key: int, fields: Fields | None) -> tuple[int, int, int]:
+        if not fields:
+            return key, key, key
+        bare = key ^ fields_key(fields)
+        shared = {name: value for name, value in fields.items() if field_key(name) in learnt}
+        return key, bare ^ fields_key(shared), bare
+
+    return list(map(keys, document_keys(documents), (each.fields for each in documents)))
 
 
 def follow_renames(result: Result, renamed: Mapping[str, str | None]) -> None:
@@ -116,17 +123,34 @@ def follow_renames(result: Result, renamed: Mapping[str, str | None]) -> None:
         result.verdict, result.reason = "none", "no_match"
 
 
-def _follow_votes(result: Result, votes: list[Vote], settled: bool) -> None:
-    """The label with most votes is given, and the model breaks a tie.
+def needs_model(votes: Sequence[Vote]) -> bool:
+    """Whether a text's answer depends on more than its votes."""
+    return len(_leading(votes)) != 1 or bool(votes[0].unconsidered)
+
+
+def _leading(votes: Sequence[Vote]) -> list[Vote]:
+    return [vote for vote in votes if (vote.votes, vote.checked) == (votes[0].votes, votes[0].checked)]
+
+
+def follow_votes(result: Result, votes: Sequence[Vote], people: People, model: "Model") -> Vote:
+    """The label with most votes is given, and the model breaks a tie. Returns that vote.
 
     It is called a person's if it is sure, or if someone has corrected or confirmed this very text.
     """
-    tied = [vote for vote in votes if (vote.votes, vote.checked) == (votes[0].votes, votes[0].checked)]
+    tied = _leading(votes)
     winner = next((vote for vote in tied if set(vote.label) == set(result.categories)), tied[0])
+    result.votes = [Votes([] if vote.label == NONE else list(vote.label), vote.votes) for vote in votes]
+    if newer := [name for name in result.categories if name in winner.unconsidered]:
+        # The person could not choose these, so their word is no word against them.
+        if result.unsure is not UNSET:
+            result.categories = [*filter(None, winner.label), *newer]
+            result.unsure = [name for name in result.unsure if name in winner.unconsidered]
+        return winner
+    result.source = result.rule = UNSET
+    settled = is_settled(votes, people.disagreement, model.target_precision)
     is_sure = settled and len(tied) == 1
     if is_sure or (winner.checked and len(votes) == 1):
         result.source = "person"
-    result.votes = [Votes([] if vote.label == NONE else list(vote.label), vote.votes) for vote in votes]
     if winner.label == NONE:
         result.verdict, result.reason, result.categories = "none", "no_match", []
     else:
@@ -136,6 +160,7 @@ def _follow_votes(result: Result, votes: list[Vote], settled: bool) -> None:
         named = dict.fromkeys(name for each in result.votes for name in each.categories)
         disputed = [name for name in named if not all(name in vote.label for vote in votes)]
         result.unsure = [] if is_sure else disputed or list(result.categories)
+    return winner
 
 
 def _follow_rules(result: Result, rules: list[Rule], multi_label: bool) -> None:

@@ -9,6 +9,7 @@ from ..records.documents import check_name
 from ..records.taxonomy import Category, Taxonomy
 from ..repository.classifier import Classifier
 from ..repository.draft import Draft, write
+from ..repository.files import RowTexts
 from ..repository.fingerprints import content_key
 from ..repository.head import ChangeRef
 from ..repository.receipts import Recording, write_undoably
@@ -89,15 +90,27 @@ def change_category(
 
 
 def delete_category(classifier: Classifier, name: str) -> ChangeRef | None:
-    """Delete a category with its documents. Those that have other categories only lose this one."""
+    """Delete a category with its documents. Those that have others, or that are rows, only lose this one."""
 
     def edit(change: Recording) -> None:
         taxonomy = change.draft.taxonomy
         identity = change.receipt.category = find_category(taxonomy, name)
         change.name = f"Deleted the category “{taxonomy.categories[identity].name}”"
-        for document in change.draft.corpus.documents(lambda identities: identity in identities):
-            others = tuple(each for each in document.category_ids if each != identity)
-            change.put(document, replace(document, category_ids=others) if others else None)
+        corpus, rows = change.draft.corpus, RowTexts(classifier)
+        documents = list(corpus.documents(lambda identities: identity in identities))
+        others = corpus.with_keys(each.text_key for each in documents)
+        staying = {each.text_key for each in others if each.category_ids != (identity,)}
+        for document in documents:
+            left = tuple(each for each in document.category_ids if each != identity)
+            if (
+                left
+                or rows.has_own(document)
+                or (rows.in_files(document) and document.text_key not in staying)
+            ):
+                change.put(document, replace(document, category_ids=left))
+                staying.add(document.text_key)
+            else:
+                change.put(document, None)
         taxonomy.remove(identity)
 
     return write_undoably(classifier, "delete_category", edit)
@@ -143,6 +156,8 @@ def _joined(document: Stored, copies: list[Stored], stamp: int) -> Stored:
     return replace(
         document,
         repeats=document.repeats + sum(each.repeats for each in copies),
+        posted=sum(each.posted or 0 for each in (document, *copies)) or document.posted,
+        former_keys=tuple(dict.fromkeys(key for each in (document, *copies) for key in each.former_keys)),
         origins=tuple(sorted(origins - known)),
         written=document.written if one_source else stamp,
     )

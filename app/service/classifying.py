@@ -1,8 +1,11 @@
 """Classifying documents with a stored model."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
 
 from ..records.documents import Document
 from ..records.fields import check_fields
@@ -35,45 +38,67 @@ class Sorter:
         self.ref = ref
         is_amended = classifier.head.corrections_since(ref) is not None
         self.model = amended_model(classifier, ref, encoders) if is_amended else load_model(classifier, ref)
-        self._changes = classifier.head.changes if is_amended else ref.changes
+        self.changes = classifier.head.changes if is_amended else ref.changes  # that it has learnt
         self.encode: Encode = encoders.encode
-        self._classifier = classifier
+        self.classifier = classifier
+        self.people = People(partial(stored_votes, classifier), ref.disagreement, ref.fields)
+
+    @cached_property
+    def version(self) -> str:
+        """A digest of all that its guesses depend on."""
+        head, taxonomy = self.classifier.head, self.classifier.head.taxonomy
+        parts = (
+            self.ref.key,
+            self.changes,
+            head.memory.rules,
+            sorted(taxonomy.categories),
+            taxonomy.successors,
+        )
+        return xxh3_64_hexdigest(msgspec.json.encode(parts))
+
+    def keep_vectors(self) -> None:
+        """For stored texts, so that none is encoded twice."""
+        from ..repository.vectors import StoredVectors
+
+        self.encode = partial(StoredVectors(self.classifier).of, encode=self.encode)
 
     def answer(
         self, documents: Sequence[Document], top: int | None, *, people: bool = False, explain: bool = False
     ) -> list[Result]:
         """With `people`, a result says if it comes from a person or a rule."""
-        classifier, head = self._classifier, self._classifier.head
-        said = People(partial(stored_votes, classifier), self.ref.disagreement, self.ref.fields)
-        results = Answerer(
-            self.model,
-            self.encode,
-            head.renamed(self.ref, self.model.categories),
-            said,
-            open_rulebook(classifier),
-        ).answer(documents, top, explain=explain)
-        number, pending = self.ref.number, head.changes - self._changes
+        return self._signed(self._answerer().answer(documents, top, explain=explain), people=people)
+
+    def guess(self, documents: Sequence[Document], top: int | None) -> list[Result]:
+        """The first half of `answer`: what the rules and the model say."""
+        return self._answerer().guess(documents, top)
+
+    def finish(self, documents: Sequence[Document], guesses: list[Result], *, people: bool) -> list[Result]:
+        """The second half, which changes the guesses in place."""
+        self._answerer().follow_people(documents, guesses)
+        return self._signed(guesses, people=people)
+
+    def answer_one(self, document: Document, top: int, *, people: bool) -> Result:
+        """Requests that come together share a pass of the words' model, which costs hardly more than one."""
+        answer, head = partial(self.answer, top=top, people=people), self.classifier.head
+        if self.model.encoder or len(document.text) > _BATCHED_CHARACTERS:
+            return answer([document])[0]
+        slot, version = (head.incarnation, "batcher", top, people), (head.revision, self.ref.key)
+        batcher: Batcher[Document, Result] = self.classifier.objects.get(
+            slot, version, Batcher, lambda _: 1000
+        )
+        return batcher.ask(document, answer)
+
+    def _answerer(self) -> Answerer:
+        renamed = self.classifier.head.renamed(self.ref, self.model.categories)
+        return Answerer(self.model, self.encode, renamed, self.people, open_rulebook(self.classifier))
+
+    def _signed(self, results: list[Result], *, people: bool) -> list[Result]:
+        number, pending = self.ref.number, self.classifier.head.changes - self.changes
         for result in results:
             result.model, result.pending = number, pending
             if not people:
                 conceal_source(result)
         return results
-
-    def answer_one(self, document: Document, top: int, *, people: bool) -> Result:
-        """Requests that come together share a pass of the words' model, which costs hardly more than one."""
-        answer, head = partial(self.answer, top=top, people=people), self._classifier.head
-        if self.model.encoder or len(document.text) > _BATCHED_CHARACTERS:
-            return answer([document])[0]
-        slot, version = (head.incarnation, "batcher", top, people), (head.revision, self.ref.key)
-        batcher: Batcher[Document, Result] = self._classifier.objects.get(
-            slot, version, Batcher, lambda _: 1000
-        )
-        return batcher.ask(document, answer)
-
-    def answer_alone(self, documents: Sequence[Document]) -> list[Result]:
-        """The model's own answers, whatever people and rules say."""
-        renamed = self._classifier.head.renamed(self.ref, self.model.categories)
-        return Answerer(self.model, self.encode, renamed).answer(documents, None)
 
 
 def open_sorter(trainer: Trainer, *, wait: bool = True) -> Sorter:

@@ -1,6 +1,6 @@
 """Adding, reading, changing and deleting single documents and selections of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -68,6 +68,9 @@ def add_document(classifier: Classifier, document: Document) -> tuple[Stored, bo
         new = replace(new, written=stamp, labelled=stamp, **details_of(document) | label_fields(label))
         if old:
             new = replace(new, origins=old.origins, repeats=old.repeats if text_key == old.text_key else 1)
+            new = replace(new, posted=old.posted, former_keys=old.former_keys)
+        elif not label:
+            new = replace(new, posted=1)
         draft.put(old, new)
         return draft.get(number), True
 
@@ -75,9 +78,12 @@ def add_document(classifier: Classifier, document: Document) -> tuple[Stored, bo
 
 
 def _correct(draft: Draft, same: list[Stored], label: Label) -> Stored:
-    """Every copy of the text takes the correction. Posting it without a category takes none away."""
+    """Every copy of the text takes the correction. Without a category, it is one more row and no more."""
     for old in same:
-        draft.put(old, draft.labelled(old, label) if label else replace(old, written=draft.stamp))
+        posted = (old.posted or old.is_loose) + (old is same[0])
+        draft.put(
+            old, draft.labelled(old, label) if label else replace(old, posted=posted, written=draft.stamp)
+        )
     return draft.get(same[0].number)
 
 
@@ -163,6 +169,7 @@ def empty_classifier(classifier: Classifier) -> ChangeRef | None:
             declared=head.declared,
             keys=head.keys,
             next_number=head.next_number,
+            category_history=head.category_history,
             journal=head.journal,
             changes=head.changes + 1,
             oldest_usable=head.changes + 1,
@@ -210,15 +217,20 @@ def list_documents(
 
 
 def _search(corpus: Corpus, numbers: Numbers, search: str) -> Numbers:
-    """The documents with this id, or with each of these words in their text or fields, in any letter case."""
+    matches = has_words(search)
+    return as_array(document.number for document in corpus.fetch(numbers) if matches(document))
+
+
+def has_words(search: str) -> Callable[[Document | Stored], bool]:
+    """Tests for this id, or for each of these words in the text or the fields, in any letter case."""
     words = category_key(search).split()
 
-    def matches(document: Stored) -> bool:
+    def matches(document: Document | Stored) -> bool:
         text = " ".join([document.text, *document.fields.values()]) if document.fields else document.text
         text = text.lower() if text.isascii() else category_key(text)
         return all(map(text.__contains__, words)) or document.id == search
 
-    return as_array(document.number for document in corpus.fetch(numbers) if matches(document))
+    return matches
 
 
 def _existing(corpus: Corpus, ids: Sequence[str]) -> list[Stored]:

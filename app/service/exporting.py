@@ -1,7 +1,7 @@
 """A classifier's documents as a sheet, and the whole classifier as one file."""
 
 import gzip
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import IO, Literal, cast, get_args
 
@@ -25,32 +25,42 @@ FORMATS: tuple[Export, ...] = get_args(Export)
 
 
 def export_as(
-    classifier: Classifier, out: IO[bytes], format: Export, labels: LabelForm | None = None
+    classifier: Classifier,
+    out: IO[bytes],
+    format: Export,
+    labels: LabelForm | None = None,
+    *,
+    files: bool = False,
 ) -> None:
+    """With `files`, an exported classifier carries its kept files whole."""
     from ..export.documents import Extras, write_documents
-    from .results.baselines import baselines_to_export, samples_to_export
+    from .carrying import files_to_export, frames_to_export, samples_to_export
 
     head = classifier.head
     if format != "sortwell":
         fields = commonest_fields(each.fields for each in Corpus(classifier).documents())
-        extras = Extras(fields, any(each.repeats > 1 for each in Corpus(classifier).documents(bool)))
-        write_documents(out, format, _documents(classifier), head.multi_label, extras=extras)
+        rows = _rows_of_unlabelled(classifier)
+        extras = Extras(
+            fields, bool(rows) or any(each.repeats > 1 for each in Corpus(classifier).documents(bool))
+        )
+        write_documents(out, format, _documents(classifier, rows), head.multi_label, extras=extras)
         return
     settings, model = msgspec.to_builtins(head.settings), carry_out(classifier)
     manifest = Manifest(
         settings=settings,
         taxonomy=head.taxonomy,
-        memory=replace(head.memory, rules={}),
+        memory=replace(head.memory, rules={}, files={}),
         rules=typed_rules(classifier),
         checks=samples_to_export(classifier),
-        baselines=baselines_to_export(classifier),
+        frames=frames_to_export(classifier),
+        files=files_to_export(classifier, whole=files),
         model=model,
         labels=labels,
     )
     with gzip.GzipFile("", "wb", 3, out) as packed:
         packed.write(msgspec.json.encode({"sortwell": manifest}) + b"\n")
         write_documents(
-            cast("IO[bytes]", packed), "jsonl", _documents(classifier), head.multi_label, details=True
+            cast("IO[bytes]", packed), "jsonl", _documents(classifier, {}), head.multi_label, details=True
         )
 
 
@@ -71,12 +81,30 @@ def export_model(classifier: Classifier, out: IO[bytes], labels: LabelForm | Non
     out.write(gzip.compress(msgspec.json.encode({"sortwell": manifest}) + b"\n", 3))
 
 
-def _documents(classifier: Classifier) -> Iterator[Document]:
-    names = cache(classifier.head.taxonomy.names)
+def _rows_of_unlabelled(classifier: Classifier) -> dict[int, int]:
+    """By a document's number, the rows that it stands for in a sheet, if those are several."""
+    import numpy as np
+
+    from ..repository.texts import stored_texts
+    from .table.rows import all_rows
+
+    if not classifier.head.uncategorised:
+        return {}
+    rows, texts = all_rows(classifier), stored_texts(classifier)
+    places = texts.find(rows.keys)
+    repeats = rows.repeats - texts.documents[places] + 1  # the text's other documents count for themselves
+    chosen = np.flatnonzero((repeats > 1) & (texts.votes_of[places] == 0))
+    return dict(zip(texts.numbers[places[chosen]].tolist(), repeats[chosen].tolist(), strict=True))
+
+
+def _documents(classifier: Classifier, rows: Mapping[int, int]) -> Iterator[Document]:
+    names, arrivals = cache(classifier.head.taxonomy.names), classifier.head.arrivals()
     for stored in Corpus(classifier).documents():
         document = Document(
             stored.text, names(stored.category_ids), stored.id, stored.tokens, **details_of(stored)
         )
+        document.repeats = rows.get(stored.number, stored.repeats)
+        document.unconsidered = arrivals.unconsidered(stored.label, stored.labelled, stored.unconsidered)
         if stored.origin != content_key(stored.text_key, stored.label):
             document.origins = (stored.origin, *stored.origins)  # so that its old row stays a duplicate
         yield document

@@ -8,7 +8,7 @@ from ..errors import NotFound, SortwellError
 from ..jobs.leases import Lease, take_up
 from ..jobs.queue import JobQueue
 from ..jobs.runners import Runners, Ticket
-from ..jobs.state import Amend, FindThemes, Import, Sort, TallyBaseline, TallyPile, Train
+from ..jobs.state import FindThemes, Import, Resort, Sort, Train
 from ..repository.catalog import Catalog
 from ..repository.classifier import Classifier
 from ..stores.protocol import Store
@@ -58,7 +58,7 @@ class Installation:
 
     def run_part(self, ticket: Ticket, part: int) -> None:
         """Sort one part of a job that has been split."""
-        from .sorting.batches import sort_part
+        from .sorting.parts import sort_part
 
         with suppress(NotFound):  # the classifier has been deleted
             sort_part(self.open_ticket(ticket), self.encoders, ticket.job, part)
@@ -74,8 +74,7 @@ class Installation:
 
     def _work(self, classifier: Classifier, lease: Lease) -> object:
         from .imports.importing import run_import
-        from .results import files, pile
-        from .sorting.batches import run_sort
+        from .sorting.jobs import run_resort, run_sort
 
         classifier.caller = lease.job.caller
         trainer = self.trainer(classifier)
@@ -89,15 +88,9 @@ class Installation:
                 return summary
             case Sort():
                 return run_sort(trainer, task, lease, self.runners.fan_out)
+            case Resort():
+                return run_resort(trainer, task, lease, self.runners.fan_out)
             case FindThemes():
                 from .themes.finding import run_finding
 
                 return run_finding(trainer, task, lease)
-            case Amend():
-                files.run_amend(classifier, task, lease)
-                return None
-            case TallyPile():
-                return pile.tally_pile(trainer, lease)
-            case TallyBaseline():
-                pile.tally_baseline(trainer, task, lease)
-                return None

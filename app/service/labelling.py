@@ -77,7 +77,7 @@ def _relabelled(draft: Draft, old: Stored, label: Label, *, confirmed: bool) -> 
     new = draft.labelled(old, label)
     if not confirmed:
         new = replace(new, checked=False, confirmed=False, labeller="")
-    return old if replace(new, labelled=old.labelled) == old else new
+    return old if replace(new, labelled=old.labelled) == old and not draft.unconsidered(old) else new
 
 
 def _found(taxonomy: Taxonomy, names: Names) -> set[str | None]:

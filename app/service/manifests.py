@@ -1,29 +1,43 @@
 """The first line of an exported classifier: all that it knows beside its documents. This needs no store."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from ..errors import Invalid
 from ..records.labels import LabelForm
 from ..records.rules import NewRule
 from ..records.taxonomy import Category, Taxonomy
-from ..repository.checks import Sample
+from ..repository.checks import Frame, Sample
+from ..repository.files import Rows
 from ..repository.head import Memory
 from ..repository.pins import CarriedModel
-from ..repository.tallies import CarriedTally
 
-FORMAT = 2
+FORMAT = 3
+
+
+class CarriedFile(Struct):
+    id: Annotated[str, Meta(pattern="^[0-9a-f]{16}$")]
+    name: Annotated[str, Meta(max_length=200)]
+    created: float
+    kept: bool
+    fingerprint: int
+    rows: Rows
+    content: bytes  # empty unless the whole file was asked for
+
+    def __post_init__(self) -> None:
+        self.rows.check()
 
 
 class Manifest(Struct, kw_only=True):
-    format: Literal[2] = 2
+    format: Literal[3] = 3
     settings: dict[str, Any]
     taxonomy: Taxonomy = field(default_factory=Taxonomy)
     memory: Memory = Memory()
     checks: dict[str, Sample] = {}  # by the ids that `memory` lists
-    baselines: dict[str, CarriedTally] = {}  # of some of those
+    frames: dict[str, Frame] = {}  # of those
+    files: list[CarriedFile] = []
     rules: list[NewRule] = []  # oldest first
     model: CarriedModel | None = None
     labels: LabelForm | None = None  # if Python saved it
@@ -38,6 +52,8 @@ def read_manifest(content: dict[str, Any]) -> Manifest:
             names = msgspec.convert(content.get("categories"), list[str])
             taxonomy = Taxonomy({name: Category(name) for name in names})
             content = content | {"format": FORMAT, "taxonomy": taxonomy}
+        if format == 2:
+            content = content | {"format": FORMAT}
         return msgspec.convert(content, Manifest)
     except msgspec.ValidationError as error:
         raise Invalid(f"The first line of the exported classifier cannot be read: {error}.") from None

@@ -91,7 +91,8 @@ def evaluate(trainer: Trainer, tests: Sequence[Document], skipped: Sequence[Prob
 def _completed(report: Report, classifier: Classifier) -> Report:
     """With what depends on the classifier as it is now."""
     check, offer = latest_check(classifier), offer_for(classifier)
-    report.check, report.check_due = check.figures if check else None, offer.due if offer else None
+    report.check = check.figures if check and not check.outdated else None
+    report.check_due = offer.due if offer else None
     report.answered_right_interval = _interval(report)
     report.advice = advise(report, classifier.head)
     return report

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import islice
-from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -16,11 +14,11 @@ from ..records.results import Ranked
 from ..records.votes import count_votes, is_disputed
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
+from ..repository.files import RowTexts, find_file
 from ..repository.fingerprints import content_key
 from ..repository.head import ModelRef
 from ..repository.models import load_audit
 from ..repository.segments import Stored
-from ..repository.vectors import StoredVectors
 from . import pile
 from .affording import affordable
 from .classifying import Sorter, open_sorter
@@ -35,7 +33,6 @@ _ENCODED_POOL = 1500
 _ENCODING_SECONDS = 1.0  # in one request; the next gets further
 _SUGGESTIONS = 3
 _GROUP = 12
-_PROGRESS_SAMPLE = 1000  # which gives a share to within three points
 
 
 class Item(NamedTuple):
@@ -49,9 +46,9 @@ class Item(NamedTuple):
         return self.document.id
 
 
-def suspects(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
+def suspects(trainer: Trainer, count: int, *, file: str | None = None, wait: bool = True) -> list[Item]:
     """Documents whose category is probably wrong, likeliest first, less those that a person has confirmed."""
-    classifier = trainer.classifier
+    classifier, is_wanted = trainer.classifier, _in_file(trainer.classifier, file)
 
     def find(ref: ModelRef) -> list[Item]:
         found = load_audit(classifier, ref).audit.label_issues
@@ -62,6 +59,7 @@ def suspects(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
             Item(document, [Ranked(name, suspect.likelihood)], [name])
             for suspect in found
             if (document := documents.get(suspect.row))
+            and is_wanted(document)
             and not document.is_confirmed
             and (name := renamed.get(suspect.suggested, suspect.suggested))
             and name not in head.taxonomy.names(document.category_ids)
@@ -86,18 +84,19 @@ def confused(trainer: Trainer, actual: str, predicted: str, start: int, count: i
     return trainer.with_findings(find, wait=False)
 
 
-def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
+def contradictions(classifier: Classifier, count: int, file: str | None = None) -> list[list[Stored]]:
     """Groups of documents that have the same text and different categories, none of them nearly always."""
+    is_wanted = _in_file(classifier, file)
 
     def find() -> list[list[int]]:
         groups: dict[int, list[Stored]] = {}
-        for each in Corpus(classifier).documents(bool):
+        for each in filter(is_wanted, Corpus(classifier).documents(bool)):
             groups.setdefault(each.text_key, []).append(replace(each, text=""))
         disputed = (group for group in groups.values() if len(group) > 1 and is_disputed(count_votes(group)))
         return [[each.number for each in group] for group in disputed]
 
     def read() -> list[list[Stored]]:
-        slot, version = (classifier.head.incarnation, "contradictions"), classifier.head.changes
+        slot, version = (classifier.head.incarnation, "contradictions", file), classifier.head.changes
         groups = classifier.objects.get(slot, version, find, lambda it: 200 * len(it) + 200)[:count]
         documents = {
             each.number: each for each in Corpus(classifier).fetch(n for group in groups for n in group)
@@ -107,7 +106,9 @@ def contradictions(classifier: Classifier, count: int) -> list[list[Stored]]:
     return classifier.reading(read)
 
 
-def worth_labelling(trainer: Trainer, count: int, *, wait: bool = True) -> list[Item]:
+def worth_labelling(
+    trainer: Trainer, count: int, *, file: str | None = None, wait: bool = True
+) -> list[Item]:
     """Uncategorised documents, those first whose category would teach the most."""
     from ..engine.diagnostics.active_learning import labelling_order
 
@@ -115,7 +116,7 @@ def worth_labelling(trainer: Trainer, count: int, *, wait: bool = True) -> list[
 
     def order(sorter: Sorter | None) -> list[Item]:
         model = sorter.model if sorter else None
-        pool = _pool(classifier, sorter, _ENCODED_POOL if model and model.encoder else _POOL, count)
+        pool = _pool(classifier, sorter, _ENCODED_POOL if model and model.encoder else _POOL, count, file)
         encode = sorter.encode if sorter else trainer.encoders.encode
         rows = labelling_order(
             [each.text for each in pool], model, encode, count, classifier.head.categorised
@@ -125,14 +126,16 @@ def worth_labelling(trainer: Trainer, count: int, *, wait: bool = True) -> list[
     return _with_any_model(trainer, order, wait) or []
 
 
-def alike(trainer: Trainer, count: int, skip: Collection[str] = (), *, wait: bool = True) -> list[Item]:
+def alike(
+    trainer: Trainer, count: int, skip: Collection[str] = (), *, file: str | None = None, wait: bool = True
+) -> list[Item]:
     """About `count` uncategorised documents, in groups that are similar and get the same answer."""
     from ..engine.diagnostics.active_learning import similar_groups
 
     classifier = trainer.classifier
 
     def gather(sorter: Sorter | None) -> list[Item]:
-        pool = _pool(classifier, sorter, _ENCODED_POOL, count + len(skip))
+        pool = _pool(classifier, sorter, _ENCODED_POOL, count + len(skip), file)
         items = _suggested(sorter, [each for each in pool if each.id not in skip])
         numbered: dict[frozenset[str], int] = {frozenset(): -1}
         kinds = np.array([numbered.setdefault(frozenset(each.suggested), len(numbered)) for each in items])
@@ -146,18 +149,8 @@ def alike(trainer: Trainer, count: int, skip: Collection[str] = (), *, wait: boo
     return _with_any_model(trainer, gather, wait) or []
 
 
-def sure_share(trainer: Trainer, *, wait: bool = True) -> float | None:
-    """How much of the pile can be sorted alone, from a sample of it. None without a pile or a model."""
-    classifier = trainer.classifier
-
-    def measure(sorter: Sorter | None) -> float | None:
-        if sorter is None:
-            return None
-        sample = classifier.reading(lambda: pile.draw(classifier, _PROGRESS_SAMPLE))
-        results = sorter.answer(_given(affordable(classifier, sorter, sample, _ENCODING_SECONDS)), 1)
-        return fmean(result.verdict == "sure" for result in results) if results else None
-
-    return _with_any_model(trainer, measure, wait)
+def _in_file(classifier: Classifier, file: str | None) -> Callable[[Stored], bool]:
+    return RowTexts(classifier, [find_file(classifier.head, file)]).in_files if file else lambda _: True
 
 
 def _with_any_model(trainer: Trainer, use: Callable[[Sorter | None], T], wait: bool) -> T | None:
@@ -168,7 +161,7 @@ def _with_any_model(trainer: Trainer, use: Callable[[Sorter | None], T], wait: b
     if head.trainable and (wait or head.in_use):
         with suppress(Unavailable, Damaged):
             sorter = open_sorter(trainer, wait=wait)
-            sorter.encode = partial(StoredVectors(trainer.classifier).of, encode=sorter.encode)
+            sorter.keep_vectors()
             # People who label together look at the same texts. Taking turns, they encode each once.
             with trainer.classifier.objects.lock_for((head.incarnation, "review")):
                 return use(sorter)
@@ -190,12 +183,12 @@ def _suggested(sorter: Sorter | None, documents: Sequence[Stored]) -> list[Item]
     ]
 
 
-def _pool(classifier: Classifier, sorter: Sorter | None, size: int, least: int) -> list[Stored]:
+def _pool(
+    classifier: Classifier, sorter: Sorter | None, size: int, least: int, file: str | None
+) -> list[Stored]:
     """A window on the uncategorised documents, in a scrambled order, that slides on as labels are given."""
-    window = classifier.reading(lambda: pile.draw(classifier, size, 10 * classifier.head.categorised))
-    return sorted(
-        affordable(classifier, sorter, window, _ENCODING_SECONDS, least), key=lambda each: each.number
-    )
+    window = classifier.reading(lambda: pile.draw(classifier, size, 10 * classifier.head.categorised, file))
+    return sorted(affordable(sorter, window, _ENCODING_SECONDS, least), key=lambda each: each.number)
 
 
 def _unchanged(classifier: Classifier, ref: ModelRef, rows: Sequence[int]) -> dict[int, Stored]:

@@ -9,10 +9,13 @@ from msgspec.structs import asdict, replace
 from ..records.access import Scope
 from ..records.documents import Tokens
 from ..records.downloads import Download
+from ..records.imports import ImportSummary
 from ..records.results import Ranked
 from ..records.settings import Settings
 from ..records.taxonomy import Category
-from ..repository.head import ChangeKind, ChangeRef, Head, KeyRef, ModelRef
+from ..repository.classifier import Classifier
+from ..repository.files import kept_files
+from ..repository.head import ChangeKind, ChangeRef, FileRef, Head, KeyRef, ModelRef
 from ..repository.ownership import HEADS
 from ..repository.segments import Stored
 from ..service.classifiers import Unopened
@@ -97,6 +100,15 @@ class ImportOut(Link):
     redo: str | None
 
 
+class FileOut(Link):
+    name: str
+    rows: int
+    size: int
+    created: float
+    download: str | None  # null unless the caller may have it
+    summary: ImportSummary | UnsetType = UNSET  # when it has just been added
+
+
 class ChangeOut(Link):
     """Once it is `undone`, `kept` counts the documents that have kept later work.
 
@@ -153,7 +165,7 @@ class ReviewGroup(Struct):
 
 class ReviewProgress(Struct):
     uncategorised: int
-    sure_share: float | None  # of a sample of them
+    sure_share: float | None  # of their rows
 
 
 class Labelled(Struct):
@@ -288,6 +300,19 @@ def unopened_out(unopened: Unopened) -> ClassifierOut:
         model=None,
         damaged=[HEADS + unopened.id],
     )
+
+
+def file_out(classifier: Classifier, ref: FileRef) -> FileOut:
+    link = href(classifier.head, "files", ref.id)
+    may_download = ref.content and classifier.caller.may_read_file(ref.sender)
+    return FileOut(
+        ref.id, link, ref.name, ref.rows, ref.size, ref.created, f"{link}/download" if may_download else None
+    )
+
+
+def imported_out(classifier: Classifier, summary: ImportSummary) -> FileOut | ImportSummary:
+    kept = next((ref for ref in kept_files(classifier.head) if ref.id == summary.file), None)
+    return replace(file_out(classifier, kept), summary=summary) if kept else summary
 
 
 def import_out(head: Head, ref: ChangeRef, stakes: Stakes) -> ImportOut:

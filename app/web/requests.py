@@ -18,6 +18,7 @@ from ..service.labelling import Answer
 
 Count = Annotated[int, Meta(ge=1, le=1000)]
 Offset = Annotated[int, Meta(ge=0, le=1_000_000_000)]
+RowNumber = Annotated[int, Meta(ge=0, le=2**53)]
 Top = Annotated[int, Meta(ge=0, le=1_000_000, description="How many categories to rank; 0 for all.")]
 Wait = Annotated[bool, Meta(description="Wait for a quick retraining, so that every change counts.")]
 ShortText = Annotated[str, Meta(max_length=limits.NAME_CHARACTERS)]
@@ -259,7 +260,11 @@ class ConfusionQuery(PageQuery, kw_only=True):
     predicted: str
 
 
-class ReviewQuery(WaitQuery):
+class RowsQuery(WaitQuery):
+    file: Annotated[str, Meta(description="Only the rows of this kept file.")] | None = None
+
+
+class ReviewQuery(RowsQuery):
     limit: Count | None = None
     skip: Annotated[list[str], Meta(max_length=200, description="Ids of documents to pass over.")] = []
     showing: Annotated[
@@ -274,6 +279,7 @@ class Answers(Struct):
 
 class ExportQuery(Struct):
     format: Export = "jsonl"
+    files: Annotated[bool, Meta(description="With format=sortwell: also the kept files, whole.")] = False
 
 
 class Pin(Struct):

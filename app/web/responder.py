@@ -103,7 +103,7 @@ def see(url: str, status: int = 200) -> Response:
 
 
 def content_type(filename: str) -> str:
-    return CONTENT_TYPES[filename.rpartition(".")[2]]
+    return CONTENT_TYPES.get(filename.rpartition(".")[2], "application/octet-stream")
 
 
 def download(write: Callable[[IO[bytes]], str]) -> Response:

@@ -7,7 +7,8 @@ function cardOf(item) {
   // `known` holds every label that this page has seen or given. Any other is someone else's work.
   const members = (item.documents ?? [item]).map((each) => ({ ...each, was: labelOf(each), known: [labelOf(each)] }));
   const current = [...new Set(members.flatMap((each) => each.was ?? []))];
-  return { ...item, members, current, suggestions: item.suggestions ?? [], isGroup: item.text === undefined };
+  const suggested = item.outdated ? current : item.suggested; // an earlier answer that needs another look
+  return { ...item, members, current, suggested, suggestions: item.suggestions ?? [], isGroup: item.text === undefined };
 }
 
 /** New cards are fetched long before these run out. */

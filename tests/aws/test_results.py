@@ -1,6 +1,7 @@
 """Results on Lambda, where the worker counts the pile and writes a corrected file."""
 
-from app.service.results import pile
+from app.service.sorting import parts
+from app.service.table import opening
 from tests.aws.cloud import context
 from tests.aws.scripts import C, as_csv, fetched, from_csv, rows, sort_file, teach
 
@@ -8,7 +9,8 @@ UNSORTED = dict(rows(90, seed=1))
 
 
 def test_a_checked_pile_is_counted_even_by_workers_that_run_out_of_time(deployed, cloud, worker, monkeypatch):
-    monkeypatch.setattr(pile, "_BATCH_DOCUMENTS", 40)
+    monkeypatch.setattr(opening, "_AT_ONCE", 3)
+    monkeypatch.setattr(parts, "PART_DOCUMENTS", 40)
     cloud.worker = lambda event: worker(event, context(seconds=0))
     teach(deployed)
     deployed("POST", f"{C}/documents", json=list(UNSORTED))

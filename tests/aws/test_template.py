@@ -13,7 +13,7 @@ from app.config import VARIABLES
 from app.errors import Unavailable
 from app.records import limits
 from app.repository import cleanup, vectors
-from app.service.sorting import batches
+from app.service.sorting import parts
 from infra.deploy import TEMPLATE
 from infra.package import PYTHON
 from tests.aws.cloud import context
@@ -131,7 +131,7 @@ def test_each_role_allows_the_calls_that_its_function_makes_and_no_others(cloud,
         return functions[name](event, context())
 
     monkeypatch.setattr(boto3, "Session", recording_session)
-    monkeypatch.setattr(batches, "_PART_DOCUMENTS", 5)
+    monkeypatch.setattr(parts, "PART_DOCUMENTS", 5)
     monkeypatch.setattr(vectors, "_SMALL_SHARDS", 0)
     cloud.worker = lambda event: run("Worker", event)
     call = Caller(lambda event: run("Web", event))

@@ -14,7 +14,7 @@ from app.repository.cleanup import SWEPT
 from app.repository.sealing import get_sealed
 from app.service import encoders
 from app.service.imports import extraction
-from app.service.sorting import batches
+from app.service.sorting import parts
 from app.service.training import trainer as training
 from tests.aws.cloud import LAMBDA_CHAIN, context
 from tests.aws.scripts import C, as_csv, import_file, rows, sort_file, teach, train
@@ -26,7 +26,7 @@ UNSORTED = list(rows(230, seed=1))
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    monkeypatch.setattr(batches, "_PART_DOCUMENTS", 10)
+    monkeypatch.setattr(parts, "PART_DOCUMENTS", 10)
 
 
 @pytest.fixture

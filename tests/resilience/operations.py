@@ -7,7 +7,7 @@ from unittest.mock import patch
 from app.errors import Unavailable
 from app.records.limits import DAY
 from app.repository import draft
-from app.web.views import files, jobs
+from app.web.views import imports, jobs
 from tests.aws.scripts import C, as_csv, rows
 from tests.resilience.support import failing, installation_on, next_client
 
@@ -37,7 +37,7 @@ def import_array(installation):
 def import_as_job(installation):
     data = {"file": (io.BytesIO(as_csv(rows(20, seed=1))), "rows.csv")}
     with (
-        patch.object(files, "_SMALL_BYTES", 0),
+        patch.object(imports, "_SMALL_BYTES", 0),
         patch.object(jobs, "_SCRIPT_WAIT_SECONDS", 0),
         patch.object(draft, "SEGMENT_BYTES", 2000),
     ):

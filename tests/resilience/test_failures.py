@@ -14,7 +14,7 @@ from app.records.limits import DAY
 from app.repository import models
 from app.service.classifiers import open_classifier
 from app.stores import folder, open_store
-from app.web.views import files
+from app.web.views import imports
 from tests.aws.scripts import C, as_csv, rows
 from tests.resilience import operations
 from tests.resilience.support import failing, installation_on, let_leases_run_out, next_client, processes
@@ -121,7 +121,7 @@ def test_a_full_disk_is_named(folder_url, monkeypatch, full, count):
 
     operations.prepare(installation_on(folder_url))
     client = next_client(installation_on(folder_url))
-    monkeypatch.setattr(files, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(imports, "_SMALL_BYTES", 0)
     before = state_of(client)
     with monkeypatch.context() as patch:
         patch.setattr(*full, no_space)

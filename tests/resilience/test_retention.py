@@ -11,7 +11,7 @@ from app.repository import cleanup
 from app.repository.fingerprints import as_array, text_keys
 from app.service.classifiers import open_classifier
 from app.stores.keys import signed
-from app.web.views import files
+from app.web.views import imports
 from tests.aws.scripts import C, as_csv, rows
 from tests.resilience.support import client_of, installation_on
 
@@ -45,7 +45,7 @@ def place(request, folder_url):
 @pytest.fixture
 def used(place, monkeypatch):
     """The secret has been uploaded, learnt, replaced, sorted and sent as a large reply."""
-    monkeypatch.setattr(files, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(imports, "_SMALL_BYTES", 0)
     installation = installation_on(place[0])
     client, sheet = client_of(installation), as_csv([(SECRET, "shipping"), *rows(90)])
     client.post("/classifiers", json={"id": "c", "algorithm": "semantic"})

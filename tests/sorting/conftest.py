@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from app.cli import main
 from app.config import Config
 from app.web.application import create_app
-from app.web.views import files
+from app.web.views import imports
 from tests.support.calls import upload
 from tests.support.serving import EXAMPLE
 
@@ -49,7 +49,7 @@ def by_api(client):
 
 @pytest.fixture
 def by_job(by_api, monkeypatch):
-    monkeypatch.setattr(files, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(imports, "_SMALL_BYTES", 0)
     return by_api
 
 

@@ -118,9 +118,9 @@ def test_a_sorted_file_is_checked_without_the_rows_that_people_answered(client, 
     while client.get(job).json["state"] == "running":
         time.sleep(0.05)
     check = draw(client, pile, size=500, job=job.rpartition("/")[2])
-    assert (check["population"], check["size"], len(check["documents"])) == (80, 80, 40)
-    assert answer(client, check, check["documents"][:1], fresh)["answered"] <= 2
-    assert answer(client, check, truth=fresh)["answered"] == 80
+    assert (check["population"], check["size"], len(check["documents"])) == (80, 40, 40)
+    assert answer(client, check, check["documents"][:1], fresh)["answered"] == 1
+    assert answer(client, check, truth=fresh)["answered"] == 40
 
 
 def test_a_check_is_offered_and_again_after_drift(client, pile):

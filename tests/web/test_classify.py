@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.service.sorting import batches
-from app.web.views import files
+from app.service.sorting import parts
+from app.web.views import imports
 from tests.support.calls import all_documents, upload
 
 SHEET = """ref;message;category
@@ -21,8 +21,8 @@ SHEET = """ref;message;category
 @pytest.fixture(params=["in the request", "as a job"])
 def either_way(request, monkeypatch):
     if request.param == "as a job":
-        monkeypatch.setattr(files, "_SMALL_BYTES", 0)
-        monkeypatch.setattr(batches, "_PART_DOCUMENTS", 3)
+        monkeypatch.setattr(imports, "_SMALL_BYTES", 0)
+        monkeypatch.setattr(parts, "PART_DOCUMENTS", 3)
 
 
 def test_requests_that_come_together_get_the_answers_that_they_get_alone(client, pets):
@@ -129,7 +129,7 @@ def test_documents_come_back_in_folders(client, pets, either_way):
 
 
 def test_a_long_job_answers_202_and_its_unsure_rows_go_to_review(client, pets, monkeypatch):
-    monkeypatch.setattr(files, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(imports, "_SMALL_BYTES", 0)
     monkeypatch.setattr("app.web.views.jobs._SCRIPT_WAIT_SECONDS", 0)
     started = upload(client, f"{pets}/classify", SHEET)
     assert started.status_code == 202

@@ -8,7 +8,7 @@ import pytest
 from app.config import Config
 from app.service import team
 from app.web.application import create_app
-from app.web.views import files
+from app.web.views import imports
 from tests.support.calls import upload
 
 C = "/classifiers/c"
@@ -64,7 +64,7 @@ def test_each_label_records_the_name_of_the_key(client, browser, monkeypatch):
     assert (
         anna.post(f"{C}/documents", json={"text": "a new cat", "category": "cats"}).json["labeller"] == "Anna"
     )
-    monkeypatch.setattr(files, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(imports, "_SMALL_BYTES", 0)
     upload(anna, f"{C}/documents", f"text,category\nfrom a job,cats\n{PILE[1]['text']},cats\nto label,\n")
 
     def labellers():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.web.views import files
+from app.web.views import imports
 from tests.support.calls import upload
 from tests.web.conftest import PETS
 
@@ -29,7 +29,7 @@ REMOVALS = {
 @pytest.fixture
 def kept(client, pets, monkeypatch):
     """Two uploads of the sheet, of which one was imported, and the job that sorted the other."""
-    monkeypatch.setattr(files, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(imports, "_SMALL_BYTES", 0)
     added, other = (upload(client, f"{pets}/uploads", SHEET).json for _ in range(2))
     assert client.post(f"{pets}/documents", json={"upload": added["id"]}).json["added"] == 1
     page = client.post(f"{pets}/classify", data={"upload": other["id"]}, headers={"Accept": "text/html"})
@@ -39,7 +39,7 @@ def kept(client, pets, monkeypatch):
 
 
 @pytest.mark.parametrize("removal", REMOVALS)
-def test_no_kept_file_shows_it(client, pets, kept, removal):
+def test_no_upload_or_sorted_file_shows_it(client, pets, kept, removal):
     def replies():
         added, other, job = kept
         return [
@@ -54,7 +54,9 @@ def test_no_kept_file_shows_it(client, pets, kept, removal):
     summaries = [client.get(each["href"]) for each in client.get(f"{pets}/imports").json]
     others = [client.get(kept[2]), client.get(f"{pets}/changes"), client.get(f"{pets}/report?wait=0")]
     assert [reply.request.url for reply in replies() + summaries + others if "zebra" in reply.text] == []
-    assert client.post(f"{kept[2]}/review").status_code == 404
+    assert "zebra" not in client.get(f"{kept[2]}/results/texts").text
+    client.post(f"{kept[2]}/review")
+    assert client.get(f"{pets}/documents?q=zebra").json == []
 
 
 def test_files_stay_when_another_text_is_deleted_or_the_delete_is_undone(client, pets, kept):

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from app.web.views import files
+from app.web.views import imports
 from tests.support.calls import all_documents, counts, ranking, upload
 
 TICKETS = (
@@ -13,7 +13,7 @@ TICKETS = (
 
 @pytest.mark.parametrize("small", [10**6, 0], ids=["in the request", "as a job"])
 def test_every_row_is_accounted_for(client, empty, monkeypatch, small):
-    monkeypatch.setattr(files, "_SMALL_BYTES", small)
+    monkeypatch.setattr(imports, "_SMALL_BYTES", small)
     reply = upload(client, f"{empty}/documents", TICKETS)
     assert reply.status_code == 201
     summary = reply.json

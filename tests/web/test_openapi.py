@@ -52,6 +52,7 @@ def known(schema):
         "job": page.url.rpartition("/")[2],
         "id": requests.get(f"{href}/imports").json()[0]["id"],
         "rule": requests.post(f"{href}/rules", json={"contains": "a", "category": "Billing"}).json()["id"],
+        "file": requests.post(f"{href}/files", files={"file": ("b.csv", "text\nmore words\n")}).json()["id"],
         "check": requests.post(f"{href}/checks").json()["id"],
         "key": requests.post(f"{href}/keys", json={}).json()["id"],
     }

@@ -36,6 +36,7 @@ def test_every_url_is_a_page_a_fragment_and_json_and_text_stays_text(client, pet
         "id": upload(client, f"{pets}/documents", sheet, "<script>.csv").json["id"],
         "rule": client.post(f"{pets}/rules", json={"contains": HOSTILE, "category": HOSTILE}).json["id"],
         "job": job.rpartition("/")[2],
+        "file": upload(client, f"{pets}/files", f"text\nodd {HOSTILE}\n", "<script>.csv").json["id"],
         "check": client.post(f"{pets}/checks").json["id"],
     }
     not_pages = {
@@ -44,7 +45,8 @@ def test_every_url_is_a_page_a_fragment_and_json_and_text_stays_text(client, pet
         "site.openapi",
         "site.api_viewer",
         "session.login_page",
-        "files.export",
+        "imports.export",
+        "files.download_file",
         "themes.show_themes",  # these two need a pile, and are in test_themes.py
         "themes.list_members",
         "jobs.download_result",

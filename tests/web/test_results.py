@@ -1,4 +1,4 @@
-"""The results of a sorted file and of the pile."""
+"""The results of a kept file, of a sorted one, and of rows that were posted."""
 
 import csv
 import gzip
@@ -13,7 +13,8 @@ from click.testing import CliRunner
 
 from app.cli import main
 from app.config import Config
-from app.service.sorting import batches
+from app.service.sorting import parts
+from app.service.table import opening
 from app.web.application import create_app
 from app.web.views import jobs
 from tests.support.calls import upload
@@ -55,7 +56,7 @@ def sort(client, classifier, rows=ROWS, headers=None):
 
 @pytest.fixture
 def job(client, pets, monkeypatch):
-    monkeypatch.setattr(batches, "_PART_DOCUMENTS", 150)
+    monkeypatch.setattr(parts, "PART_DOCUMENTS", 150)
     return sort(client, pets)
 
 
@@ -76,7 +77,16 @@ def plain_pile(client, pets):
     return pets
 
 
-@pytest.fixture(params=["job", "pile"])
+@pytest.fixture
+def file(client, pets):
+    return (
+        upload(client, f"{pets}/files", sheet(ROWS), "inbox.csv")
+        .json["href"]
+        .removeprefix("http://localhost")
+    )
+
+
+@pytest.fixture(params=["job", "pile", "file"])
 def results(request):
     return f"{request.getfixturevalue(request.param)}/results"
 
@@ -87,6 +97,11 @@ def counts(figures, field="documents"):
 
 def rows_of(reply):
     return list(csv.DictReader(io.StringIO(reply.data.decode("utf-8-sig"))))
+
+
+def pin(client, classifier):
+    """So that a correction moves no other text."""
+    client.put(f"{classifier}/pin", json={"model": client.post(f"{classifier}/train").json["model"]})
 
 
 def check(client, classifier, size=100, **drawn):
@@ -115,8 +130,9 @@ def test_the_counts_are_those_of_classifying_and_each_opens_its_texts(client, pe
             ] == expected
 
 
-def test_a_correction_counts_at_once_and_a_page_skips_no_text(client, results):
+def test_a_correction_counts_at_once_and_a_page_skips_no_text(client, pets, results):
     before = counts(client.get(results).json)
+    pin(client, pets)
     page = client.get(f"{results}/texts?category=cats&limit=2")
     following = page.headers["Link"][1:].partition(">")[0]
     expected = client.get(following).json
@@ -133,6 +149,7 @@ def test_a_correction_counts_at_once_and_a_page_skips_no_text(client, results):
 
 
 def test_the_download_has_the_corrections_and_follows_a_rename(client, pets, job):
+    pin(client, pets)
     before = rows_of(client.get(f"{job}/result"))
     client.put(f"{job}/results/texts/304", json={"categories": ["foxes"]})
     client.put(f"{pets}/categories/cats", json={"id": "felines"})
@@ -153,6 +170,8 @@ def test_the_download_has_the_corrections_and_follows_a_rename(client, pets, job
 
 @pytest.mark.parametrize("name", ["felines", "dogs"], ids=["rename", "merge"])
 def test_a_download_with_no_corrections_has_the_present_names(client, pets, job, name):
+    client.post(f"{pets}/documents", json={"text": "a parrot talks", "category": "birds"})
+    pin(client, pets)
     before = [each["category"] for each in rows_of(client.get(f"{job}/result"))]
     assert "cats" in before
     assert client.put(f"{pets}/categories/cats", json={"id": name}).status_code == 200
@@ -162,7 +181,8 @@ def test_a_download_with_no_corrections_has_the_present_names(client, pets, job,
 
 def test_a_spot_check_corrects_the_shares_however_much_the_model_learns_from_it(client, pets, results):
     assert counts(client.get(results).json)["dogs"] == 240
-    check(client, pets, **({"job": results.split("/")[-2]} if "jobs" in results else {}))
+    *_, kind, id, _ = results.split("/")
+    check(client, pets, **({kind.removesuffix("s"): id} if kind in ("jobs", "files") else {}))
     client.post(f"{pets}/train")
     figures = client.get(results).json
     assert figures["check"]["answered"] == 100
@@ -186,10 +206,12 @@ def test_a_check_of_the_pile_serves_a_file_of_the_same_texts_and_no_other(client
     assert client.get(f"{pile}/results").json["check"] is None
 
 
-def test_a_files_check_does_not_serve_a_pile_that_has_only_a_part_of_the_file(client, pets, job):
+def test_a_files_check_speaks_for_any_part_of_the_file_and_adds_no_rows(client, pets, job):
     client.post(f"{pets}/documents", json=[each["text"] for each in ROWS if "cat" in each["text"]])
     check(client, pets, job=job.rpartition("/")[2])
-    assert client.get(f"{pets}/results").json["check"] is None
+    part = client.get(f"{pets}/results").json
+    assert (part["documents"], counts(part, "estimate")["cats"]["value"]) == (160, 1)
+    assert 20 <= part["check"]["answered"] < 100
     client.post(f"{pets}/documents", json=[each["text"] for each in ROWS])
     assert client.get(f"{pets}/results").json["check"]["answered"] == 100
 
@@ -230,25 +252,25 @@ def test_a_check_corrects_the_shares_as_before_after_each_move(client, plain_pil
         assert (there["check"], counts(there, "estimate")) == (here["check"], counts(here, "estimate"))
 
 
-@pytest.mark.parametrize("fault", [{"labels": []}, {"rows": "AAAA"}])
-def test_an_export_with_a_faulty_baseline_is_refused(client, plain_pile, fault):
+@pytest.mark.parametrize("fault", [{"labels": []}, {"packed_keys": "AAAA"}])
+def test_an_export_with_a_faulty_frame_is_refused(client, plain_pile, fault):
     check(client, plain_pile, 30)
     id = client.get(f"{plain_pile}/results").json["check"]["id"]
-    reply = moved(client, plain_pile, "copy", lambda manifest: manifest["baselines"][id].update(fault))
-    assert (reply.status_code, "baseline" in reply.json["detail"]) == (400, True)
+    reply = moved(client, plain_pile, "copy", lambda manifest: manifest["frames"][id].update(fault))
+    assert (reply.status_code, "frame" in reply.json["detail"]) == (400, True)
 
 
-def test_a_damaged_baseline_is_named_and_repaired(client, pile):
+def test_a_damaged_frame_is_named_and_repaired(client, pile):
     check(client, pile, 30)
     assert client.get(f"{pile}/results").json["check"]
     catalog = client.application.extensions["sortwell"].catalog
     [ref] = catalog.read("c").head.memory.checks.values()
-    catalog.store.put(ref.baseline, catalog.store.get(ref.baseline)[:-1])
-    assert [each["object"] for each in client.delete(f"{pile}/damage").json] == [ref.baseline]
+    catalog.store.put(ref.frame, catalog.store.get(ref.frame)[:-1])
+    assert [each["object"] for each in client.delete(f"{pile}/damage").json] == [ref.frame]
     assert client.get(f"{pile}/damage").json == []
 
 
-def test_a_checks_baseline_outlives_the_clean_up(client, pile):
+def test_a_checks_frame_outlives_the_clean_up(client, pile):
     check(client, pile)
     expected = counts(client.get(f"{pile}/results").json, "estimate")
     for days in (30, 31):
@@ -317,6 +339,8 @@ def test_deleted_text_is_never_shown(client, pile, monkeypatch):
     client.post(f"{pile}/documents", json=secret)
     assert "Hush" in client.get(f"{pile}/results?by=Region").text
     client.delete(f"{pile}/documents/s")
+    client.post(f"{pile}/documents", json={"text": "a new kitten", "category": "cats"})
+    monkeypatch.setattr(opening, "_AT_ONCE", 0)
     monkeypatch.setattr(client.application.extensions["sortwell"].runners, "dispatch", lambda ticket: None)
     monkeypatch.setattr(jobs, "_PAGE_WAIT_SECONDS", 0)
     monkeypatch.setattr(jobs, "_SCRIPT_WAIT_SECONDS", 0)
@@ -328,12 +352,13 @@ def test_deleted_text_is_never_shown(client, pile, monkeypatch):
     assert client.get(f"{pile}/results").status_code == 202
 
 
-def test_a_file_with_a_deleted_text_is_withheld(client, pets, job):
+def test_a_deleted_text_leaves_a_sorted_files_figures_and_withholds_its_download(client, pets, job):
     client.put(f"{job}/results/texts/0", json={"categories": ["cats"]})
     client.delete(client.get(f"{pets}/documents?order=newest").json[0]["href"])
-    assert {client.get(f"{job}/{tail}").status_code for tail in ("results", "results/texts", "result")} == {
-        404
-    }
+    figures = client.get(f"{job}/results").json
+    assert (figures["documents"], figures["deleted"]) == (399, 1)
+    assert client.get(f"{job}/results/texts").json[0]["row"] == 1
+    assert client.get(f"{job}/result").status_code == 404
 
 
 def test_a_classify_key_sees_its_own_file_and_nothing_that_people_said(client, pets, job, folder_url):

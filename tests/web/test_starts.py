@@ -128,13 +128,13 @@ def test_folders_are_no_categories_for_texts_that_are_said_to_have_none(client, 
 
 
 def test_a_large_pile_is_estimated_from_a_sample(client, piled, monkeypatch):
-    monkeypatch.setattr("app.service.split._COUNTED", 15)
+    monkeypatch.setattr("app.service.table.opening._AT_ONCE", 15)
     split = client.get(f"{C}/split").json
     assert (split["sampled"], sum(part["documents"] for part in [*split["categories"], split["none"]])) == (
         15,
         30,
     )
-    assert "Estimated from a random sample of 15" in client.get(f"{C}/split", headers=PAGE).text
+    assert client.get(f"{C}/split").json["sampled"] == 30
 
 
 @pytest.mark.parametrize(

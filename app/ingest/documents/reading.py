@@ -48,12 +48,14 @@ class DocumentReading(Reading):
         `moved` says that they are sorted documents, whose categories are their corrections.
         """
         self.name, self._files, self._purpose = name, files, purpose
+        self._every_row = purpose == "sort" or options.every_row
         self._only_text = _text_of(files[0]) if alone else None
         self.texts: Callable[[], Iterator[Extracted]] | None = None  # for a caller who has kept them
         folders = folder_categories([file.source.parts[:-1] for file in files])
         self._categories = [
             _categories(
-                options.of_file(file.source.name), file.correction.categories if file.correction else [folder]
+                options.of_file(file.source.name),
+                file.correction.categories if file.correction else [] if moved else [folder],
             )
             for file, folder in zip(files, folders, strict=True)
         ]
@@ -102,7 +104,7 @@ class DocumentReading(Reading):
             blank = not fault and not text.strip()
             document = Document(text, categories)
             fault = fault or fault_of(document)
-            if fault and self._purpose == "teach":
+            if fault and not self._every_row:
                 problems.append(Problem(done, fault, file.source.name))
                 continue
             if fault and not blank:

@@ -39,6 +39,7 @@ class TableReading(Reading):
     ) -> None:
         self.source, self.name, self.manifest = source, source.name, table.manifest
         self._table, self._purpose = table, purpose
+        self._every_row = purpose == "sort" or (options.every_row and table.manifest is None)
         if table.manifest is not None:  # a classifier is whole, whatever was said of files like it
             options = ReadOptions(multi_label=options.multi_label)
         self._plan = plan = plan_table(source.name, table, options, purpose, remembered)
@@ -95,7 +96,7 @@ class TableReading(Reading):
             if count > limits.ROWS:
                 raise too_many_rows(self.name)
             chunk = self._mended(chunk) if table.separator else chunk
-            chunk = self._corrected(chunk) if self._plan.corrections else chunk
+            chunk = self._corrected(chunk) if self._plan.corrections and not self._every_row else chunk
             yield replace(self._batch(chunk), corrections=self._corrections(chunk), garbled=chunk.garbled)
 
     def _corrections(self, chunk: Chunk) -> dict[int, Correction]:
@@ -114,6 +115,11 @@ class TableReading(Reading):
         plan = self._plan
         texts = self._texts(chunk)
         categories = self._categories([chunk.column(column.index) for column in plan.categories], len(texts))
+        if plan.corrections:  # Sortwell's own guesses are no labels
+            taught = (is_corrected(row, plan.answers) for row in chunk.rows)
+            categories = [
+                names if is_taught else () for names, is_taught in zip(categories, taught, strict=True)
+            ]
         documents = list(map(Document, texts, categories))
         if plan.id:
             for document, cell in zip(documents, chunk.column(plan.id.index), strict=True):
@@ -146,7 +152,7 @@ class TableReading(Reading):
             chunk.faults.get(number) or fault_of(document)
             for number, document in zip(batch.rows, batch.documents, strict=True)
         ]
-        if self._purpose == "sort":
+        if self._every_row:
             for at, (document, fault) in enumerate(zip(batch.documents, faults, strict=True)):
                 if fault and (document.text.strip() or batch.rows[at] in chunk.faults):
                     batch.unreadable[at] = fault

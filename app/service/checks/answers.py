@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ...errors import Invalid
 from ...records.documents import NONE, label_fields
 from ...records.imports import EXPORT_ID_COLUMN, ReadOptions
-from ...repository.checks import Answer, find_check, load_sample, store_sample, with_check, without_checks
+from ...repository.checks import Answer, find_check, load_sample, store_part, with_check, without_checks
 from ...repository.classifier import Classifier
 from ...repository.draft import Draft, write
 from ...repository.segments import Stored
@@ -33,17 +33,19 @@ def answer_check(classifier: Classifier, id: str, given: Mapping[str, Sequence[s
                 "Answer only the documents that it drew."
             )
         documents = living_documents(draft.corpus, [each for each in sample.drawn if each.id in given])
-        answers = dict(sample.answers)
+        answers, arrivals = dict(sample.answers), draft.head.arrivals()
         for old in documents.values():
             earlier = answers.pop(old.id, None)
             if (names := given[old.id]) is not None:
                 label = draft.label(names or NONE)
-                answers[old.id] = Answer(label, earlier.before if earlier else old.label)
+                answers[old.id] = Answer(label, earlier.before if earlier else old.label, draft.stamp)
+                if earlier and earlier.label == label and not earlier.is_outdated(arrivals):
+                    answers[old.id] = earlier
                 draft.put(old, replace(draft.labelled(old, label), sampled=True))
             elif earlier:
                 draft.put(old, _taken_back(draft, old, earlier))
         if answers != sample.answers:
-            key = store_sample(classifier, replace(sample, answers=answers))
+            key = store_part(classifier, replace(sample, answers=answers))
             draft.head = with_check(draft.head, replace(ref, key=key, answered=len(answers)))
         return [each for each in given if each not in documents]
 

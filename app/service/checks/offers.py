@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...records.checks import FEWEST_ANSWERS, Due
 from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
-from .figures import Check, checks_of, latest_check
+from .figures import Check, checks_of, latest_check, open_check
 
 _FEWEST_TEXTS = 30  # to draw from. A smaller pile is sooner labelled whole
 _COMPARED_TEXTS = 200  # on each side of the test for drift, which bounds its time
@@ -19,14 +19,15 @@ class Offer(NamedTuple):
 
 
 def offer_for(classifier: Classifier) -> Offer | None:
-    """For the pile."""
-    head = classifier.head
+    """For all rows."""
+    head, check = classifier.head, latest_check(classifier)
+    if head.trainable and check and check.outdated:
+        return Offer("categories", check.ref.id)
     if not head.trainable or head.uncategorised < _FEWEST_TEXTS:
         return None
     newest = next(iter(checks_of(head)), None)
     if newest and newest.answered < FEWEST_ANSWERS <= newest.population:
         return Offer("unfinished", newest.id)
-    check = latest_check(classifier)
     if check is None:
         return Offer("first")
     drifted = classifier.objects.get(
@@ -41,6 +42,8 @@ def offer_for(classifier: Classifier) -> Offer | None:
 def offer_for_file(classifier: Classifier, job: str, texts: Sequence[str]) -> Offer | None:
     """For a sorted file, given some of its texts."""
     if own := next((ref for ref in checks_of(classifier.head) if ref.job == job), None):
+        if open_check(classifier, own).outdated:
+            return Offer("categories", own.id)
         return Offer("unfinished", own.id) if own.answered < FEWEST_ANSWERS <= own.population else None
     if len(texts) < _FEWEST_TEXTS:
         return None

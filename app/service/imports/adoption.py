@@ -6,7 +6,6 @@ from msgspec.structs import asdict, replace
 
 from ...errors import Forbidden
 from ...records.settings import Settings
-from ...repository.checks import with_imported_samples
 from ...repository.draft import Draft
 from ...repository.head import Head, Memory
 from ...repository.pins import CarriedModel, carry_in, with_pinned
@@ -14,6 +13,7 @@ from ...repository.rules import load_rules, with_rules
 from ..classifiers import merged_settings, with_settings
 from ..manifests import Manifest
 from ..rules.editing import drafted
+from .carrying import imported_checks
 
 
 class Adoption(NamedTuple):
@@ -43,7 +43,7 @@ def adopt(draft: Draft, manifest: Manifest, *, may_configure: bool) -> Adoption 
                 "manage. To add only its examples, export them as JSON Lines."
             )
         return Adoption(settings, head.memory, None)
-    memory = with_imported_samples(draft.classifier, manifest.memory, manifest.checks, manifest.baselines)
+    memory = replace(manifest.memory, checks=imported_checks(draft, manifest), files={})
     draft.head = replace(head, settings=settings, memory=replace(memory, rules=head.memory.rules))
     stored = load_rules(draft.classifier, head)
     draft.head = with_rules(draft.classifier, draft.head, [*stored, *drafted(draft, stored, manifest.rules)])

@@ -1,5 +1,6 @@
 """Imports: many documents at once, all or nothing."""
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -10,21 +11,23 @@ from msgspec.structs import replace
 from ...errors import Conflict, SortwellError, Unreadable
 from ...jobs.leases import Lease
 from ...jobs.state import Import
-from ...records import limits
 from ...records.documents import NONE_NAME, Document, category_key
 from ...records.fields import distinct_fields
 from ...records.ids import new_id
 from ...records.imports import ImportSummary, ReadOptions, garbled_note
 from ...repository.classifier import Classifier
 from ...repository.draft import Draft
+from ...repository.files import RESERVED_NUMBERS, is_untidy, tidy_files
 from ...repository.fingerprints import as_array
-from ...repository.head import Head
+from ...repository.head import FileRef, Head
 from ...repository.receipts import Receipt, find_change, load_receipt, outline_of, store_receipt, with_change
 from ..manifests import read_manifest
 from .adoption import Adoption, adopt
+from .carrying import imported_files
+from .filing import Filing, check_room, checksum_of
 from .intake import Intake
 from .naming import Merges, merges_for
-from .readings import open_readings
+from .readings import open_original, open_readings
 from .uploads import staged_sources
 
 if TYPE_CHECKING:
@@ -47,9 +50,11 @@ class _Extras(Struct):
     merges: dict[str, str | None] = {}  # to remember
     withdrawn: frozenset[str] = frozenset()  # the keys of remembered merges that no longer hold
     fields: tuple[str, ...] | None = None  # None leaves the earlier choice as it is
+    files: dict[str, FileRef] = {}
     copied: bool = False
 
     def applied_to(self, head: Head) -> Head:
+        files = head.memory.files | self.files
         head = self.adoption.applied_to(head) if self.adoption else head
         merges = {
             key: to for key, to in head.memory.merges.items() if key not in self.withdrawn
@@ -57,19 +62,29 @@ class _Extras(Struct):
         columns, earlier = self.columns or head.memory.columns, head.memory.columns or ReadOptions()
         if (fields := earlier.field_columns if self.fields is None else self.fields) is not None:
             columns = replace(columns or earlier, field_columns=fields)
-        return replace(head, memory=replace(head.memory, columns=columns, merges=merges))
+        return replace(head, memory=replace(head.memory, columns=columns, merges=merges, files=files))
 
 
-def import_documents(
-    classifier: Classifier, documents: Sequence[Document], name: str = "", *, copied: bool = False
-) -> ImportSummary:
-    """`copied` says that they are rows of a sorted file."""
+def import_documents(classifier: Classifier, documents: Sequence[Document]) -> ImportSummary:
+    name = "A list of documents"
 
     def feed(intake: Intake) -> _Extras:
-        intake.take(documents, range(1, len(documents) + 1))
-        return _Extras(copied=copied)
+        filing = Filing(intake)
+        filing.take_documents(documents)
+        return _Extras(files=filing.finish(name))
 
-    return _import(classifier, new_id(), name or "A list of documents", feed)
+    return _import(classifier, new_id(), name, feed)
+
+
+def import_texts(classifier: Classifier, documents: Sequence[Document], name: str) -> ImportSummary:
+    """Texts that a person is to label. They are rows of a file that is not kept, and count only there."""
+
+    def feed(intake: Intake) -> _Extras:
+        texts = [Document(each.text, tokens=each.tokens, fields=each.fields) for each in documents]
+        intake.take(texts, range(1, len(texts) + 1))
+        return _Extras(copied=True)
+
+    return _import(classifier, new_id(), name, feed)
 
 
 def import_files(
@@ -80,11 +95,25 @@ def import_files(
     *,
     previewed: bool = False,
     may_configure: bool = True,
+    keep: bool = False,
     lease: Lease | None = None,
     on_progress: Callable[[float], None] = lambda progress: None,
 ) -> ImportSummary:
-    """Without `may_configure`, an exported classifier that would change the settings is refused."""
-    readings = open_readings(classifier, sources, options, "teach", guess=previewed)
+    """Without `may_configure`, an exported classifier that would change the settings is refused.
+
+    With `keep`, the files are kept whole, and every row counts. An exported classifier is never such a file.
+    """
+    readings, original = open_original(
+        classifier, sources, replace(options, every_row=keep), "teach", guess=previewed
+    )
+    if keep and any(reading.manifest is not None for reading in readings):
+        keep, readings = False, open_readings(classifier, sources, options, "teach", guess=previewed)
+    is_export = any(reading.manifest is not None for reading in readings)
+    checksum = 0 if is_export else checksum_of(sources, readings)
+    name = sources[0].name[-100:] if len(sources) == 1 else f"{len(sources):,} files"
+    if keep and all(each.checksum != checksum for each in classifier.head.memory.files.values()):
+        size = sum(each.size for each in sources)
+        check_room(classifier.head, [FileRef(id="", name=name, created=0, stamp=0, kept=True, size=size)])
     if lease:
         from .extraction import extract_ahead
 
@@ -92,11 +121,15 @@ def import_files(
     advance = lease.advance if lease else on_progress
 
     def feed(intake: Intake) -> _Extras:
-        adoption = None
+        adoption, carried = None, []
+        filing = Filing(intake, checksum, original if keep else None)
         for done, reading in enumerate(readings):
             file = reading.title if len(readings) > 1 else UNSET
+            intake.is_export = reading.manifest is not None
             if reading.manifest is not None:
-                adoption = adopt(intake.draft, read_manifest(reading.manifest), may_configure=may_configure)
+                manifest = read_manifest(reading.manifest)
+                adoption = adopt(intake.draft, manifest, may_configure=may_configure)
+                carried += manifest.files
                 if not adoption:
                     intake.summary.notes.append(
                         "The file's settings and rules were not taken, as this classifier has documents."
@@ -105,8 +138,7 @@ def import_files(
             intake.merges = merges_for(intake.draft.head, merges, remembered=reading.manifest is None)
             garbled: list[int] = []
             for batch in reading.batches():
-                intake.skip([replace(each, file=each.file or file) for each in batch.problems])
-                intake.take(batch.documents, batch.rows, file, batch.corrections)
+                filing.take_batch(readings, dataclasses.replace(batch, table=done), file)
                 garbled += batch.garbled
                 advance((done + batch.progress) / len(readings))
             if note := garbled_note(garbled):
@@ -124,11 +156,12 @@ def import_files(
             frozenset(map(category_key, merges or ())),
             bool(fields) or options.field_columns is not None,
         )
-        return _Extras(
-            adoption, _columns(readings[0]), _to_remember(intake, given), given, fields if chosen else None
-        )
+        to_remember = _to_remember(intake, given)
+        files = filing.finish(name, sources)
+        first_row = intake.next_number + sum(each.rows for each in files.values())
+        files |= imported_files(intake.draft, carried, first_row)
+        return _Extras(adoption, _columns(readings[0]), to_remember, given, fields if chosen else None, files)
 
-    name = sources[0].name[-100:] if len(sources) == 1 else f"{len(sources):,} files"
     return _import(classifier, lease.job.id if lease else new_id(), name, feed, lease)
 
 
@@ -147,6 +180,7 @@ def run_import(classifier: Classifier, task: Import, lease: Lease) -> ImportSumm
                     task.merges,
                     previewed=task.previewed,
                     may_configure=task.may_configure,
+                    keep=task.keep,
                     lease=lease,
                 )
     except SortwellError:
@@ -164,6 +198,8 @@ def import_summary(classifier: Classifier, id: str) -> ImportSummary:
 def _import(
     classifier: Classifier, id: str, name: str, feed: Callable[[Intake], _Extras], lease: Lease | None = None
 ) -> ImportSummary:
+    if is_untidy(classifier.head):
+        tidy_files(classifier)
     for _ in range(_ATTEMPTS):
         first_number, stamp = _reserve(classifier)
         base = classifier.head
@@ -193,7 +229,7 @@ def _reserve(classifier: Classifier) -> tuple[int, int]:
     def reserve(head: Head) -> Head:
         nonlocal first, stamp
         first, stamp = head.next_number, head.revision + 1
-        return replace(head, next_number=first + limits.ROWS)
+        return replace(head, next_number=first + RESERVED_NUMBERS)
 
     classifier.update(reserve)
     return first, stamp
@@ -207,12 +243,13 @@ def _commit(intake: Intake, base: Head, name: str, extras: _Extras) -> None:
         before=outline_of(base, base.taxonomy),
         after=outline_of(extras.applied_to(base), draft.taxonomy),
         replaced=list(intake.replaced.values()),
+        removed=list(intake.removed.values()),
+        copied=extras.copied,
         summary=summary,
         first=intake.first_number,
         stop=intake.next_number,
         met=as_array({*intake.met, *intake.replaced}).tobytes(),
         met_text=as_array(intake.met_text).tobytes(),
-        copied=extras.copied,
     )
     ref = store_receipt(classifier, receipt, summary.id, "import", name, summary.added)
     contested = False
@@ -224,6 +261,10 @@ def _commit(intake: Intake, base: Head, name: str, extras: _Extras) -> None:
         taxonomy = draft.taxonomy.rebased(base.taxonomy, head.taxonomy)
         same_settings = len({(each.settings.locked, each.settings.multi_label) for each in (head, base)}) == 1
         rules_hold = not extras.adoption or head.memory.rules == base.memory.rules
+        # The same file may have been added meanwhile.
+        newer = [each for version, each in head.memory.files.items() if version not in base.memory.files]
+        if {each.fingerprint for each in newer} & {each.fingerprint for each in extras.files.values()}:
+            raise _Overtaken
         if taxonomy is None or not same_settings or not rules_hold or not intake.still_holds(head):
             raise _Overtaken
         if contested:

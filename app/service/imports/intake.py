@@ -18,6 +18,7 @@ from ...records.sorted_files import NAME_JOINT
 from ...records.votes import is_disputed, repeated_texts
 from ...repository.corpus import Corpus
 from ...repository.draft import Draft
+from ...repository.files import BLANK
 from ...repository.fingerprints import as_array, content_key, document_keys, fields_key, id_key, label_keys
 from ...repository.head import Head
 from ...repository.segments import Numbers, Stored
@@ -44,10 +45,17 @@ class Intake:
         self.summary = ImportSummary(id=id)
         self.first_number = self.next_number = first_number
         self.merges: Merges = {}  # by the key of a file's category
+        self.is_kept = False  # whether its rows count as those of a kept file
+        self.is_again = False  # whether this very file has been imported before
+        self.is_export = False  # whether its documents say themselves how many rows they stand for
+        self.removed: dict[int, Stored] = {}
         self.replaced: dict[int, Stored] = {}  # documents from before, as they were
         # By number, the documents from before that stand for a row, each with the key that it was found by.
         self.met: dict[int, int] = {}
         self.met_text: dict[int, int] = {}  # for a row without a category
+        self._stand_ins: dict[
+            int, int
+        ] = {}  # by a text's key, a document with another key that stands for it
         self._labels: dict[tuple[str, ...], _Label] = {}
         self._predecessors: dict[str, list[str]] = {}
         self._per_set: Counter[tuple[str, ...]] = Counter()
@@ -76,14 +84,18 @@ class Intake:
         rows: Sequence[int],
         file: str | UnsetType = UNSET,
         corrections: Mapping[int, Correction] | None = None,
-    ) -> None:
-        """The categories of a row that has one of the `corrections` replace those that its text has."""
-        taken, labels, guesses = [], [], []
-        for document, row in zip(documents, rows, strict=True):
+    ) -> list[int]:
+        """Returns the key of each row's text, or BLANK if it is skipped.
+
+        The categories of a row that has one of the `corrections` replace those that its text has.
+        """
+        taken, labels, guesses, places = [], [], [], []
+        for place, (document, row) in enumerate(zip(documents, rows, strict=True)):
             try:
                 check_document(document)
                 labels.append(self._labels.get(document.label) or self._label(document.label))
                 taken.append(document)
+                places.append(place)
                 guesses.append(corrections[row].guess if corrections and row in corrections else None)
             except Invalid as error:
                 self.skip([Problem(row, error.detail, file)])
@@ -109,7 +121,7 @@ class Intake:
                 if self._overrules(found.get(text, []), label.identities, guess, *marks):
                     self._correct(found[text], label.identities, text, content, *marks)
                     continue
-            if self._is_known(label, text, content, found):
+            if self._is_known(label, text, content, found) or self._is_settled(text, found):
                 continue
             if not (document.fields and self._is_refielded(document, label, text, content)):
                 self._take_new(document, label.identities, text, content, text in found, marks)
@@ -118,6 +130,20 @@ class Intake:
             self._spellings.update(dict.fromkeys(spellings, count))
         self.summary.rows += len(taken)
         self.summary.duplicates += len(taken) - (self.summary.added - added)
+        if len(taken) == len(documents):
+            return texts
+        keys = dict(zip(places, texts, strict=True))
+        return [keys.get(place, BLANK) for place in range(len(documents))]
+
+    def stand_ins(self) -> dict[int, int]:
+        """By the key of a row's text, that of its document, where the two differ."""
+        keys = {each.number: each.text_key for each in self.draft.corpus.fetch(self._stand_ins.values())}
+        return {text: keys[number] for text, number in self._stand_ins.items() if number in keys}
+
+    def withdraw(self, old: Stored, new: Stored | None) -> None:
+        """Change or remove a document that an earlier version of the file added."""
+        (self.replaced if new else self.removed)[old.number] = old
+        self.draft.put(old, new, erasing=False)
 
     def finish(self) -> ImportSummary:
         self._take_commonest_spellings()
@@ -160,11 +186,11 @@ class Intake:
         )
         pairs = {(key, number) for key, numbers in newer.find(self._asked[0]).items() for number in numbers}
         relied_on = [*self.met.items(), *self.met_text.items()]
-        found = corpus.find(key for _, key in relied_on)
+        found, changed = corpus.find(key for _, key in relied_on), self.replaced | self.removed
         return (
             pairs <= self._seen
             and all(number in found.get(key, ()) for number, key in relied_on)
-            and {document.number: document for document in corpus.fetch(self.replaced)} == self.replaced
+            and {document.number: document for document in corpus.fetch(changed)} == changed
         )
 
     def _label(self, typed: tuple[str, ...]) -> _Label:
@@ -243,7 +269,16 @@ class Intake:
         key = next((key for key in keys if key in found), None)
         if key is not None:
             (self.met if label.identities else self.met_text).update(dict.fromkeys(found[key], key))
+            if text not in found:
+                self._stand_ins[text] = found[key][0]
         return key is not None
+
+    def _is_settled(self, text: int, found: dict[int, list[int]]) -> bool:
+        """Whether a person has seen to a row since its file first came. Other choices then change nothing."""
+        documents = filter(None, map(self._fetched.get, found.get(text, ()))) if self.is_again else ()
+        checked = [each.number for each in documents if each.checked]
+        self.met.update(dict.fromkeys(checked, text))
+        return bool(checked)
 
     def _is_refielded(self, row: Document, label: _Label, text: int, content: int) -> bool:
         """Whether a document is this row under another choice of fields. It takes those that it lacks."""
@@ -257,7 +292,7 @@ class Intake:
             or old.number in self.replaced
             or by_key(row.fields).keys() <= by_key(old.fields).keys()
         ):
-            self.met[old.number] = bare
+            self.met[old.number], self._stand_ins[text] = bare, old.number
             return True
         self._earlier_rows.taken.add(old.number)
         if self._uncategorised.get(old.text_key) == old.number:
@@ -338,11 +373,23 @@ class Intake:
                 new = replace(new, text_key=text, written=stamp)
             if old.label != identities:
                 new = replace(new, **label_fields(identities), labelled=stamp)
+            if (posted := self._posted(document, identities, old)) not in (None, old.posted):
+                new = replace(new, posted=posted, written=stamp)
             if new != old:
                 self._put(old, new)
             elif self._is_earlier(old) and old.number not in self.replaced:
                 self.met[old.number] = content
         self._keys.update((text, content))
+
+    def _posted(self, row: Document, identities: tuple[str, ...], old: Stored | None = None) -> int | None:
+        """How many rows a document stands for by itself. Those without an id are counted with their file."""
+        if self.is_export:
+            return row.posted
+        if self.is_kept:
+            return 0
+        if identities:
+            return None
+        return 0 if row.id is None else max(row.repeats, (old and old.posted) or 0)
 
     def _current(self, number: int) -> Stored:
         return self._fetched.pop(number, None) or self.draft.get(number)
@@ -363,14 +410,18 @@ class Intake:
         new = Stored(
             self.next_number, id, row.text, identities, text, content, row.tokens, False, stamp, stamp
         )
+        new.posted = self._posted(row, identities)
         if details := details_of(row):
-            new = replace(new, **details | {"origins": tuple(key % 2**64 for key in row.origins)})
+            keys = {
+                name: tuple(key % 2**64 for key in getattr(row, name)) for name in ("origins", "former_keys")
+            }
+            new = replace(new, **details | keys | {"repeats": row.repeats if identities else 1})
         if row.fields and not row.origins:  # so that the same row is known under another choice of fields
             new = replace(new, origins=(content ^ fields_key(row.fields),))
         if marks:
             new = replace(new, origins=(*new.origins, *marks))
         if new.none or identities == NONE:
-            new = replace(new, **label_fields(identities))
+            new = replace(new, **label_fields(identities) | {"unconsidered": row.unconsidered})
         self._put(None, new)
         if not identities:
             self._uncategorised[text] = self.next_number

@@ -14,6 +14,7 @@ from ...records.documents import Document, category_key
 from ...records.fields import distinct_fields
 from ...records.imports import DOCUMENTS_FORMAT, Layout, Problem, ReadOptions, cell_text
 from ...repository.classifier import Classifier
+from ...repository.files import Original, Part
 from ...repository.head import Head
 from ..rules.editing import open_rulebook
 from .naming import Merges, merges_for
@@ -74,6 +75,19 @@ def open_readings(
     testing: bool = False,
 ) -> list["Reading"]:
     """Without `guess`, a file that can be read in several ways is refused."""
+    return open_original(classifier, sources, options, purpose, guess=guess, testing=testing)[0]
+
+
+def open_original(
+    classifier: Classifier,
+    sources: Sequence["Source"],
+    options: ReadOptions,
+    purpose: Purpose,
+    *,
+    guess: bool,
+    testing: bool = False,
+) -> tuple[list["Reading"], Original]:
+    """The readings, and what it takes to get them again when the classifier has changed."""
     from ...ingest.reading import read
 
     head = classifier.head
@@ -94,7 +108,8 @@ def open_readings(
         # A corrected row keeps the fields by which it was sorted, also those that no file has brought.
         remembered = replace(remembered, field_columns=head.fields[: limits.FIELDS])
         readings = read(sources, options, purpose=purpose, remembered=remembered)
-    return readings if guess else _beyond_doubt(readings)
+    parts = [Part(source.name, source.size) for source in sources]
+    return readings if guess else _beyond_doubt(readings), Original(parts, options, remembered)
 
 
 def texts_of_files(sources: Sequence["Source"], options: ReadOptions) -> tuple[list[str], list[Problem]]:

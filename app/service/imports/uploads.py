@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 
 import msgspec
@@ -15,19 +15,15 @@ from ...records import limits
 from ...records.ids import is_id, new_id
 from ...records.imports import ReadOptions
 from ...repository.classifier import Classifier
+from ...repository.files import Part
 from ...repository.lifecycle import marker
-from ...repository.sealing import get_file, put_file, seal, unseal
+from ...repository.sealing import damaged, get_file, put_file, seal, unseal
 from ...stores.protocol import UploadLink
 from .slices import slice_source
 
 
-class StagedFile(NamedTuple):
-    name: str
-    size: int
-
-
 class Upload(NamedTuple):
-    files: list[StagedFile]
+    files: list[Part]
     private: bool = True  # nothing reads it, but uploads are stored as arrays, so it keeps its place
     revision: int = 0  # of the head, when it was staged
     job: str | None = None  # the last one that took it
@@ -36,21 +32,25 @@ class Upload(NamedTuple):
 
 
 def stage(classifier: Classifier, sources: Sequence[Source]) -> str:
-    id = _announce(classifier, [StagedFile(source.name, source.size) for source in sources])
+    id = _announce(classifier, [Part(source.name, source.size) for source in sources])
+    put_sources(classifier, _key(classifier, id, "bytes"), sources)
+    return id
+
+
+def put_sources(classifier: Classifier, key: str, sources: Sequence[Source]) -> None:
     if len(sources) == 1:
         with sources[0].open() as file:
-            put_file(classifier.store, _key(classifier, id, "bytes"), file)
-        return id
+            put_file(classifier.store, key, file)
+        return
     with tempfile.TemporaryFile() as joined:
         for source in sources:
             with source.open() as file:
                 shutil.copyfileobj(file, joined)
         joined.seek(0)
-        put_file(classifier.store, _key(classifier, id, "bytes"), joined)
-    return id
+        put_file(classifier.store, key, joined)
 
 
-def invite(classifier: Classifier, files: list[StagedFile]) -> tuple[str, UploadLink]:
+def invite(classifier: Classifier, files: list[Part]) -> tuple[str, UploadLink]:
     """Let a client send these files, joined in order, straight to the store."""
     id = _announce(classifier, files)
     link = classifier.store.upload_link(_key(classifier, id, "bytes"), sum(file.size for file in files))
@@ -78,13 +78,19 @@ def name_of(classifier: Classifier, id: str) -> str:
     return files[0].name if len(files) == 1 else f"{len(files):,} files"
 
 
-@contextmanager
-def staged_sources(classifier: Classifier, id: str) -> Iterator[list[Source]]:
+def staged_sources(classifier: Classifier, id: str) -> AbstractContextManager[list[Source]]:
     files = find_upload(classifier, id).files
+    return stored_sources(classifier, _key(classifier, id, "bytes"), files)
+
+
+@contextmanager
+def stored_sources(classifier: Classifier, key: str, files: Sequence[Part]) -> Iterator[list[Source]]:
     with tempfile.TemporaryFile() as joined:
         try:
-            get_file(classifier.store, _key(classifier, id, "bytes"), joined)
+            get_file(classifier.store, key, joined)
         except NotFound:
+            if key.startswith(classifier.key("data", "")):
+                raise damaged(key, "missing") from None
             raise Conflict(
                 "The upload has not arrived in the store. Send the file to its link first."
             ) from None
@@ -114,7 +120,7 @@ def discard(classifier: Classifier, id: str) -> None:
         classifier.update(lambda head: marker(head) if head.provisional else head)
 
 
-def _announce(classifier: Classifier, files: list[StagedFile]) -> str:
+def _announce(classifier: Classifier, files: list[Part]) -> str:
     if sum(file.size for file in files) > limits.FILE_BYTES or len(files) > limits.ARCHIVE_FILES:
         raise TooLarge(
             f"An upload can be at most {limits.FILE_BYTES // limits.MB:,} MB, in at most "

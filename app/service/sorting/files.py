@@ -6,7 +6,6 @@ from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from ...jobs.state import Output
-from ...records.documents import Document
 from ...records.results import Result
 from ..classifying import Sorter
 from .unsorted import Unsorted
@@ -23,12 +22,10 @@ B = TypeVar("B")
 _GROUP_CHARACTERS, _ENCODED_GROUP_CHARACTERS = 16_000_000, 1_000_000
 
 
-def sort_documents(
-    sorter: Sorter, documents: Sequence[Document], format: Output, top: int, *, people: bool
-) -> list[Result]:
-    # A sheet needs the likelihood of each category given, and no other.
+def ranked_for(sorter: Sorter, format: Output | None, top: int) -> int | None:
+    """How many categories to rank. A sheet needs the likelihood of each category given, and no other."""
     several = sorter.model.multi_label or sorter.model.algorithm == "bar"
-    return sorter.answer(documents, top if format == "json" else None if several else 1, people=people)
+    return top if format == "json" else None if several else 1
 
 
 def sort_batches(
@@ -41,7 +38,7 @@ def sort_batches(
 ) -> Sorted:
     def sort(group: list["Batch"]) -> list[tuple["Batch", Sequence[Result]]]:
         documents = [document for batch in group for document in batch.documents]
-        results = iter(sort_documents(sorter, documents, unsorted.format, top, people=people))
+        results = iter(sorter.answer(documents, ranked_for(sorter, unsorted.format, top), people=people))
         return [(batch, list(islice(results, len(batch.documents)))) for batch in group]
 
     batches = unsorted.batches()

@@ -9,17 +9,20 @@ from typing import IO, TYPE_CHECKING, cast
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from ...records.imports import Problem, garbled_note
+from ...records.imports import Layout, Problem, garbled_note
 from ...records.results import Result
+from ...records.shares import standing_of
 from ...records.sorted_files import same_categories
+from ..table.counts import Count
 from .files import Sorted
 from .unsorted import WORKBOOKS, Unsorted
 
 if TYPE_CHECKING:
     from ...export.answers import SortedRow, SortedTable
     from ...export.sheets import Format
-    from ...ingest.reading import Batch
+    from ...ingest.reading import Batch, Reading
     from ...ingest.sources import Source
 
 _LISTED = 100
@@ -88,7 +91,7 @@ def _write_table(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> tuple[s
 
     tables, roles = _tables(unsorted, batches), added_roles(unsorted.multi_label)
     source, notice = unsorted.readings[0].source, None
-    if unsorted.format == "xlsx" and tables[0].layout.format in WORKBOOKS and source:
+    if unsorted.format == "xlsx" and tables[0].layout.format in WORKBOOKS and source and unsorted.is_one_file:
         from ...export.workbook.editing import EditedWorkbook
         from ...export.workbook.markup import Uneditable
         from ...ingest.blocks import whole_bytes
@@ -118,16 +121,18 @@ def _tables(unsorted: Unsorted, batches: Sorted) -> list["SortedTable"]:
         for batch, results in next(groups)[1]:
             yield from zip(batch.rows, batch.cells, results, strict=True)
 
+    def layout(reading: "Reading") -> Layout:
+        return reading.layout if unsorted.is_one_file else replace(reading.layout, sheet=reading.title)
+
     return [
-        SortedTable(each.layout, each.placement, each.answers, rows(), each.signature)
+        SortedTable(layout(each), each.placement, each.answers, rows(), each.signature)
         for each in unsorted.readings
     ]
 
 
 def _counted(batches: Sorted, summary: SortSummary) -> Sorted:
     """It also gives the results what only the file knows: its unreadable rows, and its corrections."""
-    categories: Counter[str] = Counter()
-    garbled: list[int] = []
+    count, garbled = Count(), list[int]()
     for batch, results in batches:
         garbled += batch.garbled
         summary.corrections += _keep_corrections(batch, results)
@@ -136,16 +141,15 @@ def _counted(batches: Sorted, summary: SortSummary) -> Sorted:
             results[position].reason, results[position].problem = "unreadable", cause
             file = batch.files[position] if batch.files else None
             problems.append(Problem(0, cause, file.name) if file else Problem(batch.rows[position], cause))
-        verdicts = Counter(result.verdict for result in results)
-        summary.rows += len(results)
-        summary.sure += verdicts["sure"]
-        summary.unsure += verdicts["unsure"]
-        summary.none += verdicts["none"] - len(batch.unreadable)
+        for answer, rows in Counter((tuple(each.categories), standing_of(each)) for each in results).items():
+            count.add(*answer, rows)
         summary.unreadable += len(batch.unreadable)
         summary.problems += problems[: _LISTED - len(summary.problems)]
-        categories.update(name for result in results for name in result.categories)
         yield batch, results
-    summary.categories = dict(categories.most_common(_LISTED))
+    summary.rows, summary.unsure, without = count.rows, count.standings["unsure"], count.of(None).total()
+    summary.sure, summary.none = count.rows - summary.unsure - without, without - summary.unreadable
+    largest = Counter({name: rows.total() for name, rows in count.categories.items() if name is not None})
+    summary.categories = dict(largest.most_common(_LISTED))
     notices = [garbled_note(garbled), _UNLEARNT.format(summary.corrections) if summary.corrections else None]
     summary.notice = " ".join(filter(None, notices)) or None
 

@@ -12,6 +12,7 @@ from ...jobs.state import Output
 from ...records.imports import DOCUMENTS_FORMAT, ReadOptions
 from ...records.numbers import decimal_mark_of
 from ...repository.classifier import Classifier
+from ...repository.head import Head
 from ..imports.readings import open_readings
 
 if TYPE_CHECKING:
@@ -37,6 +38,11 @@ class Unsorted:
     categories: Iterable[str]
     multi_label: bool
     separator: str | None = None  # of a CSV file, in place of its own
+    is_kept: bool = False  # then the corrections in it have been learnt, and later ones overrule them
+
+    @property
+    def is_one_file(self) -> bool:
+        return all(each.source is self.readings[0].source for each in self.readings)
 
     @property
     def stem(self) -> str:
@@ -53,7 +59,9 @@ class Unsorted:
     def batches(self) -> Iterator["Batch"]:
         for table, reading in enumerate(self.readings):
             for batch in reading.batches():
-                yield replace(batch, table=table, progress=(table + batch.progress) / len(self.readings))
+                progress = (table + batch.progress) / len(self.readings)
+                corrections = {} if self.is_kept else batch.corrections
+                yield replace(batch, table=table, progress=progress, corrections=corrections)
 
     def csv_style(self) -> "CsvStyle":
         """That of the file, if it is CSV itself."""
@@ -88,10 +96,15 @@ def open_unsorted(
     first, *others = readings
     if any(reading.source is not first.source for reading in others):
         raise Invalid(f"{first.name} is a table, and there are other files beside it. Sort it on its own.")
+    return as_unsorted(classifier.head, readings, format)
+
+
+def as_unsorted(head: Head, readings: Sequence["Reading"], format: Output) -> Unsorted:
+    first = readings[0]  # tables come before loose documents
     if format == "zip" and first.layout.format != DOCUMENTS_FORMAT:
         raise Invalid(f"{first.name} is a table. Only documents can be sorted into folders; ask for a sheet.")
     format = own_format(first.layout.format) if format == "same" else format
-    return Unsorted(readings, format, classifier.head.categories, classifier.head.multi_label)
+    return Unsorted(readings, format, head.categories, head.multi_label)
 
 
 def own_format(read_as: str) -> Output:

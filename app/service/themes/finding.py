@@ -1,5 +1,6 @@
 """Finding themes: among a classifier's pile as a job, or among texts that are stored nowhere."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import count as counting
 
@@ -19,10 +20,13 @@ from ...records.results import Result
 from ...records.themes import Themed
 from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
+from ...repository.files import find_file
 from ...repository.segments import Stored
 from ...repository.themes import Finding, Proposal, change_proposal, store_finding
 from ...repository.vectors import StoredVectors
 from ..classifying import open_sorter
+from ..pile import unlabelled_numbers
+from ..table.rows import all_rows, file_rows
 from ..training.trainer import Trainer
 from .arranging import first_groups
 from .describing import Survey
@@ -52,6 +56,8 @@ def start_finding(classifier: Classifier, queue: JobQueue, task: FindThemes) -> 
     """The job's id. Until it ends, the themes from before stay."""
     if task.among == "unmatched" and not classifier.head.trainable:
         raise Conflict("This classifier cannot sort yet, so no text is new to it. Look among all its texts.")
+    if task.file:
+        find_file(classifier.head, task.file)
     id = new_id()
     change_proposal(classifier, lambda proposal: replace(proposal, awaited=id))
     return queue.submit(task, id)
@@ -60,10 +66,12 @@ def start_finding(classifier: Classifier, queue: JobQueue, task: FindThemes) -> 
 def run_finding(trainer: Trainer, task: FindThemes, lease: Lease) -> Proposal:
     classifier, id = trainer.classifier, lease.job.id
     head, encode = classifier.head, _through_store(trainer, lease)
-    documents = classifier.reading(lambda: list(Corpus(classifier).documents(lambda label: not label)))
+    documents = classifier.reading(
+        lambda: list(Corpus(classifier).fetch(unlabelled_numbers(classifier, task.file)))
+    )
     if task.among == "unmatched":
         documents = _unmatched(trainer, documents, encode, lease)
-    repeats = [each.repeats for each in documents]
+    repeats = _rows_of(classifier, documents, task.file)
     tree = discover_themes(
         [each.text for each in documents],
         encode,
@@ -72,11 +80,21 @@ def run_finding(trainer: Trainer, task: FindThemes, lease: Lease) -> Proposal:
         progress=lambda share: lease.advance(_ENCODING_SHARE * share),
     )
     groups = first_groups(tree.gaps, task.count or tree.suggested)
-    found = Proposal(finding=id, among=task.among, groups=groups, next_number=head.next_number)
+    found = Proposal(
+        finding=id, among=task.among, file=task.file, groups=groups, next_number=head.next_number
+    )
     lease.confirm()
     store_finding(classifier, id, _finding(tree, [each.number for each in documents], repeats))
     change_proposal(classifier, lambda proposal: found if proposal.awaited == id else proposal)
     return found
+
+
+def _rows_of(classifier: Classifier, documents: list[Stored], file: str | None) -> list[int]:
+    """How many rows each stands for. Documents that have the same text share its rows."""
+    rows = file_rows(classifier, file) if file else all_rows(classifier)
+    left = dict(zip(rows.keys.tolist(), rows.repeats.tolist(), strict=True))
+    copies = Counter(each.text_key for each in documents)
+    return [max(left.pop(each.text_key, 0) - copies[each.text_key] + 1, 1) for each in documents]
 
 
 def _finding(tree: ThemeTree, numbers: list[int], repeats: list[int]) -> Finding:

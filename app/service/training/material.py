@@ -17,6 +17,11 @@ def read_material(classifier: Classifier) -> tuple[list[Stored], TrainingSet]:
     names = [head.taxonomy.names(each.category_ids) for each in documents]
     sampled = [each.sampled for each in documents]
     repeats = [each.repeats for each in documents]
+    arrivals = head.arrivals()
+    unconsidered = [
+        head.taxonomy.names(arrivals.unconsidered(each.label, each.labelled, each.unconsidered))
+        for each in documents
+    ]
     examples = Examples(
         [each.text for each in documents],
         names,
@@ -24,6 +29,7 @@ def read_material(classifier: Classifier) -> tuple[list[Stored], TrainingSet]:
         sampled,
         repeats if max(repeats, default=1) > 1 else None,
         field_rows(each.fields for each in documents),
+        unconsidered if any(unconsidered) else None,
     )
     descriptions = {each.name: each.description for each in head.taxonomy.categories.values()}
     return documents, TrainingSet(examples, descriptions, _pile(classifier), _typical(classifier))

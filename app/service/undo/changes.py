@@ -82,6 +82,7 @@ def _take_back(draft: Draft, ref: ChangeRef, receipt: Receipt) -> int:
             for identity in receipt.before.taxonomy.categories:
                 reversal.living(identity)
     kept = reversal.revert_all() + reversal.restore_all()
+    reversal.restore_spared()
     reversal.drop_unused_categories()
     return kept
 

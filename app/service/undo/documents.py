@@ -7,6 +7,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from ...errors import Conflict
+from ...records.documents import label_fields
 from ...records.taxonomy import Category
 from ...repository.corpus import Corpus
 from ...repository.draft import Draft
@@ -24,6 +25,7 @@ _LABEL = (
     "origin",
     "origins",
     "labelled",
+    "unconsidered",
 )
 _TEXT = tuple(name for name in Stored.__struct_fields__ if name not in _LABEL)
 _RESTORED_AT_ONCE = 10_000
@@ -69,6 +71,15 @@ class Reversal:
         uncopied = then.documents() if gone is None else then.fetch(numbers_in([gone]))
         return self._restore(self.receipt.removed) + self._restore(uncopied)
 
+    def restore_spared(self) -> None:
+        """A deleted file needs its texts back, also those that stayed then and have gone since."""
+        then, corpus = Corpus(self._draft.classifier, self.receipt.segments), self._draft.corpus
+        spared = numbers_in([self.receipt.spared]) - set(corpus.numbers().tolist())
+        documents = {each.text_key: each for each in then.fetch(spared)}
+        stored = {each.text_key for each in self._draft.with_texts(set(documents))}
+        missing = (each for key, each in documents.items() if key not in stored)
+        self._restore(replace(each, **label_fields(()), checked=False, posted=0) for each in missing)
+
     def undo_category_deletion(self) -> int:
         assert self.receipt.category is not None
         back, kept = self.living(self.receipt.category), 0
@@ -95,6 +106,7 @@ class Reversal:
             # A copy that the merge took in would contradict a category that the text has been given since.
             if new.labelled <= receipt.stamp:
                 new = replace(new, repeats=old.repeats, origins=old.origins)
+                new = replace(new, posted=old.posted) if new.written <= receipt.stamp else new
                 settled.add(new.text_key)
             self._draft.put(document, new)
             kept += self.keeps_later_work(new)

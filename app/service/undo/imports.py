@@ -4,6 +4,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from ...records.documents import label_fields
 from ...repository.draft import Draft
 from ...repository.fingerprints import content_key, label_keys
 from ...repository.head import ChangeRef
@@ -32,8 +33,8 @@ def take_back_import(draft: Draft, ref: ChangeRef, receipt: Receipt) -> int:
         kept += bool(left and receipt.touches(left.number) and own.keeps_later_work(left))
         for each in undone if document.number in met else ():
             left = left and each.taken_back(left)
-        is_copy = receipt.copied and receipt.first <= document.number < receipt.stop
-        draft.put(document, left, erasing=not is_copy)
+        draft.put(document, left, erasing=not receipt.copied)
+    own.restore_all()  # what went when it took the place of an earlier import
     for each in (own, *undone):
         each.drop_unused_categories()
     return kept
@@ -57,7 +58,9 @@ class _ImportReversal(Reversal):
             return document
         if number in self._text_needed:
             origin = content_key(document.text_key, ())
-            return replace(document, category_ids=(), none=False, origin=origin, origins=())
+            return replace(
+                document, **label_fields(()), origin=origin, origins=(), posted=document.posted or 0
+            )
         return None
 
     def _stamped(self, document: Stored) -> Stored:

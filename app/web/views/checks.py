@@ -12,7 +12,7 @@ from ...records.checks import DEFAULT_SIZE, CheckFigures
 from ...repository.checks import find_check
 from ...repository.classifier import Classifier
 from ...repository.head import Head
-from ...service.checks import answers, drawing, offers
+from ...service.checks import answers, offers
 from ...service.checks.figures import Check, checks_of, latest_check, open_check
 from ...service.labelling import Refusal
 from .. import inputs
@@ -23,6 +23,7 @@ from ..presentation import brief
 from ..replies import Deleted
 from ..requests import Category, DocumentIn
 from ..responder import done, encoded, respond, wants_html
+from .jobs import patience
 
 blueprint = Blueprint("checks", __name__)
 
@@ -31,7 +32,10 @@ CHECK = f"{CHECKS}/<check>"
 
 
 class NewCheck(Struct):
-    size: Annotated[int, Meta(ge=1, description="A smaller pile is taken whole.")] = DEFAULT_SIZE
+    size: Annotated[int, Meta(ge=1, description="How many different texts. Fewer are taken whole.")] = (
+        DEFAULT_SIZE
+    )
+    file: Annotated[str, Meta(description="Draw from this kept file alone.")] | None = None
     job: Annotated[str, Meta(description="Draw from the file that this job sorted.")] | None = None
     seed: Annotated[int, Meta(description="Makes the draw repeatable.")] | None = None
 
@@ -63,6 +67,7 @@ class CheckDocument(Struct):
     text: str
     fields: dict[str, str]
     categories: tuple[str, ...] | None
+    outdated: bool  # it was answered before the categories changed, and needs another look
 
 
 class CheckSummary(CheckFigures, kw_only=True):
@@ -97,17 +102,15 @@ def list_checks(classifier: Classifier) -> Response:
 
 @route(blueprint, "POST", CHECKS, access="teach", body=NewCheck, replies={201: CheckOut})
 def draw_check(classifier: Classifier) -> Response:
-    """Draw a random sample of the uncategorised documents, or of a sorted file, for a person to answer."""
-    from ...service.sorting.batches import finished_sort, sorted_rows
+    """Draw a random sample of the unlabelled rows, of one file or of all, for a person to answer."""
+    from ...service.table import drawing
+    from ...service.table.opening import Scope, open_table
 
     wanted: NewCheck = inputs.body(NewCheck) if inputs.has_body() else NewCheck()
-    if wanted.job:
-        job = job_queue(classifier).find(wanted.job)
-        task, summary = finished_sort(classifier, job)
-        rows = sorted_rows(classifier, job.id, task)
-        ref = drawing.draw_from_file(classifier, summary.filename, rows, wanted.size, wanted.seed, job.id)
-    else:
-        ref = drawing.draw_from_pile(trainer(classifier), wanted.size, wanted.seed)
+    if wanted.file and wanted.job:
+        raise Invalid("A spot check is drawn from a “file” or from a “job”. Name only one.")
+    table, sorter, _ = open_table(trainer(classifier), Scope(wanted.file, wanted.job), patience())
+    ref = drawing.draw_check(sorter, job_queue(classifier), table, wanted.size, wanted.seed)
     out = _check_out(classifier, ref.id)
     return done(out, "Drawn.", 201, location=out.href, go=path(classifier.head, "checks", ref.id))
 
@@ -152,6 +155,7 @@ def _check_out(classifier: Classifier, id: str) -> CheckOut:
             brief(each.text) if wants_html() else each.text,
             each.fields or {},
             check.answers.get(each.id),
+            each.id in check.outdated,
         )
         for each in check.documents
     ]
@@ -159,8 +163,9 @@ def _check_out(classifier: Classifier, id: str) -> CheckOut:
 
 
 def _offer(classifier: Classifier, job: str | None = None) -> offers.Offer | None:
-    from ...service.sorting.batches import first_texts
+    from ...repository.sorted_files import part_texts
 
     if job:
-        return offers.offer_for_file(classifier, job, first_texts(classifier, job))
+        texts = [each.text for each in part_texts(classifier, job, 0) if each.text.strip()]
+        return offers.offer_for_file(classifier, job, texts)
     return offers.offer_for(classifier)

@@ -81,7 +81,7 @@ def create() -> Response:
     page = path(classifier.head)
     if sources:
         from ...service.imports.importing import import_files
-        from .files import stage_readable
+        from .imports import stage_readable
 
         fields = inputs.fields(ImportFields, request.form)
         with classifiers.undone_on_failure(classifier):

@@ -18,8 +18,8 @@ from ..operations import C, route, trainer
 from ..replies import JobOut, TextOut
 from ..requests import ClassifyQuery, DocumentIn, Documents, FileFields, SortFields, as_document
 from ..responder import CONTENT_TYPES, respond, wants_html
-from . import files
-from .jobs import download_result, sorted_file, started
+from . import imports
+from .jobs import sorted_file, started, written_file
 
 if TYPE_CHECKING:
     from ...ingest.sources import Source
@@ -48,7 +48,7 @@ def classify(classifier: Classifier, query: ClassifyQuery) -> Response:
     """
     sources = inputs.files()
     content = None if sources or inputs.is_form() else inputs.content()
-    if sources or files.names_upload(content):
+    if sources or imports.names_upload(content):
         return _sort_files(classifier, sources, content, query)
     given = inputs.body(DocumentIn) if content is None else inputs.converted(content, Documents)
     if content is None and request.form.get("text") == "":  # a field that was cleared
@@ -78,7 +78,7 @@ def extract_text(classifier: Classifier) -> Response:
     """The text of one document, such as a PDF, as it would be classified."""
     from ...service.imports.readings import single_text
 
-    with files.sources_for(classifier, inputs.files(), files.fields_of(FileFields, None)) as sources:
+    with imports.sources_for(classifier, inputs.files(), imports.fields_of(FileFields, None)) as sources:
         return respond(TextOut(single_text(classifier, sources)), "parts/extracted.html")
 
 
@@ -87,20 +87,20 @@ def _sort_files(
 ) -> Response:
     from ...service.training.trainer import require_model
 
-    fields = files.fields_of(SortFields, content)
+    fields = imports.fields_of(SortFields, content)
     format = fields.format or query.format or _accepted_format()
     require_model(classifier.head)
-    if files.is_small(sources) and not wants_html():
+    if imports.is_small(sources) and not wants_html():
         sorter = classifying.open_sorter(trainer(classifier), wait=query.wait)
-        if sorter.model.encoder is None or files.is_small(sources, encoded=True):
+        if sorter.model.encoder is None or imports.is_small(sources, encoded=True):
             unsorted = open_unsorted(classifier, sources, fields.options(), format, guess=fields.guess)
             batches = sort_batches(sorter, unsorted, query.top, people=may("teach"))
             return sorted_file(lambda out: write_sorted(out, unsorted, batches))
-    upload = files.staged(classifier, sources, fields)
+    upload = imports.staged(classifier, sources, fields)
     if not sources:
-        files.showable(classifier, upload)
+        imports.showable(classifier, upload)
     task = jobs.Sort(upload, fields.options(), format, query.top, people=may("teach"), previewed=fields.guess)
-    return started(classifier, task, lambda job: download_result(classifier, job.id))
+    return started(classifier, task, lambda job: written_file(classifier, job))
 
 
 def _accepted_format() -> jobs.Output:

@@ -26,7 +26,7 @@ from ..presentation import count
 from ..replies import Changed, Deleted, DocumentOut, JobOut, document_out
 from ..requests import DocumentIn, Documents, DocumentsQuery, ImportFields, Selection, as_document
 from ..responder import done, respond, wants_html
-from . import files
+from . import imports
 from .changes import undoable
 
 blueprint = Blueprint("documents", __name__)
@@ -85,8 +85,8 @@ def add_documents(classifier: Classifier) -> Response:
 def add(classifier: Classifier, category: str | None) -> Response:
     sources = inputs.files()
     content = None if sources or inputs.is_form() else inputs.content()
-    if sources or files.names_upload(content):
-        return files.import_files(classifier, sources, content, category)
+    if sources or imports.names_upload(content):
+        return imports.import_files(classifier, sources, content, category)
     given = inputs.body(DocumentIn) if content is None else inputs.converted(content, Documents)
     if isinstance(given, list):
         from ...service.imports.importing import import_documents
@@ -95,7 +95,7 @@ def add(classifier: Classifier, category: str | None) -> Response:
             _document(as_document(each), {} if isinstance(raw, str) else raw, category, lenient=True)
             for each, raw in zip(given, content or [], strict=True)
         ]
-        return files.imported(classifier, import_documents(classifier, rows))
+        return imports.imported(classifier, import_documents(classifier, rows))
     document = _document(given, content or request.form, category)
     stored, created = documents.add_document(classifier, document)
     trainer(classifier).after_write()

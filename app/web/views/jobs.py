@@ -13,13 +13,14 @@ from ...records.ids import new_id
 from ...records.imports import ImportSummary
 from ...repository.classifier import Classifier
 from ...repository.sealing import get_file
+from ...repository.sorted_files import job_key
 from ...repository.themes import Proposal
 from ...service.sorting.outputs import SortSummary
 from ..guard import may
 from ..links import href, path
-from ..operations import FILE, C, job_queue, route
+from ..operations import FILE, C, job_queue, route, trainer
 from ..paging import listed
-from ..replies import JobKind, JobOut, SortOut
+from ..replies import JobKind, JobOut, SortOut, imported_out
 from ..responder import content_type, done, download, respond, see, wants_html
 
 blueprint = Blueprint("jobs", __name__)
@@ -30,9 +31,7 @@ _KINDS: dict[type, JobKind] = {
     jobs.Import: "import",
     jobs.Sort: "sort",
     jobs.FindThemes: "themes",
-    jobs.TallyPile: "results",
-    jobs.TallyBaseline: "results",
-    jobs.Amend: "corrections",
+    jobs.Resort: "results",
 }
 _LISTED = 20
 _SCRIPT_WAIT_SECONDS = 20.0
@@ -83,10 +82,13 @@ def sorted_file(write: Callable[[IO[bytes]], SortSummary]) -> Response:
 
 
 def job_out(classifier: Classifier, job: jobs.Job) -> JobOut:
-    from ...service.sorting.batches import progress_of
+    from ...service.sorting.parts import progress_of
 
     head, result = classifier.head, job.result
-    if isinstance(job.task, jobs.Sort) and job.state == "done":
+    writes_file = isinstance(job.task, jobs.Resort) and job.task.format is not None
+    if isinstance(job.task, jobs.Import) and job.state == "done":
+        result = imported_out(classifier, msgspec.convert(result, ImportSummary))
+    if (writes_file or isinstance(job.task, jobs.Sort)) and job.state == "done":
         result = msgspec.convert({**result, "href": href(head, "jobs", job.id, "result")}, SortOut)
     if isinstance(job.task, jobs.FindThemes) and job.state == "done":
         from ...service.themes.describing import themes_of
@@ -94,7 +96,7 @@ def job_out(classifier: Classifier, job: jobs.Job) -> JobOut:
         result = themes_of(classifier, msgspec.convert(result, Proposal))
     return JobOut(
         href(head, "jobs", job.id),
-        kind=_KINDS[type(job.task)],
+        kind="corrections" if writes_file else _KINDS[type(job.task)],
         state="running" if job.state == "queued" else job.state,
         progress=progress_of(classifier, job),
         result=result,
@@ -124,35 +126,49 @@ def list_jobs(classifier: Classifier) -> Response:
 @route(blueprint, "GET", JOB, access="classify", replies={200: JobOut})
 def show_job(classifier: Classifier, job: str) -> Response:
     """A job's state, progress and result."""
-    from ...service.sorting.batches import finished_sort
-
     found = job_queue(classifier).find(job)
     out = job_out(classifier, found)
-    if wants_html() and out.kind == "sort" and out.state == "done":
-        finished_sort(classifier, found)  # or the page would offer a file that is withheld
     if wants_html() and out.kind == "import" and out.state == "done":
         return see(path(classifier.head, "imports", job))
     if wants_html() and out.kind in ("themes", "results"):
         return see(path(classifier.head, out.kind))
-    if wants_html() and isinstance(found.task, jobs.Amend) and out.state == "done":
-        return see(path(classifier.head, "jobs", found.task.job))
     return respond(out, "job.html", job=job, task=found.task)
 
 
 @route(blueprint, "GET", f"{JOB}/result", access="classify", replies={200: FILE, 202: JobOut, 303: None})
 def download_result(classifier: Classifier, job: str) -> Response:
-    """The sorted file, with the corrections made since. On AWS the reply is a redirect to the bucket."""
-    from ...service.results.files import amend
-    from ...service.sorting import batches
+    """The sorted file, with today's answers. On AWS the reply is a redirect to the bucket."""
+    from ...service.sorting.downloads import refuse_if_erased
 
-    written = job_queue(classifier).find(job)
-    task, summary = batches.finished_sort(classifier, written)
-    if may("teach"):
-        written = amend(classifier, job_queue(classifier), written, task, patience(download=True))
-    if not written.over:
-        out = job_out(classifier, written)
-        return done(out, "Started.", 202, location=out.href, go=path(classifier.head, "jobs", written.id))
-    store, key = classifier.store, batches.result_key(classifier, written.id)
+    queue = job_queue(classifier)
+    found = queue.find(job)
+    if isinstance(task := found.task, jobs.Resort) and task.format and found.state == "done":
+        if task.job:
+            refuse_if_erased(classifier, task.job, queue.finished_sort(task.job))
+        return written_file(classifier, found)
+    first = queue.finished_sort(job)
+    refuse_if_erased(classifier, job, first)
+    if not classifier.head.can_answer:  # there are no newer answers to give
+        return written_file(classifier, found)
+    return download_today(
+        classifier, jobs.Resort(job=job, format=first.format, top=first.top, people=may("teach"))
+    )
+
+
+def download_today(classifier: Classifier, task: jobs.Resort) -> Response:
+    from ...service.sorting.downloads import written_today
+
+    job = written_today(trainer(classifier), task, patience(download=True))
+    if job.over:
+        return written_file(classifier, job)
+    out = job_out(classifier, job)
+    return done(out, "Started.", 202, location=out.href, go=path(classifier.head, "jobs", job.id))
+
+
+def written_file(classifier: Classifier, job: jobs.Job) -> Response:
+    """What a job that is done has written."""
+    summary = msgspec.convert(job.result, SortSummary)
+    store, key = classifier.store, job_key(classifier, job.id, "result")
     direct = current_app.config["DIRECT_ABOVE"] is not None
     if link := direct and store.download_link(key, summary.filename, content_type(summary.filename)):
         return current_app.make_response(redirect(link, 303))
@@ -166,8 +182,11 @@ def download_result(classifier: Classifier, job: str) -> Response:
 
 @route(blueprint, "POST", f"{JOB}/review", access="teach", replies={201: ImportSummary})
 def send_to_review(classifier: Classifier, job: str) -> Response:
-    """Store a sorted file's unsure rows as uncategorised documents, for the review queue."""
-    from ...service.sorting.batches import send_unsure_to_review
+    """Store the texts of a sorted file's unsure rows, for Review. A kept file needs no such step."""
+    from ...service.imports.importing import import_texts
+    from ...service.table.listing import doubtful_texts
+    from ...service.table.opening import Scope, open_table
 
-    summary = send_unsure_to_review(classifier, job_queue(classifier).find(job))
+    table = open_table(trainer(classifier), Scope(job=job), patience(download=True)).table
+    summary = import_texts(classifier, doubtful_texts(table), f"Unsure rows of {table.rows.name}")
     return done(summary, "Sent.", 201, go=path(classifier.head, "review", "uncategorised"))

@@ -17,7 +17,7 @@ from ..paging import listed, paged
 from ..replies import DocumentOut, JobOut, ModelOut, model_out
 from ..requests import ConfusionQuery, DocumentIn, ImportFields, Pin, ReportQuery
 from ..responder import done, respond, wants_html
-from . import files
+from . import imports
 from .jobs import job_out
 
 blueprint = Blueprint("quality", __name__)
@@ -57,9 +57,9 @@ def evaluate(classifier: Classifier) -> Response:
 
     sources = inputs.files()
     content = None if sources or inputs.is_form() else inputs.content()
-    if sources or files.names_upload(content):
-        fields = files.fields_of(ImportFields, content)
-        with files.sources_for(classifier, sources, fields) as opened:
+    if sources or imports.names_upload(content):
+        fields = imports.fields_of(ImportFields, content)
+        with imports.sources_for(classifier, sources, fields) as opened:
             tests, skipped = documents_to_test(
                 classifier, opened, fields.options(), fields.merges(), previewed=fields.guess
             )

@@ -1,15 +1,18 @@
 """The review queues, and the answers that come from them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import groupby
 
 from flask import Blueprint, Response
 from msgspec.structs import asdict, replace
 
+from ...errors import Damaged, Unavailable
 from ...repository.classifier import Classifier
 from ...repository.segments import Stored
 from ...service import labelling, review
+from ...service.pile import unlabelled_numbers
 from ...service.team import share_out
 from .. import inputs
 from ..links import href, path
@@ -26,7 +29,7 @@ from ..replies import (
     ReviewProgress,
     document_out,
 )
-from ..requests import Answers, ReviewQuery, WaitQuery
+from ..requests import Answers, ReviewQuery, RowsQuery, WaitQuery
 from ..responder import encoded, respond, see, wants_html
 
 blueprint = Blueprint("review", __name__)
@@ -36,14 +39,16 @@ _JSON_ITEMS, _PAGE_ITEMS = 100, 60
 _queue_route = partial(route, blueprint, "GET", access="teach", query=ReviewQuery)
 
 
-@route(blueprint, "GET", f"{C}/review", access="teach", replies={200: ReviewOut})
-def queues(classifier: Classifier) -> Response:
+@route(blueprint, "GET", f"{C}/review", access="teach", query=RowsQuery, replies={200: ReviewOut})
+def queues(classifier: Classifier, query: RowsQuery) -> Response:
     """Where the queues are."""
     head = classifier.head
     if wants_html():
         has_pile = head.documents > head.categorised or not head.trainable
-        return see(path(head, "review", "uncategorised" if has_pile else "suspects"))
-    return encoded(ReviewOut(*(href(head, "review", name) for name in ReviewOut.__struct_fields__)))
+        return see(path(head, "review", "uncategorised" if has_pile else "suspects", file=query.file))
+    return encoded(
+        ReviewOut(*(href(head, "review", name, file=query.file) for name in ReviewOut.__struct_fields__))
+    )
 
 
 @route(blueprint, "PUT", f"{C}/review", access="teach", body=Answers, replies={200: Labelled})
@@ -58,8 +63,8 @@ def answer(classifier: Classifier) -> Response:
 @_queue_route(f"{C}/review/uncategorised", replies={200: list[ReviewItem]})
 def uncategorised(classifier: Classifier, query: ReviewQuery) -> Response:
     """Uncategorised documents, those first whose category would teach the most. Every fifth is random."""
-    waiting = classifier.head.documents - classifier.head.categorised
-    find = partial(review.worth_labelling, trainer(classifier), wait=_waits(query))
+    waiting = _unlabelled(classifier, query)
+    find = partial(review.worth_labelling, trainer(classifier), file=query.file, wait=_waits(query))
     items = _offered(classifier, query, "uncategorised", find, waiting)
     return listed(_page([_item_out(classifier, each, query) for each in items], "uncategorised"), waiting)
 
@@ -67,7 +72,13 @@ def uncategorised(classifier: Classifier, query: ReviewQuery) -> Response:
 @_queue_route(f"{C}/review/groups", replies={200: list[ReviewGroup]})
 def groups(classifier: Classifier, query: ReviewQuery) -> Response:
     """Similar uncategorised documents, up to a dozen with one suggestion. `limit` counts documents."""
-    find = partial(review.alike, trainer(classifier), skip={*query.skip, *query.showing}, wait=_waits(query))
+    find = partial(
+        review.alike,
+        trainer(classifier),
+        skip={*query.skip, *query.showing},
+        file=query.file,
+        wait=_waits(query),
+    )
     items = _offered(classifier, query, "uncategorised", find)
     found = [list(group) for _, group in groupby(items, lambda item: item.group)]
     shown = [
@@ -80,29 +91,39 @@ def groups(classifier: Classifier, query: ReviewQuery) -> Response:
 @_queue_route(f"{C}/review/suspects", replies={200: list[ReviewItem]})
 def suspects(classifier: Classifier, query: ReviewQuery) -> Response:
     """Documents whose category is probably wrong. Sending that category again confirms it for good."""
-    items = _offered(
-        classifier, query, "suspects", partial(review.suspects, trainer(classifier), wait=query.wait)
-    )
+    find = partial(review.suspects, trainer(classifier), file=query.file, wait=query.wait)
+    items = _offered(classifier, query, "suspects", find)
     return _page([_item_out(classifier, each, query) for each in items], "suspects")
 
 
 @_queue_route(f"{C}/review/contradictions", replies={200: list[Contradiction]})
 def contradictions(classifier: Classifier, query: ReviewQuery) -> Response:
     """Texts that stand under two categories."""
-    found = review.contradictions(classifier, _limit(query) + len(query.skip))
+    found = review.contradictions(classifier, _limit(query) + len(query.skip), query.file)
     copies = [[_shown(classifier, each, query) for each in group] for group in found]
     shown = [Contradiction(group[0].text, group) for group in copies if group[0].id not in query.skip]
     return _page(shown[: _limit(query)], "contradictions")
 
 
 @route(
-    blueprint, "GET", f"{C}/review/progress", access="teach", query=WaitQuery, replies={200: ReviewProgress}
+    blueprint, "GET", f"{C}/review/progress", access="teach", query=RowsQuery, replies={200: ReviewProgress}
 )
-def progress(classifier: Classifier, query: WaitQuery) -> Response:
-    """The share of the uncategorised documents that the classifier is sure of, from a sample of 1,000."""
-    share = review.sure_share(trainer(classifier), wait=_waits(query))
-    head = classifier.head
-    return respond(ReviewProgress(head.documents - head.categorised, share), "review_progress.html")
+def progress(classifier: Classifier, query: RowsQuery) -> Response:
+    """The share of the unlabelled rows that the classifier is sure of. Of very many, it takes a sample."""
+    from ...service.table.opening import Scope
+    from ...service.table.split import sure_share
+
+    head, waiting, share = classifier.head, _unlabelled(classifier, query), None
+    if waiting and head.trainable and (_waits(query) or head.in_use):
+        with suppress(Unavailable, Damaged):  # labelling goes on without a model
+            share = sure_share(trainer(classifier), Scope(query.file), wait=_waits(query))
+    return respond(ReviewProgress(waiting, share), "review_progress.html")
+
+
+def _unlabelled(classifier: Classifier, query: RowsQuery) -> int:
+    if query.file is None:
+        return classifier.head.uncategorised
+    return len(classifier.reading(partial(unlabelled_numbers, classifier, query.file)))
 
 
 def _offered(

@@ -15,7 +15,7 @@ blueprint = Blueprint("split", __name__)
 @route(blueprint, "GET", f"{C}/split", access="teach", query=WaitQuery, replies={200: Split})
 def split(classifier: Classifier, query: WaitQuery) -> Response:
     """How the model splits the uncategorised documents, with a few of each part. Nothing is labelled."""
-    from ...service.split import split_pile
+    from ...service.table.split import split_pile
 
     if not wants_html():
         return encoded(split_pile(trainer(classifier), wait=query.wait))

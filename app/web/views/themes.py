@@ -40,6 +40,7 @@ class ThemeSearch(Struct):
     among: Annotated[Among, Meta(description="`unmatched`: only texts that fit no category.")] = (
         "uncategorised"
     )
+    file: Annotated[str, Meta(description="Only the rows of this kept file.")] | None = None
 
 
 class CountChange(Struct):
@@ -71,7 +72,9 @@ def find_themes(classifier: Classifier) -> Response:
     from ...service.themes.finding import start_finding
 
     given: ThemeSearch = inputs.body(ThemeSearch) if inputs.has_body() else ThemeSearch()
-    id = start_finding(classifier, job_queue(classifier), jobs.FindThemes(given.count, given.among))
+    id = start_finding(
+        classifier, job_queue(classifier), jobs.FindThemes(given.count, given.among, given.file)
+    )
     page = path(classifier.head, "themes")
     return awaited(classifier, id, lambda job: encoded(job_out(classifier, job).result), page)
 

@@ -15,7 +15,7 @@ from app.service.documents import add_document
 from app.service.imports.importing import import_documents
 from app.service.reports import final_report
 from app.service.review import worth_labelling
-from app.service.split import split_pile
+from app.service.table.split import split_pile
 from app.service.training import learning
 from tests.support.hub import Toy
 

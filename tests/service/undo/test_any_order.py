@@ -6,6 +6,8 @@ from collections import Counter
 import pytest
 
 from app.config import Config
+from app.repository.corpus import Corpus
+from app.repository.files import RowTexts
 from app.service.installation import Installation
 from app.stores.memory import MemoryStore
 from tests.resilience.support import next_client
@@ -19,7 +21,8 @@ class Team:
     """Does each thing to the app and to the reference."""
 
     def __init__(self, seed):
-        self.client = next_client(Installation(Config(store=""), MemoryStore()))
+        self.installation = Installation(Config(store=""), MemoryStore())
+        self.client = next_client(self.installation)
         self.url = self.client.post("/classifiers", json={"id": "c", "algorithm": "linear"}).location
         self.chance, self.expected = random.Random(seed), Reference()
         self.names, self.undo_links = ["a", "b", "c"], {}
@@ -89,7 +92,13 @@ class Team:
             self.note_change()
 
     def delete_category(self):
+        """Of one that has only examples. A row's text would stay, which the reference does not follow."""
         for category in self.categories(1):
+            classifier = self.installation.catalog.read(self.url.rpartition("/")[2])
+            rows, identity = RowTexts(classifier), classifier.head.taxonomy.find(category.name)
+            documents = Corpus(classifier).documents(lambda label, wanted=identity: wanted in label)
+            if any(rows.in_files(each) or rows.has_own(each) for each in documents):
+                return
             self.send("DELETE", f"/categories/{category.name}")
             self.expected.delete_category(category)
             self.note_change()

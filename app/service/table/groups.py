@@ -1,8 +1,9 @@
-"""Dividing the counted texts into groups: by a column's values, by ranges of its numbers, or over time."""
+"""Dividing rows into groups: by a column's values, by ranges of its numbers, or over time."""
 
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from ...errors import Invalid, Unreadable
 from ...ingest.dates import read_dates
 from ...records.documents import category_key
 from ...records.numbers import read_numbers
-from ...records.shares import Breakdown, Group, Grouping, Period
-from ...repository.tallies import Column, Mark
-from .census import Census
+from ...records.shares import Grouping, Period
+from .rows import SetColumn
+from .table import Table
+
+T = TypeVar("T")
 
 BLANK, NO_DATE, OTHERS = "(blank)", "(no date)", "(all others)"
 
@@ -31,47 +34,63 @@ _PERIODS: dict[Period, Callable[[date], str]] = {
 
 
 class Groups(NamedTuple):
-    column: Column
+    column: SetColumn
     period: Period | None
     names: list[str]
     of_rows: Ints
 
+    def is_period(self, group: int) -> bool:
+        return self.period is not None and self.names[group] != NO_DATE
 
-def groups_of(census: Census, grouping: Grouping) -> Groups:
-    column, period = _column(census.tally.columns, grouping.by or ""), None
-    # Only the values of rows that still count, so that nothing of a deleted document shows.
-    used, value_of = np.unique(column.codes[census.places], return_inverse=True)
-    values = [column.values[code] for code in used.tolist()]
-    weights = np.bincount(value_of, census.rows["weight"], len(values)).astype(float)
+
+def groups_of(table: Table, grouping: Grouping) -> Groups:
+    asked = grouping.by, grouping.period, grouping.dates, grouping.decimals
+    return table.remembered(("groups", asked), partial(_groups, table, grouping))
+
+
+def find_group(groups: Groups, name: str) -> int:
+    if name not in groups.names:
+        raise Invalid(f"“{groups.column.name}” has no group “{name[:100]}”. Name one of its breakdown.")
+    return groups.names.index(name)
+
+
+def _groups(table: Table, grouping: Grouping) -> Groups:
+    rows, period = table.rows, None
+    column = _column(rows.columns, grouping.by or "")
+    codes, start = np.zeros(len(rows.numbers), np.int64), 1  # a row whose file lacks the column is blank
+    for each in column.stretches:
+        codes[each.places] = start + each.column.codes[each.positions].astype(np.int64)
+        start += len(each.column.values)
+    # Only the values of rows that still count, so that nothing of a deleted text shows.
+    used, value_of = np.unique(codes, return_inverse=True)
+    weights = np.bincount(value_of, rows.weights, len(used)).astype(float)
+
+    def read(reading: Callable[[list[str]], Sequence[T]], blank: T) -> list[T]:
+        try:
+            meanings = [blank, *(value for each in column.stretches for value in reading(each.column.values))]
+        except Unreadable as error:
+            raise Unreadable(f"In “{column.name}”: {error.detail}", **error.facts) from None
+        return [meanings[code] for code in used.tolist()]
+
+    values = read(list, "")
     if column.kind == "date":
-        period, names, order = _by_period(column.name, values, grouping)
+        period, names, order = _by_period(read(partial(read_dates, order=grouping.dates), None), grouping)
     elif column.kind == "number":
-        names, order = _by_range(values, weights)
+        names, order = _by_range(values, read(partial(read_numbers, mark=grouping.decimals), None), weights)
     else:
         names, order = _by_value(values, weights)
     places = {name: at for at, name in enumerate(order)}
     return Groups(column, period, order, np.array([places[name] for name in names], np.int64)[value_of])
 
 
-def break_down(census: Census, grouping: Grouping) -> Breakdown:
-    column, period, names, of_rows = groups_of(census, grouping)
-    weights, is_unsure = census.rows["weight"], census.rows["mark"] == Mark.UNSURE
-    totals, unsure = (np.bincount(of_rows, each, len(names)) for each in (weights, weights * is_unsure))
-    groups = []
-    for at, (*counts, none) in enumerate(census.count(of_rows, len(names)).astype(int).T.tolist()):
-        categories = {name: count for name, count in zip(census.categories, counts, strict=True) if count}
-        groups.append(Group(names[at], int(totals[at]), categories, none, int(unsure[at])))
-    return Breakdown(column.name, column.kind, period, groups)
-
-
-def _column(columns: Sequence[Column], name: str) -> Column:
+def _column(columns: Sequence[SetColumn], name: str) -> SetColumn:
     alike = [each for each in columns if category_key(each.name) == category_key(name)]
     if not alike:
         names = [each.name for each in columns]
         raise Invalid(
             f"There is no column “{name[:100]}” to break the shares down by. "
             + (f"Choose one of: {', '.join(names)}. " if names else "")
-            + "A column whose value differs in nearly every row is not offered.",
+            + "A column is not offered if it differs in nearly every row, or is in a colleague's file.",
             columns=names,
         )
     return next((each for each in alike if each.name == name), alike[0])
@@ -93,9 +112,8 @@ def _by_value(values: list[str], weights: Floats) -> tuple[list[str], list[str]]
     return [name if name in kept else OTHERS for name in names], [*order[: _MOST_GROUPS - 1], OTHERS]
 
 
-def _by_range(values: list[str], weights: Floats) -> tuple[list[str], list[str]]:
+def _by_range(values: list[str], numbers: list[float | None], weights: Floats) -> tuple[list[str], list[str]]:
     """A few numbers, such as ratings, stand alone. More are cut into ranges with about as many texts each."""
-    numbers = read_numbers(values)
     rising = sorted((number, at) for at, number in enumerate(numbers) if number is not None)
     is_few, total = (
         len({number for number, _ in rising}) <= _FEW_NUMBERS,
@@ -119,11 +137,7 @@ def _by_range(values: list[str], weights: Floats) -> tuple[list[str], list[str]]
     return names, [*order, *(name for name in (OTHERS, BLANK) if name in names)]
 
 
-def _by_period(column: str, values: list[str], grouping: Grouping) -> tuple[Period, list[str], list[str]]:
-    try:
-        dates = read_dates(values, grouping.dates)
-    except Unreadable as error:
-        raise Unreadable(f"In “{column}”: {error.detail}", **error.facts) from None
+def _by_period(dates: list[date | None], grouping: Grouping) -> tuple[Period, list[str], list[str]]:
     days = set(filter(None, dates))
     counts = {period: len(set(map(name, days))) for period, name in _PERIODS.items()}
     period = grouping.period or _fitting_period(counts)

@@ -1,0 +1,32 @@
+"""Having the model and the rules answer texts, in the form in which a table caches that."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from ...records.documents import Document
+from ...records.results import Result
+from ...repository.answers import ENTRY, Answers, Guess
+from ..answering import voting_keys
+from ..classifying import Sorter
+
+
+def as_answers(sorter: Sorter, documents: Sequence[Document], results: Sequence[Result]) -> Answers:
+    """The results are those of `Sorter.guess`."""
+    identity = cache(lambda name: sorter.classifier.head.taxonomy.find(name) or name)
+    guesses: dict[Guess, int] = {}
+    entries = np.zeros(len(documents), ENTRY)
+    keys = np.array(voting_keys(documents, sorter.people), np.uint64).reshape(-1, 3)
+    entries["key"], entries["shared"], entries["bare"] = keys.T
+    entries["guess"] = [
+        guesses.setdefault(
+            Guess(each.verdict, tuple(map(identity, each.categories)), each.reason), len(guesses)
+        )
+        for each in results
+    ]
+    return Answers(sorter.version, list(guesses), entries[entries["key"].argsort()].tobytes())
+
+
+def guess(sorter: Sorter, documents: Sequence[Document]) -> Answers:
+    return as_answers(sorter, documents, sorter.guess(documents, None))
