@@ -110,6 +110,14 @@ class Grouping(Struct, frozen=True, kw_only=True):
     against: str | None = None  # the group that the others are compared with
 
 
+class Showing(Grouping, frozen=True, kw_only=True):
+    """How the figures are shown, on the page and in a file."""
+
+    title: Annotated[str, Meta(max_length=200, description="Of the chart and of the workbook.")] = ""
+    only: Annotated[str, Meta(description="The one category that a breakdown's chart shows.")] | None = None
+    compare: Annotated[str, Meta(description="The one group whose differences are spelt out.")] | None = None
+
+
 class Selection(Grouping, frozen=True, kw_only=True):
     """One bar, or a part of it. What is left out does not narrow it."""
 

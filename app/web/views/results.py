@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ...errors import Invalid, Unavailable, Unreadable
 from ...records.fields import commonest_fields
-from ...records.shares import CountedText, Grouping, Selection, Shares
+from ...records.shares import CountedText, Grouping, Selection, Shares, Showing
 from ...repository.classifier import Classifier
 from ...repository.files import find_file
 from .. import inputs
@@ -22,6 +22,7 @@ from ..replies import JobOut
 from ..requests import Count, RowNumber, Wait
 from ..responder import done, download, respond, see, wants_html
 from .files import KEPT_FILE
+from .handouts import figures_file
 from .jobs import JOB, job_out, patience
 
 if TYPE_CHECKING:
@@ -37,10 +38,9 @@ Examples = Annotated[
 ]
 
 
-class SharesQuery(Grouping, frozen=True, kw_only=True):
+class SharesQuery(Showing, frozen=True, kw_only=True):
     examples: Examples = False
     wait: Wait = True
-    only: Annotated[str, Meta(description="The one category that a breakdown's chart shows.")] | None = None
     format: Literal["csv", "xlsx", "svg"] | None = None
 
 
@@ -150,7 +150,6 @@ def _counting(classifier: Classifier, opened: "Opened", query: SharesQuery | Tex
 
 def _shares(classifier: Classifier, scope: "Scope", query: SharesQuery) -> Response:
     from ...export import charts
-    from ...export.shares import write_results_file
     from ...service.table.figures import shares_of
 
     context: dict[str, Any] = {"query": query, "base": _base(scope), "scope": scope, "charts": charts}
@@ -177,9 +176,8 @@ def _shares(classifier: Classifier, scope: "Scope", query: SharesQuery) -> Respo
         if not is_page:
             raise
         shares, doubt = count(), error  # the page asks, beside the other figures
-    if format := query.format:
-        write = partial(write_results_file, format=format, shares=shares, only=query.only)
-        return _download(shares.name, "shares", format, write)
+    if query.format:
+        return figures_file(classifier, opened.table, shares, query, query.format)
     return respond(shares, "results.html", doubt=doubt, running=opened.running, **context)
 
 
