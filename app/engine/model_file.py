@@ -14,13 +14,13 @@ from .packing import pack, unpack
 FORMAT = 2
 
 
-class _Label(Struct):
+class Label(Struct):
     """Read first, since it decides how the rest is read."""
 
     algorithm: str
     stemmer: str | None  # its version
     encoder: str | None  # its checksum
-    format: int = 1
+    format: int
 
 
 class Stems(Struct):
@@ -39,25 +39,24 @@ def record_stems(model: Model, texts: Sequence[str]) -> Stems:
 def dump_model(model: Model) -> bytes:
     stemmer = Stemmer.version() if model.vocabulary.tokenizer.language else None
     encoder = ENCODERS[model.encoder].checksum if model.encoder else None
+    return pack_model(model, stemmer, encoder)
+
+
+def pack_model(model: Model, stemmer: str | None, encoder: str | None) -> bytes:
     label = {"format": FORMAT, "algorithm": model.algorithm, "stemmer": stemmer, "encoder": encoder}
     return pack({**label, "model": model})
 
 
 def load_model(data: bytes, stems: Callable[[], Stems | None] = lambda: None) -> Model:
     """`stems` is asked only if the model was made with another version of the stemmer."""
-    label = unpack(data, _Label)
+    label = unpack(data, Label)
     if label.format > FORMAT:
         raise Damaged("The stored model is from a later version of Sortwell. Upgrade, or train again.")
     if label.encoder and all(label.encoder != row.checksum for row in ENCODERS.values()):
         raise Damaged("The stored model was made with another sentence encoder. Train again to rebuild it.")
-    if label.format == 1:
-        from .format_1 import load_format_1
-
-        model = load_format_1(data, label.algorithm)
-    else:
-        predictor = find_algorithm(label.algorithm).predictor
-        shape = defstruct("Model", [("predictor", predictor)], bases=(Model,), kw_only=True)
-        model = unpack(data, defstruct("ModelFile", [("model", shape)])).model  # type: ignore[attr-defined]
+    predictor = find_algorithm(label.algorithm).predictor
+    shape = defstruct("Model", [("predictor", predictor)], bases=(Model,), kw_only=True)
+    model: Model = unpack(data, defstruct("ModelFile", [("model", shape)])).model  # type: ignore[attr-defined]
     if label.stemmer not in (None, Stemmer.version()):
         then = stems()
         if then is None or model.vocabulary.tokenizer.stems(then.words) != then.tokens:

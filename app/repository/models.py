@@ -121,12 +121,15 @@ def reopen(classifier: Classifier, ref: ModelRef) -> None:
 def load_model(classifier: Classifier, ref: ModelRef) -> "Model":
     def load() -> "Model":
         from ..engine import model_file
+        from ..formats.models import present_model
 
         def stems() -> model_file.Stems | None:
             data = stored_part(classifier, ref, STEMS)
             return msgspec.json.decode(zlib.decompress(data), type=model_file.Stems) if data else None
 
-        return _decoded(classifier, ref, "model", lambda data: model_file.load_model(data, stems))
+        return _decoded(
+            classifier, ref, "model", lambda data: model_file.load_model(present_model(data), stems)
+        )
 
     slot = (classifier.head.incarnation, "model")
     return classifier.models.get(slot, ref.key, load, lambda model: model.nbytes)

@@ -5,22 +5,22 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from msgspec import Struct
 
-from .algorithms.bar import Bar
-from .algorithms.linear import Linear
-from .algorithms.scorers import Calibrated, Scorer
-from .algorithms.semantic.heads import LinearHead, NearestNeighbours
-from .algorithms.semantic.predictor import Blend, Gibberish, Semantic
-from .algorithms.semantic.space import Space
-from .algorithms.sortdc import SortDC
-from .arrays import Floats, Ints
-from .decisions.calibration import Calibration
-from .decisions.out_of_scope import Clue, Scope
-from .decisions.scope_fitting import ALWAYS
-from .decisions.verdicts import SureRule
-from .model import Findings, Model
-from .packing import unpack
-from .rows import Rows
-from .text.vocabulary import Vocabulary
+from ..engine.algorithms.bar import Bar
+from ..engine.algorithms.linear import Linear
+from ..engine.algorithms.scorers import Calibrated, Scorer
+from ..engine.algorithms.semantic.heads import LinearHead, NearestNeighbours
+from ..engine.algorithms.semantic.predictor import Blend, Gibberish, Semantic
+from ..engine.algorithms.semantic.space import Space
+from ..engine.algorithms.sortdc import SortDC
+from ..engine.arrays import Floats, Ints
+from ..engine.decisions.calibration import Calibration
+from ..engine.decisions.out_of_scope import Clue, Scope
+from ..engine.decisions.scope_fitting import ALWAYS
+from ..engine.decisions.verdicts import SureRule
+from ..engine.model import Findings, Model
+from ..engine.packing import unpack
+from ..engine.rows import Rows
+from ..engine.text.vocabulary import Vocabulary
 
 S = TypeVar("S", bound=Scorer)
 
@@ -71,7 +71,7 @@ class _File(Struct, Generic[S]):
     model: _Model[S]
 
 
-def load_format_1(data: bytes, algorithm: str) -> Model:
+def read_model(data: bytes, algorithm: str) -> Model:
     shapes: dict[str, Any] = {"sortdc": _File[SortDC], "bar": _File[Bar]}
     old: _Model[Any] = unpack(data, shapes.get(algorithm, _File[Linear])).model
     words, meaning = Calibrated(old.scorer, old.calibration), old.meaning

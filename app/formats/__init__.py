@@ -1,0 +1,1 @@
+"""All that is known of earlier formats. Each module gives one kind of stored object in the present format."""
