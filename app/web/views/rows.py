@@ -1,0 +1,144 @@
+"""The rows behind the shares: listing, searching and correcting them."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from flask import Blueprint, Response
+from msgspec import Meta, Struct
+
+from ...errors import Invalid
+from ...records.fields import commonest_fields
+from ...records.shares import CountedText, Selection
+from ...repository.classifier import Classifier
+from .. import inputs
+from ..links import here
+from ..operations import FILE, job_queue, route, trainer
+from ..paging import linked
+from ..replies import JobOut
+from ..requests import Count, RowNumber, Wait
+from ..responder import respond, wants_html
+from .results import (
+    OF_ALL,
+    OF_FILE,
+    OF_JOB,
+    Examples,
+    base_of,
+    named_download,
+    open_scope,
+    scope_of,
+    still_counting,
+)
+
+if TYPE_CHECKING:
+    from ...service.table.opening import Scope
+
+blueprint = Blueprint("rows", __name__)
+
+_PAGE_TEXTS, _JSON_TEXTS = 25, 100
+
+
+class TextsQuery(Selection, frozen=True, kw_only=True):
+    examples: Examples = False
+    wait: Wait = True
+    start: Annotated[RowNumber, Meta(description="The row at which the page begins.")] = 0
+    limit: Count | None = None
+    format: (
+        Annotated[Literal["csv", "xlsx", "jsonl"], Meta(description="All of them, as a sheet.")] | None
+    ) = None
+
+
+class Correction(Struct):
+    categories: Annotated[list[str], Meta(description="[] is none of them.")]
+    shown: Annotated[list[str], Meta(description="It is 412 if a person has given others since.")] | None = (
+        None
+    )
+
+
+_TEXTS: dict[str, Any] = {"query": TextsQuery, "replies": {200: (list[CountedText], FILE), 202: JobOut}}
+_CORRECTING: dict[str, Any] = {"access": "teach", "body": Correction, "replies": {200: CountedText}}
+
+
+@route(blueprint, "GET", f"{OF_ALL}/texts", access="teach", **_TEXTS)
+def all_texts(classifier: Classifier, query: TextsQuery) -> Response:
+    """The rows behind a share. The Link header leads on."""
+    return _texts(classifier, scope_of(examples=query.examples), query)
+
+
+@route(blueprint, "GET", f"{OF_FILE}/texts", access="teach", **_TEXTS)
+def file_texts(classifier: Classifier, file: str, query: TextsQuery) -> Response:
+    """The rows behind a share of a kept file."""
+    return _texts(classifier, scope_of(file=file), query)
+
+
+@route(blueprint, "GET", f"{OF_JOB}/texts", access="classify", **_TEXTS)
+def job_texts(classifier: Classifier, job: str, query: TextsQuery) -> Response:
+    """The rows behind a share of a sorted file."""
+    return _texts(classifier, scope_of(job=job), query)
+
+
+@route(blueprint, "PUT", f"{OF_ALL}/texts/<row>", **_CORRECTING)
+def correct_in_all(classifier: Classifier, row: str) -> Response:
+    """Label a row's text. The label holds for every row that has this text."""
+    return _correct(classifier, scope_of(examples=True), row)
+
+
+@route(blueprint, "PUT", f"{OF_FILE}/texts/<row>", **_CORRECTING)
+def correct_in_file(classifier: Classifier, file: str, row: str) -> Response:
+    """The same for a row of a kept file."""
+    return _correct(classifier, scope_of(file=file), row)
+
+
+@route(blueprint, "PUT", f"{OF_JOB}/texts/<row>", **_CORRECTING)
+def correct_in_job(classifier: Classifier, job: str, row: str) -> Response:
+    """The same for a row of a sorted file, whose text becomes an example."""
+    return _correct(classifier, scope_of(job=job), row)
+
+
+def _texts(classifier: Classifier, scope: "Scope", query: TextsQuery) -> Response:
+    from ...export.shares import write_texts
+    from ...service.table.listing import read_texts, select
+
+    opened = open_scope(classifier, scope, query)
+    if waiting := still_counting(classifier, opened, query):
+        return waiting
+    table, rows = opened.table, opened.table.rows
+    places = select(table, classifier.head.taxonomy, query)
+    if format := query.format:
+        fields = commonest_fields(each.fields for each in rows.documents(rows.texts_with_fields) if each)
+        write = partial(write_texts, format=format, texts=read_texts(table, places), fields=fields)
+        return named_download(rows.name, "texts", format, write)
+    limit = query.limit or (_PAGE_TEXTS if wants_html() else _JSON_TEXTS)
+    # By row and not by offset, since a text that is corrected leaves the list.
+    numbers = rows.numbers[places]
+    offset = int(numbers.searchsorted(query.start))
+    shown, links = places[offset : offset + limit], {}
+    if offset + limit < len(numbers):
+        links["next"] = here(start=numbers[offset + limit])
+    if offset:
+        links["prev"] = here(start=numbers[max(offset - limit, 0)])
+    context: dict[str, Any] = {
+        "query": query,
+        "base": base_of(scope),
+        "name": rows.name,
+        "offset": offset,
+        "total": len(numbers),
+        "pages": links,
+    }
+    return linked(respond(list(read_texts(table, shown)), "result_texts.html", **context), links, len(places))
+
+
+def _correct(classifier: Classifier, scope: "Scope", row: str) -> Response:
+    from ...service.table.listing import correct
+    from ...service.table.opening import open_rows
+
+    rows = open_rows(classifier, job_queue(classifier), scope)
+    given: Correction = inputs.body(Correction)
+    if inputs.is_form() and not given.categories:
+        raise Invalid("Name a category first, or choose “None of these”.")
+    text = correct(
+        classifier, rows, inputs.converted(row, RowNumber, strict=False), given.categories, given.shown
+    )
+    trainer(classifier).after_write()
+    response = respond(text, "parts/counted_text.html", base=base_of(scope))
+    response.headers["HX-Trigger"] = "changed"
+    return response
