@@ -5,7 +5,6 @@ from functools import cached_property, partial
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ..records.fields import FieldRows, Fields
 from ..records.results import Evidence, Ranked, Reason, Result
@@ -16,7 +15,7 @@ from .decisions.unrecognised import find_refusals
 from .decisions.verdicts import Answers, SureRule, decide
 from .encoders import Encode
 from .evidence import explain
-from .examples import Examples, ReadyTokens
+from .examples import ReadyTokens
 from .packing import size_in_memory
 from .parallel import in_parallel
 from .rows import Rows
@@ -123,12 +122,6 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
             evidence + self.stack.explain(text, fields, by_text, number),
             key=lambda each: -each.weight,
         )
-
-    def amended(self, examples: Examples, encode: Encode) -> "Model":
-        """With a few more examples, or other categories for some that it has. A training would do better."""
-        batch = self._read(self.quotes.readable(examples.texts), None)[0]
-        labels = examples.labels(self.categories)
-        return replace(self, predictor=self.predictor.amended(batch, labels, self.multi_label, encode))
 
     def _odds(self, category: int, encode: Encode, texts: list[str]) -> Floats:
         """The logarithm of the category's odds for each text, with none settled by its words alone."""

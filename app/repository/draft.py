@@ -18,7 +18,7 @@ from .classifier import Classifier
 from .compaction import SEGMENT_BYTES, appended
 from .corpus import Corpus
 from .erasures import note_erased
-from .head import MOST_CORRECTIONS, Head, SegmentRef
+from .head import Head, SegmentRef
 from .models import flagged_numbers
 from .segment_objects import write_segment
 from .segments import Stored
@@ -46,7 +46,6 @@ class Draft:
         self._per_set: Counter[Label] = Counter()  # documents gained by each label
         self._characters = 0
         self._changes = 0
-        self._corrected: list[int] = []  # the numbers of the documents that only gained or changed a label
         self._pile_changes = 0
         self._piled: list[str] = []  # the first texts that it adds to the pile
         self._removes_text = False
@@ -139,8 +138,6 @@ class Draft:
             self._last_number = max(self._last_number, new.number)
         if _learnt(old) != _learnt(new) or (old and new and self.unconsidered(old) != self.unconsidered(new)):
             self._changes += 1
-            if new is not None and self._changes <= MOST_CORRECTIONS and _is_correction(old, new):
-                self._corrected.append(new.number)
         elif _reading(old) != _reading(new):
             self._pile_changes += 1
             if new is not None and len(self._piled) < LANGUAGE_SAMPLE:
@@ -185,21 +182,8 @@ class Draft:
             with_several=head.with_several + sum(n for names, n in self._per_set.items() if len(names) > 1),
             characters=head.characters + self._characters,
             changes=changes,
-            corrections=self._corrections(head, taxonomy, learnt),
             last_removal=changes if self._removes_text else head.last_removal,
         )
-
-    def _corrections(self, head: Head, taxonomy: Taxonomy, learnt: int) -> tuple[tuple[int, int], ...]:
-        """Those that the latest model lacks. Any other change leaves a gap in their count."""
-        known = head.latest.changes if head.latest else head.changes + learnt
-        is_plain = len(self._corrected) == learnt and taxonomy.wording() == head.taxonomy.wording()
-        given = {identity for label in self._per_set for identity in label}
-        if any(
-            not each.documents for identity, each in head.taxonomy.categories.items() if identity in given
-        ):
-            is_plain = False  # the model may not know a category that had no example
-        added = enumerate(self._corrected if is_plain else (), head.changes + 1)
-        return tuple(each for each in (*head.corrections, *added) if each[0] > known)[-MOST_CORRECTIONS:]
 
     def _pile_matters(self, head: Head) -> bool:
         """A model with examples enough learns nothing from the pile, but must be able to read it."""
@@ -244,11 +228,6 @@ def _loses_content(old: Stored, new: Stored) -> bool:
     return old.bare_key != new.bare_key or not {*(old.fields or {}).values()} <= {
         *(new.fields or {}).values()
     }
-
-
-def _is_correction(old: Stored | None, new: Stored) -> bool:
-    is_plain = bool(new.category_ids) and not (new.fields or new.tokens or new.sampled) and new.repeats == 1
-    return is_plain and (old is None or old.text_key == new.text_key)
 
 
 def _learnt(document: Stored | None) -> object:

@@ -19,8 +19,6 @@ from .migrations import head_of_format_1
 from .sealing import CHECKSUM, damaged
 
 FORMAT = 3
-MOST_CORRECTIONS = 200  # that a model takes in without a training
-_FEWEST_TO_AMEND = 1_000  # documents; a smaller model is soon trained anew, and gains more by that
 _OPENING = b'{"checksum":"'
 _PILE_TEXT_CHARACTERS = 200  # of examples, which take about as long to learn as one text of the pile
 
@@ -182,8 +180,6 @@ class Head(Struct, frozen=True, kw_only=True):
     memory: Memory = Memory()
 
     changes: int = 0  # only those that a model would notice
-    # The latest changes that gave one document a label: the count of changes then, and its number.
-    corrections: tuple[tuple[int, int], ...] = ()
     last_removal: int = 0  # a model of fewer changes knows words of a text that has been deleted
     oldest_usable: int = 0  # a model of fewer changes was learnt from documents that have been emptied out
     models: tuple[ModelRef, ...] = ()  # oldest first
@@ -257,17 +253,6 @@ class Head(Struct, frozen=True, kw_only=True):
         """How much a training has to learn, as characters of examples."""
         pile = min(self.uncategorised, MOST_TEXTS) if self.uncategorised and self.learns_from_pile else 0
         return self.characters + pile * _PILE_TEXT_CHARACTERS
-
-    def corrections_since(self, model: ModelRef) -> list[int] | None:
-        """The corrected documents' numbers, if they are all that the model lacks and it can take them."""
-        numbers = [number for change, number in self.corrections if change > model.changes]
-        fits = model.algorithm in ("linear", "semantic") and model.documents >= _FEWEST_TO_AMEND
-        is_all = numbers and len(numbers) == self.changes - model.changes
-        return numbers if fits and is_all and model == self.latest and self.pinned is None else None
-
-    @property
-    def amendable(self) -> bool:
-        return self.latest is not None and self.corrections_since(self.latest) is not None
 
     @property
     def trainable(self) -> bool:

@@ -20,7 +20,7 @@ _REBUILT = {
     *("revision", "writes", "updated", "damaged"),
     *("segments", "compacted", "next_number"),
     *("taxonomy", "documents", "categorised", "none", "with_several", "characters"),
-    *("changes", "corrections", "last_removal", "models", "last_model"),
+    *("changes", "last_removal", "models", "last_model"),
 }
 
 

@@ -1,9 +1,7 @@
 """Pinning a model, and carrying a model out of a store and into another."""
 
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -14,10 +12,7 @@ from ..records.ids import new_id
 from .classifier import Classifier
 from .corpus import Corpus
 from .head import Head, ModelRef
-from .models import PARTS, STEMS, ModelLost, load_model, stored_part
-
-if TYPE_CHECKING:
-    from ..engine.model import Model
+from .models import STEMS, ModelLost, load_model, stored_part
 
 
 class CarriedModel(Struct, kw_only=True):
@@ -30,12 +25,10 @@ class CarriedModel(Struct, kw_only=True):
     parts: dict[str, bytes]
 
 
-def pin(classifier: Classifier, number: int, amended: Callable[[ModelRef], "Model"]) -> None:
-    """Use this model until further notice. `amended` gives it with the corrections that it has taken in."""
+def pin(classifier: Classifier, number: int) -> None:
+    """Use this model until further notice."""
 
     def change(head: Head) -> Head:
-        if head.latest and head.latest.number == number and head.amendable:
-            head = _with_amendments(classifier, head, head.latest, amended(head.latest))
         head = replace(head, pinned=number)
         if not head.pinned_model:
             raise NotFound(f"Model {number} is not in this classifier's history.")
@@ -114,18 +107,6 @@ def carry_in_as_latest(classifier: Classifier, carried: CarriedModel) -> None:
         return replace(head, models=(latest,), last_model=ref.number)
 
     classifier.update(change)
-
-
-def _with_amendments(classifier: Classifier, head: Head, ref: ModelRef, model: "Model") -> Head:
-    """Store what was only in memory. The model is not final, so a training still follows."""
-    from ..engine.model_file import dump_model
-
-    key = classifier.key("data", f"models/{new_id()}")
-    for part in PARTS:
-        if data := dump_model(model) if part == "model" else stored_part(classifier, ref, part):
-            classifier.store.put(f"{key}-{part}", data)
-    stored = replace(ref, key=key, changes=head.changes, final=False)
-    return replace(head, models=tuple(stored if each == ref else each for each in head.models))
 
 
 def _category_names(classifier: Classifier, ref: ModelRef) -> list[str]:

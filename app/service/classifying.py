@@ -20,7 +20,6 @@ from .batching import Batcher
 from .documents import check_length
 from .encoders import Encoders
 from .rules.editing import open_rulebook
-from .training.amending import amended_model
 from .training.trainer import Trainer
 
 if TYPE_CHECKING:
@@ -36,9 +35,7 @@ class Sorter:
 
     def __init__(self, classifier: Classifier, ref: ModelRef, encoders: Encoders) -> None:
         self.ref = ref
-        is_amended = classifier.head.corrections_since(ref) is not None
-        self.model = amended_model(classifier, ref, encoders) if is_amended else load_model(classifier, ref)
-        self.changes = classifier.head.changes if is_amended else ref.changes  # that it has learnt
+        self.model = load_model(classifier, ref)
         self.encode: Encode = encoders.encode
         self.classifier = classifier
         self.people = People(partial(stored_votes, classifier), ref.disagreement, ref.fields)
@@ -47,13 +44,7 @@ class Sorter:
     def version(self) -> str:
         """A digest of all that its guesses depend on."""
         head, taxonomy = self.classifier.head, self.classifier.head.taxonomy
-        parts = (
-            self.ref.key,
-            self.changes,
-            head.memory.rules,
-            sorted(taxonomy.categories),
-            taxonomy.successors,
-        )
+        parts = self.ref.key, head.memory.rules, sorted(taxonomy.categories), taxonomy.successors
         return xxh3_64_hexdigest(msgspec.json.encode(parts))
 
     def keep_vectors(self) -> None:
@@ -93,7 +84,7 @@ class Sorter:
         return Answerer(self.model, self.encode, renamed, self.people, open_rulebook(self.classifier))
 
     def _signed(self, results: list[Result], *, people: bool) -> list[Result]:
-        number, pending = self.ref.number, self.classifier.head.changes - self.changes
+        number, pending = self.ref.number, self.classifier.head.changes - self.ref.changes
         for result in results:
             result.model, result.pending = number, pending
             if not people:
@@ -143,7 +134,7 @@ def _similar(trainer: Trainer, text: str, wait: bool) -> list[Similar]:
         found = audit.similar(load_model(classifier, ref), text, trainer.encoders.encode, 3 * _SIMILAR)
         return {int(rows[row, 0]): score for row, score in found}
 
-    similarity = trainer.with_findings(nearest, wait=wait and not classifier.head.amendable)
+    similarity = trainer.with_findings(nearest, wait=wait)
     documents = classifier.reading(lambda: list(Corpus(classifier).fetch(similarity)))
     names = classifier.head.taxonomy.names
     documents.sort(key=lambda document: -similarity[document.number])

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ..arrays import Flags, Floats, Ints
 from ..fitting.dataset import Dataset
-from ..fitting.sgd import Schedule, fit_weights, refine_weights
+from ..fitting.sgd import Schedule, fit_weights
 from ..rows import Rows
 from ..text.statistics import LONG_TEXT, TextStatistics
 from ..text.tf_idf import inverse_document_frequencies
@@ -77,13 +77,6 @@ class Linear(Scorer, frozen=True):
         weights = self.weights[counts.columns] * np.float32(self.step)
         terms: Floats = features.values * (weights[:, category] - weights @ (rivals / rivals.sum()))
         return terms
-
-    def amended(self, counts: Rows, labels: Rows, multi_label: bool) -> "Linear":
-        used, features = _features(counts, self.importance, self.at_edge, self.edge_length).compacted()
-        changes = refine_weights(features, self.scores(counts), labels, multi_label)
-        weights, limits = self.weights.copy(), np.iinfo(self.weights.dtype)
-        weights[used] = (weights[used] + np.rint(changes / self.step)).clip(limits.min, limits.max)
-        return replace(self, weights=weights)
 
 
 def _features(counts: Rows, importance: Floats, at_edge: Flags, edge_length: float) -> Rows:

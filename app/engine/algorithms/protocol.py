@@ -40,10 +40,6 @@ class Predictor(Struct, frozen=True):
         """For each entry of one document's counts, how far that token favours the category over others."""
         raise NotImplementedError
 
-    def amended(self, batch: Batch, labels: Rows, multi_label: bool, encode: Encode) -> "Predictor":
-        """What it would roughly have been with these examples too, if it can tell that quickly."""
-        raise NotImplementedError
-
     def similarities(self, text: str, encode: Encode) -> Floats | None:
         """How alike in meaning the text is to each example that `Fitted.remembered` lists."""
         return None

@@ -1,7 +1,7 @@
 """Makes a whole algorithm from a plain `fit(dataset)` that gives a scorer of token counts."""
 
 from collections.abc import Callable
-from typing import Generic, Self, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -36,9 +36,6 @@ class Scorer(Struct, frozen=True):
         """The algorithm's own choice of categories, from the scores alone. It holds for unknown words too."""
         return None
 
-    def amended(self, counts: Rows, labels: Rows, multi_label: bool) -> Self:
-        raise NotImplementedError
-
 
 S = TypeVar("S", bound=Scorer)
 
@@ -62,9 +59,6 @@ class Calibrated(Predictor, Generic[S], frozen=True):
             shown=self.scorer.likelihoods(scores),
             accepted=self.scorer.accepted(scores),
         )
-
-    def amended(self, batch: Batch, labels: Rows, multi_label: bool, encode: Encode) -> "Calibrated[S]":
-        return Calibrated(self.scorer.amended(batch.counts, labels, multi_label), self.calibration)
 
     def word_likelihoods(self, counts: Rows) -> Floats:
         return self.calibration.apply(self.scorer.scores(counts))

@@ -31,12 +31,6 @@ class Schedule(NamedTuple):
     margin: float  # by which a true category's score should lead a false one's
 
 
-# On held-out intents, these moved a corrected example most of the way that a training did. A rate of 3 went
-# all the way, and cost the other texts 2 points.
-_REFINING = Schedule(passes=3, rate=2.0, margin=4.0)
-_OVERLAP = 4.0  # the sum of an example's similarities to all of them, from which its step shrinks
-
-
 class Weights(NamedTuple):
     by_feature: Floats  # (features, categories)
     bias: Floats  # (categories,)
@@ -84,17 +78,6 @@ def fit_weights(
         bias_history += float(bias_gradient @ bias_gradient)
         bias -= _BIAS_FEATURE * rate / bias_history**0.5 * bias_gradient
     return Weights(weights, bias)
-
-
-def refine_weights(features: Rows, scores: Floats, labels: Rows, multi_label: bool) -> Floats:
-    """(features, categories) changes to a model that gives these `scores` to a few further examples."""
-    batch, changes = features.to_scipy(), np.zeros((features.width, labels.width), np.float32)
-    slope = _sigmoid_slope if multi_label else _softmax_slope
-    # Examples that are alike share one step, or together they would overshoot.
-    rates = _REFINING.rate / np.maximum(batch @ batch.sum(axis=0) / _OVERLAP, 1)[:, None]
-    for _ in range(_REFINING.passes):
-        changes -= batch.T @ (rates * slope(scores + batch @ changes, labels, _REFINING.margin))
-    return changes
 
 
 def _stand_in_weights(labels: Rows, unknowns: Rows) -> Floats:

@@ -33,8 +33,6 @@ _RETRY_UNAVAILABLE_SECONDS = 20.0  # after one that may pass by itself, such as 
 _HUB_SECONDS = 3.0  # for the hub to begin sending an encoder that was missed
 _QUIET_SECONDS = 2.0  # without a write, for a burst to count as over
 _LONGEST_PATIENCE = 20.0
-# Corrections show in the answers at once, and a person pauses between them. The job stays queued for 60 s.
-_QUIET_AFTER_CORRECTIONS, _LONGEST_AFTER_CORRECTIONS = 12.0, 45.0
 
 
 class Trainer:
@@ -51,8 +49,6 @@ class Trainer:
 
     def with_model(self, use: Callable[[ModelRef], T], *, wait: bool = True) -> T:
         """Call `use` with the model that answers now. A damaged one is rebuilt from the documents."""
-        head = self.classifier.head
-        wait = wait and not (head.amendable and self._jobs.has_background)
         return self._mending(lambda: use(self.classifier.head.pinned_model or self._latest(wait)))
 
     def with_findings(self, use: Callable[[ModelRef], T], *, wait: bool = True) -> T:
@@ -72,7 +68,7 @@ class Trainer:
 
     def after_write(self) -> None:
         """A quick training is left to the next answer, so that a burst of writes causes none."""
-        if _is_deferred(self.classifier.head):
+        if not _is_quick(self.classifier.head):
             self.schedule()
 
     def schedule(self, *, throttled: bool = True, patient: bool = True) -> None:
@@ -111,7 +107,7 @@ class Trainer:
         head = self.classifier.head
         if look and head.trainable and not head.trained:
             try:
-                self._start(patient=self._jobs.has_background and _is_deferred(head))
+                self._start(patient=self._jobs.has_background and not _is_quick(head))
             except Unavailable as error:  # the next caller looks again
                 if isinstance(error, Unwritable) and head.pinned is None:
                     detail = f"No new model can be stored, but classifying still works. {error.detail}"
@@ -262,10 +258,7 @@ def require_examples(head: Head) -> None:
 def await_quiet(classifier: Classifier) -> None:
     started = time.time()
     while not (head := classifier.refresh()).trained:
-        quiet, longest = _QUIET_SECONDS, _LONGEST_PATIENCE
-        if head.amendable:
-            quiet, longest = _QUIET_AFTER_CORRECTIONS, _LONGEST_AFTER_CORRECTIONS
-        if (pause := min(head.updated + quiet, started + longest) - time.time()) <= 0:
+        if (pause := min(head.updated + _QUIET_SECONDS, started + _LONGEST_PATIENCE) - time.time()) <= 0:
             return
         time.sleep(min(pause, _QUIET_SECONDS))
 
@@ -299,11 +292,6 @@ def _failed_lately(job: Job, head: Head) -> bool:
     recent = time.time() - job.expires < pause
     unchanged = isinstance(job.task, Train) and job.task.changes == head.changes
     return job.state == "failed" and unchanged and recent
-
-
-def _is_deferred(head: Head) -> bool:
-    """Whether the training waits in the background for a burst of writes to end."""
-    return head.amendable or not _is_quick(head)
 
 
 def _is_quick(head: Head) -> bool:

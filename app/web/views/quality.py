@@ -9,10 +9,9 @@ from ...repository import pins
 from ...repository.classifier import Classifier
 from ...service import reports, review
 from ...service.categories import find_category
-from ...service.training.amending import amended_model
 from .. import inputs
 from ..links import path
-from ..operations import C, installation, job_queue, route, trainer
+from ..operations import C, job_queue, route, trainer
 from ..paging import listed, paged
 from ..replies import DocumentOut, JobOut, ModelOut, model_out
 from ..requests import ConfusionQuery, DocumentIn, ImportFields, Pin, ReportQuery
@@ -102,7 +101,7 @@ def history(classifier: Classifier) -> Response:
 def pin(classifier: Classifier) -> Response:
     """Answer with this model of the history until it is unpinned."""
     number = inputs.body(Pin).model
-    pins.pin(classifier, number, lambda ref: amended_model(classifier, ref, installation().encoders))
+    pins.pin(classifier, number)
     return done(_history(classifier), f"Model {number} answers from now on.")
 
 

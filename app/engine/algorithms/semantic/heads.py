@@ -44,17 +44,6 @@ class NearestNeighbours(Struct, frozen=True, dict=True):
         chunks = batches(np.full(len(embeddings), len(self.members.columns)), _CHUNK_SIMILARITIES)
         return np.concatenate(in_parallel(lambda rows: self._soft_maxima(embeddings[rows]), chunks))
 
-    def amended(self, embeddings: Ints, labels: Rows) -> "NearestNeighbours":
-        """With these examples. One that it has already loses the categories that it had."""
-        vectors, members = embeddings[:, 0], self.members
-        nearest = self.similarities(embeddings).argmax(axis=1)
-        known = nearest[(self.examples[nearest] == vectors).all(axis=1)]
-        members = members.keep_entries(np.isin(members.columns, known, invert=True))
-        categories = np.concatenate([members.owners, labels.columns])
-        places = np.concatenate([members.columns, len(self.examples) + labels.owners])
-        examples = np.concatenate([self.examples, vectors])
-        return NearestNeighbours(examples, Rows.tally(categories, places, members.height, len(examples)))
-
     def _soft_maxima(self, embeddings: Ints) -> Floats:
         votes = self.similarities(embeddings).take(self.members.columns, axis=1)
         votes *= _FOCUS

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ...arrays import Flags, Floats, Ints, log_sum_exp
 from ...decisions.calibration import Calibration, blend_scores
@@ -121,13 +120,6 @@ class Semantic(Predictor, frozen=True, kw_only=True):
             strange = encoded.rows[~batch.familiar[encoded.rows]].tolist()
             refusals[[row for row in strange if is_foreign(batch.texts[row])]] = Refusal.UNRECOGNISED
         return refusals
-
-    def amended(self, batch: Batch, labels: Rows, multi_label: bool, encode: Encode) -> "Semantic":
-        """The linear heads stay: a few examples hardly move them."""
-        neighbours = self.neighbours.amended(self.space.embed(batch.texts, encode), labels)
-        return replace(
-            self, words=self.words.amended(batch, labels, multi_label, encode), neighbours=neighbours
-        )
 
     def word_likelihoods(self, counts: Rows) -> Floats:
         return self.words.word_likelihoods(counts)
