@@ -8,5 +8,5 @@ from app.cli import main
 from app.engine.algorithms.semantic.predictor import Semantic
 
 if __name__ == "__main__":
-    with patch.object(Semantic, "open_rows", lambda _, opinions, familiar: np.arange(len(familiar))):
+    with patch.object(Semantic, "_settles", lambda *given: np.zeros(len(given[-1]), bool)):
         main()

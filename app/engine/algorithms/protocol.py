@@ -32,6 +32,10 @@ class Predictor(Struct, frozen=True):
         """A text's opinions must not depend on the other texts."""
         raise NotImplementedError
 
+    def settle(self, opinions: Opinions, texts: Sequence[str], familiar: Flags) -> Opinions:
+        """Opinions that were formed in full, as they would be with the short cuts that `opinions` takes."""
+        return opinions
+
     def word_likelihoods(self, counts: Rows) -> Floats:
         """(documents, categories) what the tokens alone suggest, at no cost of encoding."""
         raise NotImplementedError
@@ -55,7 +59,6 @@ class Fitted(NamedTuple):
     held: Ints  # rows of the dataset
     opinions: Opinions  # of those rows, each from a predictor that had not learnt its fold
     remembered: Ints | None = None  # the rows whose embeddings the predictor keeps
-    by_words: Floats | None = None  # the held-out likelihoods of the words alone, if it reads more
 
 
 @dataclass(frozen=True, kw_only=True)

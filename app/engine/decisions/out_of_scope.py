@@ -83,16 +83,14 @@ class Scope(Struct, frozen=True, kw_only=True):
     def assess(self, opinions: Opinions, found: Found, word_clues: Floats) -> Standing:
         for cohort in self.cohorts:
             word_clues = np.where(cohort.holds(opinions), mean_keyness(found, cohort.keyness), word_clues)
-        standing = self.standing(gather_clues(opinions, word_clues, self.outsiders, self.cohorts))
-        if opinions.encoded:  # the words settled the other rows, and only familiar words do
-            is_settled = np.ones(len(word_clues), bool)
-            is_settled[opinions.encoded.rows] = False
-            standing.in_scope[is_settled], standing.familiarity[is_settled] = True, np.inf
-        return standing
+        return self.standing(opinions, gather_clues(opinions, word_clues, self.outsiders, self.cohorts))
 
-    def standing(self, clues: Floats) -> Standing:
+    def standing(self, opinions: Opinions, clues: Floats) -> Standing:
+        """Only familiar words settle a text, so it is in scope."""
+        settled = False if opinions.settled is None else opinions.settled
         return Standing(
-            weigh(clues, self.scope_weights) >= self.in_scope_from, weigh(clues, self.familiarity_weights)
+            (weigh(clues, self.scope_weights) >= self.in_scope_from) | settled,
+            np.where(settled, np.inf, weigh(clues, self.familiarity_weights)),
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from .calibration import fit_logistic
 from .out_of_scope import Clue, Cohort, Outsiders, Scope, weigh
-from .thresholds import checked_threshold
+from .thresholds import NEVER, checked_threshold
 
 # Fitted once, to the training files of seven sets, with some of their categories and other sets' texts as
 # the outsiders. The weight of the best score is for each standard deviation of it.
@@ -40,8 +40,7 @@ _BROAD_NAMES_GAP, _EXCESS_REFUSED = 4, 1 / 3
 _ROOM_BY_WORDS, _ROOM_BY_MEANING = 0.7, 0.35
 # Words settle a text alone only if they are more familiar than this share of examples', and than this.
 _UNFAMILIAR_WORDS_SHARE, _LEAST_FAMILIAR_WORDS = 0.1, 0.4
-_LEAST_SETTLED_RIGHT = 0.95  # of a spot check's likely answers to such words
-_NO_WORDS = 2.0  # are so familiar
+_LEAST_SETTLED_RIGHT = 0.95  # of a spot check's texts that the words would settle
 
 
 class Clues(NamedTuple):
@@ -73,17 +72,29 @@ class _Cut(NamedTuple):
     threshold: float
 
 
-def fit_scope(clues: Clues, check: Check, sizes: Ints, targets: list[float]) -> tuple[Scope, list[float]]:
+def familiar_words_threshold(clues: Clues) -> float:
+    """From which the words of a text may answer it without the encoder."""
+    if not len(clues.inside):
+        return NEVER
+    lowest = float(np.quantile(clues.inside[:, Clue.WORDS], _UNFAMILIAR_WORDS_SHARE))
+    return max(lowest, _LEAST_FAMILIAR_WORDS)
+
+
+def forbids_settling(check: Check, settled: Flags) -> bool:
+    """Words cannot tell near misses. `settled` is for the checked texts with a category, then the others."""
+    right = np.append(check.right, np.zeros(len(check.nones), bool))[settled]
+    is_poor = right.sum() < _LEAST_SETTLED_RIGHT * len(right)
+    return check.is_enough and bool(is_poor or len(check.nones) >= _FEWEST_CHECKED_NONES)
+
+
+def fit_scope(
+    clues: Clues, check: Check, sizes: Ints, targets: list[float], words_from: float
+) -> tuple[Scope, list[float]]:
     """Also the familiarity that a sure answer needs for each target. `sizes` are the categories'."""
     scope, familiar_from = (
         _cut_by_examples(clues, sizes) if len(clues.inside) >= FEWEST_HELD_OUT else _cut_by_names(clues)
     )
     familiarity, thresholds = scope.weights, [familiar_from] * len(targets)
-    words_from = _NO_WORDS
-    if len(clues.inside):
-        words_from = max(
-            float(np.quantile(clues.inside[:, Clue.WORDS], _UNFAMILIAR_WORDS_SHARE)), _LEAST_FAMILIAR_WORDS
-        )
 
     if check.is_enough:
         both, right = (
@@ -97,13 +108,9 @@ def fit_scope(clues: Clues, check: Check, sizes: Ints, targets: list[float]) -> 
             # A text is refused if it is likelier to fit no category than to be given the right one.
             decisive = np.vstack([check.inside[check.right], check.nones])
             scope = _fit_odds(decisive, np.arange(len(decisive)) < check.right.sum(), scope.weights)
-            words_from = _NO_WORDS  # near misses are common, and words cannot tell them
         else:
             lowest = _low_quantile(weigh(check.inside, scope.weights), _REFUSED_SHARES[0])
             scope = scope._replace(threshold=min(scope.threshold, lowest))
-        is_like_settled = (both[:, Clue.ODDS] >= _LIKELY_ODDS) & (both[:, Clue.WORDS] >= words_from)
-        if right[is_like_settled].sum() < _LEAST_SETTLED_RIGHT * is_like_settled.sum():
-            words_from = _NO_WORDS  # a settled text would escape the thresholds above
 
     return Scope(
         keyness=clues.keyness,

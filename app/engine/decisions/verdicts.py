@@ -41,12 +41,13 @@ class Opinions(NamedTuple):
     shown: Floats | None = None  # the algorithm's own likelihoods
     accepted: Flags | None = None  # the algorithm's own choice of categories
     encoded: Encoded | None = None
+    by_words: Floats | None = None  # the likelihoods of the words alone, if the model reads more
+    settled: Flags | None = None  # (documents,) which the words answered without the encoder
 
     def part(self, rows: slice | Ints) -> "Opinions":
         """Without what an encoder made of them."""
-        shown = None if self.shown is None else self.shown[rows]
-        accepted = None if self.accepted is None else self.accepted[rows]
-        return Opinions(self.likelihoods[rows], self.fit[rows], self.refusals[rows], shown, accepted)
+        arrays = self._replace(encoded=None)
+        return Opinions._make(each[rows] if isinstance(each, np.ndarray) else None for each in arrays)
 
     def without(self, unknowns: Rows | None) -> "Opinions":
         """With no opinion where nobody knows the truth, so that it counts as neither right nor wrong."""

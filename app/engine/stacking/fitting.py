@@ -15,7 +15,7 @@ from ..decisions.calibration import fit_logistic, fit_softmax
 from ..fitting.dataset import Dataset
 from ..rows import Rows
 from .counts import Counts
-from .joint import fit_joint
+from .joint import JointFitter
 from .keys import TEXT_VIEWS, find_fields, has_fields, paired, row_keys
 from .stack import Stack, Tally
 
@@ -60,7 +60,7 @@ def fit_stack(
 ) -> Stacked:
     """`by_text` are an algorithm's likelihoods for the `held` rows, and `rows` the fields of all.
 
-    The held-out likelihoods rest on the counts alone, so a `trial` needs no joint model.
+    A `trial` saves the time of the joint model.
     """
     labels, fields = dataset.labels, find_fields(rows or [])
     repeats = np.ones(labels.height, np.float32) if dataset.repeats is None else dataset.repeats
@@ -74,7 +74,7 @@ def fit_stack(
         multi_label=dataset.multi_label,
         new=np.array([*_EXPECTED_NEW, *of_fields], np.float32),
         seen=np.array([*_EXPECTED_SEEN, *of_fields], np.float32),
-        joint=fit_joint(dataset, keys, repeats) if fields and not trial else None,
+        joint=None,
     )
     text_votes = counts[0].totals[counts[0].places(keys[0])].clip(min=1)
     repeated = np.flatnonzero(text_votes > 1)[: _MOST_SCORES // labels.width]
@@ -109,6 +109,10 @@ def fit_stack(
     # The algorithm has learnt a seen text by heart, so it gets no say there.
     no_say = np.full((len(repeated), labels.width), 0.5, np.float32)
     seen_weights, seen = fit(repeated, no_say, without_vote, repeats / np.sqrt(text_votes), stack.seen)
+    if fields and not trial and JointFitter.suits(dataset, keys):
+        joint = JointFitter(dataset, keys, repeats)
+        new, seen = joint.revise_as_new(held, new), joint.revise_as_seen(repeated, seen)
+        stack = replace(stack, joint=joint.fit(repeats))
     return Stacked(
         replace(stack, new=new_weights, seen=seen_weights),
         held,

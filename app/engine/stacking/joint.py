@@ -1,7 +1,4 @@
-"""A linear model of a row's tokens and keys together. Counts miss how the keys overlap.
-
-The constants were chosen on a month of a council's card payments, split by date. It gained two points there.
-"""
+"""A linear model of a row's tokens and keys together, since counts miss how the keys overlap."""
 
 import numpy as np
 from msgspec import Struct
@@ -9,6 +6,7 @@ from msgspec import Struct
 from ..arrays import Floats, Ints, Keys, scrambled, softmax
 from ..fitting.dataset import Dataset
 from ..fitting.sgd import Schedule, fit_weights
+from ..parallel import in_parallel
 from ..rows import Rows
 from ..text.tf_idf import inverse_document_frequencies, unit_tf_idf
 from .keys import NO_KEY
@@ -17,7 +15,8 @@ _SCHEDULE = Schedule(passes=8, rate=12.0, margin=6.0)
 _TOKEN_EMPHASIS = 0.6  # beside a key; a text has many more tokens than keys
 _SAY = 0.3  # the weight of its scores, beside the log likelihoods that it revises
 _MOST_WEIGHTS = 1_000_000  # features times categories; the rarest features are dropped
-_MOST_ENTRIES = 5_000_000  # tokens and keys of all the rows. More would take many seconds to learn
+_MOST_ENTRIES = 1_000_000  # tokens and keys of all the rows. More would take many seconds to cross-validate
+_PARTS = 5  # that are held out in turn
 
 
 class Features(Struct, frozen=True):
@@ -50,15 +49,47 @@ class Joint(Struct, frozen=True):
         return np.where((blended.max(axis=1) < likelihoods.max(axis=1))[:, None], blended, reordered)
 
 
-def fit_joint(dataset: Dataset, keys: Keys, repeats: Floats) -> Joint | None:
-    """None for a large set, and with several categories a row."""
-    counts, labels = dataset.counts, dataset.labels
-    if dataset.multi_label or len(counts.columns) + keys.size > _MOST_ENTRIES:
-        return None
-    features = _choose_features(counts, keys, _MOST_WEIGHTS // labels.width)
-    return Joint(
-        features, *fit_weights(features.of(counts, keys), labels, False, _SCHEDULE, np.sqrt(repeats))
-    )
+class JointFitter:
+    """Holds what the fits of all held-out parts share."""
+
+    def __init__(self, dataset: Dataset, keys: Keys, repeats: Floats) -> None:
+        self._dataset, self._keys, self._repeats = dataset, keys, repeats
+        self._features = _choose_features(dataset.counts, keys, _MOST_WEIGHTS // dataset.labels.width)
+        self._rows = self._features.of(dataset.counts, keys)
+
+    @staticmethod
+    def suits(dataset: Dataset, keys: Keys) -> bool:
+        return not dataset.multi_label and len(dataset.counts.columns) + keys.size <= _MOST_ENTRIES
+
+    def fit(self, votes: Floats) -> Joint:
+        """Each row counts with so many votes."""
+        weights = fit_weights(self._rows, self._dataset.labels, False, _SCHEDULE, np.sqrt(votes))
+        return Joint(self._features, *weights)
+
+    def revise_as_new(self, rows: Ints, likelihoods: Floats) -> Floats:
+        """Each row by a model that has learnt no row of its text."""
+        folds = self._dataset.folds
+        parts = np.where(folds < 0, -1, folds % _PARTS)
+        return self._revise(rows, likelihoods, parts, self._repeats)
+
+    def revise_as_seen(self, rows: Ints, likelihoods: Floats) -> Floats:
+        """Each row by a model that has learnt it with one vote fewer."""
+        parts = np.full(len(self._repeats), -1)
+        parts[rows] = np.arange(len(rows)) % _PARTS
+        return self._revise(rows, likelihoods, parts, np.ones_like(self._repeats))
+
+    def _revise(self, rows: Ints, likelihoods: Floats, parts: Ints, left_out: Floats) -> Floats:
+        """For each row of the dataset, its part and the votes that it loses while that is held out."""
+        revised = likelihoods.copy()
+
+        def revise_part(part: int) -> None:
+            places = np.flatnonzero(parts[rows] == part)
+            joint, own = self.fit(self._repeats - left_out * (parts == part)), rows[places]
+            counts = self._dataset.counts.take(own)
+            revised[places] = joint.revise(likelihoods[places], counts, self._keys[:, own])
+
+        in_parallel(revise_part, np.unique(parts[rows]).tolist())
+        return revised
 
 
 def _choose_features(counts: Rows, keys: Keys, room: int) -> Features:

@@ -8,8 +8,10 @@ import numpy as np
 from ...records.reports import Report
 from ..algorithms import find_algorithm
 from ..algorithms.protocol import Fitted
-from ..decisions.scope_fitting import Check, fit_scope
-from ..decisions.thresholds import give_thresholds, sure_thresholds
+from ..arrays import Flags, Ints
+from ..decisions.out_of_scope import Clue
+from ..decisions.scope_fitting import Check, Clues, familiar_words_threshold, fit_scope, forbids_settling
+from ..decisions.thresholds import NEVER, give_thresholds, sure_thresholds
 from ..decisions.unrecognised import is_wordless
 from ..decisions.verdicts import Standing, SureRule, decide
 from ..diagnostics.audit import Audit
@@ -20,7 +22,7 @@ from ..fitting.dataset import Dataset
 from ..model import Findings, Model
 from ..stacking.fitting import Stacked, fit_stack, needs_stack
 from ..stacking.stack import vouched
-from .outsiders import gather_held_out_clues
+from .outsiders import Nones, gather_held_out_clues
 from .preparation import Prepared
 from .seen_texts import judge_seen
 
@@ -41,9 +43,11 @@ class Trained:
 
 
 def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode) -> Trained:
-    dataset, held, opinions = prepared.dataset, fitted.held, fitted.opinions
+    dataset, held = prepared.dataset, fitted.held
     truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
-    clues, none_opinions, sampled_nones = gather_held_out_clues(prepared, fitted, encode)
+    clues, nones = gather_held_out_clues(prepared, fitted, encode)
+    fitted, nones, words_from = _with_short_cuts(prepared, fitted, clues, nones)
+    opinions = fitted.opinions
     stacked = _fit_stack(dataset, algorithm, fitted)
     if stacked:
         opinions = opinions._replace(likelihoods=stacked.new)
@@ -54,10 +58,9 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
     unrefused = decide(opinions, everything, give_from, 1)
 
     targets = sorted({*_TARGETS, dataset.settings.target_precision})
-    is_sampled = np.isin(held, prepared.sampled)
     is_right = truth.has(np.arange(len(held)), unrefused.ranking[:, 0])
-    check = Check(clues.inside[is_sampled], is_right[is_sampled], clues.nones[sampled_nones])
-    scope, familiar_from = fit_scope(clues, check, sizes, targets)
+    check = _spot_check(prepared, held, is_right, clues, nones)
+    scope, familiar_from = fit_scope(clues, check, sizes, targets, words_from)
     seen = judge_seen(stacked, dataset, give_from) if stacked else None
     model = Model(
         algorithm=algorithm,
@@ -86,13 +89,13 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
             top_terms=[prepared.top_terms[name] for name in dataset.categories],
         ),
     )
-    standing = scope.standing(clues.inside)
+    standing = scope.standing(opinions, clues.inside)
     if stacked:
         unseen = np.zeros(len(held), bool)
         opinions, standing = vouched(fitted.opinions, standing, stacked.new, unseen, stacked.has_fields[held])
         fitted = fitted._replace(opinions=opinions._replace(likelihoods=stacked.best_known()))
     answers = decide(opinions.without(unknowns), standing, give_from, 1)
-    outside = decide(none_opinions, scope.standing(clues.nones), give_from, 1)
+    outside = decide(nones.opinions, scope.standing(nones.opinions, clues.nones), give_from, 1)
     judged = Judged(answers, truth, outside, dataset.categories, sizes, dataset.labels.height)
     audit = make_audit(dataset, prepared.origins, fitted, answers)
     report = write_report(model, judged, FEWEST_JUDGED)
@@ -103,6 +106,36 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
             f"The algorithm “{algorithm}” reads only the text. To use the fields, choose “auto”."
         )
     return Trained(model, report, audit)
+
+
+def _with_short_cuts(
+    prepared: Prepared, fitted: Fitted, clues: Clues, nones: Nones
+) -> tuple[Fitted, Nones, float]:
+    """Held-out texts are settled by their words as new ones will be, unless a spot check speaks against it.
+
+    Also how familiar the words must be for that.
+    """
+    dataset, held, settle = prepared.dataset, fitted.held, fitted.predictor.settle
+    texts = [dataset.texts[row] for row in held.tolist()]
+
+    def settled_from(least: float) -> tuple[Fitted, Nones, float]:
+        inside = settle(fitted.opinions, texts, clues.inside[:, Clue.WORDS] >= least)
+        outside = settle(nones.opinions, nones.texts, clues.nones[:, Clue.WORDS] >= least)
+        return fitted._replace(opinions=inside), nones._replace(opinions=outside), least
+
+    quick, quick_nones, words_from = settled_from(familiar_words_threshold(clues))
+    inside, outside = quick.opinions.settled, quick_nones.opinions.settled
+    if inside is not None and outside is not None:
+        is_right = dataset.labels.has(held, quick.opinions.likelihoods.argmax(axis=1))
+        checked = np.append(inside[np.isin(held, prepared.sampled)], outside[nones.sampled])
+        if forbids_settling(_spot_check(prepared, held, is_right, clues, nones), checked):
+            return settled_from(NEVER)
+    return quick, quick_nones, words_from
+
+
+def _spot_check(prepared: Prepared, held: Ints, is_right: Flags, clues: Clues, nones: Nones) -> Check:
+    is_sampled = np.isin(held, prepared.sampled)
+    return Check(clues.inside[is_sampled], is_right[is_sampled], clues.nones[nones.sampled])
 
 
 def _fit_stack(dataset: Dataset, algorithm: str, fitted: Fitted) -> Stacked | None:

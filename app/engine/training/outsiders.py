@@ -1,6 +1,7 @@
 """Sets held-out examples beside outsiders: everyday sentences, and a person's examples of "none"."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,11 +22,18 @@ _PILE_SAMPLE = 500  # texts; they place its lowest fiftieth well enough
 _IMAGINED_NONES = 3  # so that the first example does not condemn each of its words
 
 
-def gather_held_out_clues(prepared: Prepared, fitted: Fitted, encode: Encode) -> tuple[Clues, Opinions, Ints]:
-    """Also the opinions of the examples of "none" that can judge the model, and which of those were sampled.
+class Nones(NamedTuple):
+    """The examples of "none" that can judge the model.
 
     One cannot if its likeliest category came after it: that answer may well be right.
     """
+
+    texts: list[str]
+    opinions: Opinions
+    sampled: Flags
+
+
+def gather_held_out_clues(prepared: Prepared, fitted: Fitted, encode: Encode) -> tuple[Clues, Nones]:
     dataset, vocabulary = prepared.dataset, prepared.dataset.vocabulary
     nones = prepared.nones
     texts, own = [*prepared.quotes.readable(nones.texts), *BACKGROUND], slice(0, len(nones.texts))
@@ -59,7 +67,8 @@ def gather_held_out_clues(prepared: Prepared, fitted: Fitted, encode: Encode) ->
         outsiders=outsiders,
         cohorts=cohorts,
     )
-    return clues, opinions.part(judges), np.flatnonzero(np.isin(judges, np.flatnonzero(nones.sampled or [])))
+    sampled = np.isin(judges, np.flatnonzero(nones.sampled or []))
+    return clues, Nones([texts[row] for row in judges.tolist()], opinions.part(judges), sampled)
 
 
 def _newer_categories(unknowns: Rows | None) -> Iterator[tuple[Ints, Ints]]:

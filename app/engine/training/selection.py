@@ -101,7 +101,7 @@ def _sources(dataset: Dataset) -> str:
 
 def _better(dataset: Dataset, by_both: Fitted, slow: Trained, quick: Trained) -> Trained:
     """The slow model, if its likelihoods are clearly better than those of its own words."""
-    truth, words = dataset.labels.take(by_both.held), by_both.by_words
+    truth, words = dataset.labels.take(by_both.held), by_both.opinions.by_words
     assert words is not None
     unknowns = dataset.unknowns_of(by_both.held)
     words = by_both.opinions._replace(likelihoods=words).without(unknowns).likelihoods

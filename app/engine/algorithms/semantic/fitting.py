@@ -77,9 +77,8 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
         english_only=dataset.english and not is_multilingual,
         abroad=None if is_multilingual else _abroad(dataset),
     )
-    # No held-out row is settled by its words, since a new text with unfamiliar words will not be either.
     opinions = predictor.join(by_words, np.arange(len(held)), scores, fitter.embeddings_of(held))
-    return Fitted(predictor, held, opinions, fitter.encoded, by_words.likelihoods)
+    return Fitted(predictor, held, opinions, fitter.encoded)
 
 
 def _abroad(dataset: Dataset) -> Abroad | None:

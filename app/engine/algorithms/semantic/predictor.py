@@ -80,22 +80,30 @@ class Semantic(Predictor, frozen=True, kw_only=True):
     def opinions(self, batch: Batch, encode: Encode) -> Opinions:
         word_scores = self.words.scores(batch.counts)
         by_words = self.words.opinions_of(word_scores, batch.refusals.copy())
-        rows = self.open_rows(by_words, batch.familiar)
+        settled = self._settles(by_words.likelihoods, batch.familiar) & (batch.refusals == 0)
+        rows = np.flatnonzero(~settled & (batch.refusals != Refusal.EMPTY))
         if self.abroad and (foreign := [row for row in rows.tolist() if is_foreign(batch.texts[row])]):
             texts = [batch.texts[row] for row in foreign]
             by_words.likelihoods[foreign] = self.abroad.likelihoods(texts, encode)
             by_words.refusals[foreign], rows = Refusal.NOT_REFUSED, np.setdiff1d(rows, foreign)
+            settled[foreign] = True
         # Asked even for no texts, so that a missing encoder fails every request alike.
         embeddings = self.space.embed([batch.texts[row] for row in rows.tolist()], encode)
         parts = [word_scores[rows], *score_all(self.heads, self.neighbours, embeddings)]
         opinions = self.join(by_words, rows, parts, embeddings)
-        return opinions._replace(refusals=self._refusals(batch, opinions))
+        return opinions._replace(refusals=self._refusals(batch, opinions), settled=settled)
 
-    def open_rows(self, by_words: Opinions, familiar: Flags) -> Ints:
-        """The texts that the words do not settle."""
-        is_clear = self.settled_from is not None and clarity(by_words.likelihoods) >= self.settled_from
-        is_open = ~(is_clear & familiar) | (by_words.refusals > 0)
-        return np.flatnonzero(is_open & (by_words.refusals != Refusal.EMPTY))
+    def settle(self, opinions: Opinions, texts: Sequence[str], familiar: Flags) -> Opinions:
+        assert opinions.by_words is not None
+        settled = self._settles(opinions.by_words, familiar)
+        likelihoods = np.where(settled[:, None], opinions.by_words, opinions.likelihoods)
+        return opinions._replace(likelihoods=likelihoods, settled=settled)
+
+    def _settles(self, by_words: Floats, familiar: Flags) -> Flags:
+        """The texts that are answered without the encoder."""
+        if self.settled_from is None:
+            return np.zeros_like(familiar)
+        return familiar & (clarity(by_words) >= self.settled_from)
 
     def join(self, by_words: Opinions, rows: Ints, parts: Sequence[Floats], embeddings: Ints) -> Opinions:
         """The words' opinions, with those of the open `rows` replaced by the blend's."""
@@ -106,7 +114,8 @@ class Semantic(Predictor, frozen=True, kw_only=True):
         named = np.zeros_like(nearest)
         if self.names is not None:
             named = (dequantise(vectors).astype(np.float64) @ self.names.T).max(axis=1).astype(np.float32)
-        return Opinions(likelihoods, fit, by_words.refusals, encoded=Encoded(rows, vectors, nearest, named))
+        encoded = Encoded(rows, vectors, nearest, named)
+        return Opinions(likelihoods, fit, by_words.refusals, encoded=encoded, by_words=by_words.likelihoods)
 
     def _refusals(self, batch: Batch, opinions: Opinions) -> Ints:
         """The encoder may know a text whose words are all new, but not one in a language that it lacks."""
