@@ -88,8 +88,8 @@ class Outbox extends EventTarget {
         signal: AbortSignal.timeout(Outbox.PATIENCE_MS),
         ...options,
       });
-      if (response.status === 401) return { trouble: "You are signed out. Sign in again in another tab." };
       const body = await response.json();
+      if (response.status === 401) return { trouble: body.revoked ? body.detail : "You are signed out. Sign in again in another tab." };
       const mayPass = response.status >= 500 || [403, 408, 429].includes(response.status);
       return mayPass ? { trouble: body.detail ?? "Sortwell is busy." } : { ...body, ok: response.ok };
     } catch {

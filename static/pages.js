@@ -57,6 +57,9 @@ on("htmx:afterRequest", ({ target, detail }) => {
       field.focus();
       break;
     }
+    case "reset":
+      part.reset();
+      break;
     case "thank":
       say(part, document.querySelector("[data-thanks]")?.dataset.thanks ?? "Thank you. It has learnt from this.", "thanks");
       document.getElementById("text")?.focus({ preventScroll: true });
@@ -90,6 +93,11 @@ on("htmx:beforeRequest", ({ detail }) => (detail.xhr.changes = changes));
 on("htmx:afterSettle", ({ target, detail }) => {
   if (target.matches("[data-live]") && detail.xhr.changes < changes) htmx.trigger(target, "refresh");
 });
+
+// What a person has unfolded stays so when its part is fetched again.
+let unfolded = [];
+on("htmx:beforeSwap", ({ target }) => (unfolded = [...target.querySelectorAll("details[id][open]")].map(({ id }) => id)));
+on("htmx:afterSwap", () => unfolded.splice(0).forEach((id) => document.getElementById(id)?.setAttribute("open", "")));
 
 const modelInUse = () => document.getElementById("status")?.dataset.model;
 const answer = (field) => field?.value && field.dispatchEvent(new Event("input", { bubbles: true }));
@@ -135,6 +143,9 @@ on("click", async ({ target }) => {
     for (const box of target.closest("[data-one-tick]").querySelectorAll("input")) box.checked = box === target;
     // The person's choice takes the place of the guess.
     for (const box of target.form.querySelectorAll(`[name=${CSS.escape(target.name)}][data-guessed]`)) box.checked = false;
+  } else if (target.dataset.fills) {
+    const field = document.getElementById(target.dataset.fills);
+    field.value = target.checked ? target.value : field.defaultValue;
   } else if (target.dataset.copy) {
     const source = document.querySelector(target.dataset.copy);
     getSelection().selectAllChildren(source);

@@ -68,7 +68,7 @@ async function sendToBucket(form, files) {
     request.open("POST", upload.url);
     request.send(body);
   });
-  if (!form.dataset.uploads) location.assign(upload.href + (form.elements.category_column ? "?category_column=" : ""));
+  if (!form.dataset.uploads) location.assign(upload.href);
   return upload.id;
 }
 

@@ -96,18 +96,18 @@ class JobQueue:
         return allows(caller.level, "teach")
 
     def recent(self, count: int) -> list[Job]:
-        """Of the last jobs that import or sort a file, those that the caller may see. Newest first."""
+        """The last jobs that import or sort a file, of those that the caller may see. Newest first."""
         prefix = self._classifier.key("tmp", "jobs/")
         entries = sorted(self._classifier.store.list(prefix), key=lambda entry: -entry.modified)
         ids = [id for entry in entries if is_id(id := entry.key.removeprefix(prefix))]
         jobs = []
         for id in ids:
             with suppress(NotFound):  # the clean-up has just taken it
-                if isinstance((job := self.poll(id)).task, Import | Sort):
+                if isinstance((job := self.poll(id)).task, Import | Sort) and self._is_visible(job):
                     jobs.append(job)
             if len(jobs) == count:
                 break
-        return sorted(filter(self._is_visible, jobs), key=lambda job: -job.created)
+        return sorted(jobs, key=lambda job: -job.created)
 
     def wait_for(self, id: str, seconds: float) -> Job:
         deadline, pause = time.monotonic() + seconds, 0.01

@@ -4,6 +4,7 @@ import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
 
 from .limits import NAME_CHARACTERS
 
@@ -63,6 +64,11 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     vocabulary_size: Annotated[
         Annotated[int, Meta(ge=1, le=10_000)] | None, Meta(description="BAR: keywords for each category.")
     ] = None
+
+    def __post_init__(self) -> None:
+        # A name that shows nothing would leave nothing to click on. Without one, pages show the id.
+        if not any(each.isprintable() and not each.isspace() for each in self.name):
+            force_setattr(self, "name", "")
 
     @property
     def reads_meaning(self) -> bool:

@@ -1,26 +1,41 @@
-"""The one step that takes a person furthest along the path from a pile to counts."""
+"""The one step that takes a person furthest along the path from a file to figures that they can report."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from ..records.checks import FEWEST_ANSWERS
+from ..records.shares import Shares
+from ..repository.checks import find_check
 from ..repository.classifier import Classifier
-from ..repository.head import Head
-from .checks.offers import offer_for
+from .checks.figures import open_check
+from .checks.offers import FEWEST_TEXTS, unfinished_check
 
-Step = Literal["name_categories", "add_examples", "add_texts", "correct", "check", "sort"]
+Kind = Literal["correct", "label", "check", "finish_check", "look_over", "report", "add_file"]
 
 _CORRECTIONS_A_CATEGORY = 3
 _MOST_CORRECTIONS = 20  # from there a spot check teaches as much, and measures too
 
 
-def next_step(classifier: Classifier) -> Step:
-    head = classifier.head
-    if not head.trainable:
-        return "name_categories" if head.settings.reads_meaning else "add_examples"
-    if corrections_left(head):
-        return "correct" if head.uncategorised else "add_texts"
-    return "check" if offer_for(classifier) else "sort"
+class NextStep(NamedTuple):
+    kind: Kind
+    left: int = 0  # how many texts it asks for
+    check: str | None = None  # the one to go on with, in place of drawing another
 
 
-def corrections_left(head: Head) -> int:
+def next_step(classifier: Classifier, shares: Shares, *, is_stored: bool = True) -> NextStep:
+    """Review holds only stored texts, so it is no step for the rows of a file that is not kept."""
+    head, unlabelled = classifier.head, shares.documents + shares.waiting - shares.labelled
+    if not unlabelled:
+        return NextStep("add_file")
+    if shares.outdated_check:
+        return NextStep("look_over", check=shares.outdated_check)
+    if shares.check:
+        used = open_check(classifier, find_check(head, shares.check.id)).figures
+        return NextStep("report", check=used.id if used.answered < used.size else None)
+    if begun := unfinished_check(classifier):
+        return NextStep("finish_check", min(begun.size, FEWEST_ANSWERS) - begun.answered, begun.id)
+    if is_stored and unlabelled < FEWEST_TEXTS:
+        return NextStep("label", unlabelled)
     wanted = min(_CORRECTIONS_A_CATEGORY * len(head.taxonomy.categories), _MOST_CORRECTIONS)
-    return max(wanted - head.categorised, 0)
+    if is_stored and head.categorised < wanted:
+        return NextStep("correct", wanted - head.categorised)
+    return NextStep("check")

@@ -56,11 +56,6 @@ def may(needed: Level) -> bool:
     return allows(g.get("level", "anyone"), needed)
 
 
-def sorting_page() -> str:
-    """The page on which the caller drops a file to be sorted."""
-    return "use" if may("teach") else "share"
-
-
 def is_password(guess: str) -> bool:
     return check_password(installation().catalog, owner_password(), guess, request.remote_addr or "")
 
@@ -127,7 +122,9 @@ def _open_key(secret: str) -> KeyRef:
                 raise Forbidden(f"This key is only for the classifier “{classifier.head.id}”.")
             g.classifier = classifier
             return key
-    raise Unauthenticated("This key or link is wrong, or has been revoked. Ask the owner for a new one.")
+    raise Unauthenticated(
+        "This key or link is wrong, or has been revoked. Ask the owner for a new one.", revoked=True
+    )
 
 
 def _refuse_stale_names(taxonomy: Taxonomy, revision: int) -> None:

@@ -13,13 +13,13 @@ from msgspec import to_builtins
 from ..records.documents import NONE
 from ..records.reports import Report
 from ..records.results import Evidence
+from ..repository.files import kept_files
 from ..repository.head import Head
 from ..service.advice import description_advice
-from ..service.next_step import corrections_left, next_step
 from ..service.undo.stakes import Stakes
 from ..service.versions import Version, version_of
-from . import links
-from .guard import is_local_only, may, sorting_page
+from . import home, links
+from .guard import is_local_only, may
 from .operations import installation, trainer
 from .replies import DocumentOut, classifier_out
 from .responder import from_htmx
@@ -58,12 +58,13 @@ def install(app: Flask) -> None:
             values |= {
                 "head": head,
                 "visitor": g.classifier.caller,
-                "sorting_page": sorting_page(),
                 "url": partial(links.path, head),
                 "version_of": partial(_version, head),
                 "stake_of": lambda ref: Stakes(g.classifier).of(ref),
-                "next_step": partial(next_step, g.classifier),
-                "corrections_left": partial(corrections_left, head),
+                "kept_files": partial(kept_files, head),
+                "file_in_view": partial(home.file_in_view, head),
+                "results_page": partial(home.results_page, head),
+                "results_of": partial(home.results_of, head),
                 "description_advice": partial(description_advice, head),
                 "cannot_read": partial(_cannot_read, head),
                 "loss": lambda: g.classifier.loss,

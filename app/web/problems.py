@@ -44,6 +44,9 @@ def explain(error: Exception) -> Response:
             and wanted() == "html"
         ):
             return see(url_for("session.login_page", next=here() if request.method == "GET" else None), 401)
+        if error.facts.get("revoked") and wanted() == "html" and not from_htmx():
+            page = render_template("no_entry.html", detail=error.detail)
+            return Response(page, 401, {"WWW-Authenticate": "Bearer"})
         status = next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES)
         loss = g.classifier.loss if status == 404 and "classifier" in g else None
         response = problem(status, f"{error.detail} {loss}" if loss else error.detail, **error.facts)

@@ -48,7 +48,10 @@ class NewClassifier(Settings, frozen=True, kw_only=True):
         ]
         | None
     ) = None
-    example: Annotated[bool, Meta(description="Start with a sample of support messages.")] = False
+    example: Annotated[
+        bool | Literal["results"],
+        Meta(description="Start with a sample of support messages. “results” adds a file and a spot check."),
+    ] = False
     provisional: Annotated[
         bool, Meta(description="Unlisted until it gets content, and deleted after a week without.")
     ] = False

@@ -41,7 +41,7 @@ def offered(visitor, **options):
 def test_a_teaching_link_opens_one_classifier_until_it_is_revoked(client, browser):
     key, anna = new_key(client, "teach", "Anna"), browser()
     assert anna.get(key["share_href"], headers=PAGE).location == f"{C}/review"
-    assert "Labelling as <bdi>Anna" in anna.get(C, headers=PAGE).text
+    assert "Labelling as <bdi>Anna" in anna.get(C, headers=PAGE, follow_redirects=True).text
     assert anna.delete(f"{C}/documents/u0").status_code == 403
     assert anna.get("/classifiers").status_code == 401
     elsewhere = {"Sec-Fetch-Site": "cross-site"}
@@ -112,7 +112,7 @@ def test_jobs_are_listed_and_a_share_links_visitors_see_only_their_own(client, b
     assert [job["name"] for job in client.get(f"{C}/jobs").json] == ["anna.csv", "owner.csv"]
     assert [job["name"] for job in anna.get(f"{C}/jobs").json] == ["anna.csv"]
     assert ben.get(f"{C}/jobs").json == []
-    assert "owner.csv" in client.get(f"{C}/use", headers=PAGE).text
+    assert "owner.csv" in client.get(f"{C}/files", headers=PAGE).text
 
 
 @pytest.mark.parametrize(

@@ -318,7 +318,7 @@ def test_dates_that_could_be_read_two_ways_are_asked_about(client, pets):
 
 def test_the_piles_examples_are_left_out_unless_asked_for_or_alone(client, pets):
     assert client.get(f"{pets}/results").json["labelled"] == 8
-    assert ">8 labelled texts</h2>" in client.get(f"{pets}/results", headers=PAGE).text
+    assert ">8 rows in all</h2>" in client.get(f"{pets}/results", headers=PAGE).text
     client.post(f"{pets}/documents", json=["a cat purrs", "a dog barks"])
     figures = client.get(f"{pets}/results").json
     assert (figures["documents"], figures["examples"]) == (2, 8)
@@ -346,7 +346,7 @@ def test_deleted_text_is_never_shown(client, pile, monkeypatch):
     monkeypatch.setattr(jobs, "_SCRIPT_WAIT_SECONDS", 0)
     stale = client.get(f"{pile}/results?by=Region", headers=PAGE).text
     assert "Counting again" in stale
-    assert "400 texts" in stale
+    assert "400 rows" in stale
     assert "Hush" not in stale
     assert "secret" not in client.get(f"{pile}/results/texts?format=csv").text
     assert client.get(f"{pile}/results").status_code == 202

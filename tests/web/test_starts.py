@@ -44,7 +44,8 @@ def test_everything_works_with_no_examples(client, start, request):
     assert (report["accuracy"], report["documents"]) == (None, 0)
     assert "does not know its accuracy yet" in client.get(f"{C}/report", headers=PAGE).text
     for page in ("", "/split", "/review/uncategorised", "/review/suspects", "/use", "/settings", "/export"):
-        assert client.get(C + page).status_code == client.get(C + page, headers=PAGE).status_code == 200
+        shown = client.get(C + page, headers=PAGE, follow_redirects=True)
+        assert client.get(C + page).status_code == shown.status_code == 200
     assert [each["documents"] for each in client.get(f"{C}/categories").json] == [0, 0]
 
     exported = client.get(f"{C}/export?format=sortwell").data
@@ -111,11 +112,13 @@ def test_the_split_counts_guesses_and_says_what_a_correction_moved(client, piled
 
 def test_the_next_step_follows_the_path(client, named):
     def page():
-        return client.get(C, headers=PAGE).text
+        return client.get(f"{C}/results", headers=PAGE).text
 
-    assert "Add texts" in page()
-    client.post(f"{C}/documents", json=[{"text": text} for text in PILE])
-    assert "See the split" in page()
+    assert "Drop a file of your texts" in page()
+    client.post(f"{C}/documents", json=[{"text": text} for text in PILE[1:]])
+    assert "Label the rest" in page()
+    client.post(f"{C}/documents", json=PILE[:1])
+    assert "Correct a few" in page()
     rows = [{"text": f"{name} {n}", "category": name} for name in ("cat", "dog") for n in range(3)]
     client.post(f"{C}/documents", json=rows)
     assert "Start a spot check" in page()
@@ -168,7 +171,7 @@ def test_without_an_encoder_names_alone_say_why_they_cannot_answer(hub, client, 
     hub.fault = "down"
     reply = client.get(f"{C}/split")
     assert (reply.status_code, "encoder" in reply.json["detail"]) == (503, True)
-    assert reply.json["detail"][:40] in client.get(f"{C}/split", headers=PAGE).text
+    assert reply.json["detail"][:40] in client.get(f"{C}/results", headers=PAGE).text
     assert len(client.get(f"{C}/review/uncategorised").json) == len(PILE)
 
 

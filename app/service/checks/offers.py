@@ -2,14 +2,16 @@
 
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from ...records.checks import FEWEST_ANSWERS, Due
+from ...errors import Damaged
+from ...records.checks import FEWEST_ANSWERS, CheckFigures, Due
 from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
 from .figures import Check, checks_of, latest_check, open_check
 
-_FEWEST_TEXTS = 30  # to draw from. A smaller pile is sooner labelled whole
+FEWEST_TEXTS = 30  # to draw from. A smaller pile is sooner labelled whole
 _COMPARED_TEXTS = 200  # on each side of the test for drift, which bounds its time
 
 
@@ -23,11 +25,10 @@ def offer_for(classifier: Classifier) -> Offer | None:
     head, check = classifier.head, latest_check(classifier)
     if head.trainable and check and check.outdated:
         return Offer("categories", check.ref.id)
-    if not head.trainable or head.uncategorised < _FEWEST_TEXTS:
+    if not head.trainable or head.uncategorised < FEWEST_TEXTS:
         return None
-    newest = next(iter(checks_of(head)), None)
-    if newest and newest.answered < FEWEST_ANSWERS <= newest.population:
-        return Offer("unfinished", newest.id)
+    if begun := unfinished_check(classifier):
+        return Offer("unfinished", begun.id)
     if check is None:
         return Offer("first")
     drifted = classifier.objects.get(
@@ -39,19 +40,14 @@ def offer_for(classifier: Classifier) -> Offer | None:
     return Offer("drift") if drifted else None
 
 
-def offer_for_file(classifier: Classifier, job: str, texts: Sequence[str]) -> Offer | None:
-    """For a sorted file, given some of its texts."""
-    if own := next((ref for ref in checks_of(classifier.head) if ref.job == job), None):
-        if open_check(classifier, own).outdated:
-            return Offer("categories", own.id)
-        return Offer("unfinished", own.id) if own.answered < FEWEST_ANSWERS <= own.population else None
-    if len(texts) < _FEWEST_TEXTS:
-        return None
-    check = latest_check(classifier)
-    if check is None:
-        return Offer("first")
-    compared = random.Random(0).sample(texts, min(len(texts), _COMPARED_TEXTS))
-    return Offer("drift") if _has_drifted(check, compared) else None
+def unfinished_check(classifier: Classifier) -> CheckFigures | None:
+    """The newest check, if it was left with too few answers to count. A second would be of no help to it."""
+    for ref in checks_of(classifier.head)[:1]:
+        with suppress(Damaged):
+            figures = open_check(classifier, ref).figures
+            if figures.answered < min(figures.size, FEWEST_ANSWERS):
+                return figures
+    return None
 
 
 def _newer_texts(classifier: Classifier, check: Check) -> list[str]:
@@ -64,7 +60,7 @@ def _newer_texts(classifier: Classifier, check: Check) -> list[str]:
 
 
 def _has_drifted(check: Check, texts: Sequence[str]) -> bool:
-    if len(texts) < _FEWEST_TEXTS:
+    if len(texts) < FEWEST_TEXTS:
         return False
     from ...engine.diagnostics.drift import differ
 

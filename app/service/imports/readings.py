@@ -18,6 +18,7 @@ from ...repository.files import Original, Part
 from ...repository.head import Head
 from ..rules.editing import open_rulebook
 from .naming import Merges, merges_for
+from .spellings import stray_spellings
 from .suggestions import helpful_fields
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class CategoryPreview(Struct):
     known: bool  # the classifier has it already
     merged_into: str | None  # as remembered from an earlier file
     ignored: bool
+    resembles: str | None = None  # the category of which it may be a stray spelling
 
 
 class Preview(Struct):
@@ -140,9 +142,7 @@ def single_text(classifier: Classifier, sources: Sequence["Source"]) -> str:
     [reading, *others] = open_readings(classifier, sources, ReadOptions(), "teach", guess=True)
     batch = next(reading.batches())
     if others or reading.layout.format != DOCUMENTS_FORMAT or len(batch.documents) + len(batch.problems) != 1:
-        raise Invalid(
-            f"{reading.name} holds more than one text. To sort all of them, drop it under “Sort a file”."
-        )
+        raise Invalid(f"{reading.name} holds more than one text. To sort all of them, add it as a file.")
     if batch.problems:
         raise Unreadable(f"{reading.name}: {batch.problems[0].reason}")
     return batch.documents[0].text
@@ -227,4 +227,8 @@ def _categories(head: Head, typed: Counter[str]) -> list[CategoryPreview]:
         known = bool(own) or taxonomy.means_none(name)
         found.setdefault(key, CategoryPreview((own and ours) or name, 0, known, merged_into, ignored))
         found[key].rows += rows
+    counts = {each.id: each.rows for each in found.values() if not (each.merged_into or each.ignored)}
+    strays = stray_spellings(counts, head.categories)
+    for each in found.values():
+        each.resembles = strays.get(each.id)
     return sorted(found.values(), key=lambda category: -category.rows)

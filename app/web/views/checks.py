@@ -8,13 +8,14 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from ...errors import Invalid
-from ...records.checks import DEFAULT_SIZE, CheckFigures
+from ...records.checks import DEFAULT_SIZE, FEWEST_ANSWERS, CheckFigures
 from ...repository.checks import find_check
 from ...repository.classifier import Classifier
 from ...repository.head import Head
 from ...service.checks import answers, offers
 from ...service.checks.figures import Check, checks_of, latest_check, open_check
 from ...service.labelling import Refusal
+from ...service.next_step import next_step
 from .. import inputs
 from ..links import href, path
 from ..operations import C, job_queue, route, trainer
@@ -22,7 +23,7 @@ from ..paging import listed
 from ..presentation import brief
 from ..replies import Deleted
 from ..requests import Category, DocumentIn
-from ..responder import done, encoded, respond, wants_html
+from ..responder import done, encoded, respond, see, wants_html
 from .jobs import patience
 
 blueprint = Blueprint("checks", __name__)
@@ -88,7 +89,7 @@ def _for_every_page() -> dict[str, Any]:
         return {}
     return {
         "latest_check": partial(latest_check, g.classifier),
-        "check_offer": partial(_offer, g.classifier),
+        "check_offer": partial(offers.offer_for, g.classifier),
     }
 
 
@@ -97,19 +98,26 @@ def list_checks(classifier: Classifier) -> Response:
     """The spot checks with their figures, newest first."""
     head = classifier.head
     found = [CheckSummary(**_summary(head, open_check(classifier, ref))) for ref in checks_of(head)]
-    return listed(respond(found, "checks.html", size=DEFAULT_SIZE), len(found))
+    begun = offers.unfinished_check(classifier) if wants_html() else None
+    return listed(respond(found, "checks.html", size=DEFAULT_SIZE, begun=begun), len(found))
 
 
 @route(blueprint, "POST", CHECKS, access="teach", body=NewCheck, replies={201: CheckOut})
 def draw_check(classifier: Classifier) -> Response:
-    """Draw a random sample of the unlabelled rows, of one file or of all, for a person to answer."""
+    """Draw a random sample of the unlabelled rows, of one file or of all, for a person to answer.
+
+    A page is led to the check that is under way, if there is one.
+    """
     from ...service.table import drawing
+    from ...service.table.figures import shares_of
     from ...service.table.opening import Scope, open_table
 
     wanted: NewCheck = inputs.body(NewCheck) if inputs.has_body() else NewCheck()
     if wanted.file and wanted.job:
         raise Invalid("A spot check is drawn from a “file” or from a “job”. Name only one.")
     table, sorter, _ = open_table(trainer(classifier), Scope(wanted.file, wanted.job), patience())
+    if wants_html() and (begun := next_step(classifier, shares_of(classifier, table)).check):
+        return see(path(classifier.head, "checks", begun))
     ref = drawing.draw_check(sorter, job_queue(classifier), table, wanted.size, wanted.seed)
     out = _check_out(classifier, ref.id)
     return done(out, "Drawn.", 201, location=out.href, go=path(classifier.head, "checks", ref.id))
@@ -118,7 +126,8 @@ def draw_check(classifier: Classifier) -> Response:
 @route(blueprint, "GET", CHECK, access="teach", replies={200: CheckOut})
 def show_check(classifier: Classifier, check: str) -> Response:
     """A spot check's documents and figures. These judge the answers given before the model learnt from it."""
-    return respond(_check_out(classifier, check), "check.html")
+    job = find_check(classifier.head, check).job
+    return respond(_check_out(classifier, check), "check.html", job=job, fewest=FEWEST_ANSWERS)
 
 
 @route(blueprint, "PUT", CHECK, access="teach", body=CheckAnswers, replies={200: CheckAnswered})
@@ -160,12 +169,3 @@ def _check_out(classifier: Classifier, id: str) -> CheckOut:
         for each in check.documents
     ]
     return CheckOut(**_summary(classifier.head, check), documents=documents)
-
-
-def _offer(classifier: Classifier, job: str | None = None) -> offers.Offer | None:
-    from ...repository.sorted_files import part_texts
-
-    if job:
-        texts = [each.text for each in part_texts(classifier, job, 0) if each.text.strip()]
-        return offers.offer_for_file(classifier, job, texts)
-    return offers.offer_for(classifier)

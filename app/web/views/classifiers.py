@@ -15,12 +15,13 @@ from ...service import classifiers
 from ...service.categories import add_categories
 from .. import inputs
 from ..category_lists import descriptions_in
+from ..home import has_rows, results_page
 from ..links import href, path
 from ..operations import C, installation, route, trainer
 from ..paging import listed
 from ..replies import ClassifierOut, Deleted, classifier_out, model_out, unopened_out
 from ..requests import ImportFields, NewClassifier
-from ..responder import done, respond, wants_html
+from ..responder import done, from_htmx, respond, see, wants_html
 
 blueprint = Blueprint("classifiers", __name__)
 
@@ -56,7 +57,8 @@ def create() -> Response:
     settings, sources = _settings(NewClassifier), inputs.files()
     id = settings.pop("id", None)
     descriptions = descriptions_in(settings.pop("categories", None) or [])
-    example = inputs.converted(settings.pop("example", False), bool, strict=False)
+    example = settings.pop("example", False)
+    example = example if example == "results" else inputs.converted(example, bool, strict=False)
     previewing = bool(sources) and wants_html() and not example
     provisional = inputs.converted(settings.pop("provisional", previewing), bool, strict=False)
     if example:
@@ -90,6 +92,10 @@ def create() -> Response:
                 page = path(classifier.head, "uploads", upload, **fields.unlabelled())
             else:
                 import_files(classifier, sources, fields.options(), fields.merges(), previewed=fields.guess)
+    if example == "results":
+        from ...service.example import add_checked_file
+
+        add_checked_file(trainer(classifier))
     return done(
         classifier_out(trainer(classifier), brief=True),
         "Created.",
@@ -101,7 +107,18 @@ def create() -> Response:
 
 @route(blueprint, "GET", C, access="teach", xml=True, replies={200: ClassifierOut})
 def show(classifier: Classifier) -> Response:
-    """A classifier's settings, counts and the state of its model."""
+    """A classifier's settings, counts and the state of its model.
+
+    A browser is led to its results, if it has rows.
+    """
+    if wants_html() and not from_htmx() and has_rows(classifier.head):
+        return see(results_page(classifier.head))
+    return try_text(classifier)
+
+
+@route(blueprint, "GET", f"{C}/try", access="teach", replies={200: ClassifierOut})
+def try_text(classifier: Classifier) -> Response:
+    """The same, and always the page on which a text is tried."""
     summary = classifier_out(trainer(classifier))
     return respond(summary, "try.html", summary=summary)
 

@@ -18,7 +18,7 @@ from ..requests import ImportFields, Top
 from ..responder import done, encoded, respond, see, wants_html
 from . import imports
 from .changes import undoable
-from .jobs import download_today, sorted_file
+from .jobs import download_today, recent_jobs, sorted_file
 
 blueprint = Blueprint("files", __name__)
 
@@ -35,7 +35,9 @@ class DownloadQuery(Struct):
 def list_files(classifier: Classifier) -> Response:
     """The kept files, newest first."""
     found = [file_out(classifier, ref) for ref in reversed(kept_files(classifier.head))]
-    return listed(respond(found, "files.html"), len(found))
+    recent = recent_jobs(classifier) if wants_html() else []
+    others = [job for job in recent if job.kind == "sort" or job.state != "done"]
+    return listed(respond(found, "files.html", jobs=others), len(found))
 
 
 @route(

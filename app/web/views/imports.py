@@ -20,7 +20,7 @@ from ...service.imports import readings
 from ...service.sorting.unsorted import own_format
 from ...service.undo.stakes import Stakes
 from .. import inputs
-from ..guard import may, sorting_page
+from ..guard import may
 from ..links import href, path
 from ..operations import FILE, C, route, trainer
 from ..paging import listed
@@ -28,7 +28,7 @@ from ..replies import Deleted, FileOut, ImportOut, UploadOut, import_out, import
 from ..requests import DirectUpload, ExportQuery, FileFields, ImportFields, PreviewQuery
 from ..responder import done, download, respond
 from .changes import undoable, undone
-from .jobs import started
+from .jobs import page_after, started
 
 if TYPE_CHECKING:
     from ...ingest.sources import Source
@@ -114,7 +114,7 @@ def discard_upload(classifier: Classifier, upload: str, query: PreviewQuery) -> 
 
     discard(classifier, upload)
     head = classifier.head
-    page = path(head, *{"teach": [], "sort": [sorting_page()], "test": ["report"]}[query.purpose])
+    page = path(head, *["report"] if query.purpose == "test" else [] if may("teach") else ["share"])
     return done(
         Deleted(upload), "Dropped.", go=url_for("site.home") if head.deleted or head.provisional else page
     )
@@ -183,7 +183,7 @@ def imported(classifier: Classifier, summary: ImportSummary) -> Response:
     trainer(classifier).after_write()
     head, out = classifier.head, imported_out(classifier, summary)
     location = out.href if isinstance(out, FileOut) else href(head, "imports", summary.id)
-    response = done(out, "Added.", 201, location=location, go=path(head, "imports", summary.id))
+    response = done(out, "Added.", 201, location=location, go=page_after(head, summary))
     return undoable(response, head, next((each for each in head.journal if each.id == summary.id), None))
 
 

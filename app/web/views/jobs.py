@@ -12,6 +12,8 @@ from ...jobs import state as jobs
 from ...records.ids import new_id
 from ...records.imports import ImportSummary
 from ...repository.classifier import Classifier
+from ...repository.files import kept_files
+from ...repository.head import Head
 from ...repository.sealing import get_file
 from ...repository.sorted_files import job_key
 from ...repository.themes import Proposal
@@ -65,6 +67,13 @@ def awaited(classifier: Classifier, id: str, finished: Callable[[jobs.Job], Resp
         return finished(job)
     out = job_out(classifier, job)
     return done(out, "Started.", 202, location=out.href, go=page)
+
+
+def page_after(head: Head, summary: ImportSummary) -> str:
+    """An import ends on the results of its file, or on its summary if it has kept none."""
+    if summary.file and any(each.id == summary.file for each in kept_files(head)):
+        return path(head, "files", summary.file, "results", added=summary.id)
+    return path(head, "imports", summary.id)
 
 
 def sorted_file(write: Callable[[IO[bytes]], SortSummary]) -> Response:
@@ -129,7 +138,8 @@ def show_job(classifier: Classifier, job: str) -> Response:
     found = job_queue(classifier).find(job)
     out = job_out(classifier, found)
     if wants_html() and out.kind == "import" and out.state == "done":
-        return see(path(classifier.head, "imports", job))
+        classifier.refresh()  # the job may have ended after the head was read
+        return see(page_after(classifier.head, msgspec.convert(found.result, ImportSummary)))
     if wants_html() and out.kind in ("themes", "results"):
         return see(path(classifier.head, out.kind))
     return respond(out, "job.html", job=job, task=found.task)

@@ -13,7 +13,6 @@ from ..paging import listed
 from ..replies import Deleted, KeyOut, Link, Status, UsageOut, key_out
 from ..requests import NewKey, ShareQuery
 from ..responder import done, respond, see, wants_html
-from .jobs import recent_jobs
 
 blueprint = Blueprint("keys", __name__)
 
@@ -25,11 +24,10 @@ def usage(classifier: Classifier) -> Response:
         "address": href(classifier.head, "classify"),
         "export": href(classifier.head, "export", format="sortwell"),
         "keyed": bool(installation().config.password),
-        "hint": "Set the environment variable SORTWELL_KEY to a key from the Use it page",
+        "hint": "Set the environment variable SORTWELL_KEY to a key from the Share page",
     }
-    jobs = recent_jobs(classifier) if wants_html() else []
     snippets = (render_template(f"snippets/{name}.txt", **context) for name in UsageOut.__struct_fields__)
-    return respond(UsageOut(*snippets), "use.html", keys=_keys(classifier), jobs=jobs)
+    return respond(UsageOut(*snippets), "use.html", keys=_keys(classifier))
 
 
 @route(blueprint, "GET", f"{C}/keys", access="manage", replies={200: list[KeyOut]})
@@ -64,8 +62,8 @@ def share(classifier: Classifier, query: ShareQuery) -> Response:
     """Where a key's link leads: to a page that only classifies or, with a key that can teach, to Review."""
     head = classifier.head
     key, cookie = api_keys.find_key(head, query.key), key_cookie.read()
-    if key and may("teach") and wants_html():
-        response = see(path(head, "review"))
+    if may("teach") and wants_html():
+        response = see(path(head, "review" if key else "use"))
     else:
         link = Link(head.id, href(head, "classify"))
         response = respond(link, "share.html", key=query.key)

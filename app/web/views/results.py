@@ -1,6 +1,7 @@
 """Results: the shares of the categories among all rows or those of one file."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, TYPE_CHECKING, Annotated, Any, Literal, Protocol
@@ -9,13 +10,15 @@ from flask import Blueprint, Response
 from msgspec import Meta
 from msgspec.structs import replace
 
-from ...errors import Invalid, Unavailable, Unreadable
+from ...errors import Invalid, NotFound, Unavailable, Unreadable
 from ...records.shares import Grouping, Shares, Showing
 from ...repository.classifier import Classifier
 from ...repository.files import find_file
+from ...service.next_step import next_step
+from ..guard import may
 from ..links import here, path
 from ..operations import FILE, C, job_queue, route, trainer
-from ..replies import JobOut
+from ..replies import JobOut, file_out
 from ..requests import Wait
 from ..responder import done, download, respond, see, wants_html
 from .files import KEPT_FILE
@@ -38,6 +41,7 @@ class SharesQuery(Showing, frozen=True, kw_only=True):
     examples: Examples = False
     wait: Wait = True
     format: Literal["csv", "xlsx", "svg"] | None = None
+    added: Annotated[str, Meta(description="On the page: the import to report on.")] | None = None
 
 
 class Asking(Protocol):
@@ -104,6 +108,8 @@ def _shares(classifier: Classifier, scope: "Scope", query: SharesQuery) -> Respo
 
     context: dict[str, Any] = {"query": query, "base": base_of(scope), "scope": scope, "charts": charts}
     is_page, head = wants_html() and not query.format, classifier.head
+    if is_page and scope.file:
+        context |= _about_file(classifier, scope.file, query.added)
     if is_page and not head.can_answer:
         return respond(None, "results.html", **context)
     if is_page and not head.in_use and job_queue(classifier).has_background:
@@ -128,7 +134,18 @@ def _shares(classifier: Classifier, scope: "Scope", query: SharesQuery) -> Respo
         shares, doubt = count(), error  # the page asks, beside the other figures
     if query.format:
         return figures_file(classifier, opened.table, shares, query, query.format)
+    if is_page and may("teach"):
+        context["step"] = next_step(classifier, shares, is_stored=scope.job is None)
     return respond(shares, "results.html", doubt=doubt, running=opened.running, **context)
+
+
+def _about_file(classifier: Classifier, file: str, added: str | None) -> dict[str, Any]:
+    from ...service.imports.importing import import_summary
+
+    about: dict[str, Any] = {"kept": file_out(classifier, find_file(classifier.head, file))}
+    with suppress(NotFound):  # an address may outlast the week for which an import is remembered
+        about["added"] = added and import_summary(classifier, added)
+    return about
 
 
 def named_download(name: str, what: str, format: str, write: Callable[[IO[bytes]], None]) -> Response:

@@ -15,6 +15,7 @@ from ...repository.corpus import Corpus
 from ...repository.themes import Proposal, load_proposal
 from ...service.documents import Page
 from .. import inputs
+from ..home import results_page
 from ..links import path
 from ..operations import C, job_queue, route, trainer
 from ..paging import paged
@@ -127,7 +128,8 @@ def accept_themes(classifier: Classifier) -> Response:
     names, change = accepting.accept_themes(classifier, given.ids)
     trainer(classifier).after_write()
     head = classifier.head
-    return undoable(done(Accepted(names), "Accepted.", go=path(head, "split")), head, change)
+    page = results_page(head, load_proposal(classifier).file)
+    return undoable(done(Accepted(names), "Accepted.", go=page), head, change)
 
 
 @route(
