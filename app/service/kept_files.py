@@ -25,7 +25,7 @@ def delete_file(classifier: Classifier, id: str) -> ChangeRef | None:
             (spared if stays else going).append(each)
         for each in going:
             change.documents += 1
-            draft.put(each, None)
+            draft.put(each, None, erasing=False)  # another file may have the same texts
         change.receipt.segments = head.segments
         change.receipt.gone, change.receipt.spared = (
             as_array(each.number for each in documents).tobytes() for documents in (going, spared)

@@ -28,6 +28,7 @@ def tour(call, store):
     ask("POST", "/classifiers", json={"id": "tour", "algorithm": "linear"})
     _teach(ask)
     _sort(ask)
+    _keep_a_file(ask)
     _check_and_repair(ask, store)
     _find_themes(ask)
     for page in ("", "/report", "/split", "/export?format=sortwell", "/review", "/review/suspects"):
@@ -71,17 +72,25 @@ def _sort(ask):
     ask("GET", f"{job}/result")
 
 
+def _keep_a_file(ask):
+    file = ask("POST", f"{T}/files", data=_file(rows(20, seed=4)))["href"]
+    ask("GET", f"{file}/results")
+    ask("GET", f"{file}/download")
+    ask("DELETE", file)
+    ask("POST", f"{T}/files", data=_file(rows(10, seed=5)))
+
+
 def _check_and_repair(ask, store):
     check = ask("POST", f"{T}/checks", json={"size": 30})
     answers = [{"id": each["id"], "categories": [_PILE[each["text"]]]} for each in check["documents"]]
     ask("PUT", check["href"], json={"answers": answers})
     ask("GET", f"{T}/results")
     head = json.loads(store.get("heads/tour"))
-    baseline = head["memory"]["checks"][check["id"]]["baseline"]
+    frame = head["memory"]["checks"][check["id"]]["frame"]
     others = [
         each.key for area in ("data", "tmp") for each in store.list(f"{area}/tour/{head['incarnation']}/")
     ]
-    for keys in ([baseline], ["heads/tour"], [key for key in others if "/segments/" not in key]):
+    for keys in ([frame], ["heads/tour"], [key for key in others if "/segments/" not in key]):
         for key in keys:
             store.put(key, b"damaged")
         assert ask("DELETE", f"{T}/damage")

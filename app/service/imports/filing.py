@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
 from msgspec import UnsetType
 from msgspec.structs import replace
 from xxhash import xxh3_64
@@ -26,6 +25,7 @@ from ...repository.files import (
 )
 from ...repository.fingerprints import as_array
 from ...repository.head import FileRef, Head
+from ...repository.segments import Numbers
 from ...stores.pieces import PIECE_BYTES, cut
 from ..recording import RowRecorder, has_text
 from .intake import Intake
@@ -46,7 +46,7 @@ class Filing:
         self._intake, self._checksum, self._original = intake, checksum, original
         self._classifier, self._head = intake.draft.classifier, intake.draft.head
         self._recorder = RowRecorder(with_columns=original is not None)
-        self._counts: list[bool] = []
+        self._counts: list[int] = []  # how many rows each stands for
         self._same_file = next((each for each in self._files if checksum and each.checksum == checksum), None)
         intake.is_kept, intake.is_again = original is not None, self._same_file is not None
 
@@ -118,14 +118,18 @@ class Filing:
         return [keys.get(at, BLANK) for at in range(len(batch.documents))]
 
     def _note_counting(self, documents: Sequence[Document], keys: Sequence[int]) -> None:
-        """A document with an id of its own is its own row."""
+        """A document with an id is counted by itself. An exported sheet says how often a row came."""
         self._counts += [
-            self._original is not None or (key != BLANK and not each.label and each.id is None)
+            1 if self._original else each.repeats * (key != BLANK and not each.label and each.id is None)
             for each, key in zip(documents, keys, strict=True)
         ]
 
-    def _counted_keys(self, rows: Rows) -> "np.typing.NDArray[np.uint64]":
-        keys = rows.keys[np.array(self._counts, bool)]
+    def _counted_keys(self, rows: Rows) -> Numbers:
+        if sum(self._counts) > limits.ROWS:
+            raise TooLarge(
+                f"An import can have at most {limits.ROWS:,} rows, with its repeats. Send it in parts."
+            )
+        keys = rows.keys.repeat(self._counts)
         stand_ins = self._intake.stand_ins() if len(keys) else {}
         return as_array(stand_ins.get(key, key) for key in keys.tolist()) if stand_ins else keys
 

@@ -122,5 +122,5 @@ def _documents_of(classifier: Classifier, keys: Keys, bare: Keys) -> list[Stored
     texts = stored_texts(classifier)
     places = texts.follow(keys)
     numbers = np.append(texts.numbers, np.uint64(0))[np.where(places >= 0, places, texts.follow(bare))]
-    found = {each.number: each for each in Corpus(classifier).fetch(set(numbers.tolist()))}
+    found = {each.number: each for each in Corpus(classifier).fetch(set(numbers.tolist()) - {0})}
     return [found.pop(number, None) for number in numbers.tolist()]

@@ -17,6 +17,7 @@ from .estimates import Estimator
 from .groups import Groups, find_group, groups_of
 from .table import Table
 
+_STEPS = 1_000_000  # to which a share is rounded
 _ESTIMATED_IN_GROUPS = 100  # the largest categories
 
 
@@ -144,5 +145,8 @@ def _add_estimates(
 
 
 def _estimates(counts: Counts, group: int, rows: int) -> list[Estimate]:
-    shares = (np.array([each[group] for each in counts]).T / rows).clip(0, 1).round(6)
-    return [Estimate(*each) for each in shares.tolist()]
+    """An open range is rounded outwards, so that it still holds a truth that lies at its very end."""
+    value, low, high = ((each[group] / rows).clip(0, 1) * _STEPS for each in counts)
+    is_open = high - low > 1
+    ends = np.where(is_open, np.floor(low + 1e-6), value), np.where(is_open, np.ceil(high - 1e-6), value)
+    return [Estimate(*each) for each in (np.array([value, *ends]).T.round() / _STEPS).tolist()]

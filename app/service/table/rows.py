@@ -154,10 +154,12 @@ def passing_rows(
 
 
 def stored_documents(classifier: Classifier, numbers: Keys) -> list[Document | None]:
-    """As they are asked about, without their labels."""
+    """As they are asked about, without their labels. No document has the number 0."""
     found = {
         each.number: Document(each.text, id=each.id, tokens=each.tokens, fields=each.fields)
-        for each in classifier.reading(lambda: list(Corpus(classifier).fetch(np.unique(numbers))))
+        for each in classifier.reading(
+            lambda: list(Corpus(classifier).fetch(np.unique(numbers[numbers > 0])))
+        )
     }
     return list(map(found.get, numbers.tolist()))
 

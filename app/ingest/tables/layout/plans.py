@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ....errors import Invalid
+from ....records.documents import category_key
 from ....records.fields import check_field_count
 from ....records.imports import EXPORT_ID_COLUMN, EXPORT_REPEATS_COLUMN, ReadOptions
 from ....records.sorted_files import Signature
@@ -105,6 +106,8 @@ def plan_table(
     spill = _spill(table, columns, text[-1])
     if categories is None:
         choice = _guess_categories(table, columns, [*text, *spill, *(ids or []), *aside])
+        if options.every_row and not _may_be_labels(choice, remembered):
+            choice = Choice([])
         categories = choice.columns
         if choice.rivals:
             doubts["category_columns"] = _category_doubt(name, choice.rivals, guessed=bool(categories))
@@ -242,6 +245,17 @@ def _guess_categories(table: Table, columns: list[Profile], taken: list[Profile]
         return choice
     wide = _profiles(table, table.wide_sample())
     return choose_categories([wide[column.index] for column in free])
+
+
+def _may_be_labels(choice: Choice, remembered: ReadOptions) -> bool:
+    """A kept file needs no categories, so a mere guess must not give a classifier new ones."""
+    known = set(map(category_key, remembered.known_categories))
+    return any(
+        not known
+        or column.meaning.role == "category"
+        or known & set(map(category_key, [column.name, *column.values]))
+        for column in (choice.columns and (*choice.columns, *choice.rivals))
+    )
 
 
 def _splitting(
