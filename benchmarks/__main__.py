@@ -27,10 +27,12 @@ from .sections import (
     piles,
     records,
     speed,
+    tables,
     themes,
     trust,
 )
 from .sections.speed import meaning
+from .simulation import runs as simulation
 from .stores import isolate
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
@@ -44,6 +46,8 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "mail": mail.report,
     "themes": themes.report,
     "shares": lambda bench: shares.report(bench.size(1000)),
+    "ranges": lambda bench: simulation.report(bench.size(100)),
+    "tables": tables.report,
     "speed": speed.report,
     "auto": meaning.report,
     "labelling": labelling.report,

@@ -33,6 +33,9 @@ class Api:
     def import_file(self, id: str, file: Path, **options: str) -> None:
         self._finish(self._post(id, "documents", self._upload(id, file, **options)))
 
+    def keep_file(self, id: str, file: Path) -> None:
+        self._finish(self._post(id, "files", self._upload(id, file)))
+
     def train(self, id: str) -> None:
         while self._post(id, "train").status == 202:
             time.sleep(_POLL_SECONDS)
