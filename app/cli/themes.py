@@ -86,8 +86,8 @@ def _of_classifier(
     from ..repository.themes import load_proposal
     from ..service.classifiers import open_classifier
     from ..service.themes.accepting import accept_themes
-    from ..service.themes.describing import themes_of
     from ..service.themes.finding import start_finding
+    from ..service.themes.matching import themes_of
 
     classifier = open_classifier(installation.catalog, name)
     queue, task = (

@@ -73,6 +73,7 @@ class FindThemes(Struct, frozen=True, tag="themes"):
     count: int | None
     among: Among
     file: str | None = None
+    keep_edits: bool = False
 
 
 class Job(Struct, frozen=True, kw_only=True):

@@ -17,6 +17,8 @@ class Theme(Struct, kw_only=True):
     splittable: bool = False
     edited: bool = False  # by a person, so that another count leaves it as it is
     category: str | None = None  # the one that has its name
+    # Other categories that were made from its texts. If it is `edited`, accepting it gives them its name.
+    holds: list[str] = []
 
 
 class Themes(Struct, kw_only=True):

@@ -148,3 +148,49 @@ def test_a_small_pile_and_bad_requests_get_plain_messages(client, pets):
     assert "It takes at least 20" in client.get(THEMES, headers=HTML).text
     assert client.get(THEMES).status_code == client.post(f"{THEMES}/accept").status_code == 404
     assert "count" in client.post(THEMES, json={"count": 0}).json["detail"]
+
+
+def test_accepting_leads_a_browser_to_the_results(client, themes):
+    assert client.post(f"{THEMES}/accept", headers=HTML).location == f"{C}/results"
+
+
+def test_renaming_or_merging_accepted_themes_does_so_to_their_categories(client, themes):
+    client.post(f"{THEMES}/accept")
+    cats, dogs, rest = (themes[kind] for kind in ("cats", "dogs", None))
+    client.post(f"{C}/documents", json={"text": "a barking dog", "category": dogs["name"]})
+    renamed = {each["id"]: each for each in rename(client, cats, "Felines").json["themes"]}
+    assert renamed[cats["id"]]["holds"] == [cats["name"]]
+    client.post(f"{THEMES}/accept")
+    assert counts(client, C) == {"Felines": 0, dogs["name"]: 1, rest["name"]: 0}
+
+    client.post(f"{THEMES}/merge", json={"ids": [cats["id"], dogs["id"]]})
+    merged = client.post(f"{THEMES}/accept")
+    assert counts(client, C) == {"Felines": 1, rest["name"]: 0}
+    assert sorted(merged.json["categories"]) == sorted(["Felines", rest["name"]])
+    for change in client.get(f"{C}/changes").json:
+        if change["kind"] == "merge":
+            client.delete(change["href"])
+    assert counts(client, C) == {"Felines": 0, dogs["name"]: 1, rest["name"]: 0}
+
+
+def test_a_theme_follows_its_category_and_no_other_cut_makes_it_twice(client, themes):
+    rename(client, themes["cats"], "Cats")
+    client.post(f"{THEMES}/accept")
+    client.put(f"{C}/categories/Cats", json={"id": "Felines"})
+    before = counts(client, C)
+    assert sizes(client.get(THEMES)).keys() == before.keys()
+    for count in (3, 2):
+        client.post(THEMES, json={"count": count})
+        assert sorted(client.post(f"{THEMES}/accept").json["categories"]) == sorted(before)
+        assert counts(client, C) == before
+
+
+def test_looking_again_keeps_what_was_typed_and_dropped(client, themes):
+    rename(client, themes["cats"], "Felines")
+    client.put(f"{THEMES}/{themes[None]['id']}", json={"dropped": True})
+    client.post(f"{C}/documents", json=[f"new {text}" for text in texts_of(20, seed=5, kinds=("cats",))])
+    assert 'name="keep_edits"' in client.get(THEMES, headers=HTML).text
+    again = client.post(THEMES, json={"keep_edits": True})
+    assert sizes(again)["Felines"] > themes["cats"]["size"]
+    assert [each["size"] for each in again.json["dropped"]] == [themes[None]["size"]]
+    assert "Felines" not in sizes(client.post(THEMES))

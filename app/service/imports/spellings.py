@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from ...records.documents import category_key
 
-_ALIKE = 0.85  # “Biling” is that like “Billing”, but “Inactive” is not that like “Active”
+_ALIKE = 0.87  # “Biling” is that like “Billing”, but “Inactive” is not that like “Active”
 _RARER = 3  # times. Two names that are both common are both meant
 _MOST_COMPARED = 200  # on each side, which bounds the time
 

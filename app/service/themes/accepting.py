@@ -1,4 +1,4 @@
-"""Accepting themes as categories. No document gets a label: the typical ones only guide the learning."""
+"""Accepting themes as categories. No text gets a label: the typical ones only guide the learning."""
 
 from collections.abc import Sequence
 
@@ -9,28 +9,42 @@ from ...repository.classifier import Classifier
 from ...repository.head import ChangeRef
 from ...repository.receipts import Recording, write_undoably
 from ...repository.themes import load_proposal
-from ..categories import add_to_draft
-from .describing import find_theme, open_survey
+from ..categories import add_to_draft, change_category
+from .describing import Described, Survey, find_theme, open_survey
+from .matching import describe_themes
 
 
 def accept_themes(classifier: Classifier, ids: Sequence[str] = ()) -> tuple[list[str], ChangeRef | None]:
-    """These themes, or all that are not dropped. One that has the name of a category adds to that.
+    """These themes, or all that are not dropped. One that is a category already adds to that.
 
-    It returns the categories' names, and the change if there was any.
+    Renaming or merging such themes renames or merges their categories. It returns the categories' names,
+    and the last change if there was any.
     """
     proposal, names = load_proposal(classifier), list[str]()
 
-    def edit(change: Recording) -> None:
-        draft, survey = change.draft, open_survey(classifier, proposal)
-        described = survey.describe(proposal.groups)
+    def choose() -> tuple[Survey, list[Described]]:
+        survey = open_survey(classifier, proposal)
+        described = describe_themes(classifier, survey, proposal.groups)
         chosen = [find_theme(described, id) for id in ids] or [
             each for each in described if not each.group.dropped
         ]
         if not chosen:
             raise Invalid("Every theme has been dropped. Bring one back first.")
+        return survey, chosen
+
+    followed = None
+    for _, theme, _ in choose()[1]:
+        for name in theme.holds if theme.edited else ():
+            followed = change_category(classifier, name, theme.name)
+
+    def edit(change: Recording) -> None:
+        draft, (survey, chosen) = change.draft, choose()
         keys = {each.number: each.text_key for each in draft.corpus.fetch(survey.exemplars)}
-        typical, identities = dict(draft.head.memory.typical), []
+        typical, identities = dict(draft.head.memory.typical), list[str]()
         for _, theme, places in chosen:
+            if theme.holds:  # nobody has asked to merge them
+                identities += filter(None, map(draft.taxonomy.find, theme.holds))
+                continue
             identity = draft.taxonomy.find(theme.name) or add_to_draft(draft, theme.name)
             added = (keys[survey.exemplars[place]] for place in places)
             typical[identity] = tuple(dict.fromkeys([*typical.get(identity, ()), *added]))
@@ -40,4 +54,4 @@ def accept_themes(classifier: Classifier, ids: Sequence[str] = ()) -> tuple[list
             change.name = f"Accepted {len(chosen):,} theme{'s' * (len(chosen) > 1)}"
             draft.head = replace(draft.head, memory=replace(draft.head.memory, typical=typical))
 
-    return names, write_undoably(classifier, "themes", edit)
+    return names, write_undoably(classifier, "themes", edit) or followed

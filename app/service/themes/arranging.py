@@ -1,5 +1,6 @@
 """What a person does with proposed themes: more or fewer, and renaming, merging, splitting and dropping."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
@@ -8,12 +9,32 @@ from ...engine.themes.tree import cut
 from ...errors import Conflict, Invalid
 from ...records.documents import category_key, check_name
 from ...repository.classifier import Classifier
-from ...repository.themes import Group, Proposal, change_proposal
+from ...repository.themes import Finding, Group, Proposal, change_proposal
 from .describing import Described, Survey, find_theme, open_survey
+from .matching import describe_themes
 
 
-def first_groups(gaps: Sequence[float], count: int) -> tuple[Group, ...]:
-    return tuple(map(Group, cut(range(len(gaps) + 1), gaps, count)))
+def groups_of(gaps: Sequence[float], count: int, edited: Sequence[Group] = ()) -> tuple[Group, ...]:
+    """The edited themes, and a cut of the other leaves that brings them as near to `count` as it can."""
+    taken = {leaf for each in edited for leaf in each.leaves}
+    leaves = [leaf for leaf in range(len(gaps) + 1) if leaf not in taken]
+    wanted = max(count - sum(not each.dropped for each in edited), 1)
+    return (*edited, *map(Group, cut(leaves, gaps, wanted)))
+
+
+def carried_over(groups: Sequence[Group], old: Finding, new: Finding) -> list[Group]:
+    """The edited themes, in the leaves of a new search. A leaf goes where most of its earlier texts were."""
+    edited = [each for each in groups if each.edited]
+    place_of = {leaf: place for place, each in enumerate(edited) for leaf in each.leaves}
+    earlier, votes = dict(zip(old.numbers, old.leaves, strict=True)), dict[int, Counter[int | None]]()
+    for number, leaf in zip(new.numbers, new.leaves, strict=True):
+        if leaf >= 0 and number in earlier:
+            votes.setdefault(leaf, Counter())[place_of.get(earlier[number])] += 1
+    leaves: dict[int, list[int]] = {}
+    for leaf, counts in sorted(votes.items()):
+        if (place := counts.most_common(1)[0][0]) is not None:
+            leaves.setdefault(place, []).append(leaf)
+    return [replace(edited[place], leaves=tuple(own), parts=()) for place, own in leaves.items()]
 
 
 def set_count(classifier: Classifier, count: int) -> Proposal:
@@ -21,10 +42,7 @@ def set_count(classifier: Classifier, count: int) -> Proposal:
 
     def change(proposal: Proposal) -> Proposal:
         edited = [each for each in proposal.groups if each.edited]
-        leaves = sorted(leaf for each in proposal.groups if not each.edited for leaf in each.leaves)
-        wanted = max(count - sum(not each.dropped for each in edited), 1)
-        others = map(Group, cut(leaves, open_survey(classifier, proposal).gaps, wanted))
-        return replace(proposal, groups=(*edited, *others))
+        return replace(proposal, groups=groups_of(open_survey(classifier, proposal).gaps, count, edited))
 
     return change_proposal(classifier, change)
 
@@ -86,7 +104,7 @@ def _exchange(
 
     def change(proposal: Proposal) -> Proposal:
         survey = open_survey(classifier, proposal)
-        described = survey.describe(proposal.groups)
+        described = describe_themes(classifier, survey, proposal.groups)
         chosen = [find_theme(described, id).group for id in ids]
         made = edit(survey, chosen, [each for each in described if each.group not in chosen])
         kept = (each for each in proposal.groups if each not in chosen)

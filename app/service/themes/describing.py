@@ -108,15 +108,6 @@ def open_survey(classifier: Classifier, proposal: Proposal) -> Survey:
     return classifier.reading(cached)
 
 
-def themes_of(classifier: Classifier, proposal: Proposal) -> Themes:
-    survey, taxonomy = open_survey(classifier, proposal), classifier.head.taxonomy
-    described = survey.describe(proposal.groups)
-    for _, theme, _ in described:
-        identity = taxonomy.find(theme.name)
-        theme.category = identity and taxonomy.categories[identity].name
-    return survey.summarise(described)
-
-
 def find_theme(described: Sequence[Described], id: str) -> Described:
     if found := next((each for each in described if each.theme.id == id), None):
         return found

@@ -22,13 +22,20 @@ from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
 from ...repository.files import find_file
 from ...repository.segments import Stored
-from ...repository.themes import Finding, Proposal, change_proposal, store_finding
+from ...repository.themes import (
+    Finding,
+    Proposal,
+    change_proposal,
+    load_finding,
+    load_proposal,
+    store_finding,
+)
 from ...repository.vectors import StoredVectors
 from ..classifying import open_sorter
 from ..pile import unlabelled_numbers
 from ..table.rows import all_rows, file_rows
 from ..training.trainer import Trainer
-from .arranging import first_groups
+from .arranging import carried_over, groups_of
 from .describing import Survey
 
 _ENCODING_SHARE = 0.9  # of the work
@@ -47,7 +54,7 @@ def find_among_texts(
     tree = discover_themes(texts, encode, progress=progress)
     finding = _finding(tree, list(range(len(texts))), [1] * len(texts))
     survey = Survey("", finding, np.arange(len(texts)), [texts[row] for row in finding.exemplars])
-    described = survey.describe(first_groups(tree.gaps, count or tree.suggested))
+    described = survey.describe(groups_of(tree.gaps, count or tree.suggested))
     names = {leaf: each.theme.name for each in described for leaf in each.group.leaves}
     return Themed(**asdict(survey.summarise(described)), names=list(map(names.get, finding.leaves)))
 
@@ -79,12 +86,15 @@ def run_finding(trainer: Trainer, task: FindThemes, lease: Lease) -> Proposal:
         encoder=head.settings.encoder,
         progress=lambda share: lease.advance(_ENCODING_SHARE * share),
     )
-    groups = first_groups(tree.gaps, task.count or tree.suggested)
+    finding, before = _finding(tree, [each.number for each in documents], repeats), load_proposal(classifier)
+    earlier = load_finding(classifier, before.finding) if task.keep_edits and before.finding else None
+    edited = carried_over(before.groups, earlier, finding) if earlier else []
+    groups = groups_of(tree.gaps, task.count or tree.suggested, edited)
     found = Proposal(
         finding=id, among=task.among, file=task.file, groups=groups, next_number=head.next_number
     )
     lease.confirm()
-    store_finding(classifier, id, _finding(tree, [each.number for each in documents], repeats))
+    store_finding(classifier, id, finding)
     change_proposal(classifier, lambda proposal: found if proposal.awaited == id else proposal)
     return found
 

@@ -100,7 +100,7 @@ def job_out(classifier: Classifier, job: jobs.Job) -> JobOut:
     if (writes_file or isinstance(job.task, jobs.Sort)) and job.state == "done":
         result = msgspec.convert({**result, "href": href(head, "jobs", job.id, "result")}, SortOut)
     if isinstance(job.task, jobs.FindThemes) and job.state == "done":
-        from ...service.themes.describing import themes_of
+        from ...service.themes.matching import themes_of
 
         result = themes_of(classifier, msgspec.convert(result, Proposal))
     return JobOut(

@@ -15,7 +15,7 @@ from ...repository.corpus import Corpus
 from ...repository.themes import Proposal, load_proposal
 from ...service.documents import Page
 from .. import inputs
-from ..home import results_page
+from ..home import results_of
 from ..links import path
 from ..operations import C, job_queue, route, trainer
 from ..paging import paged
@@ -34,6 +34,7 @@ ThemeCount = Annotated[int, Meta(ge=2, le=limits.THEMES, description="How many t
 
 class ThemesQuery(Struct):
     among: Annotated[Among | None, Meta(description="Where the page begins to look.")] = None
+    file: Annotated[str, Meta(description="The kept file in which the page begins to look.")] | None = None
 
 
 class ThemeSearch(Struct):
@@ -42,6 +43,9 @@ class ThemeSearch(Struct):
         "uncategorised"
     )
     file: Annotated[str, Meta(description="Only the rows of this kept file.")] | None = None
+    keep_edits: Annotated[bool, Meta(description="Keep the themes that were renamed, merged or dropped.")] = (
+        False
+    )
 
 
 class CountChange(Struct):
@@ -74,9 +78,11 @@ def find_themes(classifier: Classifier) -> Response:
 
     given: ThemeSearch = inputs.body(ThemeSearch) if inputs.has_body() else ThemeSearch()
     id = start_finding(
-        classifier, job_queue(classifier), jobs.FindThemes(given.count, given.among, given.file)
+        classifier,
+        job_queue(classifier),
+        jobs.FindThemes(given.count, given.among, given.file, given.keep_edits),
     )
-    page = path(classifier.head, "themes")
+    page = path(classifier.head, "themes", file=given.file)
     return awaited(classifier, id, lambda job: encoded(job_out(classifier, job).result), page)
 
 
@@ -128,7 +134,7 @@ def accept_themes(classifier: Classifier) -> Response:
     names, change = accepting.accept_themes(classifier, given.ids)
     trainer(classifier).after_write()
     head = classifier.head
-    page = results_page(head, load_proposal(classifier).file)
+    page = results_of(head, load_proposal(classifier).file)
     return undoable(done(Accepted(names), "Accepted.", go=page), head, change)
 
 
@@ -138,10 +144,11 @@ def accept_themes(classifier: Classifier) -> Response:
 def list_members(classifier: Classifier, id: str, query: PageQuery) -> Response:
     """A theme's documents."""
     from ...service.themes.describing import find_theme, open_survey
+    from ...service.themes.matching import describe_themes
 
     proposal = load_proposal(classifier)
     survey = open_survey(classifier, proposal)
-    group, theme, _ = find_theme(survey.describe(proposal.groups), id)
+    group, theme, _ = find_theme(describe_themes(classifier, survey, proposal.groups), id)
     numbers = survey.members(group)
 
     def read(start: int, count: int) -> Page:
@@ -155,7 +162,7 @@ def _changed(classifier: Classifier, proposal: Proposal, message: str) -> Respon
 
 
 def _shown(classifier: Classifier, proposal: Proposal, asked: Among | None = None) -> Response:
-    from ...service.themes.describing import themes_of
+    from ...service.themes.matching import themes_of
 
     if not wants_html():
         return encoded(themes_of(classifier, proposal))

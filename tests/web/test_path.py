@@ -1,0 +1,110 @@
+"""What the pages on the path from a file to its results promise, checked without a browser."""
+
+import csv
+import io
+from pathlib import Path
+
+import pytest
+
+import app.service.example
+from app.service.imports.spellings import stray_spellings
+from tests.support.calls import upload
+from tests.support.piles import HTML, TRUTH
+
+
+def page(client, url):
+    return client.get(url, headers=HTML, follow_redirects=True)
+
+
+def answer(client, check, documents):
+    answers = [
+        {"id": each["id"], "categories": [TRUTH[each["text"]]] if TRUTH[each["text"]] else []}
+        for each in documents
+    ]
+    assert client.put(check["href"], json={"answers": answers}).status_code == 200
+
+
+def test_a_classifier_opens_on_its_newest_file_or_else_on_try(client, pets):
+    assert "Paste or type a text" in page(client, pets).text
+    for name in ("march", "april"):
+        file = upload(
+            client, f"{pets}/files", f"text\nthe cat in {name}\nthe dog in {name}\n", f"{name}.csv"
+        ).json
+        for url in (pets, f"{pets}/split"):
+            assert page(client, url).request.url == f"{file['href']}/results"
+    shown = page(client, pets).text
+    assert f'href="{pets}/review?file={file["id"]}"' in shown
+    assert f'href="{pets}/try#text"' in shown
+    assert "Paste or type a text" in page(client, f"{pets}/try").text
+    assert "Only deleting a file erases it" in page(client, f"{pets}/files").text
+
+
+def test_a_page_goes_on_with_the_spot_check_and_a_script_may_draw_another(client, pile):
+    def start():
+        return client.post(f"{pile}/checks", headers=HTML).location
+
+    first = start()
+    check = client.get(first).json
+    answer(client, check, check["documents"][:15])
+    assert "It needs 5 more answers" in page(client, pile).text
+    assert all("Start a spot check" not in page(client, pile + each).text for each in ("", "/checks"))
+    assert start() == first
+
+    answer(client, check, check["documents"][15:25])
+    assert "ready to report" in page(client, pile).text
+    assert start() == first
+    client.post(f"{pile}/categories", json={"id": "birds"})
+    assert "look over your spot check" in page(client, pile).text
+    assert start() == first
+
+    assert client.post(f"{pile}/checks").status_code == 201
+    assert len(client.get(f"{pile}/checks").json) == 2
+
+
+def test_the_example_has_a_dated_file_and_a_check_whose_ranges_hold(client):
+    made = client.post("/classifiers", json={"example": "results", "algorithm": "linear"}).json
+    assert "model-labelled" in made["name"]
+    [file] = client.get(f"{made['href']}/files").json
+    [check] = client.get(f"{made['href']}/checks").json
+    assert (check["answered"], check["size"], check["file_id"]) == (80, 80, file["id"])
+    figures = client.get(f"{file['href']}/results?by=received").json
+    assert len(figures["breakdown"]["groups"]) == 6
+    with Path(app.service.example.__file__).with_name("example_messages.csv").open() as sheet:
+        labels = [row["category"] for row in csv.DictReader(sheet)]
+    assert figures["labelled"] == 80 < figures["documents"] == len(labels)
+    for each in figures["categories"]:
+        assert each["estimate"]["low"] <= labels.count(each["id"]) / len(labels) <= each["estimate"]["high"]
+
+
+@pytest.mark.parametrize("name", ["   ", "\u00a0\t", "\u200b"])
+def test_a_name_that_shows_nothing_gives_way_to_the_id(client, pets, name):
+    assert client.put(pets, json={"name": name}).json["name"] == "c"
+    assert "<bdi>c</bdi></a>" in page(client, "/").text
+
+
+def test_the_jobs_of_others_do_not_push_a_colleagues_off_the_list(client, pets, monkeypatch):
+    monkeypatch.setattr("app.web.views.jobs._LISTED", 2)
+    key = {"Authorization": f"Bearer {client.post(f'{pets}/keys', json={}).json['key']}"}
+    for name, headers in [("hers.csv", key), ("a.csv", {}), ("b.csv", {}), ("c.csv", {})]:
+        form = {"file": (io.BytesIO(b"text\nthe cat purrs on the sofa\n"), name)}
+        client.post(f"{pets}/classify", data=form, headers=HTML | headers)
+    assert [job["name"] for job in client.get(f"{pets}/jobs", headers=key).json] == ["hers.csv"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "known", "strays"),
+    [
+        (
+            {"Billing": 30, "Biling": 2, "Bug report": 9, "bug_report": 1},
+            [],
+            {"Biling": "Billing", "bug_report": "Bug report"},
+        ),
+        ({"Refund": 40}, ["Refunds"], {"Refund": "Refunds"}),
+        ({"Refund": 40, "Refunds": 30}, [], {}),
+        ({"Refund": 1, "Refunds": 30}, ["Refund", "Refunds"], {}),
+        ({"Active": 50, "Inactive": 2, "Import": 50, "Export": 2, "Female": 50, "Male": 2}, [], {}),
+        ({"Priority 1": 50, "Priority 2": 2, "Pricing plan A": 50, "Pricing plan B": 2}, [], {}),
+    ],
+)
+def test_only_a_rare_near_miss_is_a_stray_spelling(rows, known, strays):
+    assert stray_spellings(rows, known) == strays
