@@ -40,7 +40,7 @@ def toys():
             repository=f"toys/{name}",
             files={file: hashlib.sha256(data).hexdigest() for file, data in FILES.items()},
             download_bytes=sum(map(len, FILES.values())),
-            compact=lambda files: pack(np.fromfile(files["onnx/weights.bin"], np.uint8)[::4]),
+            make_compact=lambda files, _: pack(np.fromfile(files["onnx/weights.bin"], np.uint8)[::4]),
             compacted_with=(),
             load=partial(Toy, pinned.views),
         )

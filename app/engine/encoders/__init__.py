@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Ints
 from . import bert, minilm
+from .configuration import Configuration
 from .tokenizing import sentence_piece, word_piece
 
 # (texts, views, dimensions) unit vectors. The first view is the sentence embedding proper. Any others come
@@ -46,10 +47,15 @@ class Pinned:
     views: int
     cost: float  # of encoding a text, beside 1 for the quickest
     reading: object  # whatever else its embeddings depend on
-    compact: Callable[[Mapping[str, Path]], bytes]  # from the files, once, to all that `load` needs
+    configuration: Configuration  # as in its published `config.json`, which a test holds it to
+    make_compact: Callable[[Mapping[str, Path], Configuration], bytes]
     compacted_with: tuple[str, ...]  # the packages that `compact` imports
     load: Callable[[bytes], Encoder]
     run_with: tuple[str, ...] = ("onnxruntime", "tokenizers")  # the packages that `load` imports
+
+    def compact(self, files: Mapping[str, Path]) -> bytes:
+        """From the published files, once, to all that `load` needs."""
+        return self.make_compact(files, self.configuration)
 
     @property
     def checksum(self) -> str:
@@ -84,7 +90,10 @@ ENCODERS: dict[str, Pinned] = {
         views=1,
         cost=1,
         reading=minilm.MAX_PIECES,
-        compact=minilm.compact,
+        configuration=Configuration(
+            num_hidden_layers=6, num_attention_heads=12, hidden_size=384, layer_norm_eps=1e-12
+        ),
+        make_compact=minilm.compact,
         compacted_with=minilm.COMPACTED_WITH,
         load=minilm.MiniLM,
     ),
@@ -102,7 +111,10 @@ ENCODERS: dict[str, Pinned] = {
         views=len(bert.VIEW_LAYERS),
         cost=2,
         reading=bert.READING,
-        compact=bert.compact,
+        configuration=Configuration(
+            num_hidden_layers=12, num_attention_heads=12, hidden_size=384, layer_norm_eps=1e-12
+        ),
+        make_compact=bert.compact,
         compacted_with=bert.COMPACTED_WITH,
         load=partial(bert.Bert, open_tokenizer=word_piece, prompt="query: "),
     ),
@@ -120,7 +132,10 @@ ENCODERS: dict[str, Pinned] = {
         views=len(bert.VIEW_LAYERS),
         cost=2,
         reading=bert.READING,
-        compact=bert.compact,
+        configuration=Configuration(
+            num_hidden_layers=12, num_attention_heads=12, hidden_size=384, layer_norm_eps=1e-12
+        ),
+        make_compact=bert.compact,
         compacted_with=bert.COMPACTED_WITH,
         load=partial(bert.Bert, open_tokenizer=sentence_piece),
         run_with=("onnxruntime", "sentencepiece"),

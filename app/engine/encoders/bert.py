@@ -9,6 +9,7 @@ import numpy as np
 from ...records.documents import tidy
 from ..arrays import Floats, batches, unit_rows
 from ..packing import pack
+from .configuration import Configuration
 from .network import TEXTS_AT_ONCE, Compact, Network
 from .runtime import require
 from .tokenizing import Tokenize
@@ -41,7 +42,7 @@ _PIECE_TABLE = "embeddings.word_embeddings.weight"  # most of a multilingual enc
 _TABLE_ROWS_AT_ONCE = 10_000  # bounds memory
 
 
-def compact(files: Mapping[str, Path]) -> bytes:
+def compact(files: Mapping[str, Path], configuration: Configuration) -> bytes:
     """A quarter of the published size."""
     require(*COMPACTED_WITH)
     from safetensors import safe_open
@@ -51,7 +52,7 @@ def compact(files: Mapping[str, Path]) -> bytes:
     with safe_open(files[WEIGHTS], "numpy") as file:
         weights = {name: file.get_tensor(name) for name in set(file.keys()) - {_PIECE_TABLE}}
         shape = file.get_slice(_PIECE_TABLE).get_shape()
-    network = np.frombuffer(build_network(ByToken(weights), VIEW_LAYERS), np.uint8)
+    network = np.frombuffer(build_network(ByToken(weights, configuration), VIEW_LAYERS), np.uint8)
     positions = weights["embeddings.position_embeddings.weight"]
     positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
     del weights

@@ -9,6 +9,7 @@ import numpy as np
 from ...records.documents import tidy
 from ..arrays import Floats, Ints, batches, unit_rows
 from ..packing import pack
+from .configuration import Configuration
 from .network import TEXTS_AT_ONCE, Compact, Network
 from .runtime import require
 from .tokenizing import word_piece
@@ -17,11 +18,10 @@ NETWORK, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 COMPACTED_WITH = ("onnx",)
 MAX_PIECES = 128  # of a text, from its start
 
-_LAYERS = 6
 _MAX_CHARACTERS = 16 * MAX_PIECES  # more than so many pieces hold
 
 
-def compact(files: Mapping[str, Path]) -> bytes:
+def compact(files: Mapping[str, Path], configuration: Configuration) -> bytes:
     """The published network quantises its whole input at once, so texts in a batch would affect each other.
 
     This one does the same sums for each text of a batch, which takes about a quarter less time.
@@ -30,7 +30,8 @@ def compact(files: Mapping[str, Path]) -> bytes:
     from .onnx_graph import ByText, build_network, read_weights
 
     weights = read_weights(files[NETWORK])
-    network = np.frombuffer(build_network(ByText(weights), [_LAYERS]), np.uint8)
+    graph = ByText(weights, configuration)
+    network = np.frombuffer(build_network(graph, [configuration.num_hidden_layers]), np.uint8)
 
     def table(name: str) -> tuple[Ints, Floats]:
         stem = f"embeddings.{name}_embeddings.weight"

@@ -14,13 +14,12 @@ import onnx
 from onnx import helper, numpy_helper
 
 from ..arrays import Floats
+from .configuration import Configuration
 
 INPUT = "embedded"  # (texts, pieces, dimensions)
 
 _CONTRIB = "com.microsoft"  # onnxruntime's own operators
-_HEAD_DIMENSIONS = 32
 _HEADS_FIRST, _PIECES_LAST = (0, 2, 1, 3), (0, 2, 3, 1)  # of (texts, pieces, heads, dimensions)
-_NORM_EPSILON = 1e-12
 # Seven bits: processors without VNNI add two products in 16 bits, and eight would overflow them.
 _WEIGHT_STEPS = 63
 _ACTIVATION_STEPS, _ACTIVATION_ZERO = np.float32(127), np.uint8(128)
@@ -33,7 +32,7 @@ def build_network(graph: "Graph", outputs: Sequence[int]) -> bytes:
         states.append(graph.layer(states[-1], f"encoder.layer.{layer}"))
 
     def declare(name: str) -> onnx.ValueInfoProto:
-        shape: list[str | int] = ["texts", "pieces", len(graph.weights["embeddings.LayerNorm.bias"])]
+        shape: list[str | int] = ["texts", "pieces", graph.configuration.hidden_size]
         return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
 
     results = [declare(states[layer]) for layer in outputs]
@@ -48,10 +47,10 @@ def build_network(graph: "Graph", outputs: Sequence[int]) -> bytes:
 class Graph(ABC):
     """Each method adds steps, and returns the name of their result."""
 
-    def __init__(self, weights: Mapping[str, Floats]) -> None:
+    def __init__(self, weights: Mapping[str, Floats], configuration: Configuration) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
-        self.weights = weights
+        self.weights, self.configuration = weights, configuration
 
     def layer(self, states: str, name: str) -> str:
         parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
@@ -66,7 +65,7 @@ class Graph(ABC):
 
     def normalise(self, states: str, name: str) -> str:
         gain, bias = self.weights[f"{name}.LayerNorm.weight"], self._bias(f"{name}.LayerNorm")
-        return self._step("LayerNormalization", states, gain, bias, epsilon=_NORM_EPSILON)
+        return self._step("LayerNormalization", states, gain, bias, epsilon=self.configuration.layer_norm_eps)
 
     def _add_back(self, residual: str, states: str, name: str) -> str:
         product = self._multiply(self._quantise(states), f"{name}.dense")
@@ -103,7 +102,7 @@ class ByToken(Graph):
     """Quantises the weights, and gives each token's activations a scale of their own."""
 
     def _attend(self, products: list[str], biases: list[Floats]) -> str:
-        heads, bias = len(biases[0]) // _HEAD_DIMENSIONS, np.concatenate(biases)
+        heads, bias = self.configuration.num_attention_heads, np.concatenate(biases)
         return self._step("MultiHeadAttention", *products, bias, domain=_CONTRIB, num_heads=heads)
 
     def _quantise(self, states: str) -> tuple[str, ...]:
@@ -129,7 +128,8 @@ class ByText(Graph):
     """
 
     def _attend(self, products: list[str], biases: list[Floats]) -> str:
-        by_head = np.array([0, 0, -1, _HEAD_DIMENSIONS], np.int64)
+        head_size = self.configuration.head_size
+        by_head = np.array([0, 0, -1, head_size], np.int64)
         queries, keys, values = (
             self._step(
                 "Transpose", self._step("Reshape", self._step("Add", product, bias), by_head), perm=order
@@ -138,7 +138,7 @@ class ByText(Graph):
                 products, biases, (_HEADS_FIRST, _PIECES_LAST, _HEADS_FIRST), strict=True
             )
         )
-        scores = self._step("FusedMatMul", queries, keys, domain=_CONTRIB, alpha=_HEAD_DIMENSIONS**-0.5)
+        scores = self._step("FusedMatMul", queries, keys, domain=_CONTRIB, alpha=head_size**-0.5)
         attended = self._step("MatMul", self._step("Softmax", scores), values)
         joined = self._step("Transpose", attended, perm=_HEADS_FIRST)
         return self._step("Reshape", joined, np.array([0, 0, -1], np.int64))
