@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from waitress.server import BaseWSGIServer, MultiSocketServer
 
 _THREADS = 32
-# A reply below this size leaves in one write. In two, one for the headers, busy threads spend as long on
-# handing each other the interpreter's lock as on classifying. waitress 3 has deprecated `send_bytes`.
 _BUFFER_BYTES = 64 * 1024
 
 
@@ -58,7 +56,6 @@ def listen(app: "Flask", host: str, port: int) -> "BaseWSGIServer | MultiSocketS
             asyncore_use_poll=True,
             threads=_THREADS,
             recv_bytes=_BUFFER_BYTES,
-            send_bytes=_BUFFER_BYTES,
         )
     except (OSError, ValueError) as error:
         raise Unavailable(f"Sortwell cannot listen on {host}:{port} ({error}). Try another --port.") from None

@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 from app.service.batching import Batcher
 
@@ -30,7 +31,15 @@ def test_each_gets_its_own_answer_from_fewer_calls():
     assert len(batches) < 16
 
 
-def test_a_question_that_fails_fails_alone():
-    asked = ask_together(range(-8, 8), lambda batch: [1 / each for each in batch])
-    assert isinstance(asked.pop(8).exception(), ZeroDivisionError)
-    assert [each.result() for each in asked] == [1 / question for question in range(-8, 8) if question]
+def test_a_failure_reaches_one_caller_and_the_others_get_their_answers():
+    calls = count()
+
+    def failing_once(batch):
+        if next(calls) == 1:
+            raise OSError
+        return [-each for each in batch]
+
+    asked = dict(enumerate(ask_together(range(16), failing_once)))
+    answers = {question: each.result() for question, each in asked.items() if not each.exception()}
+    assert len(answers) == 15
+    assert all(answer == -question for question, answer in answers.items())
