@@ -60,7 +60,6 @@ _UNUSED_PATHS = (
 # In each of these folders, the only subfolders that are used.
 _USED_SUBFOLDERS = {
     "botocore/data": {"lambda", "s3", "ssm", "stepfunctions"},
-    "Crypto": {"Cipher", "Random", "Util"},  # for encrypted PDFs and workbooks
     "scipy": {"_external", "_lib", "sparse"},
     "scipy/sparse": set(),
 }
