@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 
 from . import mail_phrases as phrases
-from .signatures import without_signature
+from .signatures import has_sign_off, without_signature
 
 _SHORTEST_FLATTENED = 60  # characters of a mail that has lost its line breaks
 _LONGEST_MAIL = 1_000_000  # characters; searching a text makes several copies of it
@@ -40,13 +40,24 @@ class Quotes(Enum):
     """What a model does with all that the sender of a mail did not write."""
 
     READ = "read"
-    DROP = "drop"
-    DROP_IF_ADDRESSED = "drop_if_addressed"  # for long texts that are not mail, which are slow to search
+    DROP = "drop"  # the examples are mail, so any text is taken for mail
+    DROP_IF_MAIL = "drop_if_mail"
+    DROP_IF_ADDRESSED = "drop_if_addressed"  # the same for long texts, which are slow to search
 
     def readable(self, texts: Sequence[str]) -> Sequence[str]:
         if self is Quotes.READ:
             return texts
-        return [own_words(text) if self is Quotes.DROP or "@" in text else text for text in texts]
+        if self is Quotes.DROP:
+            return list(map(own_words, texts))
+        return [
+            own_words_of_mail(text) if self is Quotes.DROP_IF_MAIL or "@" in text else text for text in texts
+        ]
+
+
+def own_words_of_mail(text: str) -> str:
+    """Other texts have lines that start with > too, or end in a name and a title."""
+    own = own_words(text)
+    return own if own == text or _is_mail(_lines(text)) else text
 
 
 def own_words(text: str) -> str:
@@ -55,13 +66,7 @@ def own_words(text: str) -> str:
     A forward with nothing above it is read by what it forwards. Where nothing would be left, or the text is
     no mail, it comes back as it is.
     """
-    if len(text) > _LONGEST_MAIL:
-        return text
-    if "\n" in text:
-        lines = "\n" + text.replace("\r", " ")
-    elif len(text) >= _SHORTEST_FLATTENED and _may_be_flattened(text):
-        lines = "\n" + _LOST_BREAK.sub("\n", text)
-    else:
+    if not (lines := _lines(text)):
         return text
     read = _first_message(_without_quotes(lines))
     if read is None:  # Apple Mail marks what it forwards as a quote
@@ -69,6 +74,28 @@ def own_words(text: str) -> str:
     if read is None or (read := read.rstrip()) == lines.rstrip():
         return text
     return _without_old_subject(read, _subject_end(lines, phrases.REPLY_PREFIXES))[1:]
+
+
+def _lines(text: str) -> str:
+    """With a line break before each line. Nothing for a text that cannot be mail."""
+    if len(text) > _LONGEST_MAIL:
+        return ""
+    if "\n" in text:
+        return "\n" + text.replace("\r", " ")
+    is_flattened = len(text) >= _SHORTEST_FLATTENED and _may_be_flattened(text)
+    return "\n" + _LOST_BREAK.sub("\n", text) if is_flattened else ""
+
+
+def _is_mail(lines: str) -> bool:
+    """Whether it has a reply's subject, a header, a line that says who wrote a quote, or a sign-off."""
+    quote = _QUOTE.search(lines)
+    above = lines[: quote.start()].rstrip() if quote else ""
+    return bool(
+        _subject_end(lines, phrases.REPLY_PREFIXES | phrases.FORWARD_PREFIXES)
+        or next(_headers(lines))[1]
+        or _attribution_start(above, len(above), above_quote=True) is not None
+        or has_sign_off(_without_quotes(lines))
+    )
 
 
 def _may_be_flattened(line: str) -> bool:

@@ -29,15 +29,24 @@ def without_signature(message: str) -> str:
     """A postscript stays where it stood, after blanks."""
     lines = message.rstrip().rsplit("\n", _LAST_LINES)
     said = list(filter(str.strip, lines))
-    starts = (line.lstrip(_DECORATION)[:5].lower() for line in said)
-    likely = (at for at, start in enumerate(starts) if start in _STARTS or start[:2] in _STARTS)
-    end = next((at for at in likely if _starts_signature(said, at)), len(said))
-    end = _card_start(said, end)
+    end = _card_start(said, _sign_off_start(said))
     if end == len(said):
         return message
     first = [number for number, line in enumerate(lines) if line.strip()][end]
     rest = [line if _POSTSCRIPT.match(line) else " " * len(line) for line in lines[first:]]
     return "\n".join(lines[:first] + rest).ljust(len(message))
+
+
+def has_sign_off(message: str) -> bool:
+    """Such as "Kind regards", "Sent from my phone" or a disclaimer. A name and a title are not enough."""
+    said = list(filter(str.strip, message.rstrip().rsplit("\n", _LAST_LINES)))
+    return _sign_off_start(said) < len(said)
+
+
+def _sign_off_start(lines: list[str]) -> int:
+    starts = (line.lstrip(_DECORATION)[:5].lower() for line in lines)
+    likely = (at for at, start in enumerate(starts) if start in _STARTS or start[:2] in _STARTS)
+    return next((at for at in likely if _starts_signature(lines, at)), len(lines))
 
 
 def _starts_signature(lines: list[str], at: int) -> bool:

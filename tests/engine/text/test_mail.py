@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.engine.text.mail import own_words
+from app.engine.text.mail import Quotes, own_words, own_words_of_mail
 from benchmarks.mail import STYLES, as_mail
 
 NEW = "My card has not arrived yet."
@@ -95,6 +95,25 @@ def test_a_bare_forward_is_read_by_what_it_forwards(above, forward):
     read = " ".join(own_words(above + forward).split())
     assert read.endswith(f"Money {OLD}")
     assert "Jan" not in read
+
+
+@pytest.mark.parametrize("quotes", [Quotes.DROP_IF_MAIL, Quotes.DROP_IF_ADDRESSED])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Question\n> 500 money payment refund is wrong",
+        "Job offer\nSenior Engineer\nAcme Ltd\nLondon",
+        "Job offer\nSenior Engineer\nAcme Ltd\njobs@example.com",
+        "It fails here:\n>>> import sortwell\nImportError",
+    ],
+)
+def test_only_mail_is_treated_as_mail(text, quotes):
+    assert quotes.readable([text]) == [text]
+
+
+@pytest.mark.parametrize("tail", [tail for tail in TAILS if not tail.startswith("Ann Lee")])
+def test_any_one_sign_of_mail_is_enough(tail):
+    assert own_words_of_mail(f"{NEW}\n\n{tail}") == NEW
 
 
 def test_answers_between_and_below_quotes_are_read():
