@@ -10,6 +10,7 @@ from app.engine.training.pipeline import train
 from app.errors import Unavailable
 from app.records.settings import Settings
 from tests.engine.corpora import (
+    MESSAGES,
     TOPICS,
     answer,
     examples_of,
@@ -90,6 +91,16 @@ def test_one_example_a_category_is_enough(encode):
         examples_of({"money": ["I want a refund"], "bug": ["The app crashes"]}), encode, "semantic"
     )
     assert answer(trained, "give my money back", encode).categories == ["money"]
+
+
+@pytest.mark.parametrize("each", [1, 3, 8])
+@pytest.mark.parametrize("beside", [{}, MESSAGES])
+def test_emoji_are_told_apart_by_their_tokens(encode, each, beside):
+    faces = {"happy": "😀🎉👍", "sad": "😢💔👎"}
+    taught = {name: [(own * 4)[at : 2 * at + 1] for at in range(each)] for name, own in faces.items()}
+    trained = learn(examples_of(taught | beside), encode, "auto")
+    assert [answer(trained, text, encode).categories for text in ("😀😀", "😢😢")] == [["happy"], ["sad"]]
+    assert answer(trained, "🦆", encode).reason == "unrecognised"
 
 
 def test_the_words_settle_clear_cases_alone(encode):

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ...arrays import Flags, Floats, Ints, log_sum_exp
 from ...decisions.calibration import Calibration, blend_scores
-from ...decisions.unrecognised import is_wordless
+from ...decisions.unrecognised import has_letters, is_wordless
 from ...decisions.verdicts import Encoded, Opinions, Refusal
 from ...encoders import Encode
 from ...encoders.quantisation import dequantise
@@ -71,6 +71,7 @@ class Semantic(Predictor, frozen=True, kw_only=True):
     english_only: bool = False  # and neither it nor the examples know another language
     names: Floats | None = None  # (categories, dimensions)
     abroad: Abroad | None = None
+    letterless: bool = False  # some examples have no letters, and so the words know such texts
 
     @property
     def encoder(self) -> str:
@@ -80,7 +81,7 @@ class Semantic(Predictor, frozen=True, kw_only=True):
     def opinions(self, batch: Batch, encode: Encode) -> Opinions:
         word_scores = self.words.scores(batch.counts)
         by_words = self.words.opinions_of(word_scores, batch.refusals.copy())
-        settled = self._settles(by_words.likelihoods, batch.familiar) & (batch.refusals == 0)
+        settled = self._settles(by_words.likelihoods, batch.texts, batch.familiar & (batch.refusals == 0))
         rows = np.flatnonzero(~settled & (batch.refusals != Refusal.EMPTY))
         if self.abroad and (foreign := [row for row in rows.tolist() if is_foreign(batch.texts[row])]):
             texts = [batch.texts[row] for row in foreign]
@@ -95,15 +96,16 @@ class Semantic(Predictor, frozen=True, kw_only=True):
 
     def settle(self, opinions: Opinions, texts: Sequence[str], familiar: Flags) -> Opinions:
         assert opinions.by_words is not None
-        settled = self._settles(opinions.by_words, familiar)
+        settled = self._settles(opinions.by_words, texts, familiar)
         likelihoods = np.where(settled[:, None], opinions.by_words, opinions.likelihoods)
         return opinions._replace(likelihoods=likelihoods, settled=settled)
 
-    def _settles(self, by_words: Floats, familiar: Flags) -> Flags:
-        """The texts that are answered without the encoder."""
-        if self.settled_from is None:
-            return np.zeros_like(familiar)
-        return familiar & (clarity(by_words) >= self.settled_from)
+    def _settles(self, by_words: Floats, texts: Sequence[str], familiar: Flags) -> Flags:
+        """The texts that are answered without the encoder. To an encoder, all emoji may look alike."""
+        settled = np.array([self.letterless and not has_letters(text) for text in texts], bool)
+        if self.settled_from is not None:
+            settled |= familiar & (clarity(by_words) >= self.settled_from)
+        return settled
 
     def join(self, by_words: Opinions, rows: Ints, parts: Sequence[Floats], embeddings: Ints) -> Opinions:
         """The words' opinions, with those of the open `rows` replaced by the blend's."""
