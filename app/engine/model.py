@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ..records.fields import FieldRows, Fields
 from ..records.results import Evidence, Ranked, Reason, Result
+from .algorithms import find_algorithm
 from .algorithms.protocol import Batch, Predictor
 from .arrays import Flags, Floats, Ints, batches
 from .decisions.out_of_scope import Scope
@@ -56,6 +57,11 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     def encoder(self) -> str | None:
         """The name of the encoder that this model needs, if any."""
         return self.predictor.encoder
+
+    @property
+    def gives_several(self) -> bool:
+        """Whether an answer can have more than one category."""
+        return self.multi_label or find_algorithm(self.algorithm).accepts_several
 
     @property
     def sure_rule(self) -> SureRule:

@@ -75,6 +75,16 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         """Whether it also learns from names, descriptions and uncategorised documents."""
         return self.algorithm in ("auto", "semantic")
 
+    @property
+    def starts_from_words(self) -> bool:
+        """Whether a model of words alone may answer until one that reads meaning is ready."""
+        return self.algorithm == "auto"
+
+    @property
+    def never_lags(self) -> bool:
+        """Whether every answer waits for every change, as SortDC's clients expect."""
+        return self.algorithm == "sortdc"
+
 
 # Changing any other setting retrains.
 UNLEARNT_SETTINGS = frozenset({"name", "locked"})

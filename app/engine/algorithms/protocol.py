@@ -72,4 +72,5 @@ class Algorithm:
     # It learns from names, descriptions and the pile too, and so gets categories that have no example.
     unsupervised: bool = False
     stacked: bool = False  # repeats and fields may shift its likelihoods; the two papers keep their formulas
+    accepts_several: bool = False  # it may give a text several categories, though each example has one
     drops_quotes: bool = False  # of mail, unless they help; the two papers read all of a text

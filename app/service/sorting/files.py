@@ -24,7 +24,7 @@ _GROUP_CHARACTERS, _ENCODED_GROUP_CHARACTERS = 16_000_000, 1_000_000
 
 def ranked_for(sorter: Sorter, format: Output | None, top: int) -> int | None:
     """How many categories to rank. A sheet needs the likelihood of each category given, and no other."""
-    several = sorter.model.multi_label or sorter.model.algorithm == "bar"
+    several = sorter.model.gives_several
     return top if format == "json" else None if several else 1
 
 

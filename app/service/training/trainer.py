@@ -276,7 +276,7 @@ def _phase(record: Record | None) -> Phase:
 
 
 def _interim(head: Head, training: Job, record: Record | None) -> Literal["free", "busy", "impossible"]:
-    by_words = head.settings.algorithm == "auto" and head.has_examples
+    by_words = head.settings.starts_from_words and head.has_examples
     possible = not training.download if leans_on_pile(head) else by_words
     if not possible:
         return "impossible"
@@ -295,8 +295,7 @@ def _failed_lately(job: Job, head: Head) -> bool:
 
 
 def _is_quick(head: Head) -> bool:
-    # SortDC's clients expect every change in the next answer.
-    if head.workload <= _ALWAYS_QUICK_CHARACTERS or head.settings.algorithm == "sortdc":
+    if head.workload <= _ALWAYS_QUICK_CHARACTERS or head.settings.never_lags:
         return True
     if head.latest is None:
         return head.workload <= _UNMEASURED_QUICK_CHARACTERS

@@ -62,6 +62,7 @@ def _fit(dataset: Dataset) -> Bar:
 ALGORITHM = Algorithm(
     description="It uses the BAR test: each category accepts or rejects a document by its own keywords.",
     tokenizer=_tokenizer,
+    accepts_several=True,
     predictor=Calibrated[Bar],
     fit=cross_validated(_fit),
 )
