@@ -60,9 +60,6 @@ on("htmx:afterRequest", ({ target, detail }) => {
     case "reset":
       part.reset();
       break;
-    case "thank":
-      say(part, document.querySelector("[data-thanks]")?.dataset.thanks ?? "Thank you. It has learnt from this.", "thanks");
-      document.getElementById("text")?.focus({ preventScroll: true });
   }
 });
 
@@ -123,17 +120,6 @@ on("htmx:afterSettle", () => {
     // A text that was refused for want of a model, or of its language, is asked again.
     if (document.querySelector("#try :is(.problem:not(:empty), [data-ask-again])")) answer(document.querySelector("#try textarea"));
   }
-});
-
-// Under Try, 0 says "none of these". While a text is being typed it takes Alt, or Escape first.
-on("keydown", (event) => {
-  const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
-  if (typing && event.key === "Escape") event.target.blur();
-  const pressed = event.altKey ? event.code === "Digit0" : event.key === "0" && !typing;
-  const button = pressed && !event.ctrlKey && !event.metaKey && document.querySelector("[data-none-key]");
-  if (!button) return;
-  event.preventDefault();
-  button.click();
 });
 
 on("click", async ({ target }) => {

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -92,6 +92,19 @@ class Draft:
 
     def empty_categories(self) -> set[str]:
         return {identity for identity, each in self._counted(self.taxonomy).items() if not each.documents}
+
+    def drop_categories_made_for(self, documents: Iterable[Stored]) -> None:
+        """Their labels have been taken back. A category that came with such a label goes, if it is unused."""
+        history, empty = self.head.category_history, self.empty_categories()
+        made = {
+            identity
+            for each in documents
+            for identity in each.category_ids
+            if history.get(identity, ())[-1:] == ((each.labelled, identity),)
+        }
+        for identity in made & empty:
+            if not self.taxonomy.categories[identity].description:
+                self.taxonomy.remove(identity)
 
     def get(self, number: int) -> Stored:
         """A document as this draft has left it."""

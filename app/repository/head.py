@@ -23,7 +23,17 @@ _OPENING = b'{"checksum":"'
 _PILE_TEXT_CHARACTERS = 200  # of examples, which take about as long to learn as one text of the pile
 
 ChangeKind = Literal[
-    "import", "rename", "merge", "move", "delete", "delete_category", "delete_file", "empty", "themes", "undo"
+    "import",
+    "correct",
+    "rename",
+    "merge",
+    "move",
+    "delete",
+    "delete_category",
+    "delete_file",
+    "empty",
+    "themes",
+    "undo",
 ]
 
 
@@ -87,7 +97,7 @@ class ChangeRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def is_expendable(self) -> bool:
         """A full store gives these up, so that there is a way to free space before the week is over."""
-        return self.kind == "undo" or (self.kind == "delete" and self.documents == 1)
+        return self.kind in ("undo", "correct") or (self.kind == "delete" and self.documents == 1)
 
 
 class CheckRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -205,9 +215,12 @@ class Head(Struct, frozen=True, kw_only=True):
 
     @property
     def listed_changes(self) -> list[ChangeRef]:
-        """Newest first. An undo is listed only once the change that it took back has left the journal."""
+        """Newest first. An undo is listed only once the change that it took back has left the journal.
+
+        Corrections of one text are too many to list. Each is undone where it was made.
+        """
         ids = {ref.id for ref in self.journal}
-        return [ref for ref in reversed(self.journal) if ref.undoes not in ids]
+        return [ref for ref in reversed(self.journal) if ref.undoes not in ids and ref.kind != "correct"]
 
     def undo_of(self, change: ChangeRef) -> ChangeRef | None:
         return next((ref for ref in self.journal if ref.undoes == change.id), None)

@@ -124,10 +124,10 @@ def write_undoably(
 
 
 def with_change(head: Head, ref: ChangeRef) -> Head:
-    """Undos and single deletions are each counted apart, so that a run of them pushes out no large change."""
+    """Undos, corrections and single deletions are each counted apart, so that they push out nothing else."""
 
-    def group(each: ChangeRef) -> tuple[bool, bool]:
-        return each.kind == "undo", each.is_expendable
+    def group(each: ChangeRef) -> str:
+        return each.kind if each.is_expendable else ""
 
     journal = (*head.journal, ref)
     dropped = {each.id for each in [each for each in journal if group(each) == group(ref)][:-KEPT_CHANGES]}
@@ -136,7 +136,7 @@ def with_change(head: Head, ref: ChangeRef) -> Head:
 
 def find_change(head: Head, id: str, kind: ChangeKind | None = None) -> ChangeRef:
     for ref in head.journal:
-        if ref.id == id and kind in (None, ref.kind):
+        if ref.id == id and kind in (None, ref.kind) and ref.kind != "correct":
             return ref
     raise NotFound(f"There is no such {kind or 'change'}. The last {KEPT_CHANGES} are kept, for a week.")
 

@@ -1,6 +1,8 @@
 """What would improve a classifier most, in plain words."""
 
 from ..records.reports import Advice, Report
+from ..records.results import Result
+from ..records.settings import least_sure_likelihood
 from ..records.taxonomy import Category
 from ..repository.head import Head
 
@@ -39,6 +41,23 @@ def description_advice(head: Head) -> list[Advice]:
         text = f"Describe the {len(codes):,} categories whose names are only codes, such as “{codes[0]}”."
         return [Advice("describe", text, codes[0])]
     return [Advice("describe", f"Describe “{name}”; its name is only a code.", name) for name in codes]
+
+
+def reason_for_doubt(result: Result, head: Head) -> str:
+    """Why the model is unsure of an answer, also where its likelihood is high."""
+    likelihoods = {each.id: each.likelihood for each in result.ranking}
+    doubted = [name for name in result.unsure or result.categories if name in result.categories]
+    if not doubted:
+        return "Another category may apply too."
+    name = min(doubted, key=lambda each: likelihoods.get(each, 0))
+    if likelihoods.get(name, 0) < least_sure_likelihood(head.settings.target_precision):
+        return f"“{name}” is not likely enough for a sure answer."
+    if (examples := head.categories.get(name, 0)) < _FEW_EXAMPLES:
+        return (
+            f"“{name}” has {f'only {examples}' if examples else 'no'} example{'s' * (examples != 1)}, "
+            "so its figure below has hardly been put to the test."
+        )
+    return "The figure below is high, but it has not yet proved right often enough on texts like this one."
 
 
 def _pile(head: Head) -> list[Advice]:

@@ -1,6 +1,7 @@
 """Adding, describing, renaming, merging and deleting categories."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -61,9 +62,16 @@ def add_to_draft(draft: Draft, name: str, description: str = "") -> str:
 
 
 def change_category(
-    classifier: Classifier, name: str, new_name: str | None = None, description: str | None = None
+    classifier: Classifier,
+    name: str,
+    new_name: str | None = None,
+    description: str | None = None,
+    action: Literal["rename", "merge"] | None = None,
 ) -> ChangeRef | None:
-    """Describe or rename a category, or merge it into the one that has the new name. The old name follows."""
+    """Describe or rename a category, or merge it into the one that has the new name. The old name follows.
+
+    With an `action`, it refuses to do the other.
+    """
     if new_name is not None:
         check_name(new_name, "category")
 
@@ -72,7 +80,14 @@ def change_category(
         identity = change.receipt.category = find_category(taxonomy, name)
         old = taxonomy.categories[identity]
         wanted = old.name if new_name is None else new_name.strip()
-        if (target := taxonomy.named(wanted) or identity) != identity:
+        target = (
+            _merge_target(taxonomy, identity, wanted)
+            if action == "merge"
+            else taxonomy.named(wanted) or identity
+        )
+        if target != identity and action == "rename":
+            raise Conflict(f"There is already a category “{wanted}”. To join the two, merge them.")
+        if target != identity:
             change.kind, change.name = (
                 "merge",
                 f"Merged “{old.name}” into “{taxonomy.categories[target].name}”",
@@ -114,6 +129,15 @@ def delete_category(classifier: Classifier, name: str) -> ChangeRef | None:
         taxonomy.remove(identity)
 
     return write_undoably(classifier, "delete_category", edit)
+
+
+def _merge_target(taxonomy: Taxonomy, source: str, name: str) -> str:
+    target = taxonomy.find(name)
+    if target is None:
+        raise Invalid(f"There is no category “{name}” to merge it into. To give it that name, rename it.")
+    if target == source:
+        raise Invalid(f"“{name}” is this very category. Choose another to merge it into.")
+    return target
 
 
 def _check_free(taxonomy: Taxonomy, name: str) -> None:

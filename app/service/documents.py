@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..errors import Invalid, NotFound, TooLarge
+from ..errors import Conflict, Invalid, NotFound, TooLarge
 from ..records import limits
 from ..records.documents import (
     NONE,
@@ -54,27 +54,26 @@ def check_document(document: Document) -> None:
 def add_document(classifier: Classifier, document: Document) -> tuple[Stored, bool]:
     """Store one document. Also says whether it is new: a known text without an id is a correction."""
     check_document(document)
-    [text_key] = document_keys([document])
-    id = document.id or new_id()
+    return write(classifier, lambda draft: put_document(draft, document))
 
-    def edit(draft: Draft) -> tuple[Stored, bool]:
-        label, stamp = draft.label(document.label), draft.stamp
-        if document.id is None and (same := list(draft.corpus.with_keys([text_key]))):
-            return _correct(draft, same, label), False
-        old = next(iter(draft.corpus.with_ids([id])), None) if document.id else None
-        number = old.number if old else draft.head.next_number
-        origin = old.origin if old else content_key(text_key, label)
-        new = Stored(number, id, document.text, (), text_key, origin, document.tokens)
-        new = replace(new, written=stamp, labelled=stamp, **details_of(document) | label_fields(label))
-        if old:
-            new = replace(new, origins=old.origins, repeats=old.repeats if text_key == old.text_key else 1)
-            new = replace(new, posted=old.posted, former_keys=old.former_keys)
-        elif not label:
-            new = replace(new, posted=1)
-        draft.put(old, new)
-        return draft.get(number), True
 
-    return write(classifier, edit)
+def put_document(draft: Draft, document: Document) -> tuple[Stored, bool]:
+    [text_key], id = document_keys([document]), document.id or new_id()
+    label, stamp = draft.label(document.label), draft.stamp
+    if document.id is None and (same := list(draft.corpus.with_keys([text_key]))):
+        return _correct(draft, same, label), False
+    old = next(iter(draft.corpus.with_ids([id])), None) if document.id else None
+    number = old.number if old else draft.head.next_number
+    origin = old.origin if old else content_key(text_key, label)
+    new = Stored(number, id, document.text, (), text_key, origin, document.tokens)
+    new = replace(new, written=stamp, labelled=stamp, **details_of(document) | label_fields(label))
+    if old:
+        new = replace(new, origins=old.origins, repeats=old.repeats if text_key == old.text_key else 1)
+        new = replace(new, posted=old.posted, former_keys=old.former_keys)
+    elif not label:
+        new = replace(new, posted=1)
+    draft.put(old, new)
+    return draft.get(number), True
 
 
 def _correct(draft: Draft, same: list[Stored], label: Label) -> Stored:
@@ -139,6 +138,18 @@ def recategorise_documents(
         change.name = "Moved to " + " and ".join(f"“{name}”" for name in draft.taxonomy.spelled(label))[:300]
 
     return write_undoably(classifier, "move", edit)
+
+
+def refuse_idle_move(classifier: Classifier, ids: Sequence[str], categories: Sequence[str]) -> None:
+    """A person who moves documents to where they all are has mistaken a name, or has clicked twice."""
+    taxonomy = classifier.head.taxonomy
+    wanted = {NONE[0] if taxonomy.means_none(name) else taxonomy.find(name) for name in categories}
+    documents = classifier.reading(lambda: _existing(Corpus(classifier), ids))
+    if all(set(each.label) == wanted for each in documents):
+        place = " and ".join(
+            f"“{name}”" for name in taxonomy.names(documents[0].category_ids) or ["None of these"]
+        )
+        raise Conflict(f"Nothing was moved: what you ticked is in {place} already.")
 
 
 def delete_documents(classifier: Classifier, ids: Sequence[str]) -> ChangeRef | None:

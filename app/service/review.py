@@ -66,7 +66,12 @@ def suspects(trainer: Trainer, count: int, *, file: str | None = None, wait: boo
         )
         return list(islice(items, count))
 
-    return trainer.with_findings(find, wait=wait) if classifier.head.trainable else []
+    if not classifier.head.trainable:
+        return []
+    if classifier.head.pinned is not None and wait:
+        trainer.train_now()
+    # A pinned model knows nothing of the labels that came after it.
+    return trainer.with_findings(lambda ref: find(classifier.head.latest or ref), wait=wait)
 
 
 def confused(trainer: Trainer, actual: str, predicted: str, start: int, count: int) -> Page:

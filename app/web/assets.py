@@ -11,7 +11,7 @@ _YEAR_SECONDS = 365 * 24 * 60 * 60
 # Python would ask the Windows registry, where .js can be text/plain, and a browser then refuses to run it.
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 # The files of such a folder are sent as one script. On Lambda, each request of a page may start a function.
-_JOINED = {"labeller.js": "labeller"}
+_JOINED = {"labeller.js": "labeller", "correcting.js": "correcting"}
 
 
 def install(app: Flask) -> None:

@@ -15,12 +15,13 @@ from ..records.reports import Report
 from ..records.results import Evidence
 from ..repository.files import kept_files
 from ..repository.head import Head
-from ..service.advice import description_advice
+from ..service.advice import description_advice, reason_for_doubt
 from ..service.undo.stakes import Stakes
 from ..service.versions import Version, version_of
 from . import home, links
 from .guard import is_local_only, may
 from .operations import installation, trainer
+from .picking import listed_categories
 from .replies import DocumentOut, classifier_out
 from .responder import from_htmx
 
@@ -51,6 +52,9 @@ def install(app: Flask) -> None:
             "local_only": is_local_only,
             "network_address": _network_address,
             "highlighted": highlighted,
+            "reason_for_doubt": reason_for_doubt,
+            "listed_categories": listed_categories,
+            "pairs": lambda names: [(name, name) for name in names],
             "confusion_chart": confusion_chart,
         }
         if "classifier" in g and may("classify"):

@@ -63,6 +63,7 @@ class CategoryChange(Struct):
 
     id: str | int | None = None
     description: Description | UnsetType = UNSET
+    action: Annotated[Literal["rename", "merge"], Meta(description="Refuse to do the other.")] | None = None
 
 
 Category = str | int | CategoryIn

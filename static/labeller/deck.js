@@ -3,12 +3,14 @@
 
 /** One text, the copies of a text that stands under two categories, or a group of similar texts. */
 function cardOf(item) {
-  const labelOf = (each) => (each.none ? [] : each.categories?.length ? each.categories.map((it) => it.id ?? it) : null);
+  const labelOf = (each) => (each.none || (each.outdated && !each.categories.length) ? [] : each.categories?.length ? each.categories.map((it) => it.id ?? it) : null);
   // `known` holds every label that this page has seen or given. Any other is someone else's work.
   const members = (item.documents ?? [item]).map((each) => ({ ...each, was: labelOf(each), known: [labelOf(each)] }));
   const current = [...new Set(members.flatMap((each) => each.was ?? []))];
   const suggested = item.outdated ? current : item.suggested; // an earlier answer that needs another look
-  return { ...item, members, current, suggested, suggestions: item.suggestions ?? [], isGroup: item.text === undefined };
+  const isFiled = members.some((each) => each.was);
+  const offersNone = Boolean(item.outdated) && !current.length;
+  return { ...item, members, isFiled, offersNone, current, suggested, suggestions: item.suggestions ?? [], isGroup: item.text === undefined };
 }
 
 /** New cards are fetched long before these run out. */

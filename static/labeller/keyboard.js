@@ -16,6 +16,10 @@ class NumberKeys {
     remember("localStorage", this.slot, this.names);
   }
 
+  withdraw(name) {
+    this.names = this.names.map((each) => (each === name ? null : each));
+  }
+
   of(name) {
     return this.names.includes(name) ? String(this.names.indexOf(name) + 1) : "";
   }
@@ -28,7 +32,8 @@ function pressKey(event, view) {
   if (isTyping || event.altKey || event.repeat) return;
   let key = keyOf(event);
   if (event.ctrlKey || event.metaKey) key = key === "z" && !event.shiftKey && "u";
-  if (key === "enter" && target.matches("a, button, summary")) return;
+  // A category that was just ticked has the focus. Space works it, and Enter still saves.
+  if (key === "enter" && target.matches("a, button:not([aria-pressed]), summary")) return;
   if (view.boxes.length && ["arrowdown", "arrowup"].includes(key)) return walk(event, view.boxes);
   const controls = [...view.root.querySelectorAll("[data-key]")];
   const control = controls.find((each) => each.dataset.key === key && !each.closest("[hidden]"));

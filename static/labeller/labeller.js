@@ -7,6 +7,7 @@ class Labeller {
   card = null;
   #ticked = new Set(); // where a text can have several categories
   #history = []; // [{card, members, label, problem}], oldest first. A skip has no label.
+  #made = new Set(); // the categories that were made on this page
   #trouble = "";
 
   constructor(root) {
@@ -15,10 +16,11 @@ class Labeller {
     this.names = this.settings.categories;
     this.keys = new NumberKeys(this.settings.classifier, this.names);
     this.deck = new Deck(this.settings, () => (this.card ? this.#showState() : this.#show(this.deck.cards.length ? this.deck.draw() : null)));
-    this.typeAhead = new TypeAhead(this.view.part("field"), this.view.part("matches"), {
-      names: () => [...new Set([...this.#proposed(), ...this.names])],
-      mayCreate: !this.settings.locked,
-      choose: (name) => this.#typed(name),
+    this.picker = Picker.of(root.querySelector(".picker [role=combobox]"));
+    Object.assign(this.picker, { categories: () => this.#categories(), choose: (names) => this.#picked(names) });
+    root.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.accept();
     });
     root.addEventListener("click", (event) => this.#click(event));
     root.addEventListener("change", () => this.#showAccept());
@@ -37,7 +39,11 @@ class Labeller {
   }
 
   accept() {
-    if (this.#ticked.size) this.#answer([...this.#ticked]);
+    if (this.#ticked.size || this.card.offersNone) this.#answer([...this.#ticked]);
+  }
+
+  keep() {
+    this.#answer(this.card.current);
   }
 
   none() {
@@ -60,6 +66,7 @@ class Labeller {
     const [entry] = this.#history.splice(at, 1);
     if (!entry) return;
     this.#send(entry.members, (member) => ({ categories: member.was, undo: true }));
+    for (const name of entry.label ?? []) this.#forgetIfUnused(name);
     this.deck.skipped.delete(entry.card);
     if (entry.leftOut) this.deck.skipped.delete(entry.leftOut);
     for (const card of [this.card, entry.card]) if (card) this.deck.putBack(card);
@@ -89,11 +96,18 @@ class Labeller {
     else this.deck.skipped.add(card);
   }
 
-  #typed(name) {
-    if (!name) return this.settings.multiLabel && this.accept();
-    this.#know(name);
-    this.#ticked.delete(name); // so that choosing it ticks it
-    this.choose(name);
+  #picked(names) {
+    for (const name of names) {
+      if (!this.names.includes(name)) this.#made.add(name);
+      this.#know(name);
+      this.#ticked.delete(name); // so that choosing it ticks it
+      this.choose(name);
+    }
+  }
+
+  #categories() {
+    const listed = new Map(listedCategories().map((each) => [each.name, each]));
+    return [...new Set([...this.#proposed(), ...this.names])].map((name) => listed.get(name) ?? { name });
   }
 
   #answer(label) {
@@ -125,6 +139,17 @@ class Labeller {
     this.keys.offer(name);
   }
 
+  /** A category goes with the last answer that it was made for. */
+  #forgetIfUnused(name) {
+    if (this.#history.some(({ label }) => label?.includes(name)) || !this.#made.delete(name)) return;
+    this.names = this.names.filter((each) => each !== name);
+    this.keys.withdraw(name);
+    for (const card of [this.card, ...this.deck.cards].filter(Boolean)) {
+      card.suggestions = card.suggestions.filter(({ id }) => id !== name);
+      card.suggested = card.suggested?.filter((each) => each !== name);
+    }
+  }
+
   #proposed() {
     return this.card ? [...(this.card.suggested ?? []), ...this.card.suggestions.map(({ id }) => id), ...this.card.current] : [];
   }
@@ -152,7 +177,7 @@ class Labeller {
 
   /** The text on screen stays. A suggestion that is on screen stays too, since Enter may be on its way. */
   async #learnt() {
-    for (const { value } of document.getElementById("category-names")?.options ?? []) this.#know(value);
+    for (const { name } of listedCategories()) this.#know(name);
     this.deck.refill();
     const { card } = this;
     if (!card?.text || this.#proposed().length || !this.settings.classify) return;
@@ -167,7 +192,7 @@ class Labeller {
 
   #show(card) {
     this.card = card;
-    this.typeAhead.clear();
+    this.picker.clear();
     if (card) {
       this.view.showCard(card);
       this.#tickProposed();
@@ -175,7 +200,7 @@ class Labeller {
     }
     this.view.showRecent(this.#history);
     this.#showState();
-    if (card) this.view.part(this.names.length ? "card" : "field").focus({ preventScroll: true });
+    if (card) (this.names.length ? this.view.part("card") : this.picker.field).focus({ preventScroll: true });
   }
 
   #tickProposed() {

@@ -17,7 +17,7 @@ class LabellerView {
     return this.part("card").hidden ? [] : [...this.part("group").querySelectorAll("input")];
   }
 
-  showCard({ text, fields, members, isGroup, current }) {
+  showCard({ text, fields, members, isGroup, current, isFiled, outdated }) {
     this.part("card").hidden = false;
     this.part("text").textContent = text?.trim() ?? "";
     this.part("text").hidden = isGroup;
@@ -27,7 +27,9 @@ class LabellerView {
     const row = (member) =>
       element("label", { className: "choice" }, element("input", { type: "checkbox", checked: true }), element("span", { dir: "auto" }, member.text));
     this.part("group").replaceChildren(...(isGroup ? members.map(row) : []));
-    this.part("filed").hidden = !current.length;
+    this.part("filed").hidden = !isFiled;
+    this.part("filed").firstElementChild.textContent = outdated ? "Your earlier answer:" : "Filed under";
+    this.part("keep").hidden = !isFiled || outdated || members.length > 1;
     this.part("filed").lastElementChild.replaceChildren(...tags(current));
     if (isGroup && this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
   }
@@ -50,13 +52,14 @@ class LabellerView {
 
   /** `count` is how many of the card's texts would get the ticked categories. */
   showAccept(card, ticked, count) {
-    const names = [...ticked].join(", ");
+    const names = [...ticked].join(", ") || (card.offersNone ? "None of these" : "");
     const button = this.part("accept");
     button.disabled = !names || !count;
     button.hidden = !this.settings.multiLabel && !this.settings.classify && !names;
     // Of a text that has a category, “Yes” would seem to keep that one.
-    const alone = !card.current.length ? "Yes," : card.current.includes(names) ? "Keep in" : "Move to";
-    const verb = card.isGroup ? `Label ${count} as` : this.settings.multiLabel ? "Save as" : alone;
+    const isKept = card.isFiled && ticked.size === card.current.length && card.current.every((name) => ticked.has(name));
+    const alone = this.settings.multiLabel ? "Save as" : card.isFiled ? "Move to" : "Yes,";
+    const verb = card.isGroup ? `Label ${count} as` : isKept ? "Keep as" : alone;
     const idle = this.settings.multiLabel ? "Tick its categories" : "No suggestion";
     button.lastElementChild.replaceChildren(...(names ? [`${verb} `, categoryName(names)] : [idle]));
   }

@@ -23,6 +23,13 @@ def pets(page):
     return page
 
 
+def make(page, name):
+    """Choose a name as a new category, which is the last of the options."""
+    page.keyboard.type(name)
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("Enter")
+
+
 def on_screen(page):
     return page.locator(".queue .quoted").text_content()
 
@@ -80,7 +87,7 @@ def test_the_whole_pile_passes_once_and_enter_accepts_the_suggestion(pets):
 
 
 def test_a_category_keeps_its_key_when_others_come_and_go(pets):
-    pets.keyboard.type("naardvarks\n")
+    make(pets, "naardvarks")
     saved(pets)
     pets.request.delete(f"{C}/categories/cats")
     pets.reload()
@@ -94,7 +101,7 @@ def test_a_category_keeps_its_key_when_others_come_and_go(pets):
 
 def test_a_name_typed_at_once_goes_into_the_field(pets):
     first = on_screen(pets)
-    pets.keyboard.type("nsedu 10\n")
+    make(pets, "nsedu 10")
     second = on_screen(pets)
     pets.keyboard.type("nDO\n0")
     third = pets.locator(".queue .excerpt").first.text_content()
@@ -106,7 +113,7 @@ def test_type_ahead_finds_one_of_many_categories(pets, accessible):
         pets.request.post(f"{C}/categories", data={"id": name})
     pets.reload()
     expected = {}
-    for typed, name in [("sto ca", "lost_or_stolen_card"), ("creme", "Crème brûlée"), ("fund", "fund")]:
+    for typed, name in [("sto ca", "lost_or_stolen_card"), ("creme", "Crème brûlée"), ("fund", "Refunds")]:
         expected[on_screen(pets)] = [name]
         pets.keyboard.type(f"n{typed}\n")
     expected[on_screen(pets)] = ["topic 10"]
@@ -202,13 +209,37 @@ def test_several_new_tags_go_on_one_text(pets):
     pets.reload()
     text = on_screen(pets)
     ticked = pets.locator("[aria-pressed=true]").evaluate_all("(all) => all.map((each) => each.dataset.key)")
-    pets.keyboard.type("".join(ticked) + "2nloud\nurgent\n\n")
+    make(pets, "".join(ticked) + "2nloud")
+    make(pets, "urgent")
+    pets.keyboard.press("Enter")
     assert saved(pets) == {text: ["dogs", "loud", "urgent"]}
+
+
+def test_enter_saves_after_a_tag_was_clicked(pets):
+    pets.request.put(C, data={"multi_label": True})
+    pets.request.post(f"{C}/train")
+    pets.reload()
+    text = on_screen(pets)
+    pets.locator("[aria-pressed=false]").first.click()
+    ticked = pets.locator("[aria-pressed=true]").evaluate_all("(all) => all.map((each) => each.value)")
+    pets.keyboard.press("Enter")
+    assert sorted(saved(pets)[text]) == sorted(ticked)
+
+
+def test_a_typo_labels_nothing_and_an_undone_new_category_goes(pets):
+    pets.keyboard.type("nfsih\n\n")
+    assert saved(pets) == {}
+    pets.get_by_role("option", name="New category").click()
+    assert list(saved(pets).values()) == [["fsih"]]
+    pets.keyboard.press("u")
+    assert saved(pets) == {}
+    assert pets.request.get(f"{C}/categories/fsih").status == 404
+    expect(pets.locator(".choices")).not_to_contain_text("fsih")
 
 
 def test_similar_texts_are_confirmed_together_on_a_phone(pets, accessible):
     pets.set_viewport_size({"width": 360, "height": 700})
-    expect(pets.locator(".progress")).to_contain_text("of the pile can now be sorted alone")
+    expect(pets.locator(".progress")).to_contain_text("can now be sorted alone")
     accessible(pets)
     pets.get_by_role("link", name="Similar texts together").click()
     rows = pets.locator(".group label")
@@ -244,7 +275,7 @@ def test_skipped_texts_come_back_at_the_end_and_one_is_deleted(page):
     page.get_by_role("button", name="Look again at those you skipped").click()
     assert on_screen(page) == skipped
     assert saved(page)[first] == ["cats"]
-    expect(page.locator("#status")).to_contain_text("1 to label")
+    assert page.request.get(C).json()["uncategorised"] == 1
 
 
 def test_a_wrong_label_and_a_contradiction_are_mended_with_one_key_each(page, example):
@@ -308,3 +339,7 @@ def test_the_button_that_would_change_a_category_does_not_say_yes(pets):
     pets.request.post(f"{C}/train")
     pets.goto(f"{C}/review/suspects")
     expect(pets.locator("[data-part=accept] span")).to_have_text("Move to cats")
+    pets.get_by_role("button", name="Keep it").click()
+    saved(pets)
+    assert pets.request.get(f"{C}/documents?q=my+cat").json()[0]["category"]["id"] == "dogs"
+    assert "my cat purrs" not in [each["text"] for each in pets.request.get(f"{C}/review/suspects").json()]

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 def test_a_merge_and_a_deletion_are_undone_from_the_page(page, example, accessible):
     page.goto(f"{example}/categories/Account")
-    page.get_by_label("A new name").fill("Delivery")
-    page.get_by_role("button", name="Rename or merge").click()
+    page.get_by_label("Merge it into").press_sequentially("Deliv\n")
+    page.get_by_role("button", name="Merge").click()
     expect(page.locator("#changes")).to_contain_text("Merged “Account” into “Delivery”")
     expect(page.locator(".pager")).to_contain_text("of 40")
     accessible(page)
@@ -26,10 +26,12 @@ def test_a_merge_and_a_deletion_are_undone_from_the_page(page, example, accessib
 
 def test_an_older_tab_overwrites_nothing_unasked(page, example, site, open_page):
     url = page.request.get(f"{example}/documents").json()[0]["href"]
+    page.request.post(f"{example}/categories", data={"id": "Praise"})
     older = open_page(site)
 
     def save(tab, label, value):
         tab.get_by_label(label, exact=True).fill(value)
+        tab.get_by_label(label, exact=True).blur()
         tab.get_by_role("button", name="Save").click()
 
     for tab in (page, older):

@@ -44,6 +44,7 @@ def answer_check(classifier: Classifier, id: str, given: Mapping[str, Sequence[s
                 draft.put(old, replace(draft.labelled(old, label), sampled=True))
             elif earlier:
                 draft.put(old, _taken_back(draft, old, earlier))
+        draft.drop_categories_made_for(each for each in documents.values() if given[each.id] is None)
         if answers != sample.answers:
             key = store_part(classifier, replace(sample, answers=answers))
             draft.head = with_check(draft.head, replace(ref, key=key, answered=len(answers)))

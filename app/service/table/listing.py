@@ -13,9 +13,11 @@ from ...records.shares import CountedText, Selection
 from ...records.taxonomy import Taxonomy
 from ...records.votes import Vote
 from ...repository.classifier import Classifier
+from ...repository.head import ChangeRef
 from ...repository.texts import stored_texts
 from ..categories import find_category
-from ..documents import add_document, has_words
+from ..corrections import correct_text
+from ..documents import has_words
 from .groups import groups_of
 from .rows import RowSet
 from .table import Table
@@ -60,7 +62,7 @@ def doubtful_texts(table: Table) -> list[Document]:
 
 def correct(
     classifier: Classifier, rows: RowSet, number: int, names: Sequence[str], shown: Sequence[str] | None
-) -> CountedText:
+) -> tuple[CountedText, ChangeRef]:
     """Label a row's text. With the categories that were `shown`, a label that came since is kept."""
     places = (rows.numbers == number).nonzero()[0]
     document = next(rows.documents(rows.text_of[places]), None)
@@ -70,9 +72,10 @@ def correct(
         texts = stored_texts(classifier)
         [place] = texts.votes_on(rows.keys[rows.text_of[places]])
         _refuse_if_relabelled(classifier.head.taxonomy, texts.votes[place], names, shown)
-    saved, _ = add_document(classifier, replace(document, id=None, categories=tuple(names), none=not names))
+    saved, change = correct_text(classifier, replace(document, categories=tuple(names), none=not names))
     given, repeats = list(classifier.head.taxonomy.names(saved.category_ids)), int(rows.weights[places[0]])
-    return CountedText(number, document.text, given, "labelled", document.fields or {}, document.id, repeats)
+    text = CountedText(number, document.text, given, "labelled", document.fields or {}, document.id, repeats)
+    return text, change
 
 
 def _refuse_if_relabelled(

@@ -6,6 +6,7 @@ from . import (
     checks,
     classifiers,
     classify,
+    corrections,
     damage,
     documents,
     files,
@@ -28,6 +29,7 @@ BLUEPRINTS = [
     for module in (
         classifiers,
         classify,
+        corrections,
         damage,
         documents,
         categories,

@@ -124,9 +124,10 @@ def change_category(classifier: Classifier, category: str) -> Response:
     description = request.form.get("description") if given.description is UNSET else given.description
     if name is None and description is None:
         raise Invalid("There is nothing to change. Send a new name as “id”, or a “description”.")
-    change, head = categories.change_category(classifier, category, name, description), classifier.head
+    change = categories.change_category(classifier, category, name, description, given.action)
+    head = classifier.head
     trainer(classifier).after_write()
-    out = _category_out(classifier, name or category)
+    out = category_out(head, head.taxonomy.categories[head.taxonomy.find(name or category) or ""])
     return undoable(
         done(out, "Saved.", go=path(head, "categories", out.id) if change else None), head, change
     )

@@ -22,6 +22,7 @@ from .. import inputs
 from ..links import path
 from ..operations import C, route, trainer
 from ..paging import paged
+from ..picking import CREATE, refuse_unpicked
 from ..presentation import count
 from ..replies import Changed, Deleted, DocumentOut, JobOut, document_out
 from ..requests import DocumentIn, Documents, DocumentsQuery, ImportFields, Selection, as_document
@@ -97,6 +98,7 @@ def add(classifier: Classifier, category: str | None) -> Response:
         ]
         return imports.imported(classifier, import_documents(classifier, rows))
     document = _document(given, content or request.form, category)
+    refuse_unpicked(classifier.head.taxonomy, given.names())
     stored, created = documents.add_document(classifier, document)
     trainer(classifier).after_write()
     out = _with_tokens(classifier, stored)
@@ -143,6 +145,7 @@ def change_document(classifier: Classifier, document: str) -> Response:
     raw = request.form if inputs.is_form() else inputs.content()
     _refuse_misspelling(given, raw)
     names = given.names()
+    refuse_unpicked(classifier.head.taxonomy, names)
     if names is None and "none" in raw:  # it is false, and takes back an earlier “none”
         stored = documents.get_document(classifier, document)
         names = classifier.head.taxonomy.names(stored.category_ids)
@@ -180,20 +183,24 @@ def act_on_selection(classifier: Classifier) -> Response:
     if inputs.is_form() and "ids" not in request.form:
         raise Invalid("Tick at least one example first.")
     selection: Selection = inputs.body(Selection)
+    changed = len(set(selection.ids))
     if selection.action == "delete":
         with making_room():
-            change, verb = documents.delete_documents(classifier, selection.ids), "Deleted"
+            change = documents.delete_documents(classifier, selection.ids)
+        message = f"Deleted {count(changed, 'example')}."
     elif names := selection.names():
-        change, verb = (
-            documents.recategorise_documents(classifier, selection.ids, names),
-            "Moved",
-        )
+        refuse_unpicked(classifier.head.taxonomy, names)
+        if wants_html():
+            documents.refuse_idle_move(classifier, selection.ids, names)
+        change = documents.recategorise_documents(classifier, selection.ids, names)
+        moved = documents.get_document(classifier, selection.ids[0])
+        message = f"Moved {count(changed, 'example')} to {_names(classifier.head, moved)}."
     else:
         raise Invalid("Name the category to move them to.")
     trainer(classifier).after_write()
-    changed, head = len(set(selection.ids)), classifier.head
+    head = classifier.head
     undo = path(head, "changes", change.id) if change else None
-    return undoable(done(Changed(changed), f"{verb} {count(changed, 'example')}.", undo=undo), head, change)
+    return undoable(done(Changed(changed), message, undo=undo), head, change)
 
 
 def _as_edited(classifier: Classifier, id: str, given: DocumentIn) -> DocumentIn:
@@ -247,7 +254,7 @@ def _refuse_misspelling(given: DocumentIn, raw: Any) -> None:
     if given.names() is not None:
         return
     sent = {name for name in raw if not name.startswith(inputs.FIELD_PREFIX)}
-    if unknown := sorted(sent - {*DocumentIn.__struct_fields__, "version", "repeats"}):
+    if unknown := sorted(sent - {*DocumentIn.__struct_fields__, "version", "repeats", CREATE}):
         meant = get_close_matches(unknown[0], ["text", "category", "categories"], 1) or ["category"]
         raise Invalid(f"A document has no field “{unknown[0][:50]}”. Did you mean “{meant[0]}”?")
 

@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 
 from ...errors import Damaged, Unavailable
 from ...repository.classifier import Classifier
+from ...repository.files import find_file
 from ...repository.segments import Stored
 from ...service import labelling, review
 from ...service.pile import unlabelled_numbers
@@ -66,7 +67,8 @@ def uncategorised(classifier: Classifier, query: ReviewQuery) -> Response:
     waiting = _unlabelled(classifier, query)
     find = partial(review.worth_labelling, trainer(classifier), file=query.file, wait=_waits(query))
     items = _offered(classifier, query, "uncategorised", find, waiting)
-    return listed(_page([_item_out(classifier, each, query) for each in items], "uncategorised"), waiting)
+    shown = [_item_out(classifier, each, query) for each in items]
+    return listed(_page(classifier, query, shown, "uncategorised"), waiting)
 
 
 @_queue_route(f"{C}/review/groups", replies={200: list[ReviewGroup]})
@@ -85,7 +87,7 @@ def groups(classifier: Classifier, query: ReviewQuery) -> Response:
         ReviewGroup(group[0].suggested, [_shown(classifier, each.document, query) for each in group])
         for group in found
     ]
-    return _page(shown, "groups")
+    return _page(classifier, query, shown, "groups")
 
 
 @_queue_route(f"{C}/review/suspects", replies={200: list[ReviewItem]})
@@ -93,7 +95,7 @@ def suspects(classifier: Classifier, query: ReviewQuery) -> Response:
     """Documents whose category is probably wrong. Sending that category again confirms it for good."""
     find = partial(review.suspects, trainer(classifier), file=query.file, wait=query.wait)
     items = _offered(classifier, query, "suspects", find)
-    return _page([_item_out(classifier, each, query) for each in items], "suspects")
+    return _page(classifier, query, [_item_out(classifier, each, query) for each in items], "suspects")
 
 
 @_queue_route(f"{C}/review/contradictions", replies={200: list[Contradiction]})
@@ -102,7 +104,7 @@ def contradictions(classifier: Classifier, query: ReviewQuery) -> Response:
     found = review.contradictions(classifier, _limit(query) + len(query.skip), query.file)
     copies = [[_shown(classifier, each, query) for each in group] for group in found]
     shown = [Contradiction(group[0].text, group) for group in copies if group[0].id not in query.skip]
-    return _page(shown[: _limit(query)], "contradictions")
+    return _page(classifier, query, shown[: _limit(query)], "contradictions")
 
 
 @route(
@@ -146,8 +148,12 @@ def _item_out(classifier: Classifier, item: review.Item, query: ReviewQuery) -> 
     return ReviewItem(**document, suggestions=item.suggestions, suggested=item.suggested)
 
 
-def _page(items: Sequence[object], queue: str) -> Response:
-    return listed(respond(items, "review.html", queue=queue), len(items))
+def _page(classifier: Classifier, query: ReviewQuery, items: Sequence[object], queue: str) -> Response:
+    if not wants_html():
+        return listed(encoded(items), len(items))
+    name = query.file and find_file(classifier.head, query.file).name
+    waiting = _unlabelled(classifier, query)
+    return respond(items, "review.html", queue=queue, query=query, file_name=name, waiting=waiting)
 
 
 def _shown(classifier: Classifier, document: Stored, query: ReviewQuery) -> DocumentOut:

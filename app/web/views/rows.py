@@ -2,11 +2,13 @@
 
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
+from urllib.parse import urlsplit
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, request
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from ...errors import Invalid
+from ...errors import Invalid, Unreadable
 from ...records.fields import commonest_fields
 from ...records.shares import CountedText, Selection
 from ...repository.classifier import Classifier
@@ -14,9 +16,11 @@ from .. import inputs
 from ..links import here
 from ..operations import FILE, job_queue, route, trainer
 from ..paging import linked
+from ..picking import refuse_unpicked
 from ..replies import JobOut
 from ..requests import Count, RowNumber, Wait
 from ..responder import respond, wants_html
+from .corrections import corrected
 from .results import (
     OF_ALL,
     OF_FILE,
@@ -96,13 +100,20 @@ def correct_in_job(classifier: Classifier, job: str, row: str) -> Response:
 
 def _texts(classifier: Classifier, scope: "Scope", query: TextsQuery) -> Response:
     from ...export.shares import write_texts
+    from ...service.table.groups import groups_of
     from ...service.table.listing import read_texts, select
 
     opened = open_scope(classifier, scope, query)
     if waiting := still_counting(classifier, opened, query):
         return waiting
     table, rows = opened.table, opened.table.rows
-    places = select(table, classifier.head.taxonomy, query)
+    taxonomy, groups, doubt = classifier.head.taxonomy, None, None
+    if query.by and wants_html() and not query.format:
+        try:
+            groups = groups_of(table, query)
+        except (Invalid, Unreadable) as error:
+            query, doubt = replace(query, group=None), error  # the page asks, above the other rows
+    places = select(table, taxonomy, query)
     if format := query.format:
         fields = commonest_fields(each.fields for each in rows.documents(rows.texts_with_fields) if each)
         write = partial(write_texts, format=format, texts=read_texts(table, places), fields=fields)
@@ -123,6 +134,13 @@ def _texts(classifier: Classifier, scope: "Scope", query: TextsQuery) -> Respons
         "offset": offset,
         "total": len(numbers),
         "pages": links,
+        "columns": [each.name for each in rows.columns],
+        "groups": groups,
+        "doubt": doubt,
+        "category": taxonomy.categories[known].name
+        if (known := taxonomy.find(query.category or ""))
+        else query.category,
+        "embedded": not urlsplit(request.headers.get("HX-Current-URL", request.path)).path.endswith("/texts"),
     }
     return linked(respond(list(read_texts(table, shown)), "result_texts.html", **context), links, len(places))
 
@@ -135,10 +153,10 @@ def _correct(classifier: Classifier, scope: "Scope", row: str) -> Response:
     given: Correction = inputs.body(Correction)
     if inputs.is_form() and not given.categories:
         raise Invalid("Name a category first, or choose “None of these”.")
-    text = correct(
+    refuse_unpicked(classifier.head.taxonomy, given.categories)
+    text, change = correct(
         classifier, rows, inputs.converted(row, RowNumber, strict=False), given.categories, given.shown
     )
     trainer(classifier).after_write()
-    response = respond(text, "parts/counted_text.html", base=base_of(scope))
-    response.headers["HX-Trigger"] = "changed"
-    return response
+    row_again = respond(text, "parts/counted_text.html", base=base_of(scope), undo=change.id)
+    return corrected(row_again, classifier.head, change)

@@ -15,6 +15,7 @@ from .. import inputs
 from ..links import href
 from ..operations import C, route, trainer
 from ..paging import listed
+from ..picking import refuse_unpicked
 from ..replies import Deleted, DocumentOut, Link, document_out
 from ..requests import Category, category_name
 from ..responder import done, encoded, respond, wants_html
@@ -90,7 +91,9 @@ def add_rules(classifier: Classifier) -> Response:
     """Add a rule, or an array of them. Letter case and accents are ignored."""
     given = inputs.body(RuleIn | list[RuleIn], RuleIn)
     many = isinstance(given, list)
-    added = editing.add_rules(classifier, [each.rule() for each in (given if many else [given])])
+    rules = [each.rule() for each in (given if many else [given])]
+    refuse_unpicked(classifier.head.taxonomy, [each.category for each in rules])
+    added = editing.add_rules(classifier, rules)
     trainer(classifier).after_write()
     out = [_rule_out(classifier.head, each) for each in added]
     return done(out if many else out[0], "The rule is added.", 201, location=None if many else out[0].href)

@@ -1,4 +1,4 @@
-// The elements that the labeller makes. People's words go into them only as text.
+// The elements that the picker and the labeller make. People's words go into them only as text.
 "use strict";
 
 function element(tag, properties = {}, ...children) {
