@@ -98,13 +98,13 @@ def _index(classifier: Classifier) -> Texts:
     for segment, dead in Corpus(classifier).layers:
         summary = _summary_of(classifier, segment)
         entries = np.frombuffer(summary.entries, _ENTRY)
-        entries = entries[~np.isin(entries["number"], dead)]
+        entries = entries.compress(~np.isin(entries["number"], dead))
         entries["label"] += len(labels)
         parts.append(entries)
         labels += summary.labels
         former += summary.former
     entries = np.concatenate(parts)
-    entries = entries[np.lexsort((entries["number"], entries["key"]))]
+    entries = entries.take(np.lexsort((entries["number"], entries["key"])))
     keys, firsts, text_of = np.unique(entries["key"], return_index=True, return_inverse=True)
     votes_of, votes = _count_votes(classifier, entries, labels, text_of, len(keys))
 
@@ -134,7 +134,7 @@ def _count_votes(
     """Texts share few patterns of votes, so each pattern is counted once."""
     arrivals = classifier.head.arrivals()
     is_labelled = np.array([bool(label) for label, _ in labels], bool)[entries["label"]]
-    entries, text_of = entries[is_labelled], text_of[is_labelled]
+    entries, text_of = entries.compress(is_labelled), text_of[is_labelled]
     moments = np.array([0, *arrivals.moments])
     since = moments[moments.searchsorted(entries["labelled"].clip(0), "right") - 1]
     ballots = list(

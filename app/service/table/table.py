@@ -93,7 +93,7 @@ def answered_table(sorter: Sorter, rows: RowSet, cached: Answers) -> Table:
     texts, taxonomy = stored_texts(classifier), classifier.head.taxonomy
     places, is_open = cached.find(rows.keys), open_texts(texts, rows.keys)
     is_cached = places >= 0
-    entries = cached.entries[places[is_cached]]
+    entries = cached.entries.take(places[is_cached])
     votes_of, bare = texts.votes_on(rows.keys), rows.bare.copy()
     for fallback in ("shared", "bare"):
         votes_of[is_cached] = np.where(
