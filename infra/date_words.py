@@ -1,4 +1,4 @@
-"""Writes the table of the words in dates, from Babel's copy of the Unicode CLDR: python -m infra.date_words
+"""Writes the tables of the words in dates, from Babel's copy of the Unicode CLDR: python -m infra.date_words
 
 Babel itself is too large for the Lambda package, and takes a second to load all its languages.
 """
@@ -14,7 +14,7 @@ import babel
 from babel.dates import format_date
 from babel.localedata import locale_identifiers
 
-from app.ingest.date_words import TABLE, Words, plain, words_of
+from app.ingest.date_words import CALENDARS, TABLE, Words, plain, words_of
 
 _NAMES_ALONE = ("MMMM", "MMM", "LLLL", "LLL", "EEEE", "EEE", "cccc", "ccc")
 _SKELETONS = ("yMMMM", "yMMM", "yMMMEd")
@@ -47,6 +47,20 @@ def table() -> dict[str, list[list[str]]]:
     }
 
 
+def calendars() -> dict[str, list[list[list[str]]]]:
+    """By language, the names of each month and those of each weekday. The first is the one to show."""
+    languages: dict[str, list[list[list[str]]]] = {}
+    for locale in _official_locales():
+        cycles = languages.setdefault(locale.language, [[[] for _ in _MONDAYS], [[] for _ in _WEEK]])
+        for cycle, days, patterns in zip(cycles, (_MONDAYS, _WEEK), ("LM", "cE"), strict=True):
+            for names, day in zip(cycle, days, strict=True):
+                found = (format_date(day, letter * size, locale) for letter in patterns for size in (4, 3))
+                names[:] = dict.fromkeys([*names, *found])
+    for (language, month), more in _NOT_IN_CLDR.items():
+        languages[language][0][month - 1] += sorted(more)
+    return dict(sorted(languages.items()))
+
+
 def _official_locales() -> Iterator[babel.Locale]:
     """Each well-covered language, where it is official. The rest would make months of "see" and "sun"."""
     spoken = babel.core.get_global("territory_languages")
@@ -66,6 +80,9 @@ def _is_telling(name: str) -> bool:
 
 
 if __name__ == "__main__":
-    lines = (f'"{language}": {json.dumps(words, ensure_ascii=False)}' for language, words in table().items())
-    TABLE.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+    for path, found in ((TABLE, table()), (CALENDARS, calendars())):
+        lines = (
+            f'"{language}": {json.dumps(words, ensure_ascii=False)}' for language, words in found.items()
+        )
+        path.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
     shutil.copy(Path(babel.__file__).with_name("locale-data") / "LICENSE.unicode", TABLE.with_name("LICENSE"))

@@ -28,10 +28,13 @@ _LISTED_IN_GROUP = 4
 @click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="Their order, if it is unclear.")
 @click.option("--decimals", type=click.Choice(["point", "comma"]), help="The mark in amounts such as 1,250.")
 @click.option("--against", metavar="GROUP", help="The group that the others are compared with.")
+@click.option("--compare", metavar="GROUP", help="The one group to compare, in place of all.")
+@click.option("--only", metavar="CATEGORY", help="The one category that a breakdown's chart shows.")
+@click.option("--title", default="", help="The title of the chart or the workbook.")
 @click.option("--file", "kept", metavar="ID", help="A kept file, in place of all rows.")
 @click.option("--examples", is_flag=True, help="Of all rows: also count those posted with a category.")
 @click.option(
-    "-o", "--output", type=user_path, metavar="OUT", help="A .csv or .xlsx sheet, or an .svg chart."
+    "-o", "--output", type=user_path, metavar="OUT", help="A .csv sheet, .xlsx workbook or .svg chart."
 )
 @with_read_options(categories=False)
 @json_option
@@ -45,13 +48,15 @@ def results(
     output: Path | None,
     options: "ReadOptions",
     as_json: bool,
+    title: str,
+    only: str | None,
     **grouping: Any,
 ) -> None:
     """Show the share of each category in a file, or else among all stored rows."""
-    from ..export.shares import write_results_file
-    from ..records.shares import Grouping
+    from ..records.shares import Grouping, Showing
     from ..service.classifiers import open_classifier
     from ..service.table.figures import shares_of
+    from ..service.table.handouts import write_figures
 
     if output and output.suffix.lower() not in _FORMATS:
         raise click.UsageError(f"The name of the output must end in one of {', '.join(_FORMATS)}.")
@@ -64,7 +69,8 @@ def results(
     shares = shares_of(classifier, table, Grouping(**grouping))
     if output:
         with written(output) as out:
-            write_results_file(out, output.suffix.lower()[1:], shares)
+            showing = Showing(title=title, only=only, **grouping)
+            write_figures(out, classifier, table, shares, showing, output.suffix.lower()[1:])
     (print_json if as_json else _print_shares)(shares)
 
 
@@ -93,19 +99,34 @@ def _print_shares(shares: "Shares") -> None:
         say(line)
     if shares.breakdown:
         _print_breakdown(shares.breakdown)
+        _print_differences(shares.breakdown)
 
 
 def _print_breakdown(breakdown: "Breakdown") -> None:
+    from ..records.shares import Group
+
     is_corrected = any(group.estimates for group in breakdown.groups)
     say()
     say(f"The largest categories by {breakdown.column}, {'corrected' if is_corrected else 'as sorted'}:")
-    width = min(max((len(group.value) for group in breakdown.groups), default=0), _NAME_WIDTH)
-    for group in breakdown.groups:
-        largest = sorted(group.categories, key=lambda name: -group.categories[name])[:_LISTED_IN_GROUP]
+    width = min(max(map(len, breakdown.places), default=0), _NAME_WIDTH)
+    groups = {each.value: each for each in breakdown.groups}
+    for group in (groups.get(value) or Group(value, 0, {}, 0, 0) for value in breakdown.places):
+        sizes = {name: each.value for name, each in group.estimates.items() if each.value} or group.categories
+        largest = sorted(sizes, key=lambda name: -sizes[name])[:_LISTED_IN_GROUP]
         named = ", ".join(_share_in(group, each) for each in largest)
         say(f"{group.value:<{width}}{group.documents:>11,}  {named}")
-        if differing := [name for name, each in group.differences.items() if each.beyond_chance]:
-            say(f"{'':<{width + 11}}  Beyond chance, against {group.against}: {', '.join(differing)}")
+
+
+def _print_differences(breakdown: "Breakdown") -> None:
+    from ..export.wording import comparisons, outcome
+
+    if found := comparisons(breakdown):
+        say()
+        say(outcome(found))
+    is_one_pair = len({each.group for each in found}) == 1
+    for each in found:
+        if is_one_pair or each.difference.beyond_chance:
+            say(f"{each.sentence} {each.verdict}.")
 
 
 def _share_in(group: "Group", category: str) -> str:

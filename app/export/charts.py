@@ -1,102 +1,288 @@
-"""The geometry of the results' charts, for the pages and the saved picture. Lengths run from 0 to 1."""
+"""What the results' charts show. The page, the picture and the workbook each draw the same `Chart`.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import date
+A breakdown has a panel for each category and no stacks, since a stack has no place for a range, and
+misleads where a text has several categories.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
-from ..records.documents import NONE_NAME
-from ..records.shares import Breakdown, Group, Share, Shares, Standing
+from ..records.checks import Estimate
+from ..records.colours import NONE_COLOUR
+from ..records.documents import category_key
+from ..records.shares import Breakdown, Group, Share, Shares, Showing, Standing
+from . import wording as wording
+from .wording import NO_CATEGORY as NO_CATEGORY
 
-NO_CATEGORY, OTHERS = "No category", "All others"
 BARS = 20  # further categories are only in the table
-GROUPS, PERIODS = 24, 36  # that a breakdown's chart has room for
+_PANELS, _PERIODS = 8, 60
+_GROUPS, _GROUPS_IN_ONE_PANEL = 12, 30
+_LABELS = 12  # that fit under a panel's columns
+_STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25)
+_MOST_STEPS = 5  # of an axis
+# How far a category's colour is moved towards white or, below 0, towards black.
+_TINTS: dict[Standing, float] = {"labelled": -0.35, "sure": 0, "unsure": 0.55, "none": 0}
 
-STANDINGS: dict[Standing, tuple[str, str]] = {
-    "labelled": ("Labelled by a person", "#0a4a41"),
-    "sure": ("Sure", "#1a9a86"),
-    "unsure": ("Unsure", "#f0c25e"),
-    "none": ("Fits no category", "#aab4b1"),
-}
-_COLOURS = ("#12806f", "#c85f1c", "#416fc4", "#9a55a8", "#94740a", "#c4475f", "#23849c")
-_OTHERS_COLOUR, _NONE_COLOUR = "#4d5956", "#7f8b88"
+
+class Part(NamedTuple):
+    """A stretch of a bar, in shares."""
+
+    start: float
+    end: float
+    colour: str
+    standing: Standing | None = None
 
 
 @dataclass(frozen=True)
-class Series:
+class Bar:
+    name: str
+    category: str  # as it is typed
+    colour: str
+    group: str | None = None
+    share: float | None = None  # None for a period that has no rows
+    range: Estimate | None = None
+    parts: Sequence[Part] = ()
+    count: str = ""  # of its rows, as sorted
+    mark: str = ""  # if it differs by more than chance
+
+
+class Panel(NamedTuple):
     title: str
     colour: str
-    categories: Sequence[str | None]  # None is “no category”
+    bars: list[Bar]
+
+
+class TableRow(NamedTuple):
+    name: str
+    group: Group | None  # None for a period that has no rows
+    bars: list[Bar]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    measure: str
+    panels: list[Panel]
+    ticks: list[float]  # of the axis that all panels share
+    key: list[tuple[str, str]] = field(default_factory=list)  # the name and the colour of each tint
+    notes: list[str] = field(default_factory=list)  # on how to read it
+    left_out: list[str] = field(default_factory=list)
+    # Over time the bars stand upright, with these lines under each.
+    labels: list[list[str]] = field(default_factory=list)
 
     @property
-    def key(self) -> str | None:
-        """How its category is typed, if it has only one."""
-        return (self.categories[0] or NONE_NAME) if len(self.categories) == 1 else None
+    def has_ranges(self) -> bool:
+        return any(bar.range for panel in self.panels for bar in panel.bars)
 
-    def count(self, group: Group) -> int:
-        return sum(map(group.count, self.categories))
+    @property
+    def has_room_for_figures(self) -> bool:
+        return len(self.labels) <= _LABELS
+
+    def place(self, share: float) -> float:
+        """From 0 to 1 along the axis."""
+        return share / self.ticks[-1]
+
+    def tick(self, share: float) -> str:
+        return f"{100 * share:g}%"
+
+    def figure(self, bar: Bar) -> str:
+        return "–" if bar.share is None else wording.percent(bar.share, self.digits)
+
+    def above(self, bar: Bar) -> list[str]:
+        """The lines above an upright bar, from the lowest."""
+        return [self.figure(bar), bar.mark] if self.has_room_for_figures else [bar.mark]
+
+    def detail(self, bar: Bar) -> str:
+        return wording.span(bar.range, self.digits) if bar.range else bar.count
+
+    @cached_property
+    def digits(self) -> int:
+        return int(all((bar.share or 0) < 0.1 for panel in self.panels for bar in panel.bars))
 
 
-class Segment(NamedTuple):
-    start: float
-    length: float
-    documents: int
-    title: str
-    colour: str
-    key: str | None = None  # a standing, or the one category that it shows
+def shares_chart(shares: Shares, title: str = "") -> Chart:
+    has_ranges, rows = wording.has_ranges(shares), charted(shares)
+    bars = [
+        Bar(
+            each.id or NO_CATEGORY,
+            each.key,
+            each.colour,
+            share=each.best,
+            range=each.estimate if has_ranges else None,
+            parts=[Part(0, each.best, each.colour)] if each.estimate else _parts(shares, each),
+            count=f"{each.documents:,}",
+        )
+        for each in rows
+    ]
+    standings = {part.standing for bar in bars for part in bar.parts} - {"none"}
+    return Chart(
+        wording.one_line(title) or f"Categories in {shares.name}",
+        wording.measure(shares),
+        [Panel("", NONE_COLOUR, bars)],
+        _ticks(bars),
+        key=[
+            (name, _tinted(bars[0].colour, it)) for it, name in wording.STANDINGS.items() if it in standings
+        ],
+        left_out=_smaller([each for each in occurring(shares) if each.id][BARS:]),
+    )
+
+
+def breakdown_chart(
+    shares: Shares, breakdown: Breakdown, title: str = "", category: str | None = None
+) -> Chart:
+    only, present = chosen(shares, category), occurring(shares)
+    categories = [only] if only else present[:_PANELS]
+    groups = {each.value: each for each in breakdown.groups}
+    if is_upright := bool(breakdown.period and breakdown.course):
+        values = breakdown.course[-_PERIODS:]
+    else:
+        values = breakdown.places[: _GROUPS if len(categories) > 1 else _GROUPS_IN_ONE_PANEL]
+    has_ranges = wording.has_ranges(shares)
+    panels = [
+        Panel(
+            each.id or NO_CATEGORY,
+            each.colour,
+            [_group_bar(breakdown, value, groups.get(value), each, has_ranges) for value in values],
+        )
+        for each in categories
+    ]
+    bars = [bar for panel in panels for bar in panel.bars]
+    notes = [_marks_note(breakdown)] if any(bar.mark for bar in bars) else []
+    if is_upright and len(values) <= _LABELS:
+        notes.append(f"Under each {breakdown.period} is its number of rows.")
+    if breakdown.period == "week":
+        notes.append("A week is named by its Monday.")
+    left_out = [] if only else _smaller(present[_PANELS:])
+    if hidden := sum(group.documents for value, group in groups.items() if value not in values):
+        which = f"of an earlier {breakdown.period} or with no date" if is_upright else "of other groups"
+        left_out += _left_out(hidden, f"row {which}", f"rows {which}")
+    subject = f"“{only.id or NO_CATEGORY}”" if only else "Categories"
+    return Chart(
+        wording.one_line(title) or f"{subject} in {shares.name}, by {breakdown.period or breakdown.column}",
+        wording.measure(shares),
+        panels,
+        _ticks(bars),
+        notes=notes,
+        left_out=left_out,
+        labels=_labels(breakdown, values, groups) if is_upright else [],
+    )
+
+
+def chart_of(shares: Shares, showing: Showing) -> Chart:
+    """That of the breakdown, if there is one."""
+    if shares.breakdown:
+        return breakdown_chart(shares, shares.breakdown, showing.title, showing.only)
+    return shares_chart(shares, showing.title)
+
+
+def occurring(shares: Shares) -> list[Share]:
+    return [each for each in shares.rows if each.best or each.documents]
 
 
 def charted(shares: Shares) -> list[Share]:
-    return [*(each for each in shares.categories[:BARS] if each.best or each.documents), shares.none]
+    rows = [each for each in occurring(shares) if each.id][:BARS]
+    return [*rows, shares.none]
 
 
-def scale(shares: Shares) -> float:
-    """The share at which a bar is full."""
-    return max(max(each.share, each.estimate.high if each.estimate else 0) for each in charted(shares)) or 1
+def tabled(shares: Shares, breakdown: Breakdown) -> list[Share]:
+    """The categories of a breakdown's table. Of very many, only the largest are corrected in each group."""
+    estimated = {name for group in breakdown.groups[:1] for name in group.estimates}
+    return [each for each in occurring(shares) if not estimated or each.key in estimated]
 
 
-def share_segments(shares: Shares, share: Share, full: float) -> Iterator[Segment]:
-    start = 0.0
-    for standing, (title, colour) in STANDINGS.items():
-        if documents := getattr(share, standing):
-            length = documents / shares.documents / full
-            yield Segment(start, length, documents, title, colour, standing)
-            start += length
+def chosen(shares: Shares, name: str | None) -> Share | None:
+    """The category that `only` names, if the breakdown has its figures."""
+    offered = tabled(shares, shares.breakdown) if shares.breakdown else []
+    return next((each for each in offered if category_key(each.key) == category_key(name or "")), None)
 
 
-def series_of(shares: Shares, only: str | None = None) -> list[Series]:
-    """The largest categories, and the rest together. Or `only` one."""
-    names = [each.id for each in shares.categories if each.id and each.documents]
-    if only in names:
-        return [Series(only, _COLOURS[names.index(only) % len(_COLOURS)], [only])]
-    series = [Series(name, colour, [name]) for name, colour in zip(names, _COLOURS, strict=False)]
-    if rest := names[len(_COLOURS) :]:
-        series.append(Series(rest[0] if len(rest) == 1 else OTHERS, _OTHERS_COLOUR, rest))
-    return [*series, Series(NO_CATEGORY, _NONE_COLOUR, [None])] if shares.none.documents else series
+def table_of(shares: Shares, breakdown: Breakdown, categories: Sequence[Share]) -> list[TableRow]:
+    groups, has_ranges = {each.value: each for each in breakdown.groups}, wording.has_ranges(shares)
+    return [
+        TableRow(
+            wording.group_title(breakdown, value),
+            groups.get(value),
+            [_group_bar(breakdown, value, groups.get(value), each, has_ranges) for each in categories],
+        )
+        for value in breakdown.places
+    ]
 
 
-def stacks(breakdown: Breakdown, series: Sequence[Series]) -> list[tuple[Group, list[Segment]]]:
-    """The largest groups, or the latest periods. The longest stack is full."""
-    groups = breakdown.groups[-PERIODS:] if breakdown.period else breakdown.groups[:GROUPS]
-    counts = [[each.count(group) for each in series] for group in groups]
-    full = (
-        max((sum(row) / group.documents for group, row in zip(groups, counts, strict=True)), default=0) or 1
+def _group_bar(breakdown: Breakdown, value: str, group: Group | None, share: Share, has_range: bool) -> Bar:
+    name = wording.group_title(breakdown, value)
+    if group is None:
+        return Bar(name, share.key, share.colour, count="no rows")
+    estimate, difference = group.estimates.get(share.key), group.differences.get(share.key)
+    length = (estimate.value or 0) if estimate else group.count(share.id) / group.documents
+    return Bar(
+        name,
+        share.key,
+        share.colour,
+        value,
+        length,
+        estimate if has_range else None,
+        [Part(0, length, share.colour)],
+        f"{group.count(share.id):,} of {group.documents:,}",
+        ("▲" if difference.value > 0 else "▼") if difference and difference.beyond_chance else "",
     )
-    stacked = []
-    for group, row in zip(groups, counts, strict=True):
-        start, segments = 0.0, []
-        for each, documents in zip(series, row, strict=True):
-            length = documents / group.documents / full
-            if documents:
-                segments.append(Segment(start, length, documents, each.title, each.colour, each.key))
-            start += length
-        stacked.append((group, segments))
-    return stacked
 
 
-def group_title(breakdown: Breakdown, value: str) -> str:
-    """Such as “Mar 2026” for a month."""
-    if breakdown.period in ("day", "week", "month") and value[0].isdecimal():
-        day = date.fromisoformat(f"{value}-01"[:10])
-        return f"{day:%b %Y}" if breakdown.period == "month" else f"{day.day} {day:%b %Y}"
-    return value
+def _parts(shares: Shares, share: Share) -> list[Part]:
+    parts: list[Part] = []
+    for standing in wording.STANDINGS:
+        if documents := getattr(share, standing):
+            start = parts[-1].end if parts else 0
+            end = start + documents / shares.documents
+            parts.append(Part(start, end, _tinted(share.colour, standing), standing))
+    return parts
+
+
+def _tinted(colour: str, standing: Standing) -> str:
+    tint = _TINTS[standing]
+    towards = 255 if tint > 0 else 0
+    return "#" + bytes(round(it + abs(tint) * (towards - it)) for it in bytes.fromhex(colour[1:])).hex()
+
+
+def _ticks(bars: Sequence[Bar]) -> list[float]:
+    most = max((bar.range.high if bar.range else bar.share or 0 for bar in bars), default=0) or 1
+    step = next(step for step in _STEPS if most <= step * _MOST_STEPS)
+    return [round(at * step, 3) for at in range(math.ceil(round(most / step, 6)) + 1)]
+
+
+def _labels(breakdown: Breakdown, values: Sequence[str], groups: dict[str, Group]) -> list[list[str]]:
+    """Such as “Jan” above “2026”. A month or a year is written only where it changes."""
+    titles = [wording.group_title(breakdown, value).split() for value in values]
+    every, depth = math.ceil(len(values) / _LABELS), max(map(len, titles))
+    labels: list[list[str]] = []
+    before: list[str] = []
+    for at, (value, title) in enumerate(zip(values, titles, strict=True)):
+        words, lines = title[::-1] if breakdown.period == "quarter" else title, [""] * depth
+        if at % every == 0:
+            for line, word in enumerate(words):
+                lines[line] = word if line == 0 or words[line:] != before[line:] else ""
+            before = words
+        if every == 1:
+            lines.append(f"{groups[value].documents if value in groups else 0:,}")
+        labels.append(lines)
+    return labels
+
+
+def _marks_note(breakdown: Breakdown) -> str:
+    others = {group.against for group in breakdown.groups if group.against}
+    other = wording.group_title(breakdown, others.pop()) if len(others) == 1 else None
+    has_gaps = len(breakdown.places) > len(breakdown.groups)
+    than = other or f"the previous {breakdown.period or 'one'}{' with rows' if has_gaps else ''}"
+    return f"▲ and ▼ mark a share that is above or below that of {than} by more than chance."
+
+
+def _smaller(rest: Sequence[Share]) -> list[str]:
+    named = sum(each.id is not None for each in rest)
+    notes = _left_out(named, "smaller category", "smaller categories")
+    return notes if named == len(rest) else [*notes, "Rows that fit no category have no panel."]
+
+
+def _left_out(number: int, one: str, many: str) -> list[str]:
+    return [f"The chart leaves out {wording.counted(number, one, many)}."] if number else []

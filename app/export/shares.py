@@ -3,40 +3,30 @@
 from collections.abc import Iterable, Sequence
 from typing import IO
 
-from ..records.documents import NONE_NAME
 from ..records.fields import by_key, field_key
 from ..records.shares import Breakdown, CountedText, Group, Shares
 from ..records.sorted_files import NAME_JOINT
 from .answers import added_names
-from .pictures import write_picture
 from .sheets import Format, write_sheet
 
 
-def write_results_file(out: IO[bytes], format: str, shares: Shares, only: str | None = None) -> None:
-    """As "csv", "xlsx" or "svg". `only` is for the chart."""
-    if format == "svg":
-        write_picture(out, shares, only)
-    else:
-        _write_shares(out, "csv" if format == "csv" else "xlsx", shares)
-
-
-def _write_shares(out: IO[bytes], format: Format, shares: Shares) -> None:
-    """A row for each category or, with a breakdown, for each category in each group."""
+def write_shares(out: IO[bytes], shares: Shares) -> None:
+    """As CSV, for scripts: a row for each category or, with a breakdown, for each category in each group."""
     if shares.breakdown:
-        _write_breakdown(out, format, shares, shares.breakdown)
+        _write_breakdown(out, shares, shares.breakdown)
         return
     columns = ["category", "documents", "share", "labelled", "sure", "unsure", "none"]
     rows = (
-        [each.id or NONE_NAME, each.documents, each.share, each.labelled, each.sure, each.unsure, each.none]
+        [each.key, each.documents, each.share, each.labelled, each.sure, each.unsure, each.none]
         + ([each.estimate.value, each.estimate.low, each.estimate.high] if each.estimate else [])
         for each in shares.rows
     )
     write_sheet(
-        out, format, columns + (["corrected_share", "low", "high"] if shares.none.estimate else []), rows
+        out, "csv", columns + (["corrected_share", "low", "high"] if shares.none.estimate else []), rows
     )
 
 
-def _write_breakdown(out: IO[bytes], format: Format, shares: Shares, breakdown: Breakdown) -> None:
+def _write_breakdown(out: IO[bytes], shares: Shares, breakdown: Breakdown) -> None:
     columns = ["category", "documents", "share"]
     if any(group.estimates for group in breakdown.groups):
         columns += ["corrected_share", "low", "high", "compared_with", "beyond_chance"]
@@ -44,16 +34,16 @@ def _write_breakdown(out: IO[bytes], format: Format, shares: Shares, breakdown: 
     rows = (
         [
             group.value,
-            each.id or NONE_NAME,
+            each.key,
             group.count(each.id),
             round(group.count(each.id) / group.documents, 6),
-            *_corrected(group, each.id or NONE_NAME),
+            *_corrected(group, each.key),
         ]
         for group in breakdown.groups
         for each in shares.rows
         if each.documents
     )
-    write_sheet(out, format, [first, *columns], rows)
+    write_sheet(out, "csv", [first, *columns], rows)
 
 
 def _corrected(group: Group, category: str) -> list[object]:

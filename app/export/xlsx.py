@@ -38,7 +38,7 @@ def write_xlsx(
         try:
             bold = book.add_format({"bold": True})
             for column, name in enumerate(columns):
-                _write_text(sheet, 0, column, name, bold)
+                write_text(sheet, 0, column, name, bold)
             for number, row in enumerate(rows, 1):
                 if number >= SHEET_ROWS:
                     raise TooLarge(f"An Excel sheet holds at most {SHEET_ROWS:,} rows. Choose CSV or JSONL.")
@@ -75,10 +75,10 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, formats: dict[type
     elif kind in formats:
         sheet.write_datetime(row, column, cell, formats[kind])
     elif text := cell_text(cell):
-        _write_text(sheet, row, column, text)
+        write_text(sheet, row, column, text)
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, format: Any = None) -> None:
+def write_text(sheet: Any, row: int, column: int, text: str, format: Any = None) -> None:
     # Excel counts an emoji as two characters.
     if len(text) > CELL_CHARACTERS // 2 and len(text.encode("utf-16-le")) // 2 > CELL_CHARACTERS:
         raise TooLarge(

@@ -12,6 +12,7 @@ from ..records.unicode import normalise
 
 # From the Unicode CLDR, by infra/date_words.py.
 TABLE = Path(__file__).with_name("cldr") / "date_words.json"
+CALENDARS = TABLE.with_name("calendars.json")
 
 # Python's \w leaves out the vowel signs of Indian scripts, so a word is whatever is no digit or punctuation.
 _WORD = r"[^\s\d!-@\[-`{-~\u2010-\u2027،՝׳॰、。]+"
@@ -31,6 +32,11 @@ class _Vocabulary(NamedTuple):
     names: dict[str, list[_Name]]  # by their first word
     others: dict[str, set[str]]  # by language: its weekdays, and words such as "de"
     all_others: set[str]
+
+
+class CalendarNames(NamedTuple):
+    cycle: list[str]  # the twelve months or the seven weekdays, in the column's language
+    places: dict[str, int]  # of each value among them
 
 
 def plain(value: str) -> str:
@@ -54,6 +60,32 @@ def months_in(column: Sequence[Words]) -> list[set[int]]:
         most = max((votes[name.language] for name in found), default=0)
         months[words] = {name.month for name in found if votes[name.language] == most}
     return [months[words] for words in column]
+
+
+def calendar_names(values: Sequence[str]) -> CalendarNames | None:
+    """If each value that is not blank names a month, or each a weekday, and all in one language."""
+    spelt = {value: _spelling(value) for value in values if value}
+    for cycle, places in _calendars():
+        if all(each in places for each in spelt.values()):
+            found = {value: places[spelling] for value, spelling in spelt.items()}
+            return CalendarNames(cycle, found) if len(set(found.values())) > 1 else None
+    return None
+
+
+def _spelling(name: str) -> str:
+    return plain(name).rstrip(". ")
+
+
+@cache
+def _calendars() -> list[tuple[list[str], dict[str, int]]]:
+    """English comes first, since many languages share some of its short names."""
+    calendars = []
+    for _, cycles in sorted(json.loads(CALENDARS.read_bytes()).items(), key=lambda each: each[0] != "en"):
+        for cycle in cycles:
+            spellings = [(_spelling(name), place) for place, names in enumerate(cycle) for name in names]
+            cut = {name[:end]: at for name, at in spellings for end in range(_SHORTEST_CUT - 1, len(name))}
+            calendars.append(([names[0] for names in cycle], cut | dict(spellings)))
+    return calendars
 
 
 @lru_cache(maxsize=4096)

@@ -6,6 +6,8 @@ from msgspec import Meta, Struct
 
 from .ambiguity import DateOrder
 from .checks import Estimate
+from .colours import NONE_COLOUR
+from .documents import NONE_NAME
 from .numbers import DecimalMark
 from .results import Result
 
@@ -26,6 +28,12 @@ class Share(Struct, kw_only=True):
     unsure: int
     none: int
     estimate: Estimate | None = None
+    colour: str = NONE_COLOUR  # in every chart
+
+    @property
+    def key(self) -> str:
+        """Its name as it is typed, and as a group's estimates have it."""
+        return self.id or NONE_NAME
 
     @property
     def best(self) -> float:
@@ -62,7 +70,15 @@ class Breakdown(Struct):
     column: str
     kind: ColumnKind
     period: Period | None
-    groups: list[Group]
+    groups: list[Group]  # that have texts
+    # If the groups follow each other in time: all from the first to the last, also those without texts.
+    course: list[str] = []
+
+    @property
+    def places(self) -> list[str]:
+        """The rows of its table."""
+        in_course = set(self.course)
+        return [*self.course, *(each.value for each in self.groups if each.value not in in_course)]
 
 
 class ColumnInfo(Struct):
@@ -108,6 +124,7 @@ class Grouping(Struct, frozen=True, kw_only=True):
     dates: DateOrder | None = None
     decimals: DecimalMark | None = None
     against: str | None = None  # the group that the others are compared with
+    compare: str | None = None  # the one group that is compared, in place of all
 
 
 class Showing(Grouping, frozen=True, kw_only=True):
@@ -115,7 +132,6 @@ class Showing(Grouping, frozen=True, kw_only=True):
 
     title: Annotated[str, Meta(max_length=200, description="Of the chart and of the workbook.")] = ""
     only: Annotated[str, Meta(description="The one category that a breakdown's chart shows.")] | None = None
-    compare: Annotated[str, Meta(description="The one group whose differences are spelt out.")] | None = None
 
 
 class Selection(Grouping, frozen=True, kw_only=True):
@@ -137,6 +153,11 @@ class CountedText(Struct):
     fields: dict[str, str] = {}
     id: str | None = None
     repeats: int = 1  # the rows that it stands for
+
+
+class Quote(Struct):
+    text: str  # of a long one, its opening
+    standing: Standing
 
 
 def standing_of(result: Result) -> Standing:

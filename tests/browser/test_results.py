@@ -25,10 +25,10 @@ def test_a_bar_opens_its_texts_and_a_correction_reaches_the_download(page, examp
     assert picture.value.path().read_bytes().startswith(b"\x89PNG")
 
     page.get_by_role("link", name="region").click()
-    expect(page.locator(".stacks li")).to_have_count(2)
+    expect(page.locator("#breakdown .shares").first.locator(".name")).to_have_count(2)
     accessible(page)
     page.get_by_role("link", name="sent", exact=True).click()
-    expect(page.locator(".timeline li > a")).to_have_text(["Jan 2026", "Feb 2026", "Mar 2026", "Apr 2026"])
+    expect(page.locator(".timeline").first.locator(".period")).to_have_text(["Jan", "Feb", "Mar", "Apr"])
     page.get_by_text("As a table").click()
     accessible(page)
 

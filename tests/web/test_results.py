@@ -409,4 +409,4 @@ def test_the_command_line_gives_the_same_figures(client, plain_pile, folder_url,
     file = [str(tmp_path / "inbox.csv"), "--text-column", "text", "--by", "sent"]
     assert json.loads(run(*file, "--json")) == client.get(f"{sort(client, pile)}/results?by=sent").json
     assert "95% range" in run(*file, "-o", str(tmp_path / "chart.svg"))
-    assert "Mar 2026" in (tmp_path / "chart.svg").read_text()
+    assert ">Mar<" in (tmp_path / "chart.svg").read_text()

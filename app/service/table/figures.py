@@ -6,8 +6,10 @@ import numpy as np
 
 from ...engine.arrays import Floats, Ints
 from ...engine.diagnostics.prevalence import Counts, difference_interval
+from ...errors import Invalid
 from ...records.access import allows
 from ...records.checks import Estimate
+from ...records.colours import NONE_COLOUR, colours_of
 from ...records.documents import NONE_NAME
 from ...records.shares import Breakdown, ColumnInfo, Difference, Group, Grouping, Share, Shares
 from ...repository.classifier import Classifier
@@ -44,6 +46,7 @@ def _shares(classifier: Classifier, table: Table, grouping: Grouping) -> Shares:
     rows, [count] = table.rows, count_rows(table, table.rows.weights)
     coverage, estimator = table.remembered("estimator", partial(_estimator, classifier, table))
     estimates = _estimates(estimator.whole, 0, count.rows) if estimator else [None] * (len(table.names) + 1)
+    colours = colours_of(classifier.head.taxonomy, classifier.head.category_history)
     *categories, none = (
         Share(
             id=identity and table.names[identity],
@@ -54,6 +57,7 @@ def _shares(classifier: Classifier, table: Table, grouping: Grouping) -> Shares:
             unsure=own["unsure"],
             none=own["none"],
             estimate=estimate,
+            colour=colours[identity] if identity else NONE_COLOUR,
         )
         for identity, estimate in zip([*table.names, None], estimates, strict=True)
     )
@@ -110,21 +114,25 @@ def _breakdown(
         _add_estimates(
             groups, estimated, shown | {NONE_NAME: len(places)}, _references(found, groups, grouping)
         )
-    return Breakdown(
-        found.column.name, found.column.kind, found.period, [each for each in groups if each.documents]
-    )
+    filled = [each for each in groups if each.documents]
+    return Breakdown(found.column.name, found.column.kind, found.period, filled, found.course)
 
 
 def _references(found: Groups, groups: list[Group], grouping: Grouping) -> list[int | None]:
     """What each group is compared with: the one asked for, else the period before, else the largest."""
-    places = range(len(groups))
-    if grouping.against is None and found.period:
-        return [at - 1 if at and found.is_period(at) else None for at in places]
-    if grouping.against is None:
-        reference = max(places, key=lambda at: groups[at].documents, default=0)
+    places, course = range(len(groups)), set(found.course)
+    if not grouping.against and course:
+        references = [at - 1 if at and found.names[at] in course else None for at in places]
     else:
-        reference = find_group(found, grouping.against)
-    return [None if at == reference else reference for at in places]
+        largest = max(places, key=lambda at: groups[at].documents, default=0)
+        reference = find_group(found, grouping.against) if grouping.against else largest
+        references = [None if at == reference else reference for at in places]
+    if not grouping.compare:
+        return references
+    compared = find_group(found, grouping.compare)
+    if references[compared] is None:
+        raise Invalid(f"Choose another group to compare “{grouping.compare}” against.")
+    return [references[at] if at == compared else None for at in places]
 
 
 def _add_estimates(

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from functools import partial
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ...engine.arrays import Floats, Ints
 from ...errors import Invalid, Unreadable
+from ...ingest.date_words import CalendarNames, calendar_names
 from ...ingest.dates import read_dates
 from ...records.documents import category_key
 from ...records.numbers import read_numbers
@@ -19,9 +21,11 @@ from .table import Table
 T = TypeVar("T")
 
 BLANK, NO_DATE, OTHERS = "(blank)", "(no date)", "(all others)"
+LONG_GAP = "…"
 
 _MOST_GROUPS = 500
 _MOST_PERIODS = 36  # that are chosen unasked
+_LONGEST_GAP = 24  # more empty periods in a row take one place, or a mistyped year would fill the chart
 _FEW_NUMBERS, _RANGES = 12, 6
 # The name of the period that a day is in. Such names sort as time does.
 _PERIODS: dict[Period, Callable[[date], str]] = {
@@ -38,9 +42,7 @@ class Groups(NamedTuple):
     period: Period | None
     names: list[str]
     of_rows: Ints
-
-    def is_period(self, group: int) -> bool:
-        return self.period is not None and self.names[group] != NO_DATE
+    course: list[str]  # the periods from the first to the last, also the empty ones
 
 
 def groups_of(table: Table, grouping: Grouping) -> Groups:
@@ -72,15 +74,20 @@ def _groups(table: Table, grouping: Grouping) -> Groups:
             raise Unreadable(f"In “{column.name}”: {error.detail}", **error.facts) from None
         return [meanings[code] for code in used.tolist()]
 
-    values = read(list, "")
+    values, course = read(list, ""), list[str]()
     if column.kind == "date":
-        period, names, order = _by_period(read(partial(read_dates, order=grouping.dates), None), grouping)
+        dates = read(partial(read_dates, order=grouping.dates), None)
+        period, names, order = _by_period(dates, grouping)
+        course = _course(dates, period)
     elif column.kind == "number":
         names, order = _by_range(values, read(partial(read_numbers, mark=grouping.decimals), None), weights)
+    elif named := calendar_names(values):
+        names, order, course = _by_calendar(values, weights, named)
     else:
         names, order = _by_value(values, weights)
     places = {name: at for at, name in enumerate(order)}
-    return Groups(column, period, order, np.array([places[name] for name in names], np.int64)[value_of])
+    of_rows = np.array([places[name] for name in names], np.int64)[value_of]
+    return Groups(column, period, order, of_rows, course)
 
 
 def _column(columns: Sequence[SetColumn], name: str) -> SetColumn:
@@ -110,6 +117,20 @@ def _by_value(values: list[str], weights: Floats) -> tuple[list[str], list[str]]
         return names, order
     kept = set(order[: _MOST_GROUPS - 1])
     return [name if name in kept else OTHERS for name in names], [*order[: _MOST_GROUPS - 1], OTHERS]
+
+
+def _by_calendar(
+    values: list[str], weights: Floats, named: CalendarNames
+) -> tuple[list[str], list[str], list[str]]:
+    """Also returns the course. “Sep” and “September” are one month, which has its commonest spelling."""
+    spellings: dict[int, str] = {}
+    for at in (-weights).argsort(kind="stable").tolist():
+        if values[at]:
+            spellings.setdefault(named.places[values[at]], values[at])
+    names = [spellings[named.places[value]] if value else BLANK for value in values]
+    order = [spellings[place] for place in sorted(spellings)] + [BLANK] * (BLANK in names)
+    course = [spellings.get(place, named.cycle[place]) for place in range(min(spellings), max(spellings) + 1)]
+    return names, order, course
 
 
 def _by_range(values: list[str], numbers: list[float | None], weights: Floats) -> tuple[list[str], list[str]]:
@@ -145,6 +166,17 @@ def _by_period(dates: list[date | None], grouping: Grouping) -> tuple[Period, li
         raise Invalid(f"That would be {counts[period]:,} {period}s. Choose a longer period.")
     names = [_PERIODS[period](day) if day else NO_DATE for day in dates]
     return period, names, sorted(set(names), key=lambda name: (name == NO_DATE, name))
+
+
+def _course(dates: list[date | None], period: Period) -> list[str]:
+    name_of, course = _PERIODS[period], list[str]()
+    days = sorted({name_of(day): day for day in dates if day}.values())
+    for day, following in pairwise([*days, *days[-1:]]):
+        between = (day + timedelta(count) for count in range(1, (following - day).days))
+        names = (name for name, _ in groupby(map(name_of, between)))
+        empty = list(islice((it for it in names if name_of(day) < it < name_of(following)), _LONGEST_GAP + 1))
+        course += [name_of(day), *(empty if len(empty) <= _LONGEST_GAP else [LONG_GAP])]
+    return course
 
 
 def _fitting_period(counts: dict[Period, int]) -> Period:

@@ -148,7 +148,8 @@ def export(classifier: Classifier, query: ExportQuery) -> Response:
 
     def write(out: IO[bytes]) -> str:
         export_as(classifier, out, query.format, files=query.files)
-        return f"{classifier.head.id}{'-incomplete' if classifier.loss else ''}.{query.format}"
+        holds = "-documents" if query.format != "sortwell" else "-with-files" if query.files else ""
+        return f"{classifier.head.id}{holds}{'-incomplete' if classifier.loss else ''}.{query.format}"
 
     return download(write)
 

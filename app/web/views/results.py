@@ -1,10 +1,8 @@
 """Results: the shares of the categories among all rows or those of one file."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import PurePosixPath
-from typing import IO, TYPE_CHECKING, Annotated, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol
 
 from flask import Blueprint, Response
 from msgspec import Meta
@@ -20,7 +18,7 @@ from ..links import here, path
 from ..operations import FILE, C, job_queue, route, trainer
 from ..replies import JobOut, file_out
 from ..requests import Wait
-from ..responder import done, download, respond, see, wants_html
+from ..responder import done, respond, see, wants_html
 from .files import KEPT_FILE
 from .handouts import figures_file
 from .jobs import JOB, job_out, patience
@@ -133,7 +131,7 @@ def _shares(classifier: Classifier, scope: "Scope", query: SharesQuery) -> Respo
             raise
         shares, doubt = count(), error  # the page asks, beside the other figures
     if query.format:
-        return figures_file(classifier, opened.table, shares, query, query.format)
+        return figures_file(classifier, opened.table, shares, query, query.format, examples=query.examples)
     if is_page and may("teach"):
         context["step"] = next_step(classifier, shares, is_stored=scope.job is None)
     return respond(shares, "results.html", doubt=doubt, running=opened.running, **context)
@@ -146,11 +144,3 @@ def _about_file(classifier: Classifier, file: str, added: str | None) -> dict[st
     with suppress(NotFound):  # an address may outlast the week for which an import is remembered
         about["added"] = added and import_summary(classifier, added)
     return about
-
-
-def named_download(name: str, what: str, format: str, write: Callable[[IO[bytes]], None]) -> Response:
-    def named(out: IO[bytes]) -> str:
-        write(out)
-        return f"{PurePosixPath(name).stem[:100] or 'results'}-{what}.{format}"
-
-    return download(named)

@@ -21,13 +21,13 @@ from ..replies import JobOut
 from ..requests import Count, RowNumber, Wait
 from ..responder import respond, wants_html
 from .corrections import corrected
+from .handouts import rows_file
 from .results import (
     OF_ALL,
     OF_FILE,
     OF_JOB,
     Examples,
     base_of,
-    named_download,
     open_scope,
     scope_of,
     still_counting,
@@ -117,7 +117,7 @@ def _texts(classifier: Classifier, scope: "Scope", query: TextsQuery) -> Respons
     if format := query.format:
         fields = commonest_fields(each.fields for each in rows.documents(rows.texts_with_fields) if each)
         write = partial(write_texts, format=format, texts=read_texts(table, places), fields=fields)
-        return named_download(rows.name, "texts", format, write)
+        return rows_file(classifier, rows, query, format, write, examples=query.examples)
     limit = query.limit or (_PAGE_TEXTS if wants_html() else _JSON_TEXTS)
     # By row and not by offset, since a text that is corrected leaves the list.
     numbers = rows.numbers[places]
