@@ -24,7 +24,7 @@ def list_classifiers(installation: "Installation") -> None:
             say(f"{classifier.id}: cannot be opened. {classifier.error}")
             continue
         head = classifier.head
-        headline = head.in_use.headline if head.in_use else None
+        headline = head.in_use.answered_right if head.in_use else None
         accuracy = "not measured yet" if headline is None else f"{percent(headline)} right"
         say(f"{head.id}: {head.documents:,} documents, {len(head.categories):,} categories, {accuracy}")
         if classifier.loss:

@@ -3,10 +3,10 @@
 import time
 from typing import Any, Literal, NamedTuple
 
-import msgspec
 from msgspec import Struct
 
 from ..errors import Damaged, Full, NotFound, SortwellError, Unavailable, Unwritable
+from ..formats.jobs import present_job
 from ..records.access import Caller
 from ..records.downloads import Download
 from ..records.imports import ReadOptions
@@ -124,7 +124,7 @@ def load(classifier: Classifier, id: str) -> Record | None:
     key = classifier.key("tmp", f"jobs/{id}")
     try:
         stored = classifier.store.get_versioned(key)
-        return Record(unseal(stored.data, Job, key, format_1=msgspec.json), stored)
+        return Record(unseal(stored.data, Job, key, present_job), stored)
     except NotFound:
         return None
     except Damaged:

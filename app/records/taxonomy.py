@@ -43,7 +43,7 @@ class Taxonomy(Struct, dict=True, omit_defaults=True):
         return (NONE_NAME,) if label == NONE else self.names(label)
 
     def means_none(self, name: str) -> bool:
-        """A category of that name, which only release 0.1 could make, keeps its meaning."""
+        """No category can be given that name, but one that has it keeps its meaning."""
         return name in NONE or (category_key(name) == NONE_NAME and not self.named(name))
 
     def renamed_identities(self) -> dict[str, str]:

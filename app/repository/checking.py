@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ..errors import Damaged, NotFound, Unavailable
+from ..formats.segments import is_unpaged
 from ..records.settings import CLASSIFIER_ID
 from ..stores.protocol import Store
 from . import erasures, models, pages
@@ -23,7 +23,7 @@ from .head_copies import keep_copy, load_copy
 from .lifecycle import replace_head
 from .ownership import COPIES, HEADS, is_foreign, own_copy, own_entries, possible_ids
 from .rebuilding import rebuilt_head, recounted
-from .sealing import get_file, seal, unseal
+from .sealing import get_file, get_sealed, seal
 from .segment_objects import SUPERSEDED, salvage, stored_bytes, write_segment
 from .segments import Segment
 
@@ -120,11 +120,11 @@ def _check_segments(classifier: Classifier, repair: bool, *, recount: bool) -> l
 
 def _is_whole(classifier: Classifier, ref: SegmentRef) -> bool:
     stored = stored_bytes(classifier, ref)
-    if ref.pages:
+    if not is_unpaged(ref):
         content, _ = pages.mend(ref.key, stored, ref.pages)
         listed = ref.superseded is not None or _is_readable(classifier.store, ref.key + SUPERSEDED)
         return listed and pages.paged(ref.key, content) == stored
-    with suppress(Damaged):  # format 1 has no checksum, so only damage that breaks its structure shows
+    with suppress(Damaged):  # without checksums, only damage that breaks its structure shows
         segment = Segment(ref, lambda start, stop: stored[start:stop], Cache(1))
         documents, _ = segment.readable_documents()
         return [each.number for each in documents] == list(segment.directory().numbers)
@@ -248,9 +248,7 @@ def _is_readable(store: Store, key: str) -> bool:
             with tempfile.TemporaryFile() as file:
                 get_file(store, key, file)
         else:
-            data = store.get(key)
-            format_1 = msgspec.json if data.startswith((b"{", b"[")) else msgspec.msgpack
-            unseal(data, Any, key, format_1=format_1)
+            get_sealed(store, key, Any)
     except (Damaged, NotFound):
         return False
     return True

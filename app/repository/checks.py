@@ -1,21 +1,26 @@
 """Spot checks in the store. The head lists them, and each names its sample and its frame, without texts."""
 
 from collections.abc import Iterable
-from typing import TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar
 
+import msgspec
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from ..errors import NotFound
+from ..errors import Damaged, NotFound
+from ..formats.checks import present_stored_sample
+from ..formats.tallies import present_frame
 from ..records.category_history import Arrivals
 from ..records.documents import Label
 from ..records.ids import new_id
 from ..records.results import Verdict
 from .classifier import Classifier
+from .corpus import Corpus
 from .head import CheckRef, Head
-from .sealing import damaged, get_sealed, seal
+from .sealing import Upgrade, damaged, exists, get_sealed, is_present, seal
 
 T = TypeVar("T")
 
@@ -85,10 +90,14 @@ def store_part(classifier: Classifier, part: Sample | Frame) -> str:
 
 
 def load_sample(classifier: Classifier, ref: CheckRef) -> Sample:
+    def upgrade(sample: Any) -> Any:
+        check, head = msgspec.to_builtins((ref, classifier.head))
+        return present_stored_sample(sample, check, head, classifier.store.get, Corpus(classifier).with_ids)
+
     return classifier.objects.get(
         (classifier.head.incarnation, "check", ref.id),
         ref.key,
-        lambda: _load(classifier, ref.key, Sample),
+        lambda: _load(classifier, ref.key, Sample, upgrade),
         lambda sample: 500 * len(sample.drawn) + 500,
     )
 
@@ -97,7 +106,7 @@ def load_frame(classifier: Classifier, ref: CheckRef) -> Frame:
     return classifier.objects.get(
         (classifier.head.incarnation, "frame", ref.id),
         ref.frame,
-        lambda: _load(classifier, ref.frame or "", Frame),
+        lambda: _load(classifier, ref.frame or "", Frame, present_frame),
         lambda frame: 2 * len(frame.packed_keys) + 200 * len(frame.labels),
     )
 
@@ -112,8 +121,28 @@ def without_checks(head: Head, ids: Iterable[str]) -> Head:
     return replace(head, memory=replace(head.memory, checks=kept))
 
 
-def _load(classifier: Classifier, key: str, type: type[T]) -> T:
+def settle_checks(classifier: Classifier) -> None:
+    """Store the checks that are converted as they are read, before what the conversion rests on expires."""
+    store = classifier.store
+
+    def settled(ref: CheckRef) -> CheckRef:
+        with suppress(Damaged, NotFound):  # that is for a repair
+            if not is_present(store.get(ref.key)):
+                ref = replace(ref, key=store_part(classifier, load_sample(classifier, ref)))
+            if ref.frame and ref.frame.startswith(classifier.key("tmp", "")):
+                frame = load_frame(classifier, ref) if exists(store, ref.frame) else None
+                ref = replace(ref, frame=frame and store_part(classifier, frame))
+        return ref
+
+    def change(head: Head) -> Head:
+        checks = {id: settled(ref) for id, ref in head.memory.checks.items()}
+        return replace(head, memory=replace(head.memory, checks=checks))
+
+    classifier.update(change)
+
+
+def _load(classifier: Classifier, key: str, type: type[T], upgrade: Upgrade) -> T:
     try:
-        return get_sealed(classifier.store, key, type)
+        return get_sealed(classifier.store, key, type, upgrade)
     except NotFound:
         raise damaged(key, "missing") from None

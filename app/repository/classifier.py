@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import count
 from typing import Literal, TypeVar, cast
 
@@ -18,7 +19,7 @@ from .cache import Cache
 from .head import Head, decode_head, encode_head
 from .head_copies import essentials, is_lost, keep_copy, needs_copy
 from .ownership import HEADS, is_head
-from .sealing import damaged
+from .sealing import damaged, exists
 
 T = TypeVar("T")
 
@@ -165,11 +166,12 @@ class Classifier:
     def _decode(self, data: bytes) -> Head:
         """What is no head is damage if the classifier has left other objects, and else another program's."""
         id = self.head_key.removeprefix(HEADS)
+        decode = partial(decode_head, data, self.head_key, partial(exists, self.store))
         with suppress(Damaged, Unavailable):
-            if (head := decode_head(data, self.head_key)).id.lower() == id:
+            if (head := decode()).id.lower() == id:
                 return head
         if is_head(self.head_key, data):
-            return decode_head(data, self.head_key)  # which raises, and names the cause
+            return decode()  # which raises, and names the cause
         raise damaged(self.head_key) if is_lost(self.store, id) else no_classifier(id)
 
     def _read_absent(self) -> Versioned:

@@ -18,6 +18,7 @@ from ..stores.protocol import Changed, Entry, Store
 from ..stores.reserve import making_room
 from . import models, vectors
 from .catalog import Catalog
+from .checks import settle_checks
 from .classifier import Classifier
 from .compaction import compact
 from .files import tidy_files
@@ -177,6 +178,8 @@ def _tidy(classifier: Classifier, now: float, *, full: bool) -> None:
         journal = tuple(each for each in recent if not (full and each.is_expendable))
         return replace(head, journal=journal, models=unexpired(head, now))
 
+    with suppress(Full):
+        settle_checks(classifier)
     classifier.update(expire)
     tidy_files(classifier)
     compact(classifier)

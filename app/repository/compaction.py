@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from ..errors import Damaged
+from ..formats.segments import is_unpaged
 from ..records.limits import MB
 from .classifier import Classifier
 from .corpus import Corpus
@@ -41,12 +42,12 @@ def appended(
 def compact(classifier: Classifier) -> None:
     """Rewrite the segments that hold deleted text, join small neighbours, and drop unused vectors.
 
-    Segments of format 1, and damaged ones that have lost nothing, are rewritten too.
+    Segments without checksums, and damaged ones that have lost nothing, are rewritten too.
     """
     from .vectors import FOLDER, StoredVectors
 
     start = classifier.refresh().segments
-    worn = {ref for ref in start if not ref.pages or classifier.damage.get(ref.key) is False}
+    worn = {ref for ref in start if is_unpaged(ref) or classifier.damage.get(ref.key) is False}
     if classifier.head.compacted == _digest(start) and not worn:
         return
     refs = list(start)

@@ -70,7 +70,7 @@ class Draft:
     def labelled(self, document: Stored, label: Label) -> Stored:
         """The document as a person has just categorised it. Giving a doubted label again confirms it."""
         repeated = bool(label) and set(label) == set(document.label)
-        confirmed = repeated and (document.is_confirmed or document.number in self._flagged)
+        confirmed = repeated and (document.confirmed or document.number in self._flagged)
         return replace(
             document, **label_fields(label), checked=True, confirmed=confirmed, labelled=self.stamp
         )

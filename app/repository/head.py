@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from xxhash import xxh3_64_hexdigest
 
 from ..errors import Unavailable
+from ..formats.heads import Exists, never_had_checksum, present_head
 from ..records.access import Scope
 from ..records.category_history import Arrivals, CategoryHistory
 from ..records.fields import distinct_fields
@@ -15,10 +16,8 @@ from ..records.imports import ReadOptions
 from ..records.pile import MOST_TEXTS, pile_helps
 from ..records.settings import Settings
 from ..records.taxonomy import Taxonomy
-from .migrations import head_of_format_1
-from .sealing import CHECKSUM, damaged
+from .sealing import CHECKSUM, FORMAT, damaged
 
-FORMAT = 3
 _OPENING = b'{"checksum":"'
 _PILE_TEXT_CHARACTERS = 200  # of examples, which take about as long to learn as one text of the pile
 
@@ -43,7 +42,7 @@ class SegmentRef(Struct, frozen=True):
     preamble: int  # bytes
     first: int  # the lowest and highest document numbers in it
     last: int
-    pages: int = 0  # none in format 1, which has no checksums
+    pages: int = 0
     superseded: tuple[int, ...] | None = None  # a copy of the segment's own list, if that is short
     revision: int = 0  # of the head whose segments its label lists
 
@@ -68,11 +67,6 @@ class ModelRef(Struct, frozen=True, kw_only=True):
     disagreement: float = 0  # how often two votes on one of its examples differed
     # The model knows its categories by the names that they had. Those that were not their identities:
     identities: dict[str, str] = {}
-
-    @property
-    def headline(self) -> float | None:
-        """How often it is right on held-out examples. Format 1 judged only the first guess."""
-        return self.accuracy if self.answered_right is None else self.answered_right
 
 
 class ChangeRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -300,18 +294,19 @@ def encode_head(head: Head) -> bytes:
     return _sealed(msgspec.json.encode(head).removeprefix(b"{"))
 
 
-def decode_head(data: bytes, key: str) -> Head:
+def decode_head(data: bytes, key: str, exists: Exists = lambda _: True) -> Head:
+    """A head of an earlier format may name objects that need not be there, of which `exists` is asked."""
     whole = data == _sealed(data.partition(b",")[2])
     try:
         format = msgspec.json.decode(data, type=_Format).format
         if format > FORMAT and (whole or not data.startswith(_OPENING)):
             detail = f"A later version of Sortwell wrote {key}. Upgrade Sortwell to open it."
             raise Unavailable(detail, object=key)
-        if format == 1 and data.startswith(b'{"format"'):
-            return msgspec.convert(head_of_format_1(msgspec.json.decode(data)) | {"format": FORMAT}, Head)
-        if not whole:
+        if not whole and not never_had_checksum(data):
             raise damaged(key)
-        return msgspec.structs.replace(msgspec.json.decode(data, type=Head), format=FORMAT)
+        if format < FORMAT:
+            return msgspec.convert(present_head(msgspec.json.decode(data), exists), Head)
+        return msgspec.json.decode(data, type=Head)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise damaged(key) from error
 

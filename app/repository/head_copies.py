@@ -5,15 +5,11 @@ A small change of documents writes no copy. Its segment says which segments it w
 
 from contextlib import suppress
 
-import msgspec
-
 from ..errors import Damaged, NotFound
+from ..formats.ownership import deleted_without_marker
 from ..stores.protocol import Changed, Store
 from .head import Head, decode_head, encode_head
 from .ownership import COPIES, is_head, own_entries
-from .sealing import is_sealed
-
-_CONDEMNED_IN_FORMAT_1 = "cleanup/condemned"
 
 # What a repair counts again, finds in the newest segment, or can do without.
 _REBUILT = {
@@ -65,12 +61,4 @@ def is_lost(store: Store, id: str) -> bool:
     if load_copy(store, id):
         return True
     segments = {entry.key for entry in own_entries(store, f"data/{id}/") if "/segments/" in entry.key}
-    return bool(segments) and not segments <= _condemned_in_format_1(store)
-
-
-def _condemned_in_format_1(store: Store) -> set[str]:
-    """Format 1 removed a deleted classifier's marker before its data, and left this list as the record."""
-    with suppress(NotFound, ValueError):
-        if not is_sealed(data := store.get(_CONDEMNED_IN_FORMAT_1)):
-            return set(msgspec.json.decode(data, type=dict[str, float]))
-    return set()
+    return bool(segments) and not segments <= deleted_without_marker(store.get)

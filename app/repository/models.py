@@ -171,7 +171,7 @@ def _present_name(head: Head, ref: ModelRef, now: Mapping[str, str | None], name
     """What a report calls a model's category. One that is gone keeps its old name, unless that is taken."""
     if category := head.taxonomy.categories.get(ref.identities.get(name, name)):
         return category.name
-    # A merge into a category that is new to the model is as good as a rename. Format 1 recorded renames so.
+    # A merge into a category that is new to the model is as good as a rename.
     if (successor := now.get(name)) and countOf(now.values(), successor) == 1:
         return successor
     return f"{name} (former)" if head.taxonomy.named(name) else name

@@ -1,8 +1,8 @@
 """Which objects are Sortwell's own. A store may share its place with other programs' objects, of any name.
 
 An object is Sortwell's only if it proves so: by a signed name, or else by content that Sortwell alone writes.
-A classifier's folders, `data/ID/INC/` and `tmp/ID/INC/`, are judged as a whole. Formats 1 and 2 signed no
-names, so there a head must name the folder, or one object in it must have such content.
+A classifier's folders, `data/ID/INC/` and `tmp/ID/INC/`, are judged as a whole. If their name is not signed,
+a head must name the folder, or one object in it must have such content.
 """
 
 import re
@@ -12,6 +12,8 @@ from functools import partial
 from typing import Any
 
 from ..errors import Damaged, NotFound, Unavailable
+from ..formats.ownership import may_have_own_content, unsigned_folder
+from ..formats.segments import is_unpaged_segment
 from ..records.ids import new_id
 from ..stores.keys import is_signed, signed
 from ..stores.protocol import Entry, Sample, Store
@@ -23,12 +25,6 @@ HEADS, COPIES = "heads/", "copies/"
 # The part of a key that is signed: a classifier's `ID/INC`, or the first name in another area.
 _NAME = re.compile(r"(?:data|tmp)/([^/]+/[^/]+)/|(?:replies|access|cleanup)/([^/]+)")
 _HEAD = re.compile(r"(?:heads|copies)/([a-z0-9_-]{1,64})")
-_IN_UNSIGNED_FOLDER = re.compile(r"(?:data|tmp)/([a-z0-9_-]{1,64}/[0-9a-f]{16})/.+")
-# Only objects with these keys are read, so that other programs' data is not downloaded in vain.
-_MAY_PROVE = re.compile(
-    rf"{_HEAD.pattern}|access/(sessions|guesses/[0-9a-f]{{2}})|cleanup/(swept|condemned)"
-    r"|(data|tmp)/[^/]+/[0-9a-f]{16}/[a-z]+/[0-9a-f]{16}.*"
-)
 _SAMPLE_BYTES = 4 * 1024 * 1024  # more than a segment's preamble and directory take
 # A head of any format has these fields near its start. One that is damaged still has most of them.
 _HEAD_FIELDS = (b'"incarnation":', b'"revision":', b'"writes":', b'"declared":', b'"next_number":')
@@ -78,21 +74,21 @@ def own(store: Store, samples: Iterable[Sample], known: Iterable[str] = ()) -> l
     """Those that are Sortwell's. The objects that are there now and their old versions are judged alike."""
     candidates = [each for each in samples if _may_be_own(each.key)]
     unsigned = [each for each in candidates if not _has_signed_name(each.key)]
-    ids = {folder.partition("/")[0] for each in unsigned if (folder := _folder(each.key))}
+    ids = {folder.partition("/")[0] for each in unsigned if (folder := unsigned_folder(each.key))}
     heads = [_sample(store, area + id) for id in sorted(ids) for area in (HEADS, COPIES)]
-    proven, folders = set[Sample](), set(filter(None, map(_folder, known)))
+    proven, folders = set[Sample](), set(filter(None, map(unsigned_folder, known)))
     # Heads go first, because one of them spares reading the objects of its folder.
     for each in sorted([*heads, *unsigned], key=lambda each: not _HEAD.fullmatch(each.key)):
-        if _folder(each.key) not in folders and _MAY_PROVE.fullmatch(each.key):
+        if unsigned_folder(each.key) not in folders and _may_prove(each.key):
             with suppress(NotFound):
                 data = each.read(_SAMPLE_BYTES)
                 if _is_own_content(each.key, data):
                     proven.add(each)
-                    folders.update(filter(None, [_folder(each.key) or _folder_named(each.key, data)]))
+                    folders.update(filter(None, [unsigned_folder(each.key) or _folder_named(each.key, data)]))
     return [
         each
         for each in candidates
-        if each in proven or _folder(each.key) in folders or _has_signed_name(each.key)
+        if each in proven or unsigned_folder(each.key) in folders or _has_signed_name(each.key)
     ]
 
 
@@ -101,7 +97,7 @@ def _sample(store: Store, key: str) -> Sample:
 
 
 def _may_be_own(key: str) -> bool:
-    return bool(_folder(key) or _MAY_PROVE.fullmatch(key) or _has_signed_name(key))
+    return bool(unsigned_folder(key) or _may_prove(key) or _has_signed_name(key))
 
 
 def _has_signed_name(key: str) -> bool:
@@ -110,10 +106,9 @@ def _has_signed_name(key: str) -> bool:
     return found is not None and is_signed(found[1] or found[2])
 
 
-def _folder(key: str) -> str | None:
-    """`ID/INC`, if the key has the form of one in a classifier's folder of format 1 or 2."""
-    found = _IN_UNSIGNED_FOLDER.fullmatch(key)
-    return found[1] if found else None
+def _may_prove(key: str) -> bool:
+    """Only objects with these keys are read, so that other programs' data is not downloaded in vain."""
+    return bool(_HEAD.fullmatch(key)) or may_have_own_content(key)
 
 
 def _folder_named(key: str, data: bytes) -> str | None:
@@ -134,9 +129,9 @@ def _is_own_content(key: str, data: bytes) -> bool:
 
 
 def _is_segment(key: str, data: bytes) -> bool:
-    from . import format_1_segments, pages
+    from . import pages
 
     with suppress(Damaged):
         pages.read_range(key, lambda start, stop: data[start:stop], 0, 1)
         return True
-    return format_1_segments.read(key, data) is not None
+    return is_unpaged_segment(data)

@@ -43,7 +43,7 @@ def unpin(classifier: Classifier) -> None:
 
 
 def secure_pin(classifier: Classifier) -> None:
-    """Record the stems of a model that was pinned in format 1, while its stemmer is still there."""
+    """Record the stems of a pinned model that lacks them, while its stemmer is still there."""
     if (pinned := classifier.head.pinned_model) and not stored_part(classifier, pinned, STEMS):
         with suppress(Conflict):
             _record_stems(classifier, pinned)

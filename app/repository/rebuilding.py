@@ -6,14 +6,14 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from ..formats.segments import unpaged_in_use
 from ..records.documents import NONE
 from ..records.taxonomy import Category
 from ..stores.protocol import Entry, Store
-from . import format_1_segments
 from .classifier import Classifier
 from .corpus import Corpus
 from .files import RESERVED_NUMBERS
-from .head import Head
+from .head import Head, SegmentRef
 from .head_copies import load_copy
 from .ownership import new_incarnation, own_entries
 from .segment_objects import FOLDER, read_label
@@ -44,7 +44,7 @@ def rebuilt_head(store: Store, id: str) -> tuple[Head, bool]:
         if label.ref.revision > head.revision and label.ref.revision >= revision:
             segments, revision = (*label.below, label.ref), label.ref.revision
     if segments is None:
-        segments = format_1_segments.in_use(store, keys)
+        segments = tuple(SegmentRef(**ref) for ref in unpaged_in_use(keys, store.get))
     return replace(
         head,
         revision=revision + _UNRECORDED_REVISIONS,

@@ -2,15 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
-import msgspec
 import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ..errors import NotFound
+from ..formats.documents import present_documents
+from ..formats.receipts import present_receipt
 from ..records.ids import new_id
 from ..records.imports import ImportSummary
 from ..records.settings import Settings
@@ -19,9 +19,8 @@ from .classifier import Classifier
 from .draft import Draft, write
 from .fingerprints import as_array
 from .head import ChangeKind, ChangeRef, Head, Memory, ModelRef, SegmentRef
-from .migrations import receipt_of_format_1
 from .models import keys_of
-from .sealing import get_sealed, seal
+from .sealing import exists, get_sealed, seal
 from .segments import Stored
 
 KEPT_CHANGES = 100
@@ -156,8 +155,7 @@ def store_receipt(
 
 
 def load_receipt(classifier: Classifier, ref: ChangeRef) -> Receipt:
-    if ref.key.startswith(classifier.key("data", "imports/")):  # where format 1 kept them
-        return msgspec.convert(
-            receipt_of_format_1(get_sealed(classifier.store, ref.key, dict[str, Any])), Receipt
-        )
-    return get_sealed(classifier.store, ref.key, Receipt)
+    store = classifier.store
+    receipt = get_sealed(store, ref.key, Receipt, partial(present_receipt, exists=partial(exists, store)))
+    present_documents([*receipt.replaced, *receipt.removed])
+    return receipt

@@ -1,21 +1,26 @@
-"""Checksums on stored objects. What format 1 stored has none, and is read as it is."""
+"""Checksums on stored objects. A seal also tells that its object is in the present format."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import IO, Any, TypeVar
 
 import msgspec
 from xxhash import xxh3_64, xxh3_64_digest
 
 from ..errors import Damaged, NotFound
+from ..formats.sealed import earlier_content
 from ..stores.pieces import PIECE_BYTES, cut
 from ..stores.protocol import Store
 
 T = TypeVar("T")
 
+Upgrade = Callable[[Any], Any]  # from the plain content of an earlier format to that of the present one
+
+FORMAT = 3
 CHECKSUM_BYTES = 8
 CHECKSUM = "-checksum"  # after the key of a person's file
-# Neither JSON nor MessagePack can open with these bytes, so a damaged seal does not pass for format 1.
+# Neither JSON nor MessagePack can open with these bytes, so a damaged seal does not pass for bare content.
 _MARK = b"\xc1\xc1"
+_SEAL_BYTES = len(_MARK) + CHECKSUM_BYTES
 
 
 def damaged(key: str, fault: str = "damaged") -> Damaged:
@@ -26,33 +31,41 @@ def damaged(key: str, fault: str = "damaged") -> Damaged:
 
 
 def seal(value: object) -> bytes:
-    """A mark, a checksum, and the value as MessagePack."""
+    """A mark, a checksum whose seed is the format, and the value as MessagePack."""
     content = msgspec.msgpack.encode(value)
-    return _MARK + xxh3_64_digest(content) + content
+    return _MARK + xxh3_64_digest(content, FORMAT) + content
 
 
 def is_sealed(data: bytes) -> bool:
     return data.startswith(_MARK)
 
 
-def unseal(data: bytes, type: type[T], key: str, *, format_1: Any = msgspec.msgpack) -> T:
-    """`format_1` is the module of msgspec that wrote this kind of object before it had a seal."""
-    start = len(_MARK) + CHECKSUM_BYTES
-    content = memoryview(data)[start:]
-    if is_sealed(data) and data[len(_MARK) : start] != xxh3_64_digest(content):
-        raise damaged(key)
+def is_present(data: bytes) -> bool:
+    """Whether it is whole, and was sealed in the present format."""
+    return data[:_SEAL_BYTES] == _MARK + xxh3_64_digest(memoryview(data)[_SEAL_BYTES:], FORMAT)
+
+
+def unseal(data: bytes, type: type[T], key: str, upgrade: Upgrade | None = None) -> T:
+    """A kind of object whose shape has never changed needs no `upgrade`."""
     try:
-        return (
-            msgspec.msgpack.decode(content, type=type)
-            if is_sealed(data)
-            else format_1.decode(data, type=type)
-        )
-    except ValueError as error:
+        if is_present(data):
+            return msgspec.msgpack.decode(memoryview(data)[_SEAL_BYTES:], type=type)
+        content = earlier_content(data)
+        return msgspec.convert(upgrade(content) if upgrade else content, type)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise damaged(key) from error
 
 
-def get_sealed(store: Store, key: str, type: type[T]) -> T:
-    return unseal(store.get(key), type, key)
+def get_sealed(store: Store, key: str, type: type[T], upgrade: Upgrade | None = None) -> T:
+    return unseal(store.get(key), type, key, upgrade)
+
+
+def exists(store: Store, key: str) -> bool:
+    try:
+        store.get(key, 0, 1)
+    except NotFound:
+        return False
+    return True
 
 
 def put_file(store: Store, key: str, file: IO[bytes]) -> None:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..errors import Damaged, NotFound
+from ..formats.segments import is_unpaged
 from ..records.ids import new_id
 from . import pages
 from .cache import Cache
@@ -127,7 +128,7 @@ class StoredSegment:
 
 def _read(classifier: Classifier, ref: SegmentRef, start: int, stop: int) -> bytes:
     stored = partial(_stored, classifier, ref)
-    return pages.read_range(ref.key, stored, start, stop) if ref.pages else stored(start, stop)
+    return stored(start, stop) if is_unpaged(ref) else pages.read_range(ref.key, stored, start, stop)
 
 
 def _stored(classifier: Classifier, ref: SegmentRef, start: int, stop: int) -> bytes:
@@ -147,7 +148,7 @@ def stored_bytes(classifier: Classifier, ref: SegmentRef) -> bytes:
 def salvage(classifier: Classifier, ref: SegmentRef) -> Salvage:
     """The documents of every block that is whole or can be mended, under a new directory and index."""
     stored = stored_bytes(classifier, ref)
-    content, holes = pages.mend(ref.key, stored, ref.pages) if ref.pages else (stored, [])
+    content, holes = (stored, []) if is_unpaged(ref) else pages.mend(ref.key, stored, ref.pages)
 
     def read(start: int, stop: int) -> bytes:
         if any(start // pages.CONTENT_BYTES <= hole <= (stop - 1) // pages.CONTENT_BYTES for hole in holes):

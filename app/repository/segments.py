@@ -18,6 +18,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from ..errors import Damaged
+from ..formats.documents import present_documents
 from ..records.documents import NONE, Label, Tokens
 from .cache import Cache
 from .fingerprints import as_array, content_key, fields_key, id_key
@@ -76,12 +77,6 @@ class Stored(Struct, array_like=True, gc=False, omit_defaults=True):
             return self.posted is None
         origins = self.origin, *self.origins
         return any(content_key(key, ()) in origins for key in (self.text_key, *self.former_keys))
-
-    @property
-    def is_confirmed(self) -> bool:
-        """Format 1 had neither this field nor stamps. There, a person checked it and left it as it came."""
-        unchanged = self.origin == content_key(self.text_key, self.label)
-        return self.confirmed or (self.checked and not self.labelled and unchanged)
 
     @property
     def size(self) -> int:
@@ -252,7 +247,7 @@ class Segment:
 
     def _block(self, data: bytes | memoryview) -> list[Stored]:
         with self._decoding():
-            return msgspec.msgpack.decode(data, type=list[Stored])
+            return present_documents(msgspec.msgpack.decode(data, type=list[Stored]))
 
 
 def _matching(pairs: Numbers, keys: Numbers) -> Numbers:

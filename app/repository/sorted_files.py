@@ -1,16 +1,18 @@
 """What a job that sorts keeps for a week: its parts, its file's rows, and what it has written."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import groupby
 
 import numpy as np
 
 from ..engine.arrays import Ints
 from ..errors import Damaged, NotFound
+from ..formats.tallies import ROWS_OF_JOB, present_rows
 from ..records.documents import Document
 from .classifier import Classifier
 from .files import Rows, load_rows
-from .sealing import get_sealed
+from .sealing import exists, get_sealed
 
 
 def job_key(classifier: Classifier, job: str, name: str) -> str:
@@ -23,10 +25,16 @@ def answers_key(classifier: Classifier, job: str | None) -> str:
 
 
 def load_sorted_rows(classifier: Classifier, job: str) -> Rows:
-    try:
+    with suppress(Damaged):
         return load_rows(classifier, job_key(classifier, job, "rows"))
-    except Damaged:
-        raise NotFound("The results of this file are no longer kept. Sort it again.") from None
+    with suppress(Damaged, NotFound):
+        return get_sealed(classifier.store, job_key(classifier, job, ROWS_OF_JOB), Rows, present_rows)
+    raise NotFound("The results of this file are no longer kept. Sort it again.")
+
+
+def has_lines(classifier: Classifier, job: str) -> bool:
+    """Whether its rows say where in the file they are."""
+    return exists(classifier.store, job_key(classifier, job, "rows"))
 
 
 def part_texts(classifier: Classifier, job: str, part: int) -> list[Document]:

@@ -6,15 +6,15 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from ..errors import Invalid
+from ..formats.manifests import present_manifest
 from ..records.labels import LabelForm
 from ..records.rules import NewRule
-from ..records.taxonomy import Category, Taxonomy
+from ..records.taxonomy import Taxonomy
 from ..repository.checks import Frame, Sample
 from ..repository.files import Rows
 from ..repository.head import Memory
 from ..repository.pins import CarriedModel
-
-FORMAT = 3
+from ..repository.sealing import FORMAT
 
 
 class CarriedFile(Struct):
@@ -48,12 +48,6 @@ def read_manifest(content: dict[str, Any]) -> Manifest:
     if isinstance(format, int) and format > FORMAT:
         raise Invalid("A later version of Sortwell exported this classifier. Upgrade Sortwell to open it.")
     try:
-        if format == 1:
-            names = msgspec.convert(content.get("categories"), list[str])
-            taxonomy = Taxonomy({name: Category(name) for name in names})
-            content = content | {"format": FORMAT, "taxonomy": taxonomy}
-        if format == 2:
-            content = content | {"format": FORMAT}
-        return msgspec.convert(content, Manifest)
-    except msgspec.ValidationError as error:
+        return msgspec.convert(present_manifest(content), Manifest)
+    except ValueError as error:
         raise Invalid(f"The first line of the exported classifier cannot be read: {error}.") from None

@@ -60,7 +60,7 @@ def suspects(trainer: Trainer, count: int, *, file: str | None = None, wait: boo
             for suspect in found
             if (document := documents.get(suspect.row))
             and is_wanted(document)
-            and not document.is_confirmed
+            and not document.confirmed
             and (name := renamed.get(suspect.suggested, suspect.suggested))
             and name not in head.taxonomy.names(document.category_ids)
         )

@@ -252,7 +252,7 @@ def model_out(head: Head, ref: ModelRef) -> ModelOut:
         ref.algorithm,
         ref.documents,
         ref.accuracy,
-        ref.headline,
+        ref.answered_right,
         in_use=ref == head.in_use,
         pinned=ref.number == head.pinned,
         missed_encoders=list(ref.missed),

@@ -14,7 +14,7 @@ from .table import Row, Table, is_blank
 
 Answers = dict[Role, int]  # the position of each added column
 
-_ATTEMPTS = 5  # at a name for the added columns. Each sorting by release 0.1 took another
+_ATTEMPTS = 5  # at a name for the added columns
 _LIKELIHOOD = re.compile(r"[01]([.,]\d+)?|\d+ ?%|")
 _NAMED_CATEGORY = re.compile(r"category \((.+)\)", re.IGNORECASE)
 

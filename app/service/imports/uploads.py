@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 
-import msgspec
-
 from ...errors import Conflict, Damaged, Invalid, NotFound, TooLarge
+from ...formats.jobs import present_upload
 from ...ingest.sources import Source
 from ...jobs import state as jobs
 from ...records import limits
@@ -17,14 +16,13 @@ from ...records.imports import ReadOptions
 from ...repository.classifier import Classifier
 from ...repository.files import Part
 from ...repository.lifecycle import marker
-from ...repository.sealing import damaged, get_file, put_file, seal, unseal
+from ...repository.sealing import damaged, get_file, get_sealed, put_file, seal
 from ...stores.protocol import UploadLink
 from .slices import slice_source
 
 
 class Upload(NamedTuple):
     files: list[Part]
-    private: bool = True  # nothing reads it, but uploads are stored as arrays, so it keeps its place
     revision: int = 0  # of the head, when it was staged
     job: str | None = None  # the last one that took it
     options: ReadOptions = ReadOptions()  # with which it was imported
@@ -63,8 +61,7 @@ def find_upload(classifier: Classifier, id: str) -> Upload:
     """One that the caller may not read is as unknown as one that was never sent."""
     with suppress(NotFound):
         if is_id(id):
-            key = _key(classifier, id, "files")
-            upload = unseal(classifier.store.get(key), Upload, key, format_1=msgspec.json)
+            upload = get_sealed(classifier.store, _key(classifier, id, "files"), Upload, present_upload)
             if classifier.caller.may_read_file(upload.sender):
                 return upload
     raise NotFound("There is no such upload. Uploads are kept for a week; send the file again.")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import shutil
+import time
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -24,7 +25,7 @@ from ...repository.erasures import any_erased
 from ...repository.files import Rows, find_file, load_rows
 from ...repository.fingerprints import document_keys
 from ...repository.head import FileRef
-from ...repository.sorted_files import part_texts
+from ...repository.sorted_files import has_lines, part_texts
 from ...repository.texts import stored_texts
 from ..classifying import Sorter, open_sorter
 from ..imports.uploads import stored_sources
@@ -83,7 +84,7 @@ def written_today(trainer: Trainer, task: jobs.Resort, seconds: float) -> jobs.J
     id = xxh3_64_hexdigest(msgspec.json.encode(state))
     record = queue.load(id)
     if record is None or record.job.state == "failed":
-        queue.submit(replace(task, model=sorter.ref), id, record)
+        queue.enqueue(_writing_job(trainer, id, replace(task, model=sorter.ref)), record)
     if (job := queue.wait_for(id, seconds)).state == "failed":
         raise job.failure()
     return job
@@ -132,6 +133,16 @@ def aligned(
             paired.append(own)
         yield batch, paired
         on_progress(batch.progress)
+
+
+def _writing_job(trainer: Trainer, id: str, task: jobs.Resort) -> jobs.Job:
+    """If the first job did not note where in the file each row is, its upload is sorted from the start."""
+    job = jobs.Job(id=id, task=task, caller=trainer.classifier.caller, created=time.time())
+    if task.job is None or has_lines(trainer.classifier, task.job):
+        return job
+    first = trainer.jobs.finished_sort(task.job)
+    again = jobs.Sort(first.upload, first.options, first.format, task.top, task.people, first.previewed)
+    return replace(job, task=again, caller=trainer.jobs.find(task.job).caller)
 
 
 def _write_as_sent(classifier: Classifier, ref: FileRef, out: IO[bytes]) -> SortSummary:

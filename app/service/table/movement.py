@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ...engine.arrays import Flags, Floats
 from ...errors import Damaged, NotFound, Unavailable
+from ...formats.jobs import present_shown
 from ...records.split import Cause, Move, Movement
 from ...repository.classifier import Classifier
 from ...repository.head import ModelRef
@@ -58,7 +59,7 @@ def _exchange(classifier: Classifier, now: _Shown) -> _Shown | None:
     """Note what is being shown, and get what the model before it showed."""
     key, earlier = classifier.key("tmp", "split/shown"), []
     with suppress(NotFound, Damaged):
-        earlier = get_sealed(classifier.store, key, list[_Shown])
+        earlier = get_sealed(classifier.store, key, list[_Shown], present_shown)
     before = [each for each in earlier if each.model != now.model][-1:]
     with suppress(Unavailable):  # the split is worth showing without it
         classifier.store.put(key, seal([*before, now]))

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from msgspec.structs import asdict, replace
 
 from ...errors import Conflict
+from ...formats.receipts import with_unrecorded
 from ...records.ids import new_id
 from ...repository.classifier import Classifier
 from ...repository.draft import Draft, write
@@ -64,6 +65,11 @@ def _redo(draft: Draft, receipt: Receipt) -> int:
 
 def _take_back(draft: Draft, ref: ChangeRef, receipt: Receipt) -> int:
     reversal, taxonomy = Reversal(draft, receipt), draft.taxonomy
+    outlines = receipt.before.taxonomy, receipt.after.taxonomy
+    draft.head = replace(
+        draft.head,
+        category_history=with_unrecorded(draft.head.category_history, ref.kind, *outlines, receipt.stamp),
+    )
     if ref.kind == "rename":
         assert receipt.category is not None
         reversal.name_back(receipt.category)

@@ -4,9 +4,10 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from ...formats.documents import with_stamps
 from ...records.documents import label_fields
 from ...repository.draft import Draft
-from ...repository.fingerprints import content_key, label_keys
+from ...repository.fingerprints import content_key
 from ...repository.head import ChangeRef
 from ...repository.receipts import Receipt, load_receipt, numbers_in
 from ...repository.segments import Stored
@@ -51,7 +52,7 @@ class _ImportReversal(Reversal):
         number, stamp = document.number, self.receipt.stamp
         if number in self._needed or not self.receipt.touches(number):
             return document
-        stamped = self._stamped(document) if stamp < 0 else document
+        stamped = with_stamps(document, stamp, self.receipt.earlier.get(number), self._predecessors)
         if number in self.receipt.earlier:
             return self.reverted(stamped, text=number not in self._text_needed)
         if (stamped.written, stamped.labelled) != (stamp, stamp):
@@ -62,17 +63,3 @@ class _ImportReversal(Reversal):
                 document, **label_fields(()), origin=origin, origins=(), posted=document.posted or 0
             )
         return None
-
-    def _stamped(self, document: Stored) -> Stored:
-        """Format 1 had no stamps. This gives a document those of the import, where it looks untouched."""
-        old = self.receipt.earlier.get(document.number)
-        labels = label_keys([each, *self._predecessors(each)] for each in document.category_ids)
-        # An import that added a row, or labelled its text, made that row the document's origin.
-        by_id = old is not None and old.origin == document.origin
-        same_text = by_id or document.origin ^ document.text_key in labels
-        same_label = (same_text or old is not None) and document.checked == bool(old and old.checked)
-        return replace(
-            document,
-            written=document.written or (self.receipt.stamp if same_text else 0),
-            labelled=document.labelled or (self.receipt.stamp if same_label else 0),
-        )
