@@ -59,7 +59,9 @@ def coverage_of(classifier: Classifier, table: Table) -> Coverage:
             check = open_check(classifier, ref)
             if check.outdated:
                 outdated = outdated or ref.id
-            elif (domain := _domain(check, frame, places, is_known)).check.answered >= FEWEST_ANSWERS:
+                continue
+            domain = _domain(check, frame, places, is_known)
+            if domain.check.answered >= FEWEST_ANSWERS and not _is_lopsided(check, frame, domain):
                 domains.append(domain)
                 is_free &= ~domain.has
     repeats = table.rows.repeats
@@ -78,6 +80,13 @@ def _domain(check: Check, frame: Frame, places: Ints, is_known: Flags) -> Domain
     worth = np.array([*check.worths(), 0])[in_sample]
     used = CheckUsed(check.ref.id, len(np.unique(in_sample[drawn])))
     return Domain(used, has, frame.given[places].astype(np.int64), frame.labels, drawn, worth)
+
+
+def _is_lopsided(check: Check, frame: Frame, domain: Domain) -> bool:
+    """Whether the rows hold a part of a sorted file beside all that was drawn, which is no sample of it."""
+    is_part = domain.has.sum() < (1 - _MOST_UNCHECKED) * len(frame.keys)
+    is_sorted_file = check.ref.file is not None and check.ref.file_id is None
+    return bool(is_sorted_file and is_part and domain.check.answered == len(check.answered))
 
 
 def _places_in(frame: Keys, classifier: Classifier, table: Table) -> Ints:
