@@ -16,7 +16,7 @@ STANDINGS: dict[Standing, str] = {
     "unsure": "Unsure guess",
     "none": "Fits no category",
 }
-MANY_COMPARISONS = "Where nothing truly differs, about 1 comparison in 20 can still seem more than chance."
+MANY_COMPARISONS = "Where nothing truly differs, up to 1 comparison in 20 can still seem more than chance."
 
 _FORBIDDEN_IN_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
