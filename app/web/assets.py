@@ -10,8 +10,12 @@ from flask import Flask, Response, current_app, request
 _YEAR_SECONDS = 365 * 24 * 60 * 60
 # Python would ask the Windows registry, where .js can be text/plain, and a browser then refuses to run it.
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-# The files of such a folder are sent as one script. On Lambda, each request of a page may start a function.
-_JOINED = {"labeller.js": "labeller", "correcting.js": "correcting"}
+# These files are sent as one, in this order. On Lambda, each request of a page may start a function.
+_JOINED = {
+    "labeller.js": ["labeller/*.js"],
+    "correcting.js": ["correcting/*.js"],
+    "styles.css": ["base.css", "pages.css", "parts.css", "charts.css"],
+}
 
 
 def install(app: Flask) -> None:
@@ -28,7 +32,9 @@ def _send(filename: str) -> Response:
 
 def _files(name: str) -> list[Path]:
     folder = Path(current_app.root_path, "static")
-    return sorted((folder / _JOINED[name]).glob("*.js")) if name in _JOINED else [folder / name]
+    if name not in _JOINED:
+        return [folder / name]
+    return [path for pattern in _JOINED[name] for path in sorted(folder.glob(pattern))]
 
 
 def _add_version(endpoint: str, values: dict[str, Any]) -> None:

@@ -30,7 +30,7 @@ def test_no_other_version_is_kept(client, url):
     assert client.get(url).cache_control.max_age is None
 
 
-@pytest.mark.parametrize(("file", "asset"), [("base.css", "base.css"), ("labeller/deck.js", "labeller.js")])
+@pytest.mark.parametrize(("file", "asset"), [("base.css", "styles.css"), ("labeller/deck.js", "labeller.js")])
 def test_a_changed_file_gets_a_new_link(client, pets, tmp_path, file, asset):
     client.post(f"{pets}/documents", json=["a parrot"])
     page = f"{pets}/review/uncategorised"
