@@ -74,6 +74,7 @@ class Scope(Struct, frozen=True, kw_only=True):
     in_scope_from: float
     familiarity_weights: Floats  # (clues,)
     cohorts: list[Cohort] = []
+    rest: int | None = None  # the category for whatever is out of scope
 
     def word_clues(self, found: Found) -> Floats:
         if self.keyness is None:
@@ -91,6 +92,7 @@ class Scope(Struct, frozen=True, kw_only=True):
         return Standing(
             (weigh(clues, self.scope_weights) >= self.in_scope_from) | settled,
             np.where(settled, np.inf, weigh(clues, self.familiarity_weights)),
+            rest=self.rest,
         )
 
 

@@ -67,6 +67,7 @@ class Standing(NamedTuple):
     in_scope: Flags
     familiarity: Floats  # held-out results say little of a document for which this is low
     seen: Flags | None = None  # it is among the examples, if the model tells those apart
+    rest: int | None = None  # the category for whatever is out of scope, such as "Other"
 
 
 class SureRule(Struct, frozen=True):
@@ -114,6 +115,8 @@ class Answers(NamedTuple):
 
 def decide(opinions: Opinions, standing: Standing, give_from: Floats | None, top: int) -> Answers:
     """`give_from` is, for each category, the likelihood from which it is given beside the best one."""
+    if standing.rest is not None and opinions.shown is None:
+        opinions, standing = _with_strays_as_rest(opinions, standing, standing.rest)
     likelihoods, refusals = opinions.likelihoods, opinions.refusals
     shown = likelihoods if opinions.shown is None else opinions.shown
     ranking = best_columns(shown, top)
@@ -141,3 +144,18 @@ def decide(opinions: Opinions, standing: Standing, give_from: Floats | None, top
     ranked = shown[documents[:, None], ranking]
     seen = np.zeros(len(ranking), bool) if standing.seen is None else standing.seen
     return Answers(ranking, ranked, given, withheld, refusals, standing.familiarity, torn, seen)
+
+
+def _with_strays_as_rest(opinions: Opinions, standing: Standing, rest: int) -> tuple[Opinions, Standing]:
+    """For a text that is out of scope, that category changes places with the likeliest. It is never sure."""
+    likelihoods, strays = opinions.likelihoods.copy(), np.flatnonzero(~standing.in_scope)
+    best = likelihoods[strays].argmax(axis=1)
+    likelihoods[strays, best], likelihoods[strays, rest] = (
+        likelihoods[strays, rest],
+        likelihoods[strays, best],
+    )
+    familiarity = np.where(standing.in_scope, standing.familiarity, -np.inf)
+    return (
+        opinions._replace(likelihoods=likelihoods),
+        standing._replace(in_scope=np.ones_like(standing.in_scope), familiarity=familiarity),
+    )

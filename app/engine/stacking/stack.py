@@ -105,5 +105,9 @@ def vouched(
     refusals = np.where(is_known & (opinions.refusals != Refusal.EMPTY), 0, opinions.refusals)
     return (
         opinions._replace(likelihoods=likelihoods, refusals=refusals),
-        Standing(standing.in_scope | is_known, np.where(is_seen, np.inf, standing.familiarity), is_seen),
+        standing._replace(
+            in_scope=standing.in_scope | is_known,
+            familiarity=np.where(is_seen, np.inf, standing.familiarity),
+            seen=is_seen,
+        ),
     )

@@ -8,6 +8,7 @@ import numpy as np
 from ...records.reports import Report
 from ..algorithms import find_algorithm
 from ..algorithms.protocol import Fitted
+from ..algorithms.semantic.names import mean_the_rest
 from ..arrays import Flags, Ints
 from ..decisions.out_of_scope import Clue
 from ..decisions.scope_fitting import Check, Clues, familiar_words_threshold, fit_scope, forbids_settling
@@ -61,6 +62,7 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
     is_right = truth.has(np.arange(len(held)), unrefused.ranking[:, 0])
     check = _spot_check(prepared, held, is_right, clues, nones)
     scope, familiar_from = fit_scope(clues, check, sizes, targets, words_from)
+    scope = msgspec.structs.replace(scope, rest=_rest_category(prepared))
     seen = judge_seen(stacked, dataset, give_from) if stacked else None
     model = Model(
         algorithm=algorithm,
@@ -136,6 +138,17 @@ def _with_short_cuts(
 def _spot_check(prepared: Prepared, held: Ints, is_right: Flags, clues: Clues, nones: Nones) -> Check:
     is_sampled = np.isin(held, prepared.sampled)
     return Check(clues.inside[is_sampled], is_right[is_sampled], clues.nones[nones.sampled])
+
+
+def _rest_category(prepared: Prepared) -> int | None:
+    """A person who has examples of "none" beside `Other` means two things by them."""
+    dataset = prepared.dataset
+    is_rest = mean_the_rest(dataset.categories)
+    return (
+        is_rest.index(True)
+        if sum(is_rest) == 1 and not (dataset.multi_label or prepared.nones.texts)
+        else None
+    )
 
 
 def _fit_stack(dataset: Dataset, algorithm: str, fitted: Fitted) -> Stacked | None:

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from app.engine.algorithms.semantic.names import readable_name
+from app.engine.algorithms.semantic.names import mean_the_rest, readable_name
 from app.engine.algorithms.semantic.prototypes import Moments, Names, fit_discriminant
 from app.engine.algorithms.semantic.self_training import PileGraph, self_train
 from app.engine.arrays import unit_rows
@@ -13,7 +13,7 @@ from app.engine.diagnostics.evaluation import evaluate
 from app.engine.encoders.quantisation import quantise
 from app.engine.model_file import dump_model, load_model
 from app.errors import Unavailable
-from tests.engine.corpora import MESSAGES, answer, examples_of, learn, support_messages
+from tests.engine.corpora import MESSAGES, answer, examples_of, joined, learn, support_messages, topics
 
 NOBODY = examples_of({})
 NAMES = dict.fromkeys(["Billing/Refunds", "software_bug", "ShippingDelivery"], "")
@@ -78,6 +78,26 @@ def test_a_category_without_examples_is_given_beside_those_with_many(encode):
     trained = learn(support_messages(), encode, "auto", {"password reset": ""})
     assert answer(trained, "I forgot my password", encode).categories == ["password reset"]
     assert answer(trained, "I was billed two times", encode).categories == ["billing"]
+
+
+@pytest.mark.parametrize("rest", ["Other", "misc", "Sonstiges", "not_billing"])
+def test_a_name_for_the_rest_gets_what_no_other_name_fits(encode, rest):
+    trained = learn(NOBODY, encode, "auto", {"billing": "", rest: ""})
+    texts = ["My other invoice is not right", "The cat sleeps on the sofa", "Who won the match last night?"]
+    assert [answer(trained, text, encode).categories for text in texts] == [["billing"], [rest], [rest]]
+
+
+def test_only_the_denial_of_another_category_means_the_rest():
+    names = ["not working", "Other fees", "spam", "non-spam", "nose", "Everything else"]
+    assert mean_the_rest(names) == [False, False, False, True, False, True]
+
+
+def test_what_is_out_of_scope_goes_to_the_rest_unless_none_has_examples():
+    examples = joined(topics(40), examples_of({"Other": ["team hello", "thanks team", "hello again"]}))
+    stray = "the volcano erupted near ancient glaciers"
+    result = answer(learn(examples), stray)
+    assert (result.verdict, result.categories, result.ranking[0].id) == ("unsure", ["Other"], "Other")
+    assert answer(learn(joined(examples, Examples(["win a prize"], [()]))), stray).verdict == "none"
 
 
 def test_english_names_sort_other_languages(encode):

@@ -16,7 +16,7 @@ from ...text.background import BACKGROUND
 from ..protocol import Fitted
 from ..scorers import Calibrated
 from .abroad import Abroad
-from .names import name_phrases
+from .names import mean_the_rest, name_phrases
 from .parts import DISCRIMINANT, PartFitter, Parts
 from .predictor import Blend, Gibberish, Semantic, clarity
 from .prototypes import SHARPNESS
@@ -100,7 +100,9 @@ def _fit_blend(fitter: PartFitter, scores: list[Floats], held: Ints) -> tuple[Bl
     dataset = fitter.dataset
     truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
     prior = [SHARPNESS * (kind is DISCRIMINANT) for kind in fitter.kinds]
-    is_unknown = (sizes == 0) & ~fitter.names.vectors.any(axis=1)
+    is_unknown = (
+        (sizes == 0) & ~fitter.names.vectors.any(axis=1) & ~np.array(mean_the_rest(dataset.categories))
+    )
     barred = is_unknown if is_unknown.any() else None
     if len(held) < _FEWEST_TO_BLEND or np.count_nonzero(truth.column_counts()) < 2:
         return Blend(prior, barred=barred), Shares(1.0, np.zeros(len(sizes), np.float32))

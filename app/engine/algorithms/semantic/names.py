@@ -22,6 +22,12 @@ _CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _SEPARATORS = re.compile(r"(?:[_/|>\\]|(?<=\w)[.:-]+(?=\w)|\s)+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _STOCK_WORDS = {"cat", "category", "class", "cluster", "code", "group", "label", "topic", "type"}
+# Names for whatever fits no other category, in the languages that most people name categories in.
+_THE_REST = re.compile(
+    r"(all |any )?others?|misc\.?|miscellaneous|(the )?rest|(any|every|some)thing else|none of (these|the above)"
+    r"|sonstiges?|andere[ns]?|autres?|divers|otr[oa]s?|outr[oa]s?|altr[oi]|overige?|inne|другое|прочее|其他|その他"
+)
+_NEGATED = re.compile(r"(?:not|non|no) ?(.+)")
 
 
 def readable_name(name: str) -> str:
@@ -34,12 +40,27 @@ def readable_name(name: str) -> str:
     return spaced.lower() if words else ""
 
 
+def mean_the_rest(names: Sequence[str]) -> list[bool]:
+    """`Other` is no subject, and neither is `not spam` beside `spam`, which an encoder reads much as `spam`."""
+    readable = list(map(readable_name, names))
+    negated = (_NEGATED.fullmatch(name) for name in readable)
+    return [
+        bool(_THE_REST.fullmatch(name) or (denial and denial[1] in readable))
+        for name, denial in zip(readable, negated, strict=True)
+    ]
+
+
 def name_phrases(names: Iterable[str], descriptions: Iterable[str]) -> list[tuple[int, str, float]]:
     """The texts that stand for the categories, each with its category's number and its weight."""
+    names = list(names)
+    subjects = [
+        "" if is_rest else readable_name(name)
+        for name, is_rest in zip(names, mean_the_rest(names), strict=True)
+    ]
     return [
         (category, frame.format(phrase), share)
-        for category, (name, description) in enumerate(zip(names, descriptions, strict=True))
-        for phrase, share in ((readable_name(name), _NAME_SHARE), (description.strip(), 1))
+        for category, (subject, description) in enumerate(zip(subjects, descriptions, strict=True))
+        for phrase, share in ((subject, _NAME_SHARE), (description.strip(), 1))
         for frame in _FRAMES
         if phrase
     ]
