@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..arrays import Flags, Floats, Ints, best_columns, sigmoid, softmax, unit_rows
 from ..rows import Rows
@@ -14,6 +15,7 @@ _ENOUGH_SCORES = 600_000  # to fit a few weights; more only cost time
 # How many examples someone has typed says little about how common a category is, until they are many.
 # So each category is weighed as if it had this many more, and a tiny one as if it had at least the second.
 _IMAGINED_EXAMPLES, _SMALLEST_WEIGHED = 100, 5
+_MOST_CLAIMED = 5  # of the other categories' examples, by a category that has none
 _LEAST_WEIGHT = 0.05  # however poor a small sample looks, a higher score must mean a higher likelihood
 
 # With several categories a document. The figures are from held-out news and cooking tags.
@@ -83,6 +85,29 @@ def calibrate(
         return _fit_chances(scores, truth, sizes, unknowns)
     (sharpness,), offsets = _fit_shares([scores], truth, sizes, [1])
     return Shares(sharpness, offsets)
+
+
+def with_rare_categories(
+    calibration: Calibration, scores: Floats, truth: Rows, unconsidered: Rows | None
+) -> Calibration:
+    """Lowers each category that no held-out document has, until it claims only a few of them.
+
+    Those documents show how rare it is at most, unless the person could not choose it for them.
+    """
+    is_absent = truth.column_counts() == 0
+    if truth.height <= _MOST_CLAIMED or not is_absent.any():
+        return calibration
+    likelihoods = calibration.apply(scores)
+    own = likelihoods[:, is_absent]
+    rivals = (
+        likelihoods[:, ~is_absent].max(axis=1, keepdims=True) if isinstance(calibration, Shares) else 1 - own
+    )
+    leads = np.log(own + 1e-30) - np.log(rivals + 1e-30)  # (documents, absent categories)
+    if unconsidered:
+        leads[unconsidered.keep_columns(is_absent).to_dense() > 0] = 0
+    offsets = calibration.offsets.copy()
+    offsets[is_absent] -= np.sort(leads, axis=0)[-1 - _MOST_CLAIMED].clip(min=0)
+    return replace(calibration, offsets=offsets)
 
 
 def _fit_shares(

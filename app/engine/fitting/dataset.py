@@ -30,8 +30,12 @@ class Dataset(NamedTuple):
     typical: Mapping[str, Sequence[str]] = {}  # by category, unchecked texts that show what it means
     repeats: Floats | None = None  # (documents,) the votes of each, if any has several
     fields: FieldRows | None = None
-    # With several categories a document: (documents, categories) ones where the person could not choose it.
-    unknowns: Rows | None = None
+    unconsidered: Rows | None = None  # (documents, categories) ones where the person could not choose it
+
+    @property
+    def unknowns(self) -> Rows | None:
+        """Where a document may or may not have a category. A label of one category rules out the others."""
+        return self.unconsidered if self.multi_label else None
 
     def unknowns_of(self, rows: Ints) -> Rows | None:
         return self.unknowns and self.unknowns.take(rows)
@@ -44,7 +48,7 @@ class Dataset(NamedTuple):
             folds=self.folds[rows],
             repeats=None if self.repeats is None else self.repeats[rows],
             fields=self.fields and [self.fields[row] for row in rows.tolist()],
-            unknowns=self.unknowns_of(rows),
+            unconsidered=self.unconsidered and self.unconsidered.take(rows),
         )
 
     def keep_categories(self, wanted: Flags) -> "Dataset":
@@ -54,7 +58,7 @@ class Dataset(NamedTuple):
         kept = np.flatnonzero(wanted).tolist()
         return self._replace(
             labels=self.labels.keep_columns(wanted),
-            unknowns=self.unknowns and self.unknowns.keep_columns(wanted),
+            unconsidered=self.unconsidered and self.unconsidered.keep_columns(wanted),
             categories=[self.categories[number] for number in kept],
             descriptions=[self.descriptions[number] for number in kept],
         )

@@ -73,7 +73,7 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
         settings=settings,
         repeats=np.array(examples.repeats, np.float32) if examples.repeats else None,
         fields=examples.fields,
-        unknowns=examples.unknowns(categories) if multi_label else None,
+        unconsidered=examples.unknowns(categories),
     )
     nones = given.examples.take([row for row in order if not given.examples.categories[row]][:_MOST_NONES])
     return Prepared(

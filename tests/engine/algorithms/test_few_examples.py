@@ -13,7 +13,16 @@ from app.engine.diagnostics.evaluation import evaluate
 from app.engine.encoders.quantisation import quantise
 from app.engine.model_file import dump_model, load_model
 from app.errors import Unavailable
-from tests.engine.corpora import MESSAGES, answer, examples_of, joined, learn, support_messages, topics
+from tests.engine.corpora import (
+    MESSAGES,
+    Examples,
+    answer,
+    examples_of,
+    joined,
+    learn,
+    support_messages,
+    topics,
+)
 
 NOBODY = examples_of({})
 NAMES = dict.fromkeys(["Billing/Refunds", "software_bug", "ShippingDelivery"], "")
@@ -98,6 +107,18 @@ def test_what_is_out_of_scope_goes_to_the_rest_unless_none_has_examples():
     result = answer(learn(examples), stray)
     assert (result.verdict, result.categories, result.ranking[0].id) == ("unsure", ["Other"], "Other")
     assert answer(learn(joined(examples, Examples(["win a prize"], [()]))), stray).verdict == "none"
+
+
+@pytest.mark.parametrize("came_later", [False, True])
+def test_examples_show_how_rare_a_category_without_any_is(encode, came_later):
+    """By its description alone, `support` would take many texts from a category whose name is a code."""
+    texts = topics(20).texts
+    examples = Examples(texts, [("A1",)] * 60, unconsidered=[("support",)] * 60 if came_later else None)
+    described = {"support": "Please help with my invoice, parcel or crash again today"}
+    trained = learn(examples, encode, "auto", described, topics(30, seed=2).texts)
+    results = trained.model.classify(topics(20, seed=1).texts, encode)
+    claimed = sum(result.categories == ["support"] for result in results)
+    assert claimed > 20 if came_later else claimed < 15
 
 
 def test_english_names_sort_other_languages(encode):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...arrays import Floats, Ints, unit_rows
-from ...decisions.calibration import Calibration, Shares, blend_weights, calibrate
+from ...decisions.calibration import Calibration, Shares, blend_weights, calibrate, with_rare_categories
 from ...decisions.unrecognised import has_letters
 from ...encoders import ENCODERS, Encode
 from ...encoders.quantisation import dequantise
@@ -58,6 +58,8 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
     truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
 
     blend, calibration = _fit_blend(fitter, scores, held)
+    unconsidered = dataset.unconsidered and dataset.unconsidered.take(held)
+    calibration = with_rare_categories(calibration, blend.apply(scores), truth, unconsidered)
     unknowns = dataset.unknowns_of(held)
     words = Calibrated(whole.words, calibrate(scores[0], truth, sizes, dataset.multi_label, unknowns))
     by_words = words.opinions_of(scores[0], np.zeros(len(held), np.int8))

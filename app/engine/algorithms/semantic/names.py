@@ -24,8 +24,9 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _STOCK_WORDS = {"cat", "category", "class", "cluster", "code", "group", "label", "topic", "type"}
 # Names for whatever fits no other category, in the languages that most people name categories in.
 _THE_REST = re.compile(
-    r"(all |any )?others?|misc\.?|miscellaneous|(the )?rest|(any|every|some)thing else|none of (these|the above)"
-    r"|sonstiges?|andere[ns]?|autres?|divers|otr[oa]s?|outr[oa]s?|altr[oi]|overige?|inne|другое|прочее|其他|その他"
+    r"(all |any )?others?|misc\.?|miscellaneous|(the )?rest|(any|every|some)thing else"
+    r"|none of (these|the above)|sonstiges?|andere[ns]?|autres?|divers|otr[oa]s?|outr[oa]s?|altr[oi]"
+    r"|overige?|inne|другое|прочее|其他|その他"
 )
 _NEGATED = re.compile(r"(?:not|non|no) ?(.+)")
 
@@ -41,7 +42,7 @@ def readable_name(name: str) -> str:
 
 
 def mean_the_rest(names: Sequence[str]) -> list[bool]:
-    """`Other` is no subject, and neither is `not spam` beside `spam`, which an encoder reads much as `spam`."""
+    """`Other` is no subject. Nor is `not spam` beside `spam`, which an encoder finds much alike."""
     readable = list(map(readable_name, names))
     negated = (_NEGATED.fullmatch(name) for name in readable)
     return [
