@@ -62,7 +62,7 @@ def test_two_colleagues_label_together(site, owner, open_page, accessible):
     assert (labelled["labeller"], labelled["text"] in shown[1]) == ("Support", True)
 
     expect(phone.get_by_role("link", name="Settings")).to_have_count(0)
-    phone.get_by_role("link", name="Try", exact=True).click()
+    phone.get_by_role("link", name="Try a text").click()
     phone.get_by_label("Paste or type a text").fill("I was charged twice")
     expect(phone.locator("#answer")).to_contain_text("Billing")
     accessible(phone)
@@ -100,3 +100,19 @@ def test_a_jobs_page_recovers_from_a_failed_poll(owner, folder_url):
         owner.route(f"**/jobs/{running.id}", lambda route: route.fulfill(status=429, body=""), times=1)
     jobs.save(classifier, replace(running, state="failed", error="The file has no rows."), record)
     expect(owner.get_by_text("The file has no rows.")).to_be_visible()
+
+
+def test_a_revoked_colleague_is_told_so_and_not_asked_for_the_password(site, owner, open_page, accessible):
+    owner.request.post(f"{C}/documents", data=[{"text": text} for text in TEXTS])
+    link, phone = link_from(owner, "Classify and teach", "Support"), open_page(site, **PHONE)
+    phone.goto(link)
+    expect(phone.get_by_role("button", name="Billing").first).to_be_visible()
+    owner.get_by_role("button", name="Revoke").click()
+    expect(owner.locator("#keys li")).to_have_count(0)
+    phone.get_by_role("button", name="Billing").first.click()
+    expect(phone.locator("main")).to_contain_text("has been revoked")
+    for address in (phone.url, link):
+        phone.goto(address)
+        expect(phone.locator("main")).to_contain_text("has been revoked")
+        assert phone.locator("a[href]:not(.skip)").all_inner_texts() == ["sign in"]
+    accessible(phone)

@@ -42,12 +42,8 @@ def test_a_large_file_is_taught_and_sorted_through_the_bucket(page, minio_server
     expect(page.locator("#import")).to_contain_text("Added 4,000 rows")
     assert to_bucket == ["POST"]
 
-    page.get_by_role("link", name="Use it").first.click()
-    page.get_by_label("Choose files").set_input_files(file)
-    page.get_by_role("button", name=re.compile("Sort (4,000|all) rows")).click()
-    with page.expect_download() as started:
-        page.get_by_role("link", name="Download").click()
-    assert to_bucket[:2] == ["POST", "POST"]
+    with page.expect_download(timeout=120_000) as started:
+        page.get_by_role("link", name="Download your file").click()
     assert started.value.url.startswith(bucket)
     assert len(from_csv(started.value.path().read_bytes())) == 4000
 

@@ -13,17 +13,20 @@ DROP = """async ([selector, files]) => {
 
 
 def answer_to(page, text):
+    if not page.locator("#try").count():
+        page.get_by_role("link", name="Try a text").click()
     page.get_by_label("Paste or type a text").fill(text)
     return page.locator(".verdict h2")
 
 
 def test_create_upload_paste_and_see_the_category(page):
     page.goto("/")
-    page.get_by_label("Name").fill("Help desk")
+    page.get_by_label("Name of the classifier").fill("Help desk")
     page.get_by_role("button", name="Create").click()
     expect(page.get_by_text("First, name your categories")).to_be_visible()
     page.get_by_label("Choose files").set_input_files(EXAMPLE)
     page.get_by_role("button", name="Add 100 rows").click()
+    expect(page.locator("#next-step")).to_contain_text("Every row has its category")
     expect(answer_to(page, "I forgot my password")).to_have_text("Account")
     expect(page.locator("#status")).to_contain_text("Right about")
 
@@ -38,11 +41,13 @@ def test_a_dropped_file_names_a_classifier_and_the_preview_can_be_corrected(page
     page.get_by_label("beta holds the category").check()
     expect(page.get_by_role("heading", name="30 rows, 3 categories")).to_be_visible()
     page.reload()
+    page.get_by_text("Rename, merge or ignore").click()
     page.get_by_label("Add qort as").fill("port")
     page.get_by_label("Ignore rort").check()
     page.get_by_role("button", name="Add 30 rows").click()
     expect(page.locator("#import")).to_contain_text("Added 20 rows")
     expect(page.locator("#import")).to_contain_text("10 rows were skipped")
+    page.get_by_role("link", name="or undo it").click()
     page.get_by_role("button", name="Undo this import").click()
     expect(page.locator("#status")).to_contain_text("0 examples")
 
@@ -56,6 +61,7 @@ def test_a_folder_becomes_categories_and_a_bad_file_is_named_where_it_was_droppe
         (tmp_path / "pets" / name).write_text(text)
     page.get_by_label("Choose a folder").set_input_files(tmp_path / "pets")
     page.get_by_role("button", name="Add 2 rows").click()
+    expect(page.locator("#import")).to_be_visible()
     expect(page.get_by_role("heading", level=1)).to_have_text("pets")
     expect(answer_to(page, "a barking dog")).to_have_text("dogs")
 
@@ -83,10 +89,7 @@ def test_typed_examples_are_enough(page):
     expect(page.locator(".evidence")).to_have_css("direction", "rtl")
 
 
-def test_the_example_explains_itself_and_learns_from_one_click(page):
-    page.goto("/")
-    expect(page.get_by_text("model-labelled")).to_be_visible()
-    page.get_by_role("button", name="Try an example").click()
+def test_the_example_explains_itself_and_learns_from_one_click(page, example):
     expect(answer_to(page, "My parcel <b>never</b> arrived")).to_have_text("Delivery")
     expect(page.locator(".evidence")).to_have_text("My parcel <b>never</b> arrived")
     expect(page.locator(".evidence mark.for", has_text="parcel")).to_be_visible()
@@ -111,10 +114,11 @@ def test_sign_in_share_and_sign_out(open_page, folder_url, accessible):
         expect(page.get_by_role("alert")).to_have_text("The password is wrong.")
         page.get_by_label("Password").fill("open sesame")
         page.keyboard.press("Enter")
-        page.get_by_role("button", name="Try an example").click()
-        page.get_by_role("link", name="Use it").click()
+        page.get_by_role("button", name="See an example").click()
+        page.get_by_role("link", name="Share", exact=True).click(timeout=120_000)
         page.get_by_label("Who or what is it for?").fill("Front desk")
         page.get_by_role("button", name="Make a key").click()
+        expect(page.locator("#new-key pre:visible")).to_have_id("share-link")
 
         colleague = open_page(address)
         colleague.goto(page.locator("#share-link").inner_text())

@@ -30,7 +30,7 @@ def test_add_then_back_then_cancel_keeps_the_classifier(page):
     page.go_back()
     expect(page.locator(".notice")).to_contain_text("already added this file")
     page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_label("Paste or type a text")).to_be_visible()
+    expect(page.get_by_role("heading", name="100 rows in example.csv")).to_be_visible()
     assert listed(page) == {"example": 100}
     assert page.request.get(preview).status == 404
 
@@ -41,7 +41,7 @@ def test_cancel_in_an_older_tab_keeps_the_classifier(page):
     other.goto(page.url)
     add(other)
     page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_label("Paste or type a text")).to_be_visible()
+    expect(page.get_by_role("heading", name="100 rows in example.csv")).to_be_visible()
     assert listed(page) == {"example": 100}
 
 
@@ -61,6 +61,8 @@ def test_choosing_another_column_keeps_the_typed_merges(page, tmp_path):
     (tmp_path / "mail.csv").write_text("text,remark,category\n" + rows)
     page.goto("/")
     page.get_by_label("Choose files").set_input_files(tmp_path / "mail.csv")
+    page.get_by_text("Rename, merge or ignore").click()
+    page.get_by_text("Choose other columns").click()
     page.get_by_label("Add a as").fill("apples")
     page.get_by_label("Ignore b").check()
     page.get_by_label("remark holds the text").check()

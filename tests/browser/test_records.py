@@ -17,6 +17,8 @@ def test_fields_are_ticked_a_correction_holds_and_a_rule_is_typed(page, accessib
         expect(page.locator("th.is-field")).to_have_count(count)
     accessible(page)
     page.get_by_role("button", name="Add 240 rows").click()
+    expect(page.locator("#import")).to_be_visible()
+    page.get_by_role("link", name="Try a text").click()
 
     answer = page.locator("#answer")
     page.get_by_label("Paste or type a text").fill("acme store")

@@ -40,7 +40,9 @@ def test_a_check_is_answered_by_keyboard_and_heads_the_report(page, pets, access
     page.reload()
     expect(page.locator("[data-part=text]")).to_have_text(texts[30])
 
-    page.get_by_role("link", name="Stop here").click()
+    page.get_by_role("link", name="Back to the results").click()
+    expect(page.get_by_role("link", name="a spot check of 30 texts")).to_be_visible()
+    page.get_by_role("link", name="Quality").click()
     expect(page.locator("#quality h2").first).to_contain_text("on a random sample of your real texts")
     accessible(page)
     page.goto(f"{C}/checks")
@@ -48,7 +50,7 @@ def test_a_check_is_answered_by_keyboard_and_heads_the_report(page, pets, access
 
 
 def test_none_of_these_has_a_key_under_try_and_a_button_in_the_list(page, pets):
-    page.goto(C)
+    page.goto(f"{C}/try")
     page.locator("#text").fill("my cat's tax audit")
     expect(page.locator("[data-none-key]")).to_be_visible()
     page.keyboard.press("Alt+0")

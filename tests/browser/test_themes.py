@@ -35,9 +35,16 @@ def test_themes_are_arranged_and_accepted_and_nothing_is_lost_on_the_way(page, a
     expect(page.get_by_role("slider")).to_have_value("3")
     expect(page.get_by_role("button", name="Bring back")).to_be_visible()
 
+    with page.expect_navigation():
+        page.get_by_role("button", name="Look again").click()
+    expect(names.first).to_have_value("<b>Large</b>")
+    page.get_by_role("slider").fill("3")
+    expect(cards).to_have_count(3)
+    page.wait_for_load_state("networkidle")
+
     names.last.fill("Typed in haste")
     page.get_by_role("button", name="Accept all as categories").click()
-    page.wait_for_url("**/split")
+    page.wait_for_url("**/results")
     made = {each["id"] for each in page.request.get("/classifiers/c/categories").json()}
     assert len(made) == 3
     assert made > {"<b>Large</b>", "Typed in haste"}

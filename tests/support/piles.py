@@ -28,9 +28,10 @@ def draw(client, at, **options):
     return reply.json
 
 
+def answer_of(document, truth=TRUTH):
+    return {"id": document["id"], "categories": [name] if (name := truth[document["text"]]) else []}
+
+
 def answer(client, check, documents=None, truth=TRUTH):
-    answers = [
-        {"id": each["id"], "categories": [name] if (name := truth[each["text"]]) else []}
-        for each in documents or check["documents"]
-    ]
+    answers = [answer_of(each, truth) for each in documents or check["documents"]]
     return client.put(check["href"], json={"answers": answers}).json

@@ -9,19 +9,11 @@ import pytest
 import app.service.example
 from app.service.imports.spellings import stray_spellings
 from tests.support.calls import upload
-from tests.support.piles import HTML, TRUTH
+from tests.support.piles import HTML, answer
 
 
 def page(client, url):
     return client.get(url, headers=HTML, follow_redirects=True)
-
-
-def answer(client, check, documents):
-    answers = [
-        {"id": each["id"], "categories": [TRUTH[each["text"]]] if TRUTH[each["text"]] else []}
-        for each in documents
-    ]
-    assert client.put(check["href"], json={"answers": answers}).status_code == 200
 
 
 def test_a_classifier_opens_on_its_newest_file_or_else_on_try(client, pets):
