@@ -83,6 +83,7 @@ def test_typed_examples_are_enough(page):
     ]:
         page.get_by_label("Text", exact=True).fill(text)
         page.get_by_label("Category", exact=True).fill(category)
+        page.get_by_role("option", name=category).click()
         page.get_by_role("button", name="Add example").click()
         expect(page.locator("#main-step")).to_contain_text(next_step)
     expect(answer_to(page, "مرحبا بكم")).to_have_text("تحية")
@@ -95,8 +96,7 @@ def test_the_example_explains_itself_and_learns_from_one_click(page, example):
     expect(page.locator(".evidence mark.for", has_text="parcel")).to_be_visible()
     expect(page.locator(".answer .list li")).to_have_count(3)
     expect(page.locator("#status")).to_contain_text("100 examples")
-    page.get_by_role("button", name="Yes, Delivery").click()
-    expect(page.get_by_text("It has learnt from this")).to_be_visible()
+    page.get_by_role("button", name="Right", exact=True).click()
     expect(page.locator("#status")).to_contain_text("101 examples")
 
     page.evaluate(DROP, ["#text", [["note.html", "<p>I forgot my <i>password</i></p>"]]])

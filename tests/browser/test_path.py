@@ -33,8 +33,6 @@ def label(page, count, keys=KEYS):
 
 @pytest.mark.usefixtures("encoders")
 def test_one_upload_leads_to_a_checked_chart_by_month_and_the_file_back(page, accessible, tmp_path):
-    uploads = []
-    page.on("request", lambda sent: b"survey.xlsx" in (sent.post_data_buffer or b"") and uploads.append(sent))
     page.goto("/")
     page.get_by_label("Choose files").set_input_files(BOOK)
     expect(page.locator("#confirming")).to_contain_text(
@@ -85,7 +83,7 @@ def test_one_upload_leads_to_a_checked_chart_by_month_and_the_file_back(page, ac
     assert sum(row[4] == TRUTH[row[3]] for row in back if TRUTH[row[3]]) > 0.9 * sum(
         bool(TRUTH[row[3]]) for row in back
     )
-    assert len(uploads) == 1
+    assert [each["name"] for each in page.request.get("/classifiers/survey/files").json()] == ["survey.xlsx"]
 
 
 def test_a_category_is_added_from_the_results_and_enter_keeps_each_answer_of_the_check(page, accessible):

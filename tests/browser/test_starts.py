@@ -38,6 +38,7 @@ def test_a_code_among_the_names_is_asked_about_on_a_phone(site, open_page, acces
     page.get_by_label("Categories, one on each line").fill("Billing\nDelivery: parcels and shipping\nX1")
     page.get_by_role("button", name="Sort the texts").click()
     expect(page.locator("#results .notice")).to_contain_text("“X1”; its name is only a code")
+    page.keyboard.press("End")
     expect(page.locator("#rows")).to_contain_text("I was charged twice")
     accessible(page)
 
