@@ -67,6 +67,7 @@ def install(app: Flask) -> None:
                 "stake_of": lambda ref: Stakes(g.classifier).of(ref),
                 "kept_files": partial(kept_files, head),
                 "file_in_view": partial(home.file_in_view, head),
+                "has_rows": partial(home.has_rows, head),
                 "results_page": partial(home.results_page, head),
                 "results_of": partial(home.results_of, head),
                 "description_advice": partial(description_advice, head),

@@ -166,10 +166,6 @@ class ReadFields(Struct, kw_only=True):
     multi_label: bool | None = None
     category: Annotated[str, Meta(description="The category of everything in the files.")] | None = None
 
-    def unlabelled(self) -> dict[str, str]:
-        """The query that tells a preview that the texts have no categories, if these fields say so."""
-        return {"category_column": ""} if self.category_column == [] else {}
-
     def options(self) -> ReadOptions:
         return ReadOptions(
             sheet=tuple(self.sheet) if isinstance(self.sheet, list) else self.sheet,

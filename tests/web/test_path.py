@@ -28,7 +28,9 @@ def test_a_classifier_opens_on_its_newest_file_or_else_on_try(client, pets):
     assert f'href="{pets}/review?file={file["id"]}"' in shown
     assert f'href="{pets}/try#text"' in shown
     assert "Paste or type a text" in page(client, f"{pets}/try").text
-    assert "Only deleting a file erases it" in page(client, f"{pets}/files").text
+    files = page(client, f"{pets}/files").text
+    assert "Only deleting a file erases it" in files
+    assert f'href="{pets}" aria-current="page">Results' in files  # it outlasts the deletion of any file
 
 
 def test_a_page_goes_on_with_the_spot_check_and_a_script_may_draw_another(client, pile):

@@ -89,7 +89,7 @@ def create() -> Response:
         with classifiers.undone_on_failure(classifier):
             if previewing:
                 upload = stage_readable(classifier, sources, "teach")
-                page = path(classifier.head, "uploads", upload, **fields.unlabelled())
+                page = path(classifier.head, "uploads", upload)
             else:
                 import_files(classifier, sources, fields.options(), fields.merges(), previewed=fields.guess)
     if example == "results":

@@ -69,7 +69,7 @@ def upload(classifier: Classifier) -> Response:
     fields = fields_of(PreviewQuery, None)
     id = fields.upload or stage_readable(classifier, inputs.files(), fields.read_to)
     out = UploadOut(id, href(head, "uploads", id))
-    page = path(head, "uploads", id, purpose=fields.purpose, category=fields.category, **fields.unlabelled())
+    page = path(head, "uploads", id, purpose=fields.purpose, category=fields.category)
     return done(out, "Uploaded.", 201, location=out.href, go=page)
 
 
