@@ -12,14 +12,13 @@ SHEET = "message,region,sent\n" + "".join(
 @pytest.mark.parametrize("width", [1280, 360])
 def test_a_bar_opens_its_texts_and_a_correction_reaches_the_download(page, example, accessible, width):
     page.set_viewport_size({"width": width, "height": 800})
-    page.get_by_role("link", name="Use it").click()
-    page.get_by_label("Choose files").set_input_files(
+    page.get_by_role("link", name="Results").click()
+    page.locator("#add-file-input").set_input_files(
         {"name": "new.csv", "mimeType": "text/csv", "buffer": SHEET.encode()}
     )
-    page.get_by_role("button", name="Sort 60 rows").click()
+    page.get_by_role("button", name="Add 60 rows").click()
     expect(page.locator("#shares")).to_contain_text("Delivery")
-    page.get_by_role("link", name="See the results").click()
-    expect(page.get_by_role("heading", name="60 texts in new.csv")).to_be_visible()
+    expect(page.get_by_role("heading", name="60 rows in new.csv")).to_be_visible()
     with page.expect_download() as picture:
         page.get_by_role("link", name="Save as a picture").first.click()
     assert picture.value.path().read_bytes().startswith(b"\x89PNG")
@@ -36,21 +35,20 @@ def test_a_bar_opens_its_texts_and_a_correction_reaches_the_download(page, examp
     first = page.locator(".counted li").first
     text = first.locator(".text").inner_text()
     accessible(page)
-    first.get_by_label("Its category").fill("Lost")
-    page.keyboard.press("Enter")
+    first.get_by_label("Change its category").fill("Lost")
+    first.get_by_role("option", name="Lost").click()
     expect(first.locator(".pill")).to_have_text("Labelled")
     page.go_back()
     expect(page.locator("#shares")).to_contain_text("Lost")
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download the sorted file").click()
+        page.get_by_role("link", name="Download your file").click()
     [row] = [line for line in download.value.path().read_text("utf-8-sig").splitlines() if text in line]
     assert ",Lost,,yours" in row
 
 
 def test_a_spot_check_gives_the_piles_shares_their_ranges(page, example, accessible):
     page.request.post(f"{example}/documents", data=[f"{TEXTS[n % 2]} ({n})" for n in range(60)])
-    page.get_by_role("link", name="Use it").click()
-    page.get_by_role("link", name="Results of your pile").click()
+    page.get_by_role("link", name="Results").click()
     page.get_by_role("button", name="Start a spot check").click()
     for _ in range(25):
         text = page.locator(".queue .quoted").inner_text()
@@ -58,5 +56,6 @@ def test_a_spot_check_gives_the_piles_shares_their_ranges(page, example, accessi
     page.wait_for_function("() => !outbox.waiting().length")
     page.goto(f"{example}/results")
     expect(page.get_by_role("link", name="a spot check of 25 texts")).to_be_visible()
+    page.get_by_text("All figures").click()
     expect(page.get_by_role("columnheader", name="95% range")).to_be_visible()
     accessible(page)

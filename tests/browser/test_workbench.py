@@ -112,10 +112,10 @@ def test_settings_keep_what_was_typed_and_a_model_is_pinned(page, example):
 
 
 def test_a_file_is_sorted_downloaded_and_its_unsure_rows_reviewed(page, example):
-    page.get_by_role("link", name="Use it").click()
     sheet = b"from,message\nAl,I forgot my password\nBo,The giraffe plays the tuba at dawn\n"
-    page.get_by_label("Choose files").set_input_files(
-        {"name": "new.csv", "mimeType": "text/csv", "buffer": sheet}
+    file = {"name": "new.csv", "mimeType": "text/csv", "buffer": sheet}
+    page.goto(
+        page.request.post(f"{example}/uploads", multipart={"file": file}).json()["href"] + "?purpose=sort"
     )
     page.get_by_role("button", name="Sort 2 rows").click()
     page.wait_for_url("**/jobs/*")

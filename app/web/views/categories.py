@@ -96,8 +96,7 @@ def _add_several(classifier: Classifier, descriptions: dict[str, str]) -> Respon
         raise Invalid("There is no category in the list. Give at least one name.")
     categories.add_categories(classifier, descriptions)
     trainer(classifier).after_write()
-    head = classifier.head
-    page = path(head, "split") if head.uncategorised and head.trainable else path(head)
+    page = path(classifier.head)
     return done([_category_out(classifier, name) for name in descriptions], "Added.", 201, go=page)
 
 
