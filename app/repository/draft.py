@@ -18,7 +18,7 @@ from .classifier import Classifier
 from .compaction import SEGMENT_BYTES, appended
 from .corpus import Corpus
 from .erasures import note_erased
-from .head import Head, SegmentRef
+from .head import ChangeRef, Head, SegmentRef
 from .models import flagged_numbers
 from .segment_objects import write_segment
 from .segments import Stored
@@ -195,7 +195,17 @@ class Draft:
             with_several=head.with_several + sum(n for names, n in self._per_set.items() if len(names) > 1),
             characters=head.characters + self._characters,
             changes=changes,
+            journal=self._journal(head, changes),
             last_removal=changes if self._removes_text else head.last_removal,
+        )
+
+    def _journal(self, head: Head, changes: int) -> tuple[ChangeRef, ...]:
+        """A change that this draft makes or redoes gets the counts that tell which model learns it."""
+        before = self.classifier.head
+        standing = {each.id for each in before.journal if not each.undone}
+        return tuple(
+            each if each.undone or each.id in standing else replace(each, changes=(before.changes, changes))
+            for each in head.journal
         )
 
     def _pile_matters(self, head: Head) -> bool:

@@ -83,6 +83,7 @@ class ChangeRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kept: int = 0  # documents that undoing it left alone, wholly or in part, for the sake of later work
     undoes: str = ""  # of an undo, the id of the change that it took back
     restored: int = 0  # of an undo, the documents that it brought back
+    changes: tuple[int, int] = (0, 0)  # the head's count of changes before and after it
 
     @property
     def title(self) -> str:

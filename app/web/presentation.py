@@ -11,11 +11,12 @@ from flask import Flask, g, request
 from msgspec import to_builtins
 
 from ..records.documents import NONE
-from ..records.reports import Report
+from ..records.reports import Coverage, Report
 from ..records.results import Evidence
 from ..repository.files import kept_files
 from ..repository.head import Head
 from ..service.advice import description_advice, reason_for_doubt
+from ..service.model_history import steps_of
 from ..service.undo.stakes import Stakes
 from ..service.versions import Version, version_of
 from . import home, links
@@ -38,7 +39,7 @@ class Stretch(NamedTuple):
 
 def install(app: Flask) -> None:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    for filter in (percent, likelihood, count, odds, size, when, kept):
+    for filter in (percent, likelihood, count, size, when, kept):
         app.add_template_filter(filter)
     app.add_template_filter(to_builtins, "builtins")
 
@@ -56,6 +57,8 @@ def install(app: Flask) -> None:
             "listed_categories": listed_categories,
             "pairs": lambda names: [(name, name) for name in names],
             "confusion_chart": confusion_chart,
+            "distinct_targets": distinct_targets,
+            "steps_of": steps_of,
         }
         if "classifier" in g and may("classify"):
             head = g.classifier.head
@@ -119,17 +122,6 @@ def kept(documents: int) -> str:
     return f"{count(documents, 'text was', 'texts were')} kept, as a later change or import needs {them}."
 
 
-def odds(share: float) -> str:
-    """Such as “about 9 times in 10”, in the smallest round numbers that do not flatter."""
-    if share > 0.993:
-        return "nearly every time"
-    for whole, slack in ((10, 0.025), (20, 0.012), (100, 1.0)):
-        times = min(round(share * whole), whole - 1)
-        if abs(times / whole - share) <= slack and (times or whole == 100):
-            break
-    return f"about {count(times, 'time')} in {whole}"
-
-
 def size(bytes: int) -> str:
     return f"{bytes / 1e6:.1f} MB" if bytes >= 1e6 else f"{max(bytes / 1e3, 1):.0f} kB"
 
@@ -164,6 +156,15 @@ def highlighted(text: str, evidence: Sequence[Evidence]) -> list[Stretch]:
             stretches += [plain(at, each.start), Stretch(text[each.start : each.end], each.weight)]
             at = each.end
     return [*stretches, plain(at, len(text))]
+
+
+def distinct_targets(coverage: Sequence[Coverage], in_use: float) -> list[Coverage]:
+    """Of targets whose figures read the same, the one in use or else the strictest that sorts anything."""
+    distinct: dict[tuple[str, str], Coverage] = {}
+    for each in sorted(coverage, key=lambda each: (each.target_precision == in_use, each.target_precision)):
+        if each.share or each.target_precision == in_use:
+            distinct[percent(each.share), percent(each.precision)] = each
+    return sorted(distinct.values(), key=lambda each: each.target_precision)
 
 
 class Chart(NamedTuple):

@@ -20,6 +20,7 @@ from ..repository.ownership import HEADS
 from ..repository.segments import Stored
 from ..service.classifiers import Unopened
 from ..service.labelling import Refusal
+from ..service.model_history import steps_of
 from ..service.sorting.outputs import SortSummary
 from ..service.training.trainer import State, Trainer
 from ..service.undo.stakes import Stakes
@@ -62,6 +63,7 @@ class ModelOut(Struct):
     in_use: bool
     pinned: bool
     missed_encoders: list[str]  # it was trained without them, and is trained again once they can be had
+    changed: list[str]  # since the model before it, in plain words
 
 
 class ClassifierOut(Settings, frozen=True, kw_only=True):
@@ -256,6 +258,7 @@ def model_out(head: Head, ref: ModelRef) -> ModelOut:
         in_use=ref == head.in_use,
         pinned=ref.number == head.pinned,
         missed_encoders=list(ref.missed),
+        changed=next((step.titles for step in steps_of(head) if step.model == ref), []),
     )
 
 

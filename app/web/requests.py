@@ -236,12 +236,6 @@ class ClassifyQuery(WaitQuery):
     format: Annotated[Output, Meta(description="For a file: what to get back.")] | None = None
 
 
-class ReportQuery(WaitQuery):
-    target: Annotated[int, Meta(ge=0, le=100, description="On the page: the slider's position.")] | None = (
-        None
-    )
-
-
 class PageQuery(Struct):
     offset: Offset = 0
     limit: Count | None = None

@@ -28,7 +28,7 @@ def test_create_upload_paste_and_see_the_category(page):
     page.get_by_role("button", name="Add 100 rows").click()
     expect(page.locator("#next-step")).to_contain_text("Every row has its category")
     expect(answer_to(page, "I forgot my password")).to_have_text("Account")
-    expect(page.locator("#status")).to_contain_text("Right about")
+    expect(page.locator("#status")).to_contain_text("% right on")
 
 
 def test_a_dropped_file_names_a_classifier_and_the_preview_can_be_corrected(page):

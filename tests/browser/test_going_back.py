@@ -102,7 +102,7 @@ def test_while_a_model_is_pinned_the_pages_say_which_answers(page, example, acce
         expect(page.locator("#status")).to_contain_text(f"Model {number} is pinned, and gives every answer")
     accessible(page)
     page.get_by_label("Paste or type a text").fill("I forgot my password again today")
-    page.get_by_role("button", name="Yes,").click()
+    page.get_by_role("button", name="Right", exact=True).click()
     expect(page.locator(".thanks")).to_contain_text(f"follow once model {number} is unpinned")
     expect(page.locator("#status")).to_contain_text("1 change so far")
 
@@ -145,18 +145,6 @@ def test_a_draft_that_back_restores_does_not_overwrite_a_newer_text(page, exampl
     with page.expect_response(lambda reply: reply.request.method == "PUT") as saving:
         page.get_by_role("button", name="Save").click()
     assert (saving.value.status, page.request.get(address).json()["text"]) == (412, "From another tab")
-
-
-def test_after_back_the_slider_stands_where_its_figures_do(page, example):
-    page.goto(f"{example}/report")
-    in_use = page.locator("#target").input_value()
-    page.locator("#target").fill("0")
-    expect(page.get_by_role("button", name="Use this")).to_be_visible()
-    page.get_by_role("link", name="Settings").click()
-    expect(page.get_by_role("heading", name="History")).to_be_visible()
-    page.go_back()
-    expect(page.locator("#trade")).to_contain_text("In use")
-    expect(page.locator("#target")).to_have_value(in_use, timeout=1000)
 
 
 def test_a_lost_head_is_listed_and_repaired_from_the_page(page, example, folder_url, accessible):

@@ -43,21 +43,22 @@ def test_a_check_is_answered_by_keyboard_and_heads_the_report(page, pets, access
     page.get_by_role("link", name="Back to the results").click()
     expect(page.get_by_role("link", name="a spot check of 30 texts")).to_be_visible()
     page.get_by_role("link", name="Quality").click()
-    expect(page.locator("#quality h2").first).to_contain_text("on a random sample of your real texts")
+    expect(page.locator("#quality h2").first).to_contain_text("% right on your real texts")
     accessible(page)
     page.goto(f"{C}/checks")
     accessible(page)
 
 
-def test_none_of_these_has_a_key_under_try_and_a_button_in_the_list(page, pets):
+def test_none_of_these_has_a_key_under_try_and_an_option_in_the_list(page, pets):
     page.goto(f"{C}/try")
     page.locator("#text").fill("my cat's tax audit")
     expect(page.locator("[data-none-key]")).to_be_visible()
     page.keyboard.press("Alt+0")
-    expect(page.locator("#toast")).to_contain_text("none of these")
+    expect(page.locator(".verdict .pill")).to_have_text("Corrected")
     page.goto(f"{C}/documents?uncategorised=true")
     page.locator("[name=ids]").first.check()
-    page.get_by_role("button", name="None of these").click()
+    page.get_by_label("Category to move them to").click()
+    page.get_by_role("option", name="None of these").last.click()
     expect(page.locator("#toast")).to_contain_text("Moved 1")
     assert page.request.get(C).json()["none"] == 2
 

@@ -61,21 +61,24 @@ def test_a_text_file_can_be_one_text_a_line(page, example):
 
 def test_quality_leads_to_mistakes_and_sets_the_trade(page, example):
     page.get_by_role("link", name="Quality").click()
-    expect(page.locator("h2.big")).to_contain_text("Right about")
+    expect(page.locator("h2.big")).to_contain_text("% right on your")
     expect(page.get_by_text("Micro F1")).to_be_hidden()
-    page.get_by_role("slider").press("Home")
-    expect(page.locator("#trade")).to_contain_text("at least 50%")
-    page.get_by_role("button", name="Use this").click()
-    expect(page.locator("#trade")).to_contain_text("In use")
-    assert page.request.get(example).json()["target_precision"] == 0.5
+    page.get_by_text("How much it sorts alone").click()
+    lowest = page.locator("#trade tbody tr").first
+    target = float(lowest.get_by_role("button").get_attribute("value"))
+    lowest.get_by_role("button").click()
+    expect(page.locator("#trade")).to_be_visible()
+    expect(page.locator("#trade tr", has_text="In use")).to_contain_text(f"{100 * target:g}% of the time")
+    page.get_by_text("Test it on another file").click()
 
     test = b"text,label\nreset my password,Account\nwhere is my parcel,Billing\n"
     page.get_by_label("Choose files").set_input_files(
         {"name": "t.csv", "mimeType": "text/csv", "buffer": test}
     )
     page.get_by_role("button", name="Test 2 rows").click()
-    expect(page.locator("#preview")).to_contain_text("Right about 5 times in 10")
+    expect(page.locator("#preview")).to_contain_text("50% right on the test file")
     page.get_by_role("link", name="Back to Quality").click()
+    page.get_by_text("What it mixes up").click()
     cell = page.locator(".confusion a").first
     mistakes = int(cell.inner_text())
     cell.click()
@@ -103,7 +106,7 @@ def test_settings_keep_what_was_typed_and_a_model_is_pinned(page, example):
         None,
     ]
 
-    page.locator("#history li").last.get_by_role("button").click()
+    page.locator("#history li").last.get_by_role("button", name="Pin").click()
     expect(page.locator("#status")).to_contain_text("Pinned to model")
     page.get_by_role("button", name="Unpin").click()
     expect(page.locator("#status")).to_contain_text("Up to date")

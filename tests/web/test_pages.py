@@ -10,7 +10,6 @@ import pytest
 from app.config import Config
 from app.web.application import create_app
 from app.web.operations import OPERATIONS
-from app.web.presentation import odds
 from tests.support.calls import upload
 from tests.support.missing import missing
 from tests.support.serving import serving
@@ -67,20 +66,6 @@ def test_every_url_is_a_page_a_fragment_and_json_and_text_stays_text(client, pet
         fragment = client.get(url, headers={"HX-Request": "true"})
         assert (fragment.status_code, fragment.mimetype) == (200, "text/html"), url
         assert "<html" not in fragment.text, url
-
-
-@pytest.mark.parametrize(
-    ("share", "words"),
-    [
-        (0.9, "9 times in 10"),
-        (0.86, "17 times in 20"),
-        (0.96, "19 times in 20"),
-        (0.98, "98 times in 100"),
-        (0.1, "1 time in 10"),
-    ],
-)
-def test_odds_are_round_but_do_not_flatter(share, words):
-    assert odds(share) == f"about {words}"
 
 
 @pytest.mark.parametrize(

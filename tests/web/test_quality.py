@@ -18,11 +18,11 @@ cat purrs whiskers sofa,Junk,f
 def test_the_headline_says_what_it_was_measured_on(client, pile):
     report = client.get(f"{pile}/report").json
     assert (report["measured_on"], report["check"]) == ("examples", None)
-    assert "random sample of your real texts" not in client.get(f"{pile}/report", headers=HTML).text
+    assert "% right on your real texts" not in client.get(f"{pile}/report", headers=HTML).text
     figures = answer(client, draw(client, pile, size=30))
     assert client.get(f"{pile}/report").json["check"]["accuracy"] == figures["accuracy"]
     page = client.get(f"{pile}/report", headers=HTML).text
-    assert page.index("on a random sample of your real texts") < page.index("on your examples")
+    assert page.index("right on your real texts</h2>") < page.index("on your examples")
 
 
 def test_a_test_file_is_previewed_and_its_rows_without_a_category_count(client, pile):

@@ -42,7 +42,7 @@ def test_everything_works_with_no_examples(client, start, request):
     result, report = answer(client, "dog"), client.post(f"{C}/train").json
     assert (result["verdict"], result["categories"]) == ("unsure", ["dog"])
     assert (report["accuracy"], report["documents"]) == (None, 0)
-    assert "does not know its accuracy yet" in client.get(f"{C}/report", headers=PAGE).text
+    assert "Too few examples to tell" in client.get(f"{C}/report", headers=PAGE).text
     for page in ("", "/split", "/review/uncategorised", "/review/suspects", "/use", "/settings", "/export"):
         shown = client.get(C + page, headers=PAGE, follow_redirects=True)
         assert client.get(C + page).status_code == shown.status_code == 200

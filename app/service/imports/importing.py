@@ -270,7 +270,8 @@ def _commit(intake: Intake, base: Head, name: str, extras: _Extras) -> None:
         if contested:
             draft.flush()  # so that later attempts are as quick as other writers'
         contested = True
-        return with_change(extras.applied_to(draft.applied_to(head, taxonomy)), ref)
+        after = extras.applied_to(draft.applied_to(head, taxonomy))
+        return with_change(after, replace(ref, changes=(head.changes, after.changes)))
 
     classifier.update(change)
 

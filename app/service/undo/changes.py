@@ -52,7 +52,9 @@ def undo(classifier: Classifier, id: str) -> ChangeRef:
         draft.head = with_change(replace(draft.head, journal=tuple(journal.values())), own)
         return entry
 
-    return write(classifier, edit)
+    entry = write(classifier, edit)
+    # The commit notes in a redone change which model will learn it.
+    return next((each for each in classifier.head.journal if each.id == entry.id), entry)
 
 
 def _redo(draft: Draft, receipt: Receipt) -> int:

@@ -19,7 +19,7 @@ from ..home import has_rows, results_page
 from ..links import href, path
 from ..operations import C, installation, route, trainer
 from ..paging import listed
-from ..replies import ClassifierOut, Deleted, classifier_out, model_out, unopened_out
+from ..replies import ClassifierOut, Deleted, classifier_out, unopened_out
 from ..requests import ImportFields, NewClassifier
 from ..responder import done, from_htmx, respond, see, wants_html
 
@@ -130,7 +130,6 @@ def settings(classifier: Classifier) -> Response:
     return respond(
         head.settings,
         "settings.html",
-        models=[model_out(head, ref) for ref in reversed(head.models)],
         languages=[(name, name) for name in get_args(Language)],
     )
 

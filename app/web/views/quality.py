@@ -9,12 +9,13 @@ from ...repository import pins
 from ...repository.classifier import Classifier
 from ...service import reports, review
 from ...service.categories import find_category
+from ...service.model_history import latest_fall
 from .. import inputs
 from ..links import path
 from ..operations import C, job_queue, route, trainer
 from ..paging import listed, paged
 from ..replies import DocumentOut, JobOut, ModelOut, model_out
-from ..requests import ConfusionQuery, DocumentIn, ImportFields, Pin, ReportQuery
+from ..requests import ConfusionQuery, DocumentIn, ImportFields, Pin, WaitQuery
 from ..responder import done, respond, wants_html
 from . import imports
 from .jobs import job_out
@@ -32,13 +33,14 @@ def train(classifier: Classifier) -> Response:
     return done(out, "Training.", 202, location=out.href, go=page)
 
 
-@route(blueprint, "GET", f"{C}/report", access="teach", query=ReportQuery, replies={200: Report})
-def report(classifier: Classifier, query: ReportQuery) -> Response:
+@route(blueprint, "GET", f"{C}/report", access="teach", query=WaitQuery, replies={200: Report})
+def report(classifier: Classifier, query: WaitQuery) -> Response:
     """How good the model in use is, on examples that it had not seen, and in the latest spot check."""
     head = classifier.head
     if wants_html() and not (head.trainable and (head.latest or not job_queue(classifier).has_background)):
         return respond(None, "quality.html")
-    return respond(reports.current_report(trainer(classifier), wait=query.wait), "quality.html", query=query)
+    found = reports.current_report(trainer(classifier), wait=query.wait)
+    return respond(found, "quality.html", fall=latest_fall(classifier.head))
 
 
 @route(
