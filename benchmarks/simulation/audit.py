@@ -44,6 +44,7 @@ def shown_ranges(team: Team) -> Iterator[Range]:
 
 def check_agreement(team: Team) -> None:
     """The figures, their sheet, the breakdown, the lists of rows and the downloads have the same counts."""
+    team.send("POST", "/train")  # under a pin a page would start it midway, and it judges the rules anew
     for path, rows in views(team).items():
         figures = team.get(f"{path}/results", by="sent", period="month")
         counts = +Counter({name: each["documents"] for name, each in _by_name(figures).items()})

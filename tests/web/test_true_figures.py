@@ -224,6 +224,17 @@ def test_amounts_are_read_by_their_column_and_asked_about_if_ambiguous(client, p
     assert groups(["2", "1,250", "3"], "&decimals=comma") == ["1,250", "2", "3"]
 
 
+def test_an_older_label_takes_only_the_newer_of_several_categories(client, pets):
+    client.put(pets, json={"multi_label": True})
+    [row] = rows(cats=1)
+    file = keep(client, pets, sheet([row]))
+    client.post(f"{pets}/documents", json=row | {"none": True})
+    client.post(f"{pets}/categories", json={"id": "owls"})
+    client.post(f"{pets}/rules", json=[{"contains": "purrs", "category": each} for each in ("cats", "owls")])
+    assert client.post(f"{pets}/classify", json=row).json["categories"] == ["owls"]
+    assert client.get(f"{file}/results/texts").json[0]["categories"] == ["owls"]
+
+
 @pytest.mark.parametrize("name", KINDS)
 def test_ranges_hold_and_all_counts_agree_in_any_sequence(name):
     ranges = [each for seed in range(2) for each in run(KINDS[name], seed, steps=6, rows=250)]

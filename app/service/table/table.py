@@ -127,6 +127,8 @@ def _answer(sorter: Sorter, guess: Guess | None, votes: Sequence[Vote]) -> Answe
         return Answer((), None)
     head = sorter.classifier.head
     result = Result(guess.verdict, list(guess.categories), guess.reason, [])
+    if sorter.model.multi_label:
+        result.unsure = []
     follow_renames(result, {identity: head.taxonomy.follow(identity) for identity in guess.categories})
     vote = follow_votes(result, votes, sorter.people, sorter.model) if votes else None
     if not allows(sorter.classifier.caller.level, "teach"):
