@@ -36,6 +36,7 @@ class Findings(Struct, frozen=True, kw_only=True):
     choice: str
     language: str | None
     top_terms: list[list[str]]  # for each category
+    never_sure: str | None = None  # why not, and what would change that
 
 
 class Model(Struct, frozen=True, kw_only=True, dict=True):
@@ -187,5 +188,6 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
                 doubts.owners[order].tolist(), doubts.columns[order].tolist(), strict=True
             ):
                 lists[row].append(self.categories[category])
-        for result, names in zip(results, lists, strict=True):
-            result.unsure = names
+        for result, names, category in zip(results, lists, answers.least_certain.tolist(), strict=True):
+            # Small doubts can add up, and a person should then still know where to look.
+            result.unsure = names or ([self.categories[category]] if result.verdict == "unsure" else [])

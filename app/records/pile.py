@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 ENOUGH_EXAMPLES = 50  # of a category
 FEWEST_TEXTS, MOST_TEXTS = 20, 15_000
-LANGUAGE_SAMPLE = 300  # texts, to tell what a pile is written in
+LANGUAGE_SAMPLE = 300  # texts, to tell what a pile is written in, and whether it is like the examples
+MANY_EXAMPLES = 1_000  # from which they count as real texts, whatever the pile is like
 
 
 def pile_helps(example_counts: Iterable[int]) -> bool:

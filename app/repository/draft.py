@@ -12,7 +12,7 @@ from ..errors import Invalid, Unavailable
 from ..records import limits
 from ..records.category_history import Arrivals, with_changes
 from ..records.documents import NONE, Label, category_key, label_fields
-from ..records.pile import FEWEST_TEXTS, LANGUAGE_SAMPLE
+from ..records.pile import FEWEST_TEXTS, LANGUAGE_SAMPLE, MANY_EXAMPLES
 from ..records.taxonomy import Category, Taxonomy
 from .classifier import Classifier
 from .compaction import SEGMENT_BYTES, appended
@@ -209,8 +209,9 @@ class Draft:
         )
 
     def _pile_matters(self, head: Head) -> bool:
-        """A model with examples enough learns nothing from the pile, but must be able to read it."""
-        if head.learns_from_pile:
+        """A model learns from the pile, or compares it with the examples, or must be able to read it."""
+        may_show_likeness = head.uncategorised + self._pile_changes >= FEWEST_TEXTS
+        if head.learns_from_pile or (head.categorised < MANY_EXAMPLES and may_show_likeness):
             return True
         if not head.settings.reads_meaning or head.settings.encoder or len(self._piled) < FEWEST_TEXTS:
             return False

@@ -172,5 +172,6 @@ def _follow_rules(result: Result, rules: list[Rule], multi_label: bool) -> None:
     if result.unsure is not UNSET:
         given |= dict.fromkeys(name for name in result.categories if name not in result.unsure)
         result.unsure = [*doubtful, *(name for name in result.unsure if name not in given)]
-    result.verdict, result.reason, result.categories = "unsure" if doubtful else "sure", None, list(given)
+    is_sure = not doubtful and not result.unsure
+    result.verdict, result.reason, result.categories = "sure" if is_sure else "unsure", None, list(given)
     result.source, result.rule = "rule", RuleUsed(rules[0].id, rules[0].contains, rules[0].field)

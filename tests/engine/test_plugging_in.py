@@ -56,7 +56,7 @@ def test_a_toy_algorithm_gets_verdicts_a_report_evidence_and_a_file(monkeypatch)
     )
     monkeypatch.setitem(sys.modules, "toy", SimpleNamespace(ALGORITHM=toy))
     monkeypatch.setitem(ALGORITHMS, "toy", "toy")
-    trained = learn(topics(60), algorithm="toy")
+    trained = learn(topics(60), algorithm="toy", pile=topics(30, seed=9).texts)
     assert (trained.report.algorithm, trained.report.choice, trained.report.accuracy) == (
         "toy",
         "It counts.",

@@ -39,6 +39,6 @@ def pets(client, empty):
 @pytest.fixture
 def pile(client, empty):
     examples = texts_of(60, seed=0, kinds=("cats", "dogs"))
-    rows = [{"text": f"my {text}", "category": name} for text, name in examples.items()]
+    rows = [{"text": f"{text} {n}", "category": name} for n, (text, name) in enumerate(examples.items())]
     client.post(f"{empty}/documents", json=rows + [{"text": text} for text in TRUTH])
     return empty

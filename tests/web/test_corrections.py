@@ -68,3 +68,12 @@ def test_the_first_example_of_a_category_is_answered_and_learnt(client, large):
     client.post(f"{large}/documents", json={"text": "a vacancy for a welder", "category": "jobs"})
     reply = client.post(f"{large}/classify?wait=false&top=0", json={"text": "a vacancy for a welder"})
     assert (reply.status_code, reply.json["categories"], reply.json["pending"]) == (200, ["jobs"], 1)
+
+
+def test_a_pile_like_the_examples_is_a_change_that_makes_answers_sure(client, empty):
+    examples, asked = topics(60), {"text": "please refund the invoice payment for my subscription"}
+    rows = zip(examples.texts, examples.categories, strict=True)
+    client.post(f"{empty}/documents", json=[{"text": text, "categories": names} for text, names in rows])
+    assert client.post(f"{empty}/classify", json=asked).json["verdict"] == "unsure"
+    client.post(f"{empty}/documents", json=[{"text": text} for text in topics(20, seed=1).texts])
+    assert client.post(f"{empty}/classify", json=asked).json["verdict"] == "sure"

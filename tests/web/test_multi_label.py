@@ -33,7 +33,8 @@ def test_each_category_given_has_its_own_evidence(client, tagged):
 def test_a_doubtful_category_leaves_the_other_sure_and_follows_a_rename(client, tagged):
     toys = [f"{text} toy basket" for text in texts_of(40, seed=5, kinds=("cats",))]
     rows = [{"text": text, "categories": ["cats", "dogs"][: 1 + n % 2]} for n, text in enumerate(toys)]
-    client.post(f"{tagged}/documents", json=rows)
+    pile = [{"text": text} for text in texts_of(60, seed=6, kinds=("cats", "dogs"))]
+    client.post(f"{tagged}/documents", json=rows + pile)
     client.put(f"{tagged}/pin", json={"model": client.post(f"{tagged}/train").json["model"]})
     client.put(f"{tagged}/categories/dogs", json={"id": "hounds"})
     text = "cat kitten purrs meows toy basket"

@@ -49,7 +49,7 @@ class Clues(NamedTuple):
     inside: Floats  # held-out examples
     everyday: Floats
     nones: Floats  # examples of "none"
-    pile: Floats  # some uncategorised texts, if there are too few held-out examples
+    pile: Floats  # some uncategorised texts, unless the examples are many
     keyness: Floats  # for the finished model, and so are
     outsiders: Outsiders | None  # these, if it has an encoder
     cohorts: Sequence[Cohort] = ()

@@ -5,7 +5,7 @@ import numpy as np
 from ...records.settings import least_sure_likelihood
 from ..arrays import Flags, Floats, Ints, sigmoid
 from ..rows import Rows
-from .verdicts import Answers
+from .verdicts import Answers, SureRule
 
 NEVER = 2.0  # a threshold that no likelihood reaches
 
@@ -79,6 +79,14 @@ def sure_thresholds(held: Answers, truth: Rows, sizes: Ints, target: float, *, c
     if not checked:
         thresholds[sizes < _FEWEST_EXAMPLES] = NEVER
     return thresholds
+
+
+def whole_threshold(held: Answers, is_right: Flags, rule: SureRule) -> float:
+    """From which a document whose given categories pass the `rule` is wholly right as often as it asks."""
+    rows = np.flatnonzero(held.sure(rule))
+    rows = rows[(-held.whole[rows]).argsort(kind="stable")]
+    lowest = _lowest_confidence(held.whole[rows], is_right[rows], rule.target_precision, len(is_right))
+    return max(lowest, least_sure_likelihood(rule.target_precision))
 
 
 def checked_threshold(odds: Floats, right: Flags, target: float) -> float:

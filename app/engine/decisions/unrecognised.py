@@ -20,13 +20,13 @@ _LEAST_FAMILIAR_SHARE = 0.45
 _WORDS_LOOKED_AT = 200  # they are looked at one by one, so this bounds the time
 
 
-def has_letters(text: str) -> bool:
-    return bool(_LETTER.search(text))
+def is_only_emoji(text: str) -> bool:
+    return not _LETTER.search(text) and not is_wordless(text)
 
 
 def is_wordless(text: str) -> bool:
     """Whether it is only numbers and punctuation, as the placeholders in a sheet are. Emoji say something."""
-    return not has_letters(text) and all(unicodedata.category(character) != "So" for character in text)
+    return not _LETTER.search(text) and all(unicodedata.category(character) != "So" for character in text)
 
 
 def find_refusals(

@@ -77,6 +77,7 @@ class SureRule(Struct, frozen=True):
     likelihood_from: Floats  # (categories,)
     familiarity_from: float
     seen_from: Floats | None = None  # (categories,) in place of `likelihood_from`, for a seen text
+    whole_from: float | None = None  # with several categories a document, the least `Answers.whole`
 
 
 class Answers(NamedTuple):
@@ -88,6 +89,10 @@ class Answers(NamedTuple):
     familiarity: Floats  # (documents,)
     torn: Flags  # for each entry of `given`: near a coin flip, and so never sure
     seen: Flags  # (documents,)
+    whole: (
+        Floats  # (documents,) with several categories a document: the likelihood that none is wrong or missed
+    )
+    least_certain: Ints  # (documents,) the category, given or not, that lowers `whole` most
 
     @classmethod
     def join(cls, parts: Sequence["Answers"]) -> "Answers":
@@ -110,7 +115,13 @@ class Answers(NamedTuple):
         """Whether a document has categories, and each of them is sure."""
         doubtful = self.given.with_values((~self.sure_categories(rule)).astype(np.float32))
         sure: Flags = (doubtful.sums() == 0) & (self.refusals == 0)
-        return sure
+        return sure if rule.whole_from is None else sure & (self.whole >= rule.whole_from)
+
+    def wholly_right(self, truth: Rows, multi_label: bool) -> Flags:
+        """Whether a document has all its categories and no other."""
+        given = self.given
+        hits = given.with_values(truth.has(given.owners, given.columns).astype(np.float32)).sums()
+        return np.asarray((hits == given.lengths) & (hits >= (truth.lengths if multi_label else 1)))
 
 
 def decide(opinions: Opinions, standing: Standing, give_from: Floats | None, top: int) -> Answers:
@@ -137,13 +148,18 @@ def decide(opinions: Opinions, standing: Standing, give_from: Floats | None, top
         withheld = given.keep_entries(np.zeros(len(given.values), bool))
         rivals = (likelihoods > likelihoods.max(axis=1, keepdims=True) - _CLEAR_LEAD).sum(axis=1)
         torn = (rivals > 1).repeat(given.lengths)
+        whole, least_certain = np.ones(len(ranking), np.float32), ranking[:, 0]
     else:
         is_withheld = (likelihoods >= _WORTH_CHECKING) & ~is_given & (refusals == 0)[:, None]
         withheld = Rows.from_dense(likelihoods, is_withheld)
         torn = given.values < (1 + _CLEAR_LEAD) / 2
+        certainties = np.where(is_given, likelihoods, 1 - likelihoods)
+        whole, least_certain = certainties.prod(axis=1) * (withheld.lengths == 0), certainties.argmin(axis=1)
     ranked = shown[documents[:, None], ranking]
     seen = np.zeros(len(ranking), bool) if standing.seen is None else standing.seen
-    return Answers(ranking, ranked, given, withheld, refusals, standing.familiarity, torn, seen)
+    return Answers(
+        ranking, ranked, given, withheld, refusals, standing.familiarity, torn, seen, whole, least_certain
+    )
 
 
 def _with_strays_as_rest(opinions: Opinions, standing: Standing, rest: int) -> tuple[Opinions, Standing]:

@@ -90,4 +90,5 @@ def _overruled(answers: Answers, rulings: Mapping[int, Ruling], names: list[str]
         refusals=np.where(is_ruled, 0, answers.refusals),
         familiarity=np.where(is_ruled, np.inf, answers.familiarity),
         torn=torn,
+        whole=np.where(is_ruled, np.inf, answers.whole),
     )

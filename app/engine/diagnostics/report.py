@@ -38,11 +38,10 @@ def write_report(model: Model, tested: Judged, fewest: int) -> Report:
     judged, given = truth.height, answers.given
     first_right = truth.has(np.arange(judged), answers.ranking[:, 0])
     right = truth.has(given.owners, given.columns)
-    coverage = [_coverage(rule, answers, right, outside) for rule in model.sure_rules]
-    chosen = [rule.target_precision for rule in model.sure_rules].index(model.target_precision)
     # What a person would have seen: all the right categories and no other, or "none" where that is right.
-    hits_of_row = given.with_values(right.astype(np.float32)).sums()
-    is_whole = (hits_of_row == given.lengths) & (hits_of_row >= (truth.lengths if model.multi_label else 1))
+    is_whole = answers.wholly_right(truth, model.multi_label)
+    coverage = [_coverage(rule, answers, is_whole, outside) for rule in model.sure_rules]
+    chosen = [rule.target_precision for rule in model.sure_rules].index(model.target_precision)
     is_refused = outside.refusals > 0 if outside else np.zeros(0, bool)
 
     def figure(value: float | Floats | None) -> float | None:
@@ -78,6 +77,7 @@ def write_report(model: Model, tested: Judged, fewest: int) -> Report:
         coverage=coverage if judged >= fewest else [],
         out_of_scope=len(is_refused),
         out_of_scope_none=int(is_refused.sum()),
+        notes=[model.findings.never_sure] if model.findings.never_sure else [],
     )
 
 
@@ -85,7 +85,7 @@ def _coverage(rule: SureRule, answers: Answers, right: Flags, outside: Answers |
     """A sure answer to a document that fits no category is a wrong one."""
     sure = answers.sure(rule)
     strays = outside.sure(rule) if outside else np.zeros(0, bool)
-    outcomes = np.append(right[sure[answers.given.owners]], ~strays[strays])
+    outcomes = np.append(right[sure], ~strays[strays])
     return Coverage(rule.target_precision, _mean(np.append(sure, strays)) or 0.0, _mean(outcomes))
 
 

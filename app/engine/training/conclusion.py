@@ -10,9 +10,16 @@ from ..algorithms import find_algorithm
 from ..algorithms.protocol import Fitted
 from ..algorithms.semantic.names import mean_the_rest
 from ..arrays import Flags, Ints
-from ..decisions.out_of_scope import Clue
-from ..decisions.scope_fitting import Check, Clues, familiar_words_threshold, fit_scope, forbids_settling
-from ..decisions.thresholds import NEVER, give_thresholds, sure_thresholds
+from ..decisions.out_of_scope import Clue, weigh
+from ..decisions.scope_fitting import (
+    ALWAYS,
+    Check,
+    Clues,
+    familiar_words_threshold,
+    fit_scope,
+    forbids_settling,
+)
+from ..decisions.thresholds import NEVER, give_thresholds, sure_thresholds, whole_threshold
 from ..decisions.unrecognised import is_wordless
 from ..decisions.verdicts import Standing, SureRule, decide
 from ..diagnostics.audit import Audit
@@ -25,6 +32,7 @@ from ..stacking.fitting import Stacked, fit_stack, needs_stack
 from ..stacking.stack import vouched
 from .outsiders import Nones, gather_held_out_clues
 from .preparation import Prepared
+from .representativeness import is_real_traffic, why_unrepresentative
 from .seen_texts import judge_seen
 
 _TARGETS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)  # of precision, for the report's coverage
@@ -59,11 +67,27 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
     unrefused = decide(opinions, everything, give_from, 1)
 
     targets = sorted({*_TARGETS, dataset.settings.target_precision})
-    is_right = truth.has(np.arange(len(held)), unrefused.ranking[:, 0])
+    is_right = unrefused.wholly_right(truth, dataset.multi_label)
     check = _spot_check(prepared, held, is_right, clues, nones)
     scope, familiar_from = fit_scope(clues, check, sizes, targets, words_from)
     scope = msgspec.structs.replace(scope, rest=_rest_category(prepared))
     seen = judge_seen(stacked, dataset, give_from) if stacked else None
+    never_sure = None
+    if not (check.is_enough or is_real_traffic(prepared)):
+        familiarities = (weigh(each, scope.familiarity_weights) for each in (clues.inside, clues.pile))
+        never_sure = why_unrepresentative(*familiarities)
+
+    def sure_rule(target: float, familiar: float) -> SureRule:
+        thresholds = sure_thresholds(unrefused, truth, sizes, target, checked=check.is_enough)
+        rule = SureRule(target, thresholds, ALWAYS)
+        return SureRule(
+            target,
+            np.full_like(thresholds, NEVER) if never_sure else thresholds,
+            familiar,
+            seen.thresholds(target) if seen else None,
+            whole_threshold(unrefused, is_right, rule) if dataset.multi_label else None,
+        )
+
     model = Model(
         algorithm=algorithm,
         categories=dataset.categories,
@@ -76,19 +100,12 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
         stack=stacked.stack if stacked else None,
         give_from=give_from,
         target_precision=dataset.settings.target_precision,
-        sure_rules=[
-            SureRule(
-                target,
-                sure_thresholds(unrefused, truth, sizes, target, checked=check.is_enough),
-                familiar,
-                seen.thresholds(target) if seen else None,
-            )
-            for target, familiar in zip(targets, familiar_from, strict=True)
-        ],
+        sure_rules=list(map(sure_rule, targets, familiar_from)),
         findings=Findings(
             choice="",
             language=dataset.vocabulary.tokenizer.language,
             top_terms=[prepared.top_terms[name] for name in dataset.categories],
+            never_sure=never_sure if len(held) >= FEWEST_JUDGED else None,
         ),
     )
     standing = scope.standing(opinions, clues.inside)
@@ -102,7 +119,7 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
     audit = make_audit(dataset, prepared.origins, fitted, answers)
     report = write_report(model, judged, FEWEST_JUDGED)
     if seen:
-        seen.add_to(report, is_right)
+        seen.add_to(report, truth.has(np.arange(len(held)), unrefused.ranking[:, 0]))
     elif dataset.fields:
         report.notes.append(
             f"The algorithm “{algorithm}” reads only the text. To use the fields, choose “auto”."

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...records.pile import FEWEST_TEXTS
 from ..algorithms.protocol import Batch, Fitted, Predictor
 from ..arrays import Flags, Floats, Ints
 from ..decisions.out_of_scope import Cohort, Outsiders, gather_clues, mean_keyness
-from ..decisions.scope_fitting import FEWEST_HELD_OUT, Clues, measure_keyness
+from ..decisions.scope_fitting import Clues, measure_keyness
 from ..decisions.verdicts import Opinions
 from ..encoders import Encode
 from ..fitting.folds import FOLDS
@@ -17,8 +18,8 @@ from ..text.background import BACKGROUND
 from ..text.tokens import Found
 from ..text.vocabulary import Vocabulary
 from .preparation import Prepared
+from .representativeness import is_real_traffic
 
-_PILE_SAMPLE = 500  # texts; they place its lowest fiftieth well enough
 _IMAGINED_NONES = 3  # so that the first example does not condemn each of its words
 
 
@@ -56,13 +57,15 @@ def gather_held_out_clues(prepared: Prepared, fitted: Fitted, encode: Encode) ->
 
     judges = np.flatnonzero(can_judge)
     outside = gather_clues(opinions, outside_words, outsiders, cohorts, are_outsiders=True)
-    pile = dataset.pile[:_PILE_SAMPLE] if encoded and len(fitted.held) < FEWEST_HELD_OUT else ()
-    of_pile = _read(pile, vocabulary, fitted.predictor, encode)[2] if pile else opinions.part(slice(0))
+    of_pile = outside[:0]
+    if len(prepared.pile_sample) >= FEWEST_TEXTS and not is_real_traffic(prepared):
+        in_pile, _, on_pile = _read(prepared.pile_sample, vocabulary, fitted.predictor, encode)
+        of_pile = gather_clues(on_pile, mean_keyness(in_pile, keyness), outsiders, cohorts)
     clues = Clues(
         inside=gather_clues(fitted.opinions, held_words, outsiders, cohorts),
         everyday=outside[own.stop :],
         nones=outside[judges],
-        pile=gather_clues(of_pile, np.zeros(len(pile), np.float32), outsiders, cohorts),
+        pile=of_pile,
         keyness=keyness,
         outsiders=outsiders,
         cohorts=cohorts,

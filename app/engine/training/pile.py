@@ -13,10 +13,14 @@ _MOST_SCORES = 10_000_000  # texts times categories, which bounds memory
 
 
 def sample_pile(pile: Sequence[str], labels: Rows) -> list[str]:
-    """A sample that depends on neither the pile's order nor, much, on a few texts more or less."""
     if not pile_helps(labels.column_counts().tolist()) or len(pile) < FEWEST_TEXTS:
         return []
-    by_hash = {xxhash.xxh3_64_intdigest(text.encode(errors="replace")): text for text in pile if text.strip()}
-    texts = [by_hash[key] for key in sorted(by_hash)[: min(MOST_TEXTS, _MOST_SCORES // labels.width)]]
+    texts = first_by_hash(pile, min(MOST_TEXTS, _MOST_SCORES // labels.width))
     texts = texts[: encoding_costs(texts).cumsum().searchsorted(_MOST_COST)]
     return texts if len(texts) >= FEWEST_TEXTS else []
+
+
+def first_by_hash(pile: Sequence[str], count: int) -> list[str]:
+    """A sample that depends on neither the pile's order nor, much, on a few texts more or less."""
+    by_hash = {xxhash.xxh3_64_intdigest(text.encode(errors="replace")): text for text in pile if text.strip()}
+    return [by_hash[key] for key in sorted(by_hash)[:count]]

@@ -18,9 +18,10 @@ from ..text.mail import Quotes
 from ..text.statistics import choose_tokenizer, measure_texts
 from ..text.tokens import Found
 from ..text.vocabulary import learn_vocabulary
-from .pile import sample_pile
+from .pile import first_by_hash, sample_pile
 from .quotes import choose_quotes
 
+_PILE_SAMPLE = 500  # texts; they place its lowest fiftieth well enough
 _MOST_NONES = 5_000  # examples of "none" that a model keeps; each is compared with every text
 
 
@@ -32,6 +33,7 @@ class Prepared(NamedTuple):
     found: Found  # the tokens of its texts
     top_terms: dict[str, list[str]]
     quotes: Quotes
+    pile_sample: Sequence[str]  # also of a pile that it does not learn from
 
 
 def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Prepared:
@@ -84,6 +86,7 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
         found._replace(layers=[]),
         dict(zip(categories, terms, strict=True)),
         quotes,
+        pile[:_PILE_SAMPLE] or quotes.readable(first_by_hash(given.pile, _PILE_SAMPLE)),
     )
 
 

@@ -3,7 +3,7 @@
 from ...engine.examples import Examples, TrainingSet
 from ...records.documents import ready_tokens
 from ...records.fields import field_rows
-from ...records.pile import LANGUAGE_SAMPLE
+from ...records.pile import LANGUAGE_SAMPLE, MANY_EXAMPLES
 from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
 from ...repository.segments import Stored
@@ -36,11 +36,11 @@ def read_material(classifier: Classifier) -> tuple[list[Stored], TrainingSet]:
 
 
 def _pile(classifier: Classifier) -> list[str]:
-    """Of a pile that the engine would not learn from, it needs only enough to tell the language."""
+    """Of a pile that the engine would not learn from, it needs only a sample."""
     head = classifier.head
     if head.learns_from_pile:
         return [each.text for each in Corpus(classifier).documents(lambda label: not label)]
-    if head.settings.reads_meaning and head.uncategorised:
+    if (head.settings.reads_meaning or head.categorised < MANY_EXAMPLES) and head.uncategorised:
         return [each.text for each in draw(classifier, LANGUAGE_SAMPLE)]
     return []
 

@@ -112,7 +112,7 @@ def test_the_words_settle_clear_cases_alone(encode):
 
 
 def test_a_text_unlike_every_example_is_never_sure(encode):
-    trained = learn(topics(30), encode, "semantic")
+    trained = learn(topics(30), encode, "semantic", pile=topics(30, seed=9).texts)
     assert answer(trained, topics(1, seed=1).texts[0], encode).verdict == "sure"
     strange = answer(
         trained, "Medieval monks kept every wool tax receipt, invoice and overdue bill in Latin", encode

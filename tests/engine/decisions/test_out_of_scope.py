@@ -85,7 +85,7 @@ def test_examples_of_none_teach_what_to_refuse(encode):
 
 def test_a_check_sets_the_thresholds_for_real_texts():
     real = joined(topics(100, seed=1), near_misses(200, seed=1))
-    before = evaluate(learn(topics(60)).model, real, None)
+    before = evaluate(learn(topics(60), pile=topics(20, seed=3).texts).model, real, None)
     after = evaluate(
         learn(checked(topics(60), topics(20, seed=2), near_misses(40, seed=2))).model, real, None
     )
@@ -107,7 +107,7 @@ def test_each_of_several_categories_has_its_own_verdict():
     names = [
         (*own, "urgent") if "bug" in own and chance.random() < 0.6 else own for own in examples.categories
     ]
-    trained = learn(Examples(examples.texts, names))
+    trained = learn(Examples(examples.texts, names), pile=tagged(100, seed=1).texts)
     doubtful, clear = (answer(trained, sentence(chance, name)) for name in ("bug", "billing"))
     assert (doubtful.categories[0], doubtful.unsure) == ("bug", ["urgent"])
     assert (clear.verdict, clear.categories, clear.unsure) == ("sure", ["billing"], [])

@@ -9,6 +9,7 @@ from app.engine.diagnostics.evaluation import evaluate
 from tests.engine.corpora import TOPICS, answer, examples_of, joined, learn, overlapping, sentence, topics
 
 SIZES = dict.fromkeys(TOPICS, 500)
+REAL = topics(30, seed=9).texts
 
 
 @pytest.mark.parametrize("algorithm", ["linear", "sortdc", "bar"])
@@ -22,7 +23,7 @@ def test_sure_answers_are_right_as_often_as_asked(algorithm, target):
 
 def test_a_coin_flip_is_unsure_however_good_the_average():
     torn = "please cancel everything immediately"
-    trained = learn(joined(topics(100), examples_of({"billing": [torn] * 3, "bug": [torn] * 3})))
+    trained = learn(joined(topics(100), examples_of({"billing": [torn] * 3, "bug": [torn] * 3})), pile=REAL)
     assert trained.report.accuracy > 0.97
     assert answer(trained, torn).verdict == "unsure"
     assert answer(trained, "refund the invoice payment").verdict == "sure"
@@ -42,7 +43,7 @@ def test_a_category_that_misses_the_target_is_not_sure():
 
 
 def test_little_data_supports_no_sure_answer():
-    result = answer(learn(topics(4)), TOPICS["billing"])
+    result = answer(learn(topics(4), pile=REAL), TOPICS["billing"])
     assert (result.verdict, result.categories) == ("unsure", ["billing"])
 
 

@@ -25,7 +25,7 @@ def test_figures_worked_by_hand(linear):
     assert figures == {"billing": (3, 1, 0.6667), "bug": (1, 0.5, 1), "shipping": (0, None, None)}
     assert report.confusions == [Confusion("billing", "bug", 1), Confusion("post", "shipping", 1)]
     assert (report.out_of_scope, report.out_of_scope_none) == (2, 1)
-    assert "post" in report.notes[0]
+    assert "post" in report.notes[-1]
 
 
 def test_a_file_without_categories_is_refused(linear):

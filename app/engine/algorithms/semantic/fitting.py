@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints, unit_rows
 from ...decisions.calibration import Calibration, Shares, blend_weights, calibrate, with_rare_categories
-from ...decisions.unrecognised import has_letters
+from ...decisions.unrecognised import is_only_emoji
 from ...encoders import ENCODERS, Encode
 from ...encoders.quantisation import dequantise
 from ...fitting.dataset import Dataset
@@ -79,7 +79,7 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
         latin_only=not is_multilingual,
         english_only=dataset.english and not is_multilingual,
         abroad=None if is_multilingual else _abroad(dataset),
-        letterless=not all(map(has_letters, dataset.texts)),
+        knows_emoji=any(map(is_only_emoji, dataset.texts)),
     )
     opinions = predictor.join(by_words, np.arange(len(held)), scores, fitter.embeddings_of(held))
     return Fitted(predictor, held, opinions, fitter.encoded)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ...arrays import Flags, Floats, Ints, log_sum_exp
 from ...decisions.calibration import Calibration, blend_scores
-from ...decisions.unrecognised import has_letters, is_wordless
+from ...decisions.unrecognised import is_only_emoji, is_wordless
 from ...decisions.verdicts import Encoded, Opinions, Refusal
 from ...encoders import Encode
 from ...encoders.quantisation import dequantise
@@ -71,7 +71,7 @@ class Semantic(Predictor, frozen=True, kw_only=True):
     english_only: bool = False  # and neither it nor the examples know another language
     names: Floats | None = None  # (categories, dimensions)
     abroad: Abroad | None = None
-    letterless: bool = False  # some examples have no letters, and so the words know such texts
+    knows_emoji: bool = False  # some examples have emoji and no letters
 
     @property
     def encoder(self) -> str:
@@ -102,7 +102,7 @@ class Semantic(Predictor, frozen=True, kw_only=True):
 
     def _settles(self, by_words: Floats, texts: Sequence[str], familiar: Flags) -> Flags:
         """The texts that are answered without the encoder. To an encoder, all emoji may look alike."""
-        settled = np.array([self.letterless and not has_letters(text) for text in texts], bool)
+        settled = np.array([self.knows_emoji and is_only_emoji(text) for text in texts], bool)
         if self.settled_from is not None:
             settled |= familiar & (clarity(by_words) >= self.settled_from)
         return settled
