@@ -14,7 +14,8 @@ from ..repository.classifier import Classifier
 from ..stores.protocol import Store
 from .classifiers import open_classifier
 from .encoders import Encoders
-from .training.trainer import Trainer, await_quiet
+from .training.pace import await_quiet
+from .training.trainer import Trainer
 
 log = logging.getLogger("sortwell")
 

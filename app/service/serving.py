@@ -8,7 +8,7 @@ from ..errors import SortwellError
 from ..jobs.runners import Ticket, on_a_thread, run_in_a_process
 from ..jobs.state import TRAINING
 from .installation import Installation
-from .training.trainer import await_quiet
+from .training.pace import await_quiet
 
 _LIGHT_CHARACTERS = 150_000  # a training this small is over before a process could start
 

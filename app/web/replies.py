@@ -22,7 +22,8 @@ from ..service.classifiers import Unopened
 from ..service.labelling import Refusal
 from ..service.model_history import steps_of
 from ..service.sorting.outputs import SortSummary
-from ..service.training.trainer import State, Trainer
+from ..service.training.scheduling import State
+from ..service.training.trainer import Trainer
 from ..service.undo.stakes import Stakes
 from .links import href
 

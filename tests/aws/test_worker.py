@@ -15,7 +15,7 @@ from app.repository.sealing import get_sealed
 from app.service import encoders
 from app.service.imports import extraction
 from app.service.sorting import parts
-from app.service.training import trainer as training
+from app.service.training import pace, scheduling, trainer
 from tests.aws.cloud import LAMBDA_CHAIN, context
 from tests.aws.scripts import C, as_csv, import_file, rows, sort_file, teach, train
 from tests.aws.template import PASSWORD_PARAMETER
@@ -32,8 +32,9 @@ def small_parts(monkeypatch):
 @pytest.fixture
 def slow_training(monkeypatch):
     """Every classifier counts as too large to train inside a request."""
-    monkeypatch.setattr(training, "_is_quick", lambda head: False)
-    monkeypatch.setattr(training, "_QUIET_SECONDS", 0.7)
+    for module in (scheduling, trainer):
+        monkeypatch.setattr(module, "is_quick", lambda head: False)
+    monkeypatch.setattr(pace, "_QUIET_SECONDS", 0.7)
 
 
 @pytest.fixture

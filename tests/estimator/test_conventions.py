@@ -57,7 +57,7 @@ def test_a_grid_search_over_the_last_step_of_a_pipeline(linear, examples):
 
 def test_a_pickle_or_a_copy_answers_the_same_without_training(linear, examples, monkeypatch):
     expected = linear.fit(*examples).classify(examples[0])
-    monkeypatch.setattr("app.service.training.trainer.learn", None)
+    monkeypatch.setattr("app.service.training.learning._Training", None)
     for twin in (pickle.loads(pickle.dumps(linear)), copy.deepcopy(linear)):
         assert twin.classify(examples[0]) == expected
 

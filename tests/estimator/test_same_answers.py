@@ -71,7 +71,7 @@ def test_an_export_loads_with_its_model_and_settings(server, examples, tmp_path,
     teach(server, *examples, algorithm="linear", target_precision=0.8)
     assert server.put(f"{C}/categories/Account", json={"id": "Access"}).status_code == 200
     expected = served(server)
-    monkeypatch.setattr("app.service.training.trainer.learn", None)
+    monkeypatch.setattr("app.service.training.learning._Training", None)
     loaded = exported(server, tmp_path)
     assert answers(loaded.classify(ASKED)) == expected
     assert (loaded.target_precision, loaded.report_.documents) == (0.8, 100)

@@ -85,7 +85,7 @@ def extract_text(classifier: Classifier) -> Response:
 def _sort_files(
     classifier: Classifier, sources: list["Source"], content: Any, query: ClassifyQuery
 ) -> Response:
-    from ...service.training.trainer import require_model
+    from ...service.training.requirements import require_model
 
     fields = imports.fields_of(SortFields, content)
     format = fields.format or query.format or _accepted_format()
