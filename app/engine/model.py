@@ -13,7 +13,7 @@ from .algorithms.protocol import Batch, Predictor
 from .arrays import Flags, Floats, Ints, batches
 from .decisions.out_of_scope import Scope
 from .decisions.unrecognised import find_refusals
-from .decisions.verdicts import Answers, SureRule, decide
+from .decisions.verdicts import Decisions, SureRule, decide
 from .encoders import Encode
 from .evidence import explain
 from .examples import ReadyTokens
@@ -94,21 +94,21 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         ready: ReadyTokens,
         top: int,
         fields: FieldRows | None = None,
-    ) -> Iterator[Answers]:
+    ) -> Iterator[Decisions]:
         """The answers as arrays, a batch of bounded size at a time."""
         per_text = len(self.categories) * _BATCH_CHARACTERS // _BATCH_SCORES
         sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + per_text
         for rows in batches(sizes, _BATCH_CHARACTERS) if texts else []:
-            batch, found, word_clues = self._read(
+            batch, found, word_familiarity = self._read(
                 self.quotes.readable(texts[rows]), ready[rows] if ready else None
             )
-            opinions = self.predictor.opinions(batch, encode)
-            standing = self.scope.assess(opinions, found, word_clues)
+            predictions = self.predictor.predict(batch, encode)
+            standing = self.scope.assess(predictions, found, word_familiarity)
             if self.stack:
-                opinions, standing = self.stack.apply(
-                    batch.texts, batch.counts, fields and fields[rows], opinions, standing
+                predictions, standing = self.stack.apply(
+                    batch.texts, batch.counts, fields and fields[rows], predictions, standing
                 )
-            yield decide(opinions, standing, self.give_from, top)
+            yield decide(predictions, standing, self.give_from, top)
 
     def explain(
         self, text: str, category: str, encode: Encode, fields: Fields | None = None
@@ -124,7 +124,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         )
         if not self.stack or not fields:
             return evidence
-        by_text = self.predictor.opinions(self._read([text], None)[0], encode).likelihoods
+        by_text = self.predictor.predict(self._read([text], None)[0], encode).likelihoods
         return sorted(
             evidence + self.stack.explain(text, fields, by_text, number),
             key=lambda each: -each.weight,
@@ -133,7 +133,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     def _odds(self, category: int, encode: Encode, texts: list[str]) -> Floats:
         """The logarithm of the category's odds for each text, with none settled by its words alone."""
         batch = self._read(texts, None)[0]._replace(familiar=np.zeros(len(texts), bool))
-        likelihoods = self.predictor.opinions(batch, encode).likelihoods.astype(np.float64)
+        likelihoods = self.predictor.predict(batch, encode).likelihoods.astype(np.float64)
         own = likelihoods[:, category]
         # Summing the others keeps the digits that 1 - own would lose.
         against = 1 - own if self.multi_label else np.delete(likelihoods, category, axis=1).sum(axis=1)
@@ -141,9 +141,9 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         return odds
 
     def _read(self, texts: Sequence[str], ready: ReadyTokens) -> tuple[Batch, Found, Floats]:
-        """What the words of the texts say, and their clue to being in scope."""
+        """What the words of the texts say, and how familiar they are."""
         found = self.vocabulary.find(self.vocabulary.tokenizer.split(first_passages(texts)))
-        word_clues = self.scope.word_clues(found)
+        word_familiarity = self.scope.word_familiarity(found)
 
         def count(rows: slice) -> tuple[Rows, Ints]:
             part, given = found.part(rows), ready[rows] if ready else None
@@ -151,10 +151,10 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
             return counts, find_refusals(texts[rows], given, self.vocabulary, part, counts, self.wordless)
 
         counts, refusals = zip(*in_parallel(count, found.chunks()), strict=True)
-        familiar = word_clues >= self.scope.familiar_words_from
-        return Batch(texts, Rows.stack(counts), np.concatenate(refusals), familiar), found, word_clues
+        familiar = word_familiarity >= self.scope.familiar_words_from
+        return Batch(texts, Rows.stack(counts), np.concatenate(refusals), familiar), found, word_familiarity
 
-    def _results(self, answers: Answers, only_given: bool) -> list[Result]:
+    def _results(self, answers: Decisions, only_given: bool) -> list[Result]:
         names, given = self.categories, answers.given
         best_first = np.lexsort((-given.values, given.owners))
         chosen = [names[category] for category in given.columns[best_first].tolist()]
@@ -180,7 +180,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
             self._add_unsure(results, answers, ~answers.sure_categories(self.sure_rule))
         return results
 
-    def _add_unsure(self, results: list[Result], answers: Answers, is_doubtful: Flags) -> None:
+    def _add_unsure(self, results: list[Result], answers: Decisions, is_doubtful: Flags) -> None:
         lists: list[list[str]] = [[] for _ in results]
         for doubts in (answers.given.keep_entries(is_doubtful), answers.withheld):
             order = (-doubts.values).argsort(kind="stable")

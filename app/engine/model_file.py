@@ -11,10 +11,10 @@ from .encoders import ENCODERS
 from .model import Model
 from .packing import pack, unpack
 
-FORMAT = 2
+FORMAT = 3
 
 
-class Label(Struct):
+class Header(Struct):
     """Read first, since it decides how the rest is read."""
 
     algorithm: str
@@ -43,21 +43,21 @@ def dump_model(model: Model) -> bytes:
 
 
 def pack_model(model: Model, stemmer: str | None, encoder: str | None) -> bytes:
-    label = {"format": FORMAT, "algorithm": model.algorithm, "stemmer": stemmer, "encoder": encoder}
-    return pack({**label, "model": model})
+    header = {"format": FORMAT, "algorithm": model.algorithm, "stemmer": stemmer, "encoder": encoder}
+    return pack({**header, "model": model})
 
 
 def load_model(data: bytes, stems: Callable[[], Stems | None] = lambda: None) -> Model:
     """`stems` is asked only if the model was made with another version of the stemmer."""
-    label = unpack(data, Label)
-    if label.format > FORMAT:
+    header = unpack(data, Header)
+    if header.format > FORMAT:
         raise Damaged("The stored model is from a later version of Sortwell. Upgrade, or train again.")
-    if label.encoder and all(label.encoder != row.checksum for row in ENCODERS.values()):
+    if header.encoder and all(header.encoder != row.checksum for row in ENCODERS.values()):
         raise Damaged("The stored model was made with another sentence encoder. Train again to rebuild it.")
-    predictor = find_algorithm(label.algorithm).predictor
+    predictor = find_algorithm(header.algorithm).predictor
     shape = defstruct("Model", [("predictor", predictor)], bases=(Model,), kw_only=True)
     model: Model = unpack(data, defstruct("ModelFile", [("model", shape)])).model  # type: ignore[attr-defined]
-    if label.stemmer not in (None, Stemmer.version()):
+    if header.stemmer not in (None, Stemmer.version()):
         then = stems()
         if then is None or model.vocabulary.tokenizer.stems(then.words) != then.tokens:
             raise Damaged(

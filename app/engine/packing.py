@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
@@ -29,7 +30,17 @@ def pack(value: object) -> bytes:
         blocks.append(_padded(array.tobytes()))
         return array.dtype.str, array.shape, sum(map(len, blocks[:-1]))
 
-    description = _padded(msgspec.json.encode(value, enc_hook=place))
+    return _sealed(msgspec.json.encode(value, enc_hook=place), blocks)
+
+
+def repack(data: bytes, change: Callable[[Any], object]) -> bytes:
+    """With the same arrays, and what `change` makes of the JSON."""
+    description = change(unpack(data, dict))
+    return _sealed(msgspec.json.encode(description), [data[_HEADER.size + _HEADER.unpack_from(data)[-1] :]])
+
+
+def _sealed(description: bytes, blocks: list[bytes]) -> bytes:
+    description = _padded(description)
     checksum = xxhash.xxh3_64(_HEADER.pack(_MAGIC, 0, VERSION, len(description))[_CHECKED_FROM:])
     for block in (description, *blocks):
         checksum.update(block)

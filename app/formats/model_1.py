@@ -14,7 +14,7 @@ from ..engine.algorithms.semantic.space import Space
 from ..engine.algorithms.sortdc import SortDC
 from ..engine.arrays import Floats, Ints
 from ..engine.decisions.calibration import Calibration
-from ..engine.decisions.out_of_scope import Clue, Scope
+from ..engine.decisions.out_of_scope import Scope, ScopeFeature
 from ..engine.decisions.scope_fitting import ALWAYS
 from ..engine.decisions.verdicts import SureRule
 from ..engine.model import Findings, Model
@@ -75,7 +75,7 @@ def read_model(data: bytes, algorithm: str) -> Model:
     shapes: dict[str, Any] = {"sortdc": _File[SortDC], "bar": _File[Bar]}
     old: _Model[Any] = unpack(data, shapes.get(algorithm, _File[Linear])).model
     words, meaning = Calibrated(old.scorer, old.calibration), old.meaning
-    only = np.eye(len(Clue), dtype=np.float32)
+    only = np.eye(len(ScopeFeature), dtype=np.float32)
     familiar_from = meaning.familiar_from if meaning else ALWAYS
     return Model(
         algorithm=algorithm,
@@ -87,10 +87,10 @@ def read_model(data: bytes, algorithm: str) -> Model:
         scope=Scope(
             keyness=None,
             familiar_words_from=ALWAYS,
-            outsiders=None,
-            scope_weights=only[Clue.FIT],
+            negatives=None,
+            scope_weights=only[ScopeFeature.FIT],
             in_scope_from=old.thresholds.match_from,
-            familiarity_weights=only[Clue.NEAREST],
+            familiarity_weights=only[ScopeFeature.NEAREST],
         ),
         give_from=old.thresholds.give_from,
         target_precision=old.target_precision,

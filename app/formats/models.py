@@ -1,22 +1,20 @@
 """Model files of earlier formats, as files of the present one with the same weights."""
 
-from collections.abc import Callable
-
-from ..engine.model import Model
-from ..engine.model_file import Label, pack_model
+from ..engine.model_file import Header, pack_model
 from ..engine.packing import unpack
-from . import model_1
-
-# By a file's format, what makes a present model of its bytes and the name of its algorithm.
-_READERS: dict[int, Callable[[bytes, str], Model]] = {1: model_1.read_model}
+from . import model_1, model_2
 
 
-class _Label(Label):
+class _Header(Header):
     format: int = 1  # which did not say so
 
 
 def present_model(data: bytes) -> bytes:
     """The file still names the stemmer and the encoder with which its model was made."""
-    label = unpack(data, _Label)
-    read = _READERS.get(label.format)
-    return pack_model(read(data, label.algorithm), label.stemmer, label.encoder) if read else data
+    header = unpack(data, _Header)
+    if header.format > 2:
+        return data
+    data = model_2.with_present_names(data)  # format 1 had the same names
+    if header.format == 2:
+        return data
+    return pack_model(model_1.read_model(data, header.algorithm), header.stemmer, header.encoder)

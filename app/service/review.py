@@ -20,9 +20,9 @@ from ..repository.head import ModelRef
 from ..repository.models import load_audit
 from ..repository.segments import Stored
 from . import pile
-from .affording import affordable
 from .classifying import Sorter, open_sorter
 from .documents import Page
+from .encoding_budget import affordable
 from .training.trainer import Trainer
 
 T = TypeVar("T")

@@ -14,7 +14,7 @@ from ..fitting.sgd import Schedule, fit_weights
 from ..rows import Rows
 from ..text.statistics import LONG_TEXT, TextStatistics
 from ..text.tf_idf import inverse_document_frequencies
-from ..text.tokens import Kind, Tokenizer
+from ..text.tokens import Tokenizer, TokenKind
 from ..text.vocabulary import Vocabulary
 from .protocol import Algorithm
 from .scorers import Calibrated, Scorer, cross_validated
@@ -32,7 +32,13 @@ _WORD_PREFERENCE = 1.5  # documents; a word is kept before a run that one more d
 _WEIGHT_STEPS = 32_000  # in the largest weight, so that each takes two bytes
 
 # A word has many runs, which would drown it. At 1, word runs cost up to 0.7 and letter runs up to 1.3.
-_EMPHASIS = {Kind.WORD: 1.0, Kind.SIGN: 1.0, Kind.EDGE: 1.0, Kind.WORD_RUN: 0.7, Kind.LETTER_RUN: 0.5}
+_EMPHASIS = {
+    TokenKind.WORD: 1.0,
+    TokenKind.SIGN: 1.0,
+    TokenKind.EDGE: 1.0,
+    TokenKind.WORD_RUN: 0.7,
+    TokenKind.LETTER_RUN: 0.5,
+}
 # Favouring tokens that one category uses gained 3 on newsgroups with ten examples each. It needs a dense
 # (tokens, categories) table, so it is for few categories only.
 _FEW_CATEGORIES = 30
@@ -92,7 +98,7 @@ def _features(counts: Rows, importance: Floats, at_edge: Flags, edge_length: flo
 
 def fit(dataset: Dataset) -> Linear:
     style = _LONG if dataset.vocabulary.tokenizer.opening > 1 else _SHORT
-    importance, at_edge = _importance(dataset), dataset.vocabulary.kinds == Kind.EDGE
+    importance, at_edge = _importance(dataset), dataset.vocabulary.kinds == TokenKind.EDGE
     features = dataset.counts.revalued(
         lambda part: _features(part, importance, at_edge, style.edge_length).values
     )
@@ -109,7 +115,7 @@ def fit(dataset: Dataset) -> Linear:
 
 
 def _importance(dataset: Dataset) -> Floats:
-    emphasis = np.array([_EMPHASIS[kind] for kind in Kind], np.float32)
+    emphasis = np.array([_EMPHASIS[kind] for kind in TokenKind], np.float32)
     importance = inverse_document_frequencies(dataset.counts) * emphasis[dataset.vocabulary.kinds]
     if dataset.labels.width <= _FEW_CATEGORIES:
         importance *= np.sqrt(_one_sidedness(dataset))
@@ -158,7 +164,7 @@ def _select_tokens(counts: Rows, vocabulary: Vocabulary, categories: int) -> Fla
     room = int(np.clip(_MAX_WEIGHTS // categories, _FEWEST_TOKENS, _MAX_TOKENS))
     wanted = np.ones(counts.width, bool)
     if len(wanted) > room:
-        merit = counts.column_counts() + _WORD_PREFERENCE * (vocabulary.kinds == Kind.WORD)
+        merit = counts.column_counts() + _WORD_PREFERENCE * (vocabulary.kinds == TokenKind.WORD)
         wanted[(-merit).argsort(kind="stable")[room:]] = False
     return wanted
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ..arrays import Flags, Floats, Ints
-from ..decisions.verdicts import Opinions
+from ..decisions.verdicts import Predictions
 from ..encoders import Encode
 from ..fitting.dataset import Dataset
 from ..rows import Rows
@@ -28,13 +28,13 @@ class Batch(NamedTuple):
 class Predictor(Struct, frozen=True):
     """What an algorithm has learnt. Its fields (arrays, `Rows`, plain values) go into the model file."""
 
-    def opinions(self, batch: Batch, encode: Encode) -> Opinions:
-        """A text's opinions must not depend on the other texts."""
+    def predict(self, batch: Batch, encode: Encode) -> Predictions:
+        """A text's predictions must not depend on the other texts."""
         raise NotImplementedError
 
-    def settle(self, opinions: Opinions, texts: Sequence[str], familiar: Flags) -> Opinions:
-        """Opinions that were formed in full, as they would be with the short cuts that `opinions` takes."""
-        return opinions
+    def settle(self, predictions: Predictions, texts: Sequence[str], familiar: Flags) -> Predictions:
+        """Predictions that were formed in full, as they would be with the short cuts that `predict` takes."""
+        return predictions
 
     def word_likelihoods(self, counts: Rows) -> Floats:
         """(documents, categories) what the tokens alone suggest, at no cost of encoding."""
@@ -57,7 +57,7 @@ class Predictor(Struct, frozen=True):
 class Fitted(NamedTuple):
     predictor: Predictor
     held: Ints  # rows of the dataset
-    opinions: Opinions  # of those rows, each from a predictor that had not learnt its fold
+    predictions: Predictions  # of those rows, each from a predictor that had not learnt its fold
     remembered: Ints | None = None  # the rows whose embeddings the predictor keeps
 
 

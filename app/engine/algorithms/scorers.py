@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ..arrays import Flags, Floats, Ints, batches
 from ..decisions.calibration import Calibration, calibrate
-from ..decisions.verdicts import Opinions
+from ..decisions.verdicts import Predictions
 from ..encoders import Encode
 from ..fitting.dataset import Dataset
 from ..fitting.folds import all_rows, held_out_parts, rows_outside
@@ -44,15 +44,15 @@ class Calibrated(Predictor, Generic[S], frozen=True):
     scorer: S
     calibration: Calibration
 
-    def opinions(self, batch: Batch, encode: Encode) -> Opinions:
-        return self.opinions_of(self.scores(batch.counts), batch.refusals)
+    def predict(self, batch: Batch, encode: Encode) -> Predictions:
+        return self.predictions_of(self.scores(batch.counts), batch.refusals)
 
     def scores(self, counts: Rows) -> Floats:
         chunks = batches(counts.lengths, _CHUNK_ENTRIES)
         return np.concatenate(in_parallel(lambda rows: self.scorer.scores(counts.part(rows)), chunks))
 
-    def opinions_of(self, scores: Floats, refusals: Ints) -> Opinions:
-        return Opinions(
+    def predictions_of(self, scores: Floats, refusals: Ints) -> Predictions:
+        return Predictions(
             likelihoods=self.calibration.apply(scores),
             fit=scores.max(axis=1),
             refusals=refusals,
@@ -64,7 +64,7 @@ class Calibrated(Predictor, Generic[S], frozen=True):
         return self.calibration.apply(self.scorer.scores(counts))
 
     def contributions(self, counts: Rows, category: int) -> Floats:
-        return self.scorer.contributions(counts, category) * self.calibration.sharpness
+        return self.scorer.contributions(counts, category) * self.calibration.inverse_temperature
 
 
 def cross_validated(fit: Callable[[Dataset], Scorer]) -> Callable[[Dataset, Encode], Fitted]:
@@ -81,6 +81,6 @@ def cross_validated(fit: Callable[[Dataset], Scorer]) -> Callable[[Dataset, Enco
         truth, sizes = labels.take(held), labels.column_counts()
         calibration = calibrate(scores, truth, sizes, dataset.multi_label, dataset.unknowns_of(held))
         predictor = Calibrated(scorers[0], calibration)
-        return Fitted(predictor, held, predictor.opinions_of(scores, np.zeros(len(held), np.int8)))
+        return Fitted(predictor, held, predictor.predictions_of(scores, np.zeros(len(held), np.int8)))
 
     return fit_and_calibrate

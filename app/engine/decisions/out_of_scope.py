@@ -10,7 +10,7 @@ from msgspec import Struct
 from ..arrays import Flags, Floats, Ints, batches
 from ..encoders.quantisation import cosines
 from ..text.tokens import Found
-from .verdicts import Opinions, Standing
+from .verdicts import Predictions, Standing
 
 _CHUNK_SIMILARITIES = 2_000_000  # bounds memory
 _NEARLY = 0.05  # of similarity
@@ -18,15 +18,15 @@ _LONG_WORD = 8  # letters; a longer one counts no more
 _RUN_OVERHANG = 3  # letters at the end of a word at which no long run starts
 
 
-class Clue(IntEnum):
-    """The columns of a (documents, clues) array. Those from an encoder are 0 where there is none."""
+class ScopeFeature(IntEnum):
+    """The columns of a (documents, features) array. Those from an encoder are 0 where there is none."""
 
     WORDS = 0  # how much more its words are those of the examples than everyday ones
     FIT = 1  # its best score
     ODDS = 2  # the logarithm of the odds of its likeliest category
     NEAREST = 3  # its similarity to the nearest examples,
     NAMED = 4  # to the nearest name,
-    OUTSIDER = 5  # and to the nearest everyday sentence or example of "none"
+    NEGATIVE = 5  # and to the nearest everyday sentence or example of "none"
     NONE_LEAD = 6  # by how much an example of "none" is nearer than any category, if it is or nearly is
 
 
@@ -37,12 +37,12 @@ class Cohort(Struct, frozen=True):
     older_nones: Ints
     keyness: Floats  # as if those examples were not there
 
-    def holds(self, opinions: Opinions) -> Flags:
+    def holds(self, predictions: Predictions) -> Flags:
         """For each text, whether its likeliest category is one of these."""
-        return np.isin(opinions.likelihoods.argmax(axis=1), self.categories)
+        return np.isin(predictions.likelihoods.argmax(axis=1), self.categories)
 
 
-class Outsiders(Struct, frozen=True, dict=True):
+class Negatives(Struct, frozen=True, dict=True):
     vectors: Ints  # (texts, dimensions), quantised: examples of "none", then everyday sentences
     nones: int
 
@@ -53,15 +53,15 @@ class Outsiders(Struct, frozen=True, dict=True):
     def similarities(self, vectors: Ints, are_own: bool, ignored: Sequence[tuple[Flags, Ints]]) -> Floats:
         """(2, vectors) to the nearest of all, and to the nearest example of "none".
 
-        Each pair in `ignored` flags some vectors, and lists outsiders that they are not compared with.
+        Each pair in `ignored` flags some vectors, and lists negatives that they are not compared with.
         """
         nearest = np.empty((2, len(vectors)), np.float32)
         for rows in batches(np.full(len(vectors), len(self.vectors)), _CHUNK_SIMILARITIES):
             similarities = cosines(vectors[rows], self._vectors)
             if are_own:
                 np.fill_diagonal(similarities[:, rows], -1)
-            for is_flagged, outsiders in ignored:
-                similarities[np.ix_(is_flagged[rows], outsiders)] = -1
+            for is_flagged, negatives in ignored:
+                similarities[np.ix_(is_flagged[rows], negatives)] = -1
             nearest[:, rows] = similarities.max(axis=1), similarities[:, : self.nones].max(axis=1, initial=-1)
         return nearest
 
@@ -69,60 +69,70 @@ class Outsiders(Struct, frozen=True, dict=True):
 class Scope(Struct, frozen=True, kw_only=True):
     keyness: Floats | None  # (tokens + 1,) from 0 to 1; the last is for unknown words
     familiar_words_from: float
-    outsiders: Outsiders | None
-    scope_weights: Floats  # (clues,)
+    negatives: Negatives | None
+    scope_weights: Floats  # (features,)
     in_scope_from: float
-    familiarity_weights: Floats  # (clues,)
+    familiarity_weights: Floats  # (features,)
     cohorts: list[Cohort] = []
     rest: int | None = None  # the category for whatever is out of scope
 
-    def word_clues(self, found: Found) -> Floats:
+    def word_familiarity(self, found: Found) -> Floats:
         if self.keyness is None:
             return np.zeros(len(found.words.lengths), np.float32)
         return mean_keyness(found, self.keyness)
 
-    def assess(self, opinions: Opinions, found: Found, word_clues: Floats) -> Standing:
+    def assess(self, predictions: Predictions, found: Found, word_familiarity: Floats) -> Standing:
         for cohort in self.cohorts:
-            word_clues = np.where(cohort.holds(opinions), mean_keyness(found, cohort.keyness), word_clues)
-        return self.standing(opinions, gather_clues(opinions, word_clues, self.outsiders, self.cohorts))
+            word_familiarity = np.where(
+                cohort.holds(predictions), mean_keyness(found, cohort.keyness), word_familiarity
+            )
+        return self.standing(
+            predictions, gather_features(predictions, word_familiarity, self.negatives, self.cohorts)
+        )
 
-    def standing(self, opinions: Opinions, clues: Floats) -> Standing:
+    def standing(self, predictions: Predictions, features: Floats) -> Standing:
         """Only familiar words settle a text, so it is in scope."""
-        settled = False if opinions.settled is None else opinions.settled
+        settled = False if predictions.settled is None else predictions.settled
         return Standing(
-            (weigh(clues, self.scope_weights) >= self.in_scope_from) | settled,
-            np.where(settled, np.inf, weigh(clues, self.familiarity_weights)),
+            (weigh(features, self.scope_weights) >= self.in_scope_from) | settled,
+            np.where(settled, np.inf, weigh(features, self.familiarity_weights)),
             rest=self.rest,
         )
 
 
-def weigh(clues: Floats, weights: Floats) -> Floats:
-    sums: Floats = (clues * weights).sum(axis=1)  # a matrix product may round differently in another batch
+def weigh(features: Floats, weights: Floats) -> Floats:
+    sums: Floats = (features * weights).sum(axis=1)  # a matrix product may round differently in another batch
     return sums
 
 
-def gather_clues(
-    opinions: Opinions,
-    word_clues: Floats,
-    outsiders: Outsiders | None,
+def gather_features(
+    predictions: Predictions,
+    word_familiarity: Floats,
+    negatives: Negatives | None,
     cohorts: Sequence[Cohort],
     *,
-    are_outsiders: bool = False,
+    are_negatives: bool = False,
 ) -> Floats:
-    """If the texts are the outsiders themselves, each is compared with the others."""
-    clues = np.zeros((len(word_clues), len(Clue)), np.float32)
-    best = opinions.likelihoods.max(axis=1).clip(1e-3, 1 - 1e-3)
-    clues[:, Clue.WORDS], clues[:, Clue.FIT] = word_clues, opinions.fit
-    clues[:, Clue.ODDS] = np.log(best / (1 - best))
-    if encoded := opinions.encoded:
+    """If the texts are the negatives themselves, each is compared with the others."""
+    features = np.zeros((len(word_familiarity), len(ScopeFeature)), np.float32)
+    best = predictions.likelihoods.max(axis=1).clip(1e-3, 1 - 1e-3)
+    features[:, ScopeFeature.WORDS], features[:, ScopeFeature.FIT] = word_familiarity, predictions.fit
+    features[:, ScopeFeature.ODDS] = np.log(best / (1 - best))
+    if encoded := predictions.encoded:
         rows = encoded.rows
-        clues[rows, Clue.NEAREST], clues[rows, Clue.NAMED] = encoded.nearest, encoded.named
-        if outsiders and len(rows):
-            ignored = [(cohort.holds(opinions)[rows], cohort.older_nones) for cohort in cohorts]
-            to_any, to_nones = outsiders.similarities(encoded.vectors, are_outsiders, ignored)
+        features[rows, ScopeFeature.NEAREST], features[rows, ScopeFeature.NAMED] = (
+            encoded.nearest,
+            encoded.named,
+        )
+        if negatives and len(rows):
+            ignored = [(cohort.holds(predictions)[rows], cohort.older_nones) for cohort in cohorts]
+            to_any, to_nones = negatives.similarities(encoded.vectors, are_negatives, ignored)
             lead = to_nones - np.maximum(encoded.nearest, encoded.named)
-            clues[rows, Clue.OUTSIDER], clues[rows, Clue.NONE_LEAD] = to_any, np.maximum(lead + _NEARLY, 0)
-    return clues
+            features[rows, ScopeFeature.NEGATIVE], features[rows, ScopeFeature.NONE_LEAD] = (
+                to_any,
+                np.maximum(lead + _NEARLY, 0),
+            )
+    return features
 
 
 def mean_keyness(found: Found, keyness: Floats) -> Floats:

@@ -5,7 +5,7 @@ import numpy as np
 from ...records.settings import least_sure_likelihood
 from ..arrays import Flags, Floats, Ints, sigmoid
 from ..rows import Rows
-from .verdicts import Answers, SureRule
+from .verdicts import Decisions, SureRule
 
 NEVER = 2.0  # a threshold that no likelihood reaches
 
@@ -51,14 +51,14 @@ def give_thresholds(likelihoods: Floats, truth: Rows, sizes: Ints) -> Floats:
     return thresholds.astype(np.float32)
 
 
-def sure_thresholds(held: Answers, truth: Rows, sizes: Ints, target: float, *, checked: bool) -> Floats:
+def sure_thresholds(held: Decisions, truth: Rows, sizes: Ints, target: float, *, checked: bool) -> Floats:
     """For each category, the likelihood from which giving it is right as often as the target asks.
 
     If spot checks have `checked` that, held-out examples serve only to find categories that miss the target.
     """
     given = held.given
     order = (-given.values).argsort(kind="stable")
-    order = order[~held.torn[order]]
+    order = order[~held.ambiguous[order]]
     confidence, categories = given.values[order], given.columns[order]
     right = truth.has(given.owners[order], categories)
     floor = least_sure_likelihood(target)
@@ -81,7 +81,7 @@ def sure_thresholds(held: Answers, truth: Rows, sizes: Ints, target: float, *, c
     return thresholds
 
 
-def whole_threshold(held: Answers, is_right: Flags, rule: SureRule) -> float:
+def whole_threshold(held: Decisions, is_right: Flags, rule: SureRule) -> float:
     """From which a document whose given categories pass the `rule` is wholly right as often as it asks."""
     rows = np.flatnonzero(held.sure(rule))
     rows = rows[(-held.whole[rows]).argsort(kind="stable")]

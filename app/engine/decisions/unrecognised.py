@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Ints
 from ..examples import ReadyTokens
 from ..rows import Rows
-from ..text.tokens import Found, Kind, Tokenizer
+from ..text.tokens import Found, Tokenizer, TokenKind
 from ..text.vocabulary import Vocabulary
 from .verdicts import Refusal
 
@@ -43,7 +43,7 @@ def find_refusals(
     """
     refusals = np.zeros(len(texts), np.int8)
     known_words = counts.with_values(
-        (vocabulary.kinds.take(counts.columns) == Kind.WORD.value).astype(np.float32)
+        (vocabulary.kinds.take(counts.columns) == TokenKind.WORD.value).astype(np.float32)
     ).sums()
     for row in (known_words == 0).nonzero()[0].tolist():
         if ready and ready[row]:

@@ -32,7 +32,7 @@ class Encoded(NamedTuple):
     named: Floats  # (rows,) similarity to the nearest name
 
 
-class Opinions(NamedTuple):
+class Predictions(NamedTuple):
     """What a model makes of some documents, before any threshold. Arrays are (documents, categories)."""
 
     likelihoods: Floats  # calibrated
@@ -44,13 +44,13 @@ class Opinions(NamedTuple):
     by_words: Floats | None = None  # the likelihoods of the words alone, if the model reads more
     settled: Flags | None = None  # (documents,) which the words answered without the encoder
 
-    def part(self, rows: slice | Ints) -> "Opinions":
+    def part(self, rows: slice | Ints) -> "Predictions":
         """Without what an encoder made of them."""
         arrays = self._replace(encoded=None)
-        return Opinions._make(each[rows] if isinstance(each, np.ndarray) else None for each in arrays)
+        return Predictions._make(each[rows] if isinstance(each, np.ndarray) else None for each in arrays)
 
-    def without(self, unknowns: Rows | None) -> "Opinions":
-        """With no opinion where nobody knows the truth, so that it counts as neither right nor wrong."""
+    def without(self, unknowns: Rows | None) -> "Predictions":
+        """With no prediction where nobody knows the truth, so that it counts as neither right nor wrong."""
         if unknowns is None:
             return self
         is_known = unknowns.to_dense() == 0
@@ -77,17 +77,17 @@ class SureRule(Struct, frozen=True):
     likelihood_from: Floats  # (categories,)
     familiarity_from: float
     seen_from: Floats | None = None  # (categories,) in place of `likelihood_from`, for a seen text
-    whole_from: float | None = None  # with several categories a document, the least `Answers.whole`
+    whole_from: float | None = None  # with several categories a document, the least `Decisions.whole`
 
 
-class Answers(NamedTuple):
+class Decisions(NamedTuple):
     ranking: Ints  # (documents, top) categories, best first
     likelihoods: Floats  # (documents, top)
     given: Rows  # (documents, categories) calibrated likelihoods of the categories given
     withheld: Rows  # with several categories a document: those not given that may yet apply
     refusals: Ints  # (documents,)
     familiarity: Floats  # (documents,)
-    torn: Flags  # for each entry of `given`: near a coin flip, and so never sure
+    ambiguous: Flags  # for each entry of `given`: near a coin flip, and so never sure
     seen: Flags  # (documents,)
     whole: (
         Floats  # (documents,) with several categories a document: the likelihood that none is wrong or missed
@@ -95,7 +95,7 @@ class Answers(NamedTuple):
     least_certain: Ints  # (documents,) the category, given or not, that lowers `whole` most
 
     @classmethod
-    def join(cls, parts: Sequence["Answers"]) -> "Answers":
+    def join(cls, parts: Sequence["Decisions"]) -> "Decisions":
         columns: list[Any] = [
             Rows.stack(each) if isinstance(each[0], Rows) else np.concatenate(each)
             for each in zip(*parts, strict=True)
@@ -108,7 +108,7 @@ class Answers(NamedTuple):
         least = rule.likelihood_from[self.given.columns]
         if rule.seen_from is not None:
             least = np.where(self.seen[self.given.owners], rule.seen_from[self.given.columns], least)
-        sure: Flags = (self.given.values >= least) & is_familiar & ~self.torn
+        sure: Flags = (self.given.values >= least) & is_familiar & ~self.ambiguous
         return sure
 
     def sure(self, rule: SureRule) -> Flags:
@@ -124,20 +124,20 @@ class Answers(NamedTuple):
         return np.asarray((hits == given.lengths) & (hits >= (truth.lengths if multi_label else 1)))
 
 
-def decide(opinions: Opinions, standing: Standing, give_from: Floats | None, top: int) -> Answers:
+def decide(predictions: Predictions, standing: Standing, give_from: Floats | None, top: int) -> Decisions:
     """`give_from` is, for each category, the likelihood from which it is given beside the best one."""
-    if standing.rest is not None and opinions.shown is None:
-        opinions, standing = _with_strays_as_rest(opinions, standing, standing.rest)
-    likelihoods, refusals = opinions.likelihoods, opinions.refusals
-    shown = likelihoods if opinions.shown is None else opinions.shown
+    if standing.rest is not None and predictions.shown is None:
+        predictions, standing = _with_strays_as_rest(predictions, standing, standing.rest)
+    likelihoods, refusals = predictions.likelihoods, predictions.refusals
+    shown = likelihoods if predictions.shown is None else predictions.shown
     ranking = best_columns(shown, top)
     documents = np.arange(len(ranking))
-    if opinions.accepted is None:
+    if predictions.accepted is None:
         is_given = np.zeros(shown.shape, bool) if give_from is None else likelihoods >= give_from
         is_given[documents, ranking[:, 0]] = True
         matches = standing.in_scope
     else:
-        is_given = opinions.accepted.copy()
+        is_given = predictions.accepted.copy()
         matches = is_given.sum(axis=1) > 0
         refusals = np.where(matches & (refusals == Refusal.UNRECOGNISED), 0, refusals)
     refusals = np.where(matches | (refusals > 0), refusals, Refusal.NO_MATCH.value)
@@ -147,24 +147,35 @@ def decide(opinions: Opinions, standing: Standing, give_from: Floats | None, top
     if give_from is None:
         withheld = given.keep_entries(np.zeros(len(given.values), bool))
         rivals = (likelihoods > likelihoods.max(axis=1, keepdims=True) - _CLEAR_LEAD).sum(axis=1)
-        torn = (rivals > 1).repeat(given.lengths)
+        ambiguous = (rivals > 1).repeat(given.lengths)
         whole, least_certain = np.ones(len(ranking), np.float32), ranking[:, 0]
     else:
         is_withheld = (likelihoods >= _WORTH_CHECKING) & ~is_given & (refusals == 0)[:, None]
         withheld = Rows.from_dense(likelihoods, is_withheld)
-        torn = given.values < (1 + _CLEAR_LEAD) / 2
+        ambiguous = given.values < (1 + _CLEAR_LEAD) / 2
         certainties = np.where(is_given, likelihoods, 1 - likelihoods)
         whole, least_certain = certainties.prod(axis=1) * (withheld.lengths == 0), certainties.argmin(axis=1)
     ranked = shown[documents[:, None], ranking]
     seen = np.zeros(len(ranking), bool) if standing.seen is None else standing.seen
-    return Answers(
-        ranking, ranked, given, withheld, refusals, standing.familiarity, torn, seen, whole, least_certain
+    return Decisions(
+        ranking,
+        ranked,
+        given,
+        withheld,
+        refusals,
+        standing.familiarity,
+        ambiguous,
+        seen,
+        whole,
+        least_certain,
     )
 
 
-def _with_strays_as_rest(opinions: Opinions, standing: Standing, rest: int) -> tuple[Opinions, Standing]:
+def _with_strays_as_rest(
+    predictions: Predictions, standing: Standing, rest: int
+) -> tuple[Predictions, Standing]:
     """For a text that is out of scope, that category changes places with the likeliest. It is never sure."""
-    likelihoods, strays = opinions.likelihoods.copy(), np.flatnonzero(~standing.in_scope)
+    likelihoods, strays = predictions.likelihoods.copy(), np.flatnonzero(~standing.in_scope)
     best = likelihoods[strays].argmax(axis=1)
     likelihoods[strays, best], likelihoods[strays, rest] = (
         likelihoods[strays, rest],
@@ -172,6 +183,6 @@ def _with_strays_as_rest(opinions: Opinions, standing: Standing, rest: int) -> t
     )
     familiarity = np.where(standing.in_scope, standing.familiarity, -np.inf)
     return (
-        opinions._replace(likelihoods=likelihoods),
+        predictions._replace(likelihoods=likelihoods),
         standing._replace(in_scope=np.ones_like(standing.in_scope), familiarity=familiarity),
     )

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from ..arrays import Floats, Ints, shuffled
-from ..decisions.verdicts import Answers, Refusal
+from ..decisions.verdicts import Decisions, Refusal
 from ..encoders import Encode
 from ..model import Model
 from ..text.tf_idf import inverse_document_frequencies, unit_tf_idf
@@ -68,7 +68,7 @@ def similar_groups(texts: Sequence[str], kinds: Ints, size: int) -> Iterator[lis
 
 def _doubts(texts: Sequence[str], model: Model, encode: Encode) -> Floats:
     """From 0 for a clear answer to 1 for a toss-up."""
-    answers = Answers.join(list(model.answer(texts, encode, None, 3)))
+    answers = Decisions.join(list(model.answer(texts, encode, None, 3)))
     likelihoods = answers.likelihoods
     if model.multi_label:
         doubts: Floats = np.maximum(1 - np.abs(2 * likelihoods - 1).min(axis=1), 1 - likelihoods[:, 0])

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ...errors import Invalid
 from ...records.reports import Report, SeenAndNew
-from ..decisions.verdicts import Answers
+from ..decisions.verdicts import Decisions
 from ..encoders import Encode
 from ..examples import Examples
 from ..model import Model
@@ -37,9 +37,9 @@ def evaluate(
     names = [*model.categories, *unknown]
     truth = inside.labels(names)
 
-    def answer(rows: Sequence[int]) -> Answers:
+    def answer(rows: Sequence[int]) -> Decisions:
         part = examples.take(rows)
-        answers = Answers.join(list(model.answer(part.texts, encode, part.tokens, 1, part.fields)))
+        answers = Decisions.join(list(model.answer(part.texts, encode, part.tokens, 1, part.fields)))
         ruled = {at: rulings[row] for at, row in enumerate(rows) if row in rulings} if rulings else {}
         answers = _overruled(answers, ruled, model.categories) if ruled else answers
         return answers._replace(given=replace(answers.given, width=len(names)))
@@ -68,7 +68,7 @@ def evaluate(
     return report
 
 
-def _overruled(answers: Answers, rulings: Mapping[int, Ruling], names: list[str]) -> Answers:
+def _overruled(answers: Decisions, rulings: Mapping[int, Ruling], names: list[str]) -> Decisions:
     """A sure ruling passes every threshold, and any other passes none."""
     rows, given = np.array(list(rulings)), answers.given
     columns = {name: column for column, name in enumerate(names)}
@@ -82,13 +82,15 @@ def _overruled(answers: Answers, rulings: Mapping[int, Ruling], names: list[str]
     source = np.arange(given.height)  # each row's place among the model's rows, followed by the ruled ones
     source[rows] = given.height + np.arange(len(rows))
     is_ruled = source >= given.height
-    torn = Rows.stack([given.with_values(answers.torn.astype(np.float32)), ruled]).take(source).values == 1
+    ambiguous = (
+        Rows.stack([given.with_values(answers.ambiguous.astype(np.float32)), ruled]).take(source).values == 1
+    )
     return answers._replace(
         ranking=ranking,
         likelihoods=likelihoods,
         given=Rows.stack([given, ruled]).take(source),
         refusals=np.where(is_ruled, 0, answers.refusals),
         familiarity=np.where(is_ruled, np.inf, answers.familiarity),
-        torn=torn,
+        ambiguous=ambiguous,
         whole=np.where(is_ruled, np.inf, answers.whole),
     )

@@ -38,7 +38,7 @@ class _Rivals(NamedTuple):
 def find_label_issues(dataset: Dataset, origins: Ints, fitted: Fitted) -> list[LabelIssue]:
     """Most probably mislabelled first."""
     labels, held = dataset.labels, fitted.held
-    rows, rivals = held, _rivals(fitted.opinions.likelihoods, labels.take(held))
+    rows, rivals = held, _rivals(fitted.predictions.likelihoods, labels.take(held))
     if len(held) < labels.height and rivals.is_suspect.any():
         rows, rivals = np.arange(labels.height), _with_learnt_rows(dataset, fitted.predictor, held, rivals)
     suspects = rivals.is_suspect.nonzero()[0]

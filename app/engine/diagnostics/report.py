@@ -8,7 +8,7 @@ import numpy as np
 from ...records.reports import CategoryReport, Confusion, Coverage, Report
 from ..arrays import Flags, Floats, Ints
 from ..decisions.thresholds import wilson_bound
-from ..decisions.verdicts import Answers, SureRule
+from ..decisions.verdicts import Decisions, SureRule
 from ..model import Model
 from ..rows import Rows
 
@@ -24,9 +24,9 @@ _PLENTY, _ENOUGH_IF_ACCURATE, _ACCURATE = 1_000, 30, 0.98
 class Judged(NamedTuple):
     """Answers, and what they should have been."""
 
-    answers: Answers
+    answers: Decisions
     truth: Rows
-    outside: Answers | None  # to the documents that fit no category
+    outside: Decisions | None  # to the documents that fit no category
     names: list[str]  # the model's categories, then any others that the documents have
     sizes: Ints  # of the categories, over all the documents, judged or not
     documents: int
@@ -81,7 +81,7 @@ def write_report(model: Model, tested: Judged, fewest: int) -> Report:
     )
 
 
-def _coverage(rule: SureRule, answers: Answers, right: Flags, outside: Answers | None) -> Coverage:
+def _coverage(rule: SureRule, answers: Decisions, right: Flags, outside: Decisions | None) -> Coverage:
     """A sure answer to a document that fits no category is a wrong one."""
     sure = answers.sure(rule)
     strays = outside.sure(rule) if outside else np.zeros(0, bool)
@@ -89,7 +89,7 @@ def _coverage(rule: SureRule, answers: Answers, right: Flags, outside: Answers |
     return Coverage(rule.target_precision, _mean(np.append(sure, strays)) or 0.0, _mean(outcomes))
 
 
-def find_mistakes(answers: Answers, truth: Rows) -> Ints:
+def find_mistakes(answers: Decisions, truth: Rows) -> Ints:
     """(mistakes, 3) the document, a true category, and the wrong category that was ranked first."""
     first = answers.ranking[:, 0]
     is_wrong = ~truth.has(np.arange(truth.height), first)

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Ints
 from ..fitting.folds import stratified_sample
 from ..rows import Rows
-from ..text.tokens import Kind
+from ..text.tokens import TokenKind
 from ..text.words import Words
 
 _LISTED_TERMS = 10  # of each category
@@ -19,7 +19,7 @@ def top_terms(counts: Rows, labels: Rows, words: Words, word_columns: Ints, kind
         sample = stratified_sample(labels, _ENOUGH_DOCUMENTS)
         counts, labels = counts.take(sample), labels.take(sample)
     spellings = _commonest_spellings(words, word_columns, counts.width)
-    counts = counts.keep_entries(((spellings >= 0) & (kinds == Kind.WORD)).take(counts.columns))
+    counts = counts.keep_entries(((spellings >= 0) & (kinds == TokenKind.WORD)).take(counts.columns))
     merits = term_merits(counts, labels)
     listed = []
     for category in range(labels.width):

@@ -17,7 +17,7 @@ from ..rows import Rows
 from .counts import Counts
 from .joint import JointFitter
 from .keys import TEXT_VIEWS, find_fields, has_fields, paired, row_keys
-from .stack import Stack, Tally
+from .stack import Stack, VoteCounts
 
 # Without fields, a stack pays if this share of the rows are repeats, or one row comes this often.
 _LEAST_REPEATED, _OFTEN = 0.05, 10
@@ -25,7 +25,7 @@ _PULL = 20.0  # towards the expected weights
 # Of the algorithm, the shares and the text's views. Those for a seen text give its shares of votes.
 _EXPECTED_NEW, _EXPECTED_SEEN = (1, 0, 0, 0.1, 0.1), (0, 1, 0.6, 0.2, 0.2)
 _EXPECTED_OF_FIELD = 0.1  # for each of its views
-_MOST_CLUES = 8_000_000  # clues times rows times categories, which bounds time and memory
+_MOST_FEATURES = 8_000_000  # features times rows times categories, which bounds time and memory
 _MOST_SCORES = 4_000_000  # rows that stand for a text coming again, times categories
 
 
@@ -79,14 +79,14 @@ def fit_stack(
     text_votes = counts[0].totals[counts[0].places(keys[0])].clip(min=1)
     repeated = np.flatnonzero(text_votes > 1)[: _MOST_SCORES // labels.width]
 
-    def without_text(chosen: Ints) -> Iterator[Tally]:
+    def without_text(chosen: Ints) -> Iterator[VoteCounts]:
         for every, view in zip(counts, keys, strict=True):
             own_keys = paired(view, keys[0])
             votes, totals = every.under(view[chosen])
             own_votes, own_totals = Counts.of(own_keys, labels, repeats).under(own_keys[chosen])
             yield (votes - own_votes).clip(min=0), (totals - own_totals).clip(min=0)
 
-    def without_vote(chosen: Ints) -> Iterator[Tally]:
+    def without_vote(chosen: Ints) -> Iterator[VoteCounts]:
         for every, view in zip(counts, keys, strict=True):
             votes, totals = every.under(view[chosen])
             yield (votes - labels.take(chosen).to_dense()).clip(min=0), (totals - 1).clip(min=0)
@@ -94,15 +94,15 @@ def fit_stack(
     def fit(
         chosen: Ints,
         priors: Floats,
-        tallies: Callable[[Ints], Iterator[Tally]],
+        tallies: Callable[[Ints], Iterator[VoteCounts]],
         emphasis: Floats,
         expected: Floats,
     ) -> tuple[Floats, Floats]:
-        sample = slice(None, None, priors.size * len(expected) // _MOST_CLUES + 1)
-        clues = np.stack(list(stack.clues(priors[sample], tallies(chosen[sample]))))
+        sample = slice(None, None, priors.size * len(expected) // _MOST_FEATURES + 1)
+        features = np.stack(list(stack.features(priors[sample], tallies(chosen[sample]))))
         truth = labels.take(chosen[sample]).to_dense()
-        weights = _fit_weights(clues, truth, emphasis[chosen[sample]], expected, dataset.multi_label)
-        return weights, stack.likelihoods(stack.clues(priors, tallies(chosen)), weights[:, None])
+        weights = _fit_weights(features, truth, emphasis[chosen[sample]], expected, dataset.multi_label)
+        return weights, stack.likelihoods(stack.features(priors, tallies(chosen)), weights[:, None])
 
     # Every text is new just once. It comes again as often as it has votes, but those are not independent.
     new_weights, new = fit(held, by_text, without_text, repeats / text_votes, stack.new)
@@ -134,18 +134,18 @@ def _shares(labels: Rows, repeats: Floats) -> Floats:
 
 
 def _fit_weights(
-    clues: Floats, truth: Floats, emphasis: Floats, expected: Floats, multi_label: bool
+    features: Floats, truth: Floats, emphasis: Floats, expected: Floats, multi_label: bool
 ) -> Floats:
-    """From (clues, rows, categories). A negative one would read a row's label off the gap it left."""
+    """From (features, rows, categories). A negative one would read a row's label off the gap it left."""
     weights, free = expected.copy(), np.ones(len(expected), bool)
     while len(truth) and free.any():
         penalty, start = _PULL * np.eye(free.sum()), expected[free].astype(float)
         if multi_label:
-            features = clues[free].reshape(free.sum(), -1).T
-            weights[free] = fit_logistic(features, truth.ravel() > 0, penalty, start)
+            inputs = features[free].reshape(free.sum(), -1).T
+            weights[free] = fit_logistic(inputs, truth.ravel() > 0, penalty, start)
         else:
             targets = truth * (emphasis / emphasis.mean())[:, None].astype(np.float32)
-            weights[free] = fit_softmax(clues[free], targets, penalty, start)
+            weights[free] = fit_softmax(features[free], targets, penalty, start)
         if (weights >= 0).all():
             break
         free &= weights >= 0

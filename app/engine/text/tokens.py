@@ -16,7 +16,7 @@ from .normalisation import UNSPACED, Normaliser, normaliser_for
 from .words import Words, split_words
 
 
-class Kind(IntEnum):
+class TokenKind(IntEnum):
     WORD = 0
     SIGN = 1  # a number, a symbol or a lone letter
     EDGE = 2  # a word at the start or the end of its text
@@ -25,7 +25,7 @@ class Kind(IntEnum):
 
 
 # Gives the column of each token of one kind, or -1 for a token that has none.
-Lookup = Callable[[list[str], Kind], Ints]
+Lookup = Callable[[list[str], TokenKind], Ints]
 
 # No word holds these marks, so they keep the kinds of token apart. A word run is known by its spaces.
 MARKS = _OPENING, _CLOSING, _LETTERS = "\x01", "\x02", "\x03"
@@ -137,7 +137,7 @@ class Found(NamedTuple):
 
 def find_tokens(tokenizer: Tokenizer, words: Words, lookup: Lookup) -> Found:
     stems = tokenizer.stems(words.distinct)
-    stem_columns = lookup(stems, Kind.WORD)
+    stem_columns = lookup(stems, TokenKind.WORD)
     layers = [Layer(stem_columns.take(words.numbers), 1)]
     if tokenizer.opening:
         first = ranges(words.starts[:-1], np.minimum(words.lengths, tokenizer.opening))
@@ -152,7 +152,9 @@ def _edge_layer(mark: str, positions: Ints, words: Words, stems: list[str], look
     numbers = words.numbers[positions]
     used = np.bincount(numbers).nonzero()[0]
     word_columns = np.empty(len(stems), np.int32)
-    word_columns[used] = lookup([stems[word] and mark + stems[word] for word in used.tolist()], Kind.EDGE)
+    word_columns[used] = lookup(
+        [stems[word] and mark + stems[word] for word in used.tolist()], TokenKind.EDGE
+    )
     columns = np.full(len(words.numbers), -1, np.int32)
     columns[positions] = word_columns[numbers]
     return Layer(columns, 1)
@@ -161,7 +163,7 @@ def _edge_layer(mark: str, positions: Ints, words: Words, stems: list[str], look
 def _run_layer(size: int, max_length: int, words: Words, lookup: Lookup) -> Layer:
     def columns_of(firsts: Ints) -> Ints:
         members = [map(words.distinct.__getitem__, words.numbers[firsts + at].tolist()) for at in range(size)]
-        return lookup([" ".join(run)[:max_length] for run in zip(*members, strict=True)], Kind.WORD_RUN)
+        return lookup([" ".join(run)[:max_length] for run in zip(*members, strict=True)], TokenKind.WORD_RUN)
 
     return Layer(_run_columns(words.numbers, words.starts, size, columns_of), size)
 
@@ -177,7 +179,7 @@ def _letter_runs(tokenizer: Tokenizer, words: list[str], lookup: Lookup) -> Lett
     letters = np.frombuffer(joined.encode("utf-32-le"), np.int32)
 
     def columns_of(size: int, firsts: Ints) -> Ints:
-        return lookup([mark + joined[at : at + size] for at in firsts.tolist()], Kind.LETTER_RUN)
+        return lookup([mark + joined[at : at + size] for at in firsts.tolist()], TokenKind.LETTER_RUN)
 
     columns = np.empty((len(letters), len(tokenizer.letter_runs)), np.int32)
     for place, size in enumerate(tokenizer.letter_runs):
@@ -209,7 +211,7 @@ def add_ready_tokens(counts: Rows, ready: ReadyTokens, lookup: Lookup) -> Rows:
         return counts
     given = [tokens or {} for tokens in ready]
     rows = np.arange(len(given)).repeat([len(tokens) for tokens in given])
-    columns = lookup([token for tokens in given for token in tokens], Kind.WORD)
+    columns = lookup([token for tokens in given for token in tokens], TokenKind.WORD)
     values = np.array([count for tokens in given for count in tokens.values()], np.float32)
     usable = (columns >= 0) & (values > 0)
     width = max(counts.width, int(columns.max()) + 1)

@@ -12,20 +12,20 @@ from ..examples import ReadyTokens
 from ..parallel import in_parallel
 from ..rows import Rows
 from .normalisation import UNSPACED
-from .tokens import Found, Kind, Tokenizer, add_ready_tokens, find_tokens
+from .tokens import Found, Tokenizer, TokenKind, add_ready_tokens, find_tokens
 from .words import Words
 
 
 class Vocabulary(Struct, frozen=True, dict=True):
     tokenizer: Tokenizer
     tokens: list[str]
-    kinds: Ints  # the `Kind` of each
+    kinds: Ints  # the `TokenKind` of each
 
     @cached_property
     def _columns(self) -> dict[str, int]:
         return dict(zip(self.tokens, count()))
 
-    def lookup(self, tokens: list[str], kind: Kind = Kind.WORD) -> Ints:
+    def lookup(self, tokens: list[str], kind: TokenKind = TokenKind.WORD) -> Ints:
         return np.fromiter(map(self._columns.get, tokens, repeat(-1)), np.int32, len(tokens))
 
     def find(self, words: Words) -> Found:
@@ -46,9 +46,9 @@ def learn_vocabulary(
     columns: dict[str, int] = defaultdict(count().__next__, {"": -1})
     kinds = bytearray()
 
-    def lookup(tokens: list[str], kind: Kind) -> Ints:
+    def lookup(tokens: list[str], kind: TokenKind) -> Ints:
         numbers = np.fromiter(map(columns.__getitem__, tokens), np.int32, len(tokens))
-        if kind == Kind.WORD:
+        if kind == TokenKind.WORD:
             kinds.extend(map(_is_sign, islice(columns, len(kinds) + 1, None)))
         kinds.extend(bytes([kind]) * (len(columns) - 1 - len(kinds)))
         return numbers

@@ -14,7 +14,7 @@ from ..text.mail import own_words
 from ..text.statistics import measure_texts
 from ..text.stop_words import stop_words_of
 from ..text.tf_idf import inverse_document_frequencies, unit_tf_idf
-from ..text.tokens import Kind, Tokenizer
+from ..text.tokens import Tokenizer, TokenKind
 from ..text.vocabulary import learn_vocabulary
 from .clustering import BY_MEANING, BY_WORDS, Recipe
 
@@ -61,7 +61,7 @@ def _weighted_words(texts: Sequence[str]) -> Rows:
         word_runs=(2,) if statistics.unspaced else (),
     )
     vocabulary, counts, _ = learn_vocabulary(tokenizer, tokenizer.split(texts))
-    counts = counts.keep_columns((counts.column_counts() > 1) & (vocabulary.kinds != Kind.SIGN))
+    counts = counts.keep_columns((counts.column_counts() > 1) & (vocabulary.kinds != TokenKind.SIGN))
     return unit_tf_idf(counts, inverse_document_frequencies(counts))
 
 

@@ -10,11 +10,11 @@ from ..algorithms import find_algorithm
 from ..algorithms.protocol import Fitted
 from ..algorithms.semantic.names import mean_the_rest
 from ..arrays import Flags, Ints
-from ..decisions.out_of_scope import Clue, weigh
+from ..decisions.out_of_scope import ScopeFeature, weigh
 from ..decisions.scope_fitting import (
     ALWAYS,
-    Check,
-    Clues,
+    CheckedRows,
+    ScopeInputs,
     familiar_words_threshold,
     fit_scope,
     forbids_settling,
@@ -29,8 +29,8 @@ from ..encoders import Encode
 from ..fitting.dataset import Dataset
 from ..model import Findings, Model
 from ..stacking.fitting import Stacked, fit_stack, needs_stack
-from ..stacking.stack import vouched
-from .outsiders import Nones, gather_held_out_clues
+from ..stacking.stack import admit_known
+from .negatives import Nones, gather_held_out_features
 from .preparation import Prepared
 from .representativeness import is_real_traffic, why_unrepresentative
 from .seen_texts import judge_seen
@@ -54,27 +54,27 @@ class Trained:
 def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode) -> Trained:
     dataset, held = prepared.dataset, fitted.held
     truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
-    clues, nones = gather_held_out_clues(prepared, fitted, encode)
-    fitted, nones, words_from = _with_short_cuts(prepared, fitted, clues, nones)
-    opinions = fitted.opinions
+    features, nones = gather_held_out_features(prepared, fitted, encode)
+    fitted, nones, words_from = _with_short_cuts(prepared, fitted, features, nones)
+    predictions = fitted.predictions
     stacked = _fit_stack(dataset, algorithm, fitted)
     if stacked:
-        opinions = opinions._replace(likelihoods=stacked.new)
+        predictions = predictions._replace(likelihoods=stacked.new)
     unknowns = dataset.unknowns_of(held)
-    opinions = opinions.without(unknowns)
-    give_from = give_thresholds(opinions.likelihoods, truth, sizes) if dataset.multi_label else None
+    predictions = predictions.without(unknowns)
+    give_from = give_thresholds(predictions.likelihoods, truth, sizes) if dataset.multi_label else None
     everything = Standing(np.ones(len(held), bool), np.zeros(len(held), np.float32))
-    unrefused = decide(opinions, everything, give_from, 1)
+    unrefused = decide(predictions, everything, give_from, 1)
 
     targets = sorted({*_TARGETS, dataset.settings.target_precision})
     is_right = unrefused.wholly_right(truth, dataset.multi_label)
-    check = _spot_check(prepared, held, is_right, clues, nones)
-    scope, familiar_from = fit_scope(clues, check, sizes, targets, words_from)
+    check = _spot_check(prepared, held, is_right, features, nones)
+    scope, familiar_from = fit_scope(features, check, sizes, targets, words_from)
     scope = msgspec.structs.replace(scope, rest=_rest_category(prepared))
     seen = judge_seen(stacked, dataset, give_from) if stacked else None
     never_sure = None
     if not (check.is_enough or is_real_traffic(prepared)):
-        familiarities = (weigh(each, scope.familiarity_weights) for each in (clues.inside, clues.pile))
+        familiarities = (weigh(each, scope.familiarity_weights) for each in (features.inside, features.pile))
         never_sure = why_unrepresentative(*familiarities)
 
     def sure_rule(target: float, familiar: float) -> SureRule:
@@ -108,13 +108,15 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
             never_sure=never_sure if len(held) >= FEWEST_JUDGED else None,
         ),
     )
-    standing = scope.standing(opinions, clues.inside)
+    standing = scope.standing(predictions, features.inside)
     if stacked:
         unseen = np.zeros(len(held), bool)
-        opinions, standing = vouched(fitted.opinions, standing, stacked.new, unseen, stacked.has_fields[held])
-        fitted = fitted._replace(opinions=opinions._replace(likelihoods=stacked.best_known()))
-    answers = decide(opinions.without(unknowns), standing, give_from, 1)
-    outside = decide(nones.opinions, scope.standing(nones.opinions, clues.nones), give_from, 1)
+        predictions, standing = admit_known(
+            fitted.predictions, standing, stacked.new, unseen, stacked.has_fields[held]
+        )
+        fitted = fitted._replace(predictions=predictions._replace(likelihoods=stacked.best_known()))
+    answers = decide(predictions.without(unknowns), standing, give_from, 1)
+    outside = decide(nones.predictions, scope.standing(nones.predictions, features.nones), give_from, 1)
     judged = Judged(answers, truth, outside, dataset.categories, sizes, dataset.labels.height)
     audit = make_audit(dataset, prepared.origins, fitted, answers)
     report = write_report(model, judged, FEWEST_JUDGED)
@@ -128,7 +130,7 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
 
 
 def _with_short_cuts(
-    prepared: Prepared, fitted: Fitted, clues: Clues, nones: Nones
+    prepared: Prepared, fitted: Fitted, features: ScopeInputs, nones: Nones
 ) -> tuple[Fitted, Nones, float]:
     """Held-out texts are settled by their words as new ones will be, unless a spot check speaks against it.
 
@@ -138,23 +140,25 @@ def _with_short_cuts(
     texts = [dataset.texts[row] for row in held.tolist()]
 
     def settled_from(least: float) -> tuple[Fitted, Nones, float]:
-        inside = settle(fitted.opinions, texts, clues.inside[:, Clue.WORDS] >= least)
-        outside = settle(nones.opinions, nones.texts, clues.nones[:, Clue.WORDS] >= least)
-        return fitted._replace(opinions=inside), nones._replace(opinions=outside), least
+        inside = settle(fitted.predictions, texts, features.inside[:, ScopeFeature.WORDS] >= least)
+        outside = settle(nones.predictions, nones.texts, features.nones[:, ScopeFeature.WORDS] >= least)
+        return fitted._replace(predictions=inside), nones._replace(predictions=outside), least
 
-    quick, quick_nones, words_from = settled_from(familiar_words_threshold(clues))
-    inside, outside = quick.opinions.settled, quick_nones.opinions.settled
+    quick, quick_nones, words_from = settled_from(familiar_words_threshold(features))
+    inside, outside = quick.predictions.settled, quick_nones.predictions.settled
     if inside is not None and outside is not None:
-        is_right = dataset.labels.has(held, quick.opinions.likelihoods.argmax(axis=1))
+        is_right = dataset.labels.has(held, quick.predictions.likelihoods.argmax(axis=1))
         checked = np.append(inside[np.isin(held, prepared.sampled)], outside[nones.sampled])
-        if forbids_settling(_spot_check(prepared, held, is_right, clues, nones), checked):
+        if forbids_settling(_spot_check(prepared, held, is_right, features, nones), checked):
             return settled_from(NEVER)
     return quick, quick_nones, words_from
 
 
-def _spot_check(prepared: Prepared, held: Ints, is_right: Flags, clues: Clues, nones: Nones) -> Check:
+def _spot_check(
+    prepared: Prepared, held: Ints, is_right: Flags, features: ScopeInputs, nones: Nones
+) -> CheckedRows:
     is_sampled = np.isin(held, prepared.sampled)
-    return Check(clues.inside[is_sampled], is_right[is_sampled], clues.nones[nones.sampled])
+    return CheckedRows(features.inside[is_sampled], is_right[is_sampled], features.nones[nones.sampled])
 
 
 def _rest_category(prepared: Prepared) -> int | None:
@@ -171,4 +175,4 @@ def _rest_category(prepared: Prepared) -> int | None:
 def _fit_stack(dataset: Dataset, algorithm: str, fitted: Fitted) -> Stacked | None:
     if not find_algorithm(algorithm).stacked or not needs_stack(dataset):
         return None
-    return fit_stack(dataset, dataset.fields, fitted.held, fitted.opinions.likelihoods)
+    return fit_stack(dataset, dataset.fields, fitted.held, fitted.predictions.likelihoods)

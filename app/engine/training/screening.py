@@ -26,12 +26,12 @@ def helpful_columns(examples: Examples, columns: Mapping[str, Sequence[str]]) ->
     algorithm, gains = find_algorithm(QUICKEST), {}
     with single_threaded_blas():
         dataset, origins, *_ = prepare(TrainingSet(examples), Settings(algorithm="linear"), algorithm)
-        _, held, opinions, *_ = algorithm.fit(dataset, _never_encode)
-        before = _errors(dataset, fit_stack(dataset, None, held, opinions.likelihoods))
+        _, held, predictions, *_ = algorithm.fit(dataset, _never_encode)
+        before = _errors(dataset, fit_stack(dataset, None, held, predictions.likelihoods))
         for name, values in columns.items():
             rows = [{name: values[row]} if values[row] else None for row in origins.tolist()]
             gained = before - _errors(
-                dataset, fit_stack(dataset, rows, held, opinions.likelihoods, trial=True)
+                dataset, fit_stack(dataset, rows, held, predictions.likelihoods, trial=True)
             )
             needed = max(_LEAST_GAIN * before.sum(), _STANDARD_ERRORS * gained.std() * len(gained) ** 0.5)
             if gained.sum() > max(needed, 1):

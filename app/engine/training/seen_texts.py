@@ -7,7 +7,7 @@ import numpy as np
 from ...records.reports import Report, SeenAndNew
 from ..arrays import Flags, Floats, Ints
 from ..decisions.thresholds import sure_thresholds
-from ..decisions.verdicts import Answers, Opinions, Standing, decide
+from ..decisions.verdicts import Decisions, Predictions, Standing, decide
 from ..diagnostics.report import FEWEST_JUDGED
 from ..fitting.dataset import Dataset
 from ..rows import Rows
@@ -15,7 +15,7 @@ from ..stacking.fitting import Stacked
 
 
 class SeenTexts(NamedTuple):
-    answers: Answers
+    answers: Decisions
     truth: Rows
     repeats: Floats  # of each answer's row
     sizes: Ints  # of the categories
@@ -41,9 +41,9 @@ class SeenTexts(NamedTuple):
 def judge_seen(stacked: Stacked, dataset: Dataset, give_from: Floats | None) -> SeenTexts:
     rows = stacked.repeated
     zeros = np.zeros(len(rows), np.float32)
-    opinions = Opinions(stacked.seen, zeros, zeros.astype(np.int8)).without(dataset.unknowns_of(rows))
+    predictions = Predictions(stacked.seen, zeros, zeros.astype(np.int8)).without(dataset.unknowns_of(rows))
     return SeenTexts(
-        decide(opinions, Standing(np.ones(len(rows), bool), zeros), give_from, 1),
+        decide(predictions, Standing(np.ones(len(rows), bool), zeros), give_from, 1),
         dataset.labels.take(rows),
         zeros + 1 if dataset.repeats is None else dataset.repeats[rows],
         dataset.labels.column_counts(),

@@ -101,11 +101,11 @@ def _sources(dataset: Dataset) -> str:
 
 def _better(dataset: Dataset, by_both: Fitted, slow: Trained, quick: Trained) -> Trained:
     """The slow model, if its likelihoods are clearly better than those of its own words."""
-    truth, words = dataset.labels.take(by_both.held), by_both.opinions.by_words
+    truth, words = dataset.labels.take(by_both.held), by_both.predictions.by_words
     assert words is not None
     unknowns = dataset.unknowns_of(by_both.held)
-    words = by_both.opinions._replace(likelihoods=words).without(unknowns).likelihoods
-    both = by_both.opinions.without(unknowns).likelihoods
+    words = by_both.predictions._replace(likelihoods=words).without(unknowns).likelihoods
+    both = by_both.predictions.without(unknowns).likelihoods
     before, after = _squared_errors(words, truth), _squared_errors(both, truth)
     gains = before - after
     needed = max(gains.std() / len(gains) ** 0.5, _LEAST_GAIN * before.mean(), 1e-3)

@@ -18,8 +18,8 @@ from ...repository.answers import Answers, joined, load_answers, store_answers
 from ...repository.classifier import Classifier
 from ...repository.erasures import erased_among
 from ...repository.texts import stored_texts
-from ..affording import affordable
 from ..classifying import Sorter, open_sorter
+from ..encoding_budget import affordable
 from ..imports.uploads import name_of
 from ..training.trainer import Trainer
 from .guessing import guess

@@ -18,7 +18,7 @@ from ...repository.classifier import Classifier
 from ...repository.head import Head
 from ..encoders import Encoders
 from ..rules.tallies import recheck_rules
-from .supply import Supply
+from .encoder_loading import EncoderLoader
 
 if TYPE_CHECKING:
     from ...engine.encoders import Embeddings
@@ -65,7 +65,7 @@ class _Training:
             raise Damaged(f"{classifier.loss} Restore it from a backup, or run “sortwell check --repair”.")
         recheck_rules(classifier, self._documents)
         self._vectors = StoredVectors(classifier)
-        self._supply = Supply(encoders, lease, hurried=hurried)
+        self._loader = EncoderLoader(encoders, lease, hurried=hurried)
         self._unpublished: Trained | None = None
         self._encoding_seconds, self._shards = 0.0, 0
 
@@ -87,7 +87,7 @@ class _Training:
     def _encode(self, name: str, texts: Sequence[str]) -> "Embeddings":
         before = time.monotonic()
         try:
-            self._supply.obtain(name, self._announce_delay)
+            self._loader.obtain(name, self._announce_delay)
             return self._vectors.of(name, texts, self._encoders.encode, self._before_shard)
         finally:
             self._encoding_seconds += time.monotonic() - before
@@ -128,10 +128,10 @@ class _Training:
         if trained:
             models.publish(
                 self._classifier,
-                self._supply.noted(trained),
+                self._loader.noted(trained),
                 self._documents,
                 self._head,
                 time.monotonic() - self._started - self._encoding_seconds,
                 self._lease.confirm,
-                tuple(self._supply.missed),
+                tuple(self._loader.missed),
             )

@@ -8,7 +8,7 @@ from ...arrays import Floats, softmax
 from ...encoders import Encode
 from .heads import LinearHead
 from .names import embed_names
-from .prototypes import SHARPNESS, Moments, Names, fit_discriminant
+from .prototypes import INVERSE_TEMPERATURE, Moments, Names, fit_discriminant
 from .space import Space
 
 
@@ -29,4 +29,4 @@ class Abroad(Struct, frozen=True, dict=True):
             names = Names.of(embed_names(self.names, self.descriptions, space, encode))
             self._fitted.append((space, fit_discriminant(Moments.empty(*names.vectors.shape), names)))
         space, head = self._fitted[0]
-        return softmax(SHARPNESS * head.scores(space.embed(texts, encode)))
+        return softmax(INVERSE_TEMPERATURE * head.scores(space.embed(texts, encode)))

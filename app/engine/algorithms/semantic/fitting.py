@@ -5,7 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...arrays import Floats, Ints, unit_rows
-from ...decisions.calibration import Calibration, Shares, blend_weights, calibrate, with_rare_categories
+from ...decisions.calibration import (
+    Calibration,
+    SoftmaxCalibration,
+    blend_weights,
+    calibrate,
+    with_rare_categories,
+)
 from ...decisions.unrecognised import is_only_emoji
 from ...encoders import ENCODERS, Encode
 from ...encoders.quantisation import dequantise
@@ -19,7 +25,7 @@ from .abroad import Abroad
 from .names import mean_the_rest, name_phrases
 from .parts import DISCRIMINANT, PartFitter, Parts
 from .predictor import Blend, Gibberish, Semantic, clarity
-from .prototypes import SHARPNESS
+from .prototypes import INVERSE_TEMPERATURE
 from .space import Space
 
 _FEWEST_TO_BLEND = 10  # held-out examples; weights from fewer did worse than the discriminant alone
@@ -62,7 +68,7 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
     calibration = with_rare_categories(calibration, blend.apply(scores), truth, unconsidered)
     unknowns = dataset.unknowns_of(held)
     words = Calibrated(whole.words, calibrate(scores[0], truth, sizes, dataset.multi_label, unknowns))
-    by_words = words.opinions_of(scores[0], np.zeros(len(held), np.int8))
+    by_words = words.predictions_of(scores[0], np.zeros(len(held), np.int8))
     by_both = calibration.apply(blend.apply(scores))
     gibberish = dequantise(space.embed(_GIBBERISH, encode)[:, 0]).mean(axis=0, dtype=np.float64)
     is_multilingual = ENCODERS[space.encoder].multilingual
@@ -81,8 +87,8 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
         abroad=None if is_multilingual else _abroad(dataset),
         knows_emoji=any(map(is_only_emoji, dataset.texts)),
     )
-    opinions = predictor.join(by_words, np.arange(len(held)), scores, fitter.embeddings_of(held))
-    return Fitted(predictor, held, opinions, fitter.encoded)
+    predictions = predictor.join(by_words, np.arange(len(held)), scores, fitter.embeddings_of(held))
+    return Fitted(predictor, held, predictions, fitter.encoded)
 
 
 def _abroad(dataset: Dataset) -> Abroad | None:
@@ -101,13 +107,13 @@ def supporting_texts(descriptions: Mapping[str, str]) -> list[str]:
 def _fit_blend(fitter: PartFitter, scores: list[Floats], held: Ints) -> tuple[Blend, Calibration]:
     dataset = fitter.dataset
     truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
-    prior = [SHARPNESS * (kind is DISCRIMINANT) for kind in fitter.kinds]
+    prior = [INVERSE_TEMPERATURE * (kind is DISCRIMINANT) for kind in fitter.kinds]
     is_unknown = (
         (sizes == 0) & ~fitter.names.vectors.any(axis=1) & ~np.array(mean_the_rest(dataset.categories))
     )
     barred = is_unknown if is_unknown.any() else None
     if len(held) < _FEWEST_TO_BLEND or np.count_nonzero(truth.column_counts()) < 2:
-        return Blend(prior, barred=barred), Shares(1.0, np.zeros(len(sizes), np.float32))
+        return Blend(prior, barred=barred), SoftmaxCalibration(1.0, np.zeros(len(sizes), np.float32))
 
     many = sizes.mean() / (sizes.mean() + _HALFWAY_EXAMPLES)
     expected = [many * kind.with_many + (1 - many) * kind.with_few for kind in fitter.kinds]

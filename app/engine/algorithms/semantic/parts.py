@@ -22,19 +22,19 @@ _MAX_EXAMPLES = 30_000  # that are encoded and kept in the model, which bounds i
 _SCHEDULE = Schedule(passes=10, rate=14.0, margin=6.0)  # chosen on held-out intents
 
 
-class Kind(NamedTuple):
+class PriorWeight(NamedTuple):
     """A part's expected weight in the blend, until held-out examples show another. From seventeen sets."""
 
     with_few: float  # examples a category
     with_many: float
 
 
-WORDS = Kind(0.1, 1.0)
-DISCRIMINANT = Kind(2.0, 0.5)  # from examples, names and the pile
-NAMES = Kind(0.7, 0.2)  # so that held-out examples can raise or lower the say that names have
-LOGISTIC = Kind(0.1, 1.2)
-INNER_VIEW = Kind(0.15, 0.5)  # a discriminant that sees tone and form more than the topic
-NEIGHBOURS = Kind(0.3, 0.8)
+WORDS = PriorWeight(0.1, 1.0)
+DISCRIMINANT = PriorWeight(2.0, 0.5)  # from examples, names and the pile
+NAMES = PriorWeight(0.7, 0.2)  # so that held-out examples can raise or lower the say that names have
+LOGISTIC = PriorWeight(0.1, 1.2)
+INNER_VIEW = PriorWeight(0.15, 0.5)  # a discriminant that sees tone and form more than the topic
+NEIGHBOURS = PriorWeight(0.3, 0.8)
 
 
 class Parts(NamedTuple):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from ...arrays import Flags, Floats, Ints, log_sum_exp
 from ...decisions.calibration import Calibration, blend_scores
 from ...decisions.unrecognised import is_only_emoji, is_wordless
-from ...decisions.verdicts import Encoded, Opinions, Refusal
+from ...decisions.verdicts import Encoded, Predictions, Refusal
 from ...encoders import Encode
 from ...encoders.quantisation import dequantise
 from ...parallel import single_threaded_blas
@@ -78,9 +78,9 @@ class Semantic(Predictor, frozen=True, kw_only=True):
         return self.space.encoder
 
     @single_threaded_blas()
-    def opinions(self, batch: Batch, encode: Encode) -> Opinions:
+    def predict(self, batch: Batch, encode: Encode) -> Predictions:
         word_scores = self.words.scores(batch.counts)
-        by_words = self.words.opinions_of(word_scores, batch.refusals.copy())
+        by_words = self.words.predictions_of(word_scores, batch.refusals.copy())
         settled = self._settles(by_words.likelihoods, batch.texts, batch.familiar & (batch.refusals == 0))
         rows = np.flatnonzero(~settled & (batch.refusals != Refusal.EMPTY))
         if self.abroad and (foreign := [row for row in rows.tolist() if is_foreign(batch.texts[row])]):
@@ -91,14 +91,14 @@ class Semantic(Predictor, frozen=True, kw_only=True):
         # Asked even for no texts, so that a missing encoder fails every request alike.
         embeddings = self.space.embed([batch.texts[row] for row in rows.tolist()], encode)
         parts = [word_scores[rows], *score_all(self.heads, self.neighbours, embeddings)]
-        opinions = self.join(by_words, rows, parts, embeddings)
-        return opinions._replace(refusals=self._refusals(batch, opinions), settled=settled)
+        predictions = self.join(by_words, rows, parts, embeddings)
+        return predictions._replace(refusals=self._refusals(batch, predictions), settled=settled)
 
-    def settle(self, opinions: Opinions, texts: Sequence[str], familiar: Flags) -> Opinions:
-        assert opinions.by_words is not None
-        settled = self._settles(opinions.by_words, texts, familiar)
-        likelihoods = np.where(settled[:, None], opinions.by_words, opinions.likelihoods)
-        return opinions._replace(likelihoods=likelihoods, settled=settled)
+    def settle(self, predictions: Predictions, texts: Sequence[str], familiar: Flags) -> Predictions:
+        assert predictions.by_words is not None
+        settled = self._settles(predictions.by_words, texts, familiar)
+        likelihoods = np.where(settled[:, None], predictions.by_words, predictions.likelihoods)
+        return predictions._replace(likelihoods=likelihoods, settled=settled)
 
     def _settles(self, by_words: Floats, texts: Sequence[str], familiar: Flags) -> Flags:
         """The texts that are answered without the encoder. To an encoder, all emoji may look alike."""
@@ -107,8 +107,10 @@ class Semantic(Predictor, frozen=True, kw_only=True):
             settled |= familiar & (clarity(by_words) >= self.settled_from)
         return settled
 
-    def join(self, by_words: Opinions, rows: Ints, parts: Sequence[Floats], embeddings: Ints) -> Opinions:
-        """The words' opinions, with those of the open `rows` replaced by the blend's."""
+    def join(
+        self, by_words: Predictions, rows: Ints, parts: Sequence[Floats], embeddings: Ints
+    ) -> Predictions:
+        """The words' predictions, with those of the open `rows` replaced by the blend's."""
         scores, vectors = self.blend.apply(parts), embeddings[:, 0]
         likelihoods, fit = by_words.likelihoods.copy(), by_words.fit.copy()
         likelihoods[rows], fit[rows] = self.calibration.apply(scores), scores.max(axis=1)
@@ -117,11 +119,13 @@ class Semantic(Predictor, frozen=True, kw_only=True):
         if self.names is not None:
             named = (dequantise(vectors).astype(np.float64) @ self.names.T).max(axis=1).astype(np.float32)
         encoded = Encoded(rows, vectors, nearest, named)
-        return Opinions(likelihoods, fit, by_words.refusals, encoded=encoded, by_words=by_words.likelihoods)
+        return Predictions(
+            likelihoods, fit, by_words.refusals, encoded=encoded, by_words=by_words.likelihoods
+        )
 
-    def _refusals(self, batch: Batch, opinions: Opinions) -> Ints:
+    def _refusals(self, batch: Batch, predictions: Predictions) -> Ints:
         """The encoder may know a text whose words are all new, but not one in a language that it lacks."""
-        refusals, encoded = opinions.refusals.copy(), opinions.encoded
+        refusals, encoded = predictions.refusals.copy(), predictions.encoded
         assert encoded is not None
         for row in encoded.rows[self.gibberish.spares(encoded) & (refusals[encoded.rows] > 0)].tolist():
             text = batch.texts[row]

@@ -24,7 +24,8 @@ _LEAN_EXAMPLES = 12
 _MOST_IMBALANCE = 4
 _LEAST_SHRINKAGE = 0.5  # of the covariance; 1 lost 2 to 4 points on intents, and 0.2 gained nothing
 
-SHARPNESS = 55.0  # makes scores into about true likelihoods, where nothing can be held out to fit that
+# It makes scores into about true likelihoods, where nothing can be held out to fit that.
+INVERSE_TEMPERATURE = 55.0
 
 
 class Moments(NamedTuple):

@@ -15,7 +15,7 @@ from .prototypes import Moments, Names, fit_discriminant
 
 _NEIGHBOURS = 10  # or fewer, if a category would have under twice as many texts
 _ROUNDS = 6  # more change almost no guess
-_SHARPNESS = 5.0  # of guesses, for scores with a spread of 1; softer ones let small categories grow
+_INVERSE_TEMPERATURE = 5.0  # of guesses, for scores with a spread of 1; softer ones let small categories grow
 # A text counts half if it fits its category this well, beside 1 for the texts that fit best.
 _HALF_RELEVANT, _RELEVANCE_SPREAD = 0.3, 0.1
 # The share that the model without the pile keeps: so much, plus this divided by the number of categories.
@@ -58,7 +58,9 @@ def self_train(graph: PileGraph, examples: Moments, names: Names) -> LinearHead:
     weighted = vectors * np.sqrt(relevance)[:, None]
     scatter, anchor, scores = weighted.T @ weighted, _ANCHOR + _ANCHOR_OF_FEW / categories, first_scores
     for _ in range(_ROUNDS):
-        memberships = softmax(graph.smooth(scores) * (_SHARPNESS / spread(scores))) * relevance[:, None]
+        memberships = (
+            softmax(graph.smooth(scores) * (_INVERSE_TEMPERATURE / spread(scores))) * relevance[:, None]
+        )
         guesses = Moments(memberships.sum(axis=0), memberships.T @ vectors, scatter)
         head = fit_discriminant(examples.plus(guesses), names, by_angle=True)
         learnt = vectors @ head.weights + head.bias

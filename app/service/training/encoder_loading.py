@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Announce = Callable[[Download | None], None]
 
 
-class Supply:
+class EncoderLoader:
     def __init__(self, encoders: Encoders, lease: Lease, *, hurried: bool) -> None:
         """A hurried training does not wait for a download."""
         self.missed: dict[str, str] = {}  # the reason, by encoder

@@ -1,4 +1,4 @@
-"""Sets held-out examples beside outsiders: everyday sentences, and a person's examples of "none"."""
+"""Sets held-out examples beside negatives: everyday sentences, and a person's examples of "none"."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,9 +8,9 @@ import numpy as np
 from ...records.pile import FEWEST_TEXTS
 from ..algorithms.protocol import Batch, Fitted, Predictor
 from ..arrays import Flags, Floats, Ints
-from ..decisions.out_of_scope import Cohort, Outsiders, gather_clues, mean_keyness
-from ..decisions.scope_fitting import Clues, measure_keyness
-from ..decisions.verdicts import Opinions
+from ..decisions.out_of_scope import Cohort, Negatives, gather_features, mean_keyness
+from ..decisions.scope_fitting import ScopeInputs, measure_keyness
+from ..decisions.verdicts import Predictions
 from ..encoders import Encode
 from ..fitting.folds import FOLDS
 from ..rows import Rows
@@ -30,48 +30,50 @@ class Nones(NamedTuple):
     """
 
     texts: list[str]
-    opinions: Opinions
+    predictions: Predictions
     sampled: Flags
 
 
-def gather_held_out_clues(prepared: Prepared, fitted: Fitted, encode: Encode) -> tuple[Clues, Nones]:
+def gather_held_out_features(prepared: Prepared, fitted: Fitted, encode: Encode) -> tuple[ScopeInputs, Nones]:
     dataset, vocabulary = prepared.dataset, prepared.dataset.vocabulary
     nones = prepared.nones
     texts, own = [*prepared.quotes.readable(nones.texts), *BACKGROUND], slice(0, len(nones.texts))
-    found, counts, opinions = _read(texts, vocabulary, fitted.predictor, encode)
+    found, counts, predictions = _read(texts, vocabulary, fitted.predictor, encode)
 
-    encoded = opinions.encoded
-    outsiders = Outsiders(encoded.vectors, int((encoded.rows < own.stop).sum())) if encoded else None
+    encoded = predictions.encoded
+    negatives = Negatives(encoded.vectors, int((encoded.rows < own.stop).sum())) if encoded else None
     is_none = np.arange(len(texts)) < own.stop
-    held_words, outside_words, keyness = _word_clues(prepared, fitted.held, found, counts, is_none, ~is_none)
+    held_words, outside_words, keyness = _word_familiarity(
+        prepared, fitted.held, found, counts, is_none, ~is_none
+    )
     cohorts, can_judge = [], is_none.copy()
     for categories, older in _newer_categories(nones.unknowns(dataset.categories)):
         is_later = is_none & np.isin(np.arange(len(texts)), older, invert=True)
-        of_held, of_outside, own_keyness = _word_clues(
+        of_held, of_outside, own_keyness = _word_familiarity(
             prepared, fitted.held, found, counts, is_later, ~is_none
         )
         cohorts.append(cohort := Cohort(categories, older, own_keyness))
-        held_words = np.where(cohort.holds(fitted.opinions), of_held, held_words)
-        outside_words = np.where(cohort.holds(opinions), of_outside, outside_words)
-        can_judge &= is_later | ~cohort.holds(opinions)
+        held_words = np.where(cohort.holds(fitted.predictions), of_held, held_words)
+        outside_words = np.where(cohort.holds(predictions), of_outside, outside_words)
+        can_judge &= is_later | ~cohort.holds(predictions)
 
     judges = np.flatnonzero(can_judge)
-    outside = gather_clues(opinions, outside_words, outsiders, cohorts, are_outsiders=True)
+    outside = gather_features(predictions, outside_words, negatives, cohorts, are_negatives=True)
     of_pile = outside[:0]
     if len(prepared.pile_sample) >= FEWEST_TEXTS and not is_real_traffic(prepared):
         in_pile, _, on_pile = _read(prepared.pile_sample, vocabulary, fitted.predictor, encode)
-        of_pile = gather_clues(on_pile, mean_keyness(in_pile, keyness), outsiders, cohorts)
-    clues = Clues(
-        inside=gather_clues(fitted.opinions, held_words, outsiders, cohorts),
+        of_pile = gather_features(on_pile, mean_keyness(in_pile, keyness), negatives, cohorts)
+    features = ScopeInputs(
+        inside=gather_features(fitted.predictions, held_words, negatives, cohorts),
         everyday=outside[own.stop :],
         nones=outside[judges],
         pile=of_pile,
         keyness=keyness,
-        outsiders=outsiders,
+        negatives=negatives,
         cohorts=cohorts,
     )
     sampled = np.isin(judges, np.flatnonzero(nones.sampled or []))
-    return clues, Nones([texts[row] for row in judges.tolist()], opinions.part(judges), sampled)
+    return features, Nones([texts[row] for row in judges.tolist()], predictions.part(judges), sampled)
 
 
 def _newer_categories(unknowns: Rows | None) -> Iterator[tuple[Ints, Ints]]:
@@ -82,10 +84,10 @@ def _newer_categories(unknowns: Rows | None) -> Iterator[tuple[Ints, Ints]]:
             yield np.flatnonzero(places == place), np.flatnonzero(patterns[place])
 
 
-def _word_clues(
+def _word_familiarity(
     prepared: Prepared, held: Ints, found: Found, counts: Rows, is_none: Flags, is_everyday: Flags
 ) -> tuple[Floats, Floats, Floats]:
-    """Those of the held rows and of the outsiders, each without its own fold, and the keyness from all."""
+    """Those of the held rows and of the negatives, each without its own fold, and the keyness from all."""
     dataset = prepared.dataset
     examples, inside = dataset.labels.height, dataset.counts.column_counts()
     # A person's few examples of "none" count as much as all the everyday sentences together.
@@ -96,7 +98,7 @@ def _word_clues(
         return np.bincount(part.columns, shares[rows].repeat(part.lengths), counts.width).astype(np.float64)
 
     outside, held_folds = rates(np.arange(counts.height)), dataset.folds[held]
-    of_held, of_outsiders = np.zeros(len(held), np.float32), np.zeros(counts.height, np.float32)
+    of_held, of_negatives = np.zeros(len(held), np.float32), np.zeros(counts.height, np.float32)
     for fold in np.unique(held_folds):
         rows, places = np.flatnonzero(dataset.folds == fold), np.flatnonzero(held_folds == fold)
         others = inside - dataset.counts.take(rows).column_counts()
@@ -104,15 +106,15 @@ def _word_clues(
         of_held[places] = mean_keyness(prepared.found.take(held[places]), keyness)
     for rows in (np.arange(fold, counts.height, FOLDS) for fold in range(FOLDS)):
         keyness = measure_keyness(inside, examples, outside - rates(rows))
-        of_outsiders[rows] = mean_keyness(found.take(rows), keyness)
-    return of_held, of_outsiders, measure_keyness(inside, examples, outside)
+        of_negatives[rows] = mean_keyness(found.take(rows), keyness)
+    return of_held, of_negatives, measure_keyness(inside, examples, outside)
 
 
 def _read(
     texts: Sequence[str], vocabulary: Vocabulary, predictor: Predictor, encode: Encode
-) -> tuple[Found, Rows, Opinions]:
+) -> tuple[Found, Rows, Predictions]:
     """With no text settled by its words."""
     found = vocabulary.find(vocabulary.tokenizer.split(texts))
     counts = vocabulary.count(found)
     batch = Batch(texts, counts, np.zeros(len(texts), np.int8), np.zeros(len(texts), bool))
-    return found, counts, predictor.opinions(batch, encode)
+    return found, counts, predictor.predict(batch, encode)
