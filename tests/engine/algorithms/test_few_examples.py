@@ -96,9 +96,17 @@ def test_a_name_for_the_rest_gets_what_no_other_name_fits(encode, rest):
     assert [answer(trained, text, encode).categories for text in texts] == [["billing"], [rest], [rest]]
 
 
-def test_only_the_denial_of_another_category_means_the_rest():
-    names = ["not working", "Other fees", "spam", "non-spam", "nose", "Everything else"]
-    assert mean_the_rest(names) == [False, False, False, True, False, True]
+@pytest.mark.parametrize(
+    ("names", "rest"),
+    [
+        (["spam", "non-spam"], ["non-spam"]),
+        (["table", "notable"], []),
+        (["billing", "not working"], []),
+        (["delivery", "no delivery", "Other fees", "REST", "Everything else"], ["Everything else"]),
+    ],
+)
+def test_which_names_mean_the_rest(names, rest):
+    assert [name for name, is_rest in zip(names, mean_the_rest(names), strict=True) if is_rest] == rest
 
 
 def test_what_is_out_of_scope_goes_to_the_rest_unless_none_has_examples():

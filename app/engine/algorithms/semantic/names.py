@@ -24,11 +24,11 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _STOCK_WORDS = {"cat", "category", "class", "cluster", "code", "group", "label", "topic", "type"}
 # Names for whatever fits no other category, in the languages that most people name categories in.
 _THE_REST = re.compile(
-    r"(all |any )?others?|misc\.?|miscellaneous|(the )?rest|(any|every|some)thing else"
+    r"(all |any )?others?|misc\.?|miscellaneous|the rest|(any|every|some)thing else"
     r"|none of (these|the above)|sonstiges?|andere[ns]?|autres?|divers|otr[oa]s?|outr[oa]s?|altr[oi]"
     r"|overige?|inne|другое|прочее|其他|その他"
 )
-_NEGATED = re.compile(r"(?:not|non|no) ?(.+)")
+_NEGATED = re.compile(r"(?:not? |non ?)(.+)")
 
 
 def readable_name(name: str) -> str:
@@ -42,12 +42,15 @@ def readable_name(name: str) -> str:
 
 
 def mean_the_rest(names: Sequence[str]) -> list[bool]:
-    """`Other` is no subject. Nor is `not spam` beside `spam`, which an encoder finds much alike."""
+    """`Other` is no subject. Nor is `not spam` beside only `spam`, which an encoder finds much alike.
+
+    Among more categories, a name such as `no delivery` is a subject of its own.
+    """
     readable = list(map(readable_name, names))
-    negated = (_NEGATED.fullmatch(name) for name in readable)
+    denials = [_NEGATED.fullmatch(name) if len(names) == 2 else None for name in readable]
     return [
         bool(_THE_REST.fullmatch(name) or (denial and denial[1] in readable))
-        for name, denial in zip(readable, negated, strict=True)
+        for name, denial in zip(readable, denials, strict=True)
     ]
 
 
