@@ -24,6 +24,7 @@ def pets(page):
 def test_a_check_is_answered_by_keyboard_and_heads_the_report(page, pets, accessible, width):
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(f"{C}/report")
+    page.get_by_text("Test it on another file").click()
     page.get_by_role("button", name="Start a spot check").click()
     expect(page.locator("#check")).to_contain_text("0 of 100 answered")
     texts = [each["text"] for each in page.request.get(page.url).json()["documents"]]

@@ -41,7 +41,11 @@ def test_categories_are_added_filled_merged_and_deleted(page, example):
     letter = {"name": "letter.txt", "mimeType": "text/plain", "buffer": b"Thank you so much"}
     page.get_by_label("Choose files").set_input_files(letter)
     page.get_by_role("button", name="Add 1 row").click()
-    expect(page.locator("#import")).to_contain_text("Praise / thanks")
+    expect(page.locator("#import")).to_contain_text("Added 1 row")
+    assert (
+        page.request.get(f"{example}/documents?category=Praise / thanks").json()[0]["text"]
+        == "Thank you so much"
+    )
     page.goto(f"{example}/categories/Refunds")
     page.get_by_label("Merge it into").press_sequentially("billing\n")
     page.get_by_role("button", name="Merge").click()
@@ -53,10 +57,11 @@ def test_categories_are_added_filled_merged_and_deleted(page, example):
 
 def test_a_text_file_can_be_one_text_a_line(page, example):
     pile = {"name": "pile.txt", "mimeType": "text/plain", "buffer": b"Where is my card?\nMy PIN is blocked\n"}
+    page.goto(f"{example}/documents")
     page.get_by_label("Choose files").set_input_files(pile)
     page.get_by_label("One text on each line").check()
     page.get_by_role("button", name="Add 2 rows").click()
-    expect(page.locator("#status")).to_contain_text("2 to label")
+    expect(page.get_by_role("heading", name="2 rows in pile.txt")).to_be_visible()
 
 
 def test_quality_leads_to_mistakes_and_sets_the_trade(page, example):
@@ -64,9 +69,9 @@ def test_quality_leads_to_mistakes_and_sets_the_trade(page, example):
     expect(page.locator("h2.big")).to_contain_text("% right on your")
     expect(page.get_by_text("Micro F1")).to_be_hidden()
     page.get_by_text("How much it sorts alone").click()
-    lowest = page.locator("#trade tbody tr").first
-    target = float(lowest.get_by_role("button").get_attribute("value"))
-    lowest.get_by_role("button").click()
+    other = page.locator("#trade button").first
+    target = float(other.get_attribute("value"))
+    other.click()
     expect(page.locator("#trade")).to_be_visible()
     expect(page.locator("#trade tr", has_text="In use")).to_contain_text(f"{100 * target:g}% of the time")
     page.get_by_text("Test it on another file").click()
@@ -171,12 +176,13 @@ def test_every_screen_is_accessible(page, example, accessible, width, scheme):
     ]
     tabs += [
         "settings",
+        "results/texts",
         f"uploads/{upload}",
         f"uploads/{upload}?purpose=sort",
         f"imports/{added}",
         "documents/gone",
     ]
-    for url in ["/", job, *(f"{example}/{tab}" for tab in tabs), example]:
+    for url in ["/", job, *(f"{example}/{tab}" for tab in tabs), f"{example}/try"]:
         page.goto(url)
         page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
         accessible(page)
