@@ -41,10 +41,12 @@ def undo_correction(classifier: Classifier, id: str) -> bool:
     def edit(draft: Draft) -> bool:
         ref, reversal = _find(draft.head, id), Reversal(draft, receipt)
         kept = reversal.revert_all()
+        newer = [each for each in draft.head.memory.files.values() if each.key and each.stamp > receipt.stamp]
+        newer_rows = RowTexts(classifier, newer)
         for added in draft.corpus.fetch(range(receipt.first, receipt.stop)):
             if not added.written == added.labelled == receipt.stamp:
                 kept += 1
-            elif RowTexts(classifier).in_files(added):  # a file that came since has a row with this text
+            elif newer_rows.in_files(added):  # a file that came since needs the text
                 draft.put(added, replace(draft.labelled(added, ()), checked=False))
             else:
                 draft.put(added, None, erasing=False)  # a sorted file may go on showing it

@@ -59,6 +59,12 @@ class Team:
         self.send("POST", "/documents", json={"text": text, "category": name})
         self.expected.teach(text, name)
 
+    def correct_and_undo(self, chance):
+        """The reference is not told, so all that follows must go as if this had not happened."""
+        text, name = chance.choice(TEXTS), chance.choice([*self.expected.living(), "a typo"])
+        reply = self.send("POST", "/corrections", json={"text": text, "category": name})
+        assert self.client.delete(reply.headers["Link"][1:].partition(">")[0]).status_code == 200
+
     def edit(self):
         for number, id in zip(*self.some(1), strict=True):
             text = self.chance.choice(TEXTS)
@@ -172,10 +178,12 @@ WEIGHTS = {
 
 @pytest.mark.parametrize("seed", range(40))
 def test_the_app_agrees_with_the_reference(seed):
-    team = Team(seed)
+    team, slips = Team(seed), random.Random(seed)
     for step in team.chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=30):
         print(step.__name__, team.expected.listing())
         step(team)
+        if slips.random() < 0.3:
+            team.correct_and_undo(slips)
         team.check()
 
 
