@@ -27,7 +27,7 @@ def test_fields_are_ticked_a_correction_holds_and_a_rule_is_typed(page, accessib
     expect(answer.locator("h2")).to_have_text("Plants")
     expect(answer).to_contain_text("amount: 12,50")
     answer.get_by_role("button", name="No, Books").click()
-    expect(answer).to_contain_text("Thank you")
+    expect(answer).to_contain_text("Corrected")
     page.get_by_role("button", name="Classify").click()
     expect(answer.locator("h2")).to_have_text("Books")
     expect(answer).to_contain_text("You have categorised this very text")

@@ -102,3 +102,10 @@ def test_the_jobs_of_others_do_not_push_a_colleagues_off_the_list(client, pets, 
 )
 def test_only_a_rare_near_miss_is_a_stray_spelling(rows, known, strays):
     assert stray_spellings(rows, known) == strays
+
+
+@pytest.mark.parametrize("fault", ["down", "trickles"])
+def test_the_example_does_not_wait_for_an_encoder(hub, client, fault):
+    hub.fault = fault
+    made = client.post("/classifiers", data={"example": "results"}, headers=HTML)
+    assert "a spot check of 80 texts" in page(client, made.location).text
