@@ -15,7 +15,7 @@ from .training.trainer import Trainer
 
 EXAMPLE_NAME = "Support messages (model-labelled example)"
 
-_CHECKED = 80
+_CHECKED = 90
 _COLUMNS = ("received", "channel", "message")
 
 

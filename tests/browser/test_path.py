@@ -130,7 +130,7 @@ def test_all_three_starts_are_in_view_and_the_example_ends_on_a_checked_chart(
     expect(page.get_by_text("model-written and model-labelled")).to_be_visible()
     accessible(page)
     page.get_by_role("button", name="See an example").click()
-    expect(page.get_by_role("link", name="a spot check of 80 texts")).to_be_visible(timeout=120_000)
+    expect(page.get_by_role("link", name="a spot check of 90 texts")).to_be_visible(timeout=120_000)
     expect(page.locator("#breakdown")).to_contain_text("Mar 2026")
     accessible(page)
     page.get_by_role("link", name="Try a text").click()

@@ -60,12 +60,12 @@ def test_the_example_has_a_dated_file_and_a_check_whose_ranges_hold(client):
     assert "model-labelled" in made["name"]
     [file] = client.get(f"{made['href']}/files").json
     [check] = client.get(f"{made['href']}/checks").json
-    assert (check["answered"], check["size"], check["file_id"]) == (80, 80, file["id"])
+    assert (check["answered"], check["size"], check["file_id"]) == (90, 90, file["id"])
     figures = client.get(f"{file['href']}/results?by=received").json
     assert len(figures["breakdown"]["groups"]) == 6
     with Path(app.service.example.__file__).with_name("example_messages.csv").open() as sheet:
         labels = [row["category"] for row in csv.DictReader(sheet)]
-    assert figures["labelled"] == 80 < figures["documents"] == len(labels)
+    assert figures["labelled"] == 90 < figures["documents"] == len(labels)
     for each in figures["categories"]:
         assert each["estimate"]["low"] <= labels.count(each["id"]) / len(labels) <= each["estimate"]["high"]
 
@@ -108,4 +108,4 @@ def test_only_a_rare_near_miss_is_a_stray_spelling(rows, known, strays):
 def test_the_example_does_not_wait_for_an_encoder(hub, client, fault):
     hub.fault = fault
     made = client.post("/classifiers", data={"example": "results"}, headers=HTML)
-    assert "a spot check of 80 texts" in page(client, made.location).text
+    assert "a spot check of 90 texts" in page(client, made.location).text
