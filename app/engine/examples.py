@@ -7,6 +7,7 @@ import numpy as np
 
 from ..records.documents import Tokens
 from ..records.fields import FieldRows
+from ..records.tones import Tone
 from .rows import Rows
 
 # SortDC's ready-made counts, one entry a text.
@@ -25,6 +26,8 @@ class Examples:
     fields: FieldRows | None = None
     # For each example, the categories that the person could not choose when they labelled it.
     unconsidered: Sequence[tuple[str, ...]] | None = None
+    # For each example, the tones that a person gave its categories, by name.
+    tones: Sequence[Mapping[str, Tone]] | None = None
 
     def take(self, rows: Sequence[int]) -> "Examples":
         columns = vars(self)

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
+from .tones import Tone
+
 Verdict = Literal["sure", "unsure", "none"]
 Reason = Literal["empty", "unrecognised", "no_match", "unreadable", "left_out"]
 
@@ -66,6 +68,8 @@ class Result(Struct, gc=False):
     unsure: list[str] | UnsetType = UNSET
     evidence: list[Evidence] | UnsetType = UNSET
     evidence_by_category: dict[str, list[Evidence]] | UnsetType = UNSET  # with several categories a document
+    tone: Tone | UnsetType = UNSET  # of the whole text, if the setting `tone` is on
+    tones: dict[str, Tone] | UnsetType = UNSET  # and of each category that is given
     similar: list[Similar] | UnsetType = UNSET
     problem: str | UnsetType = UNSET  # why a file or row is unreadable
     source: Literal["person", "rule"] | UnsetType = UNSET  # of the categories, unless that is the model

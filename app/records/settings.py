@@ -37,6 +37,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         None
     )
     multi_label: Annotated[bool | None, Meta(description="A document may have several categories.")] = None
+    tone: Annotated[bool, Meta(description="Give a tone to each text and to each of its categories.")] = False
     target_precision: Annotated[
         float, Meta(ge=0.5, le=0.999, description="How often a sure answer must be right.")
     ] = 0.95
