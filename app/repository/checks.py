@@ -1,6 +1,6 @@
 """Spot checks in the store. The head lists them, and each names its sample and its frame, without texts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -43,15 +43,33 @@ class Answer(Struct, frozen=True):
     before: Label  # what the document had, which taking the answer back restores
     stamp: int = 0
     outdated: bool = False  # the categories had changed since, when its classifier was exported
+    by: str = ""  # the names of those who gave it
+    settled: bool = False  # it was given in sight of the coders' own answers
 
     def is_outdated(self, arrivals: Arrivals) -> bool:
         """Whether there is a category now that the person could not choose."""
         return self.outdated or bool(arrivals.since(self.stamp))
 
 
+class Coder(Struct, frozen=True):
+    """One of several people who answer the same texts. Only the sample holds what each has said."""
+
+    id: str
+    name: str
+    answers: dict[str, Answer] = {}  # by a document's id
+
+
 class Sample(Struct, frozen=True):
     drawn: tuple[Drawn, ...]  # in random order, so that any beginning of it is a random sample too
-    answers: dict[str, Answer] = {}  # by a document's id
+    answers: dict[str, Answer] = {}  # by a document's id, those that have become its label
+    coders: tuple[Coder, ...] = ()
+
+    def with_each_answer(self, change: Callable[[Answer], Answer]) -> "Sample":
+        def changed(answers: dict[str, Answer]) -> dict[str, Answer]:
+            return {id: change(each) for id, each in answers.items()}
+
+        coders = tuple(replace(each, answers=changed(each.answers)) for each in self.coders)
+        return replace(self, answers=changed(self.answers), coders=coders)
 
 
 class Frame(Struct, frozen=True):

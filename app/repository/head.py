@@ -105,6 +105,8 @@ class CheckRef(Struct, frozen=True, kw_only=True, omit_defaults=True):
     model: int  # whose answers it judges
     first_new: int  # documents from this number on came after it
     answered: int = 0  # with those that have been deleted since
+    coders: int = 1  # how many people answer each text
+    closed: bool = False  # it waits for no more of their answers
     file: str | None = None  # the name of the file that it was drawn from, if not from all rows
     file_id: str | None = None  # if that file is kept
     job: str | None = None  # or else the job that sorted it

@@ -41,16 +41,13 @@ def files_to_export(classifier: Classifier, *, whole: bool) -> list[CarriedFile]
 
 def samples_to_export(classifier: Classifier) -> dict[str, Sample]:
     """Stamps mean nothing in another classifier, so each answer says whether it is outdated."""
-    head, samples = classifier.head, {}
-    arrivals = head.arrivals()
-    for id, ref in head.memory.checks.items():
-        sample = load_sample(classifier, ref)
-        answers = {
-            document: replace(answer, stamp=0, outdated=answer.is_outdated(arrivals))
-            for document, answer in sample.answers.items()
-        }
-        samples[id] = replace(sample, answers=answers)
-    return samples
+    arrivals = classifier.head.arrivals()
+    return {
+        id: load_sample(classifier, ref).with_each_answer(
+            lambda answer: replace(answer, stamp=0, outdated=answer.is_outdated(arrivals))
+        )
+        for id, ref in classifier.head.memory.checks.items()
+    }
 
 
 def frames_to_export(classifier: Classifier) -> dict[str, Frame]:

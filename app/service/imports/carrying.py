@@ -53,13 +53,11 @@ def imported_checks(draft: Draft, manifest: Manifest) -> dict[str, CheckRef]:
     classifier, checks = draft.classifier, {}
     for id, ref in manifest.memory.checks.items():
         if sample := manifest.checks.get(id):
-            answers = {
-                document: replace(each, stamp=draft.stamp) for document, each in sample.answers.items()
-            }
+            stamped = sample.with_each_answer(lambda answer: replace(answer, stamp=draft.stamp))
             checks[id] = replace(
                 ref,
                 id=id,
-                key=store_part(classifier, replace(sample, answers=answers)),
+                key=store_part(classifier, stamped),
                 job=None,
                 frame=store_part(classifier, manifest.frames[id]) if id in manifest.frames else None,
                 first_new=classifier.head.next_number,
