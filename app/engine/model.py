@@ -21,8 +21,8 @@ from .packing import size_in_memory
 from .parallel import in_parallel
 from .rows import Rows
 from .stacking.stack import Stack
+from .text.chunks import complete_counts, first_chunks
 from .text.mail import Quotes
-from .text.passages import complete_counts, first_passages
 from .text.tokens import Found
 from .text.vocabulary import Vocabulary
 
@@ -142,7 +142,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
 
     def _read(self, texts: Sequence[str], ready: ReadyTokens) -> tuple[Batch, Found, Floats]:
         """What the words of the texts say, and how familiar they are."""
-        found = self.vocabulary.find(self.vocabulary.tokenizer.split(first_passages(texts)))
+        found = self.vocabulary.find(self.vocabulary.tokenizer.split(first_chunks(texts)))
         word_familiarity = self.scope.word_familiarity(found)
 
         def count(rows: slice) -> tuple[Rows, Ints]:

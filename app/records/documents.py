@@ -7,8 +7,8 @@ from typing import Annotated, Any, Protocol
 from msgspec import Meta, Struct
 
 from ..errors import Invalid
+from .chunks import single_spaced
 from .limits import NAME_CHARACTERS
-from .passages import single_spaced
 from .unicode import normalise
 
 Tokens = dict[str, int]

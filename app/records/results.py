@@ -25,6 +25,14 @@ class Evidence(Struct, gc=False):
     field: str | UnsetType = UNSET  # whose value they are in, if not in the text
 
 
+class Mention(Struct, gc=False):
+    """A passage that earned a category. Offsets count code points."""
+
+    category: str
+    start: int
+    end: int
+
+
 class Similar(Struct):
     """A stored example that resembles the classified text."""
 
@@ -66,6 +74,7 @@ class Result(Struct, gc=False):
     id: str | UnsetType = UNSET
     # With several categories a document: those, given or not, that a person should check.
     unsure: list[str] | UnsetType = UNSET
+    mentions: list[Mention] | UnsetType = UNSET  # with several categories a document; in the text's order
     evidence: list[Evidence] | UnsetType = UNSET
     evidence_by_category: dict[str, list[Evidence]] | UnsetType = UNSET  # with several categories a document
     tone: Tone | UnsetType = UNSET  # of the whole text, if the setting `tone` is on

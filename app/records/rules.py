@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from ..errors import Invalid
 from . import limits
+from .chunks import single_spaced
 from .documents import check_name
-from .passages import single_spaced
 from .unicode import normalise
 
 # Accents, the vowel points of Hebrew and Arabic, and characters that cannot be seen.

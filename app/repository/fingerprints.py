@@ -9,9 +9,9 @@ import numpy as np
 from xxhash import xxh3_64
 from xxhash import xxh3_64_intdigest as digest
 
+from ..records.chunks import CHUNK_CHARACTERS, single_spaced_chunks
 from ..records.documents import Document, category_key, normal_form, tidy
 from ..records.fields import Fields, field_key
-from ..records.passages import PASSAGE_CHARACTERS, single_spaced_passages
 
 _SPACES = bytes.maketrans(b"\t\n\v\f\r\x1c\x1d\x1e\x1f", b" " * 9)
 _MOST_LABEL_KEYS = 256  # bounds the work for a row of many categories that have each been merged
@@ -28,7 +28,7 @@ def text_keys(texts: Sequence[str]) -> list[int]:
     if len(texts) == 1:
         return [_text_key(texts[0])]
     keys: list[int] = []
-    for is_long, run in groupby(texts, lambda text: len(text) > PASSAGE_CHARACTERS):
+    for is_long, run in groupby(texts, lambda text: len(text) > CHUNK_CHARACTERS):
         while group := list(islice(run, _TEXTS_AT_ONCE)):
             keys += map(_text_key, group) if is_long else _short_text_keys(group)
     return keys
@@ -36,8 +36,8 @@ def text_keys(texts: Sequence[str]) -> list[int]:
 
 def _text_key(text: str) -> int:
     key = xxh3_64()
-    for passage in single_spaced_passages(text, normal_form):
-        key.update(passage.encode())
+    for chunk in single_spaced_chunks(text, normal_form):
+        key.update(chunk.encode())
     return key.intdigest()
 
 

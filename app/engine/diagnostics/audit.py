@@ -10,7 +10,7 @@ from ..encoders import Encode
 from ..model import Model
 from ..packing import pack, size_in_memory, unpack
 from ..rows import Rows
-from ..text.passages import first_passages
+from ..text.chunks import first_chunks
 from ..text.tf_idf import unit_tf_idf
 
 _MEANING_SHARE = 0.7  # of a similarity, where there are vectors
@@ -46,7 +46,7 @@ class Audit(Struct, frozen=True, kw_only=True):
 
     def similar(self, model: Model, text: str, encode: Encode, count: int) -> list[tuple[int, float]]:
         """The rows most like this text, each with a similarity up to 1. `model` is this audit's own."""
-        vocabulary, [text] = model.vocabulary, model.quotes.readable(first_passages([text]))
+        vocabulary, [text] = model.vocabulary, model.quotes.readable(first_chunks([text]))
         counts = vocabulary.count(vocabulary.find(vocabulary.tokenizer.split([text])))
         query = unit_tf_idf(counts, self.idf).to_dense()[0]
         shared = self.profiles.keep_entries((query > 0)[self.profiles.columns])

@@ -23,7 +23,7 @@ VIEW_LAYERS = (12, 8, 10)
 _LEAD_SHARES = np.array([1, 0.4, 0.4], np.float32)  # of the first pieces
 
 
-class _Passages(NamedTuple):
+class _Windows(NamedTuple):
     """How many word pieces are read of each part of a long text, or how much each part counts."""
 
     opening: float
@@ -33,11 +33,11 @@ class _Passages(NamedTuple):
 
 
 # Chosen on the training files of newsgroup posts and bug reports. The title is in the opening too.
-_PIECES = _Passages(opening=124, title=16, middle=64, end=64)
-_SHARES = _Passages(opening=1, title=0.3, middle=0.5, end=0.5)
+_PIECES = _Windows(opening=124, title=16, middle=64, end=64)
+_SHARES = _Windows(opening=1, title=0.3, middle=0.5, end=0.5)
 READING = (VIEW_LAYERS, _LEAD_SHARES.tolist(), tuple(_PIECES), tuple(_SHARES))
 
-_CHARACTERS = 2_000  # more than any passage has
+_CHARACTERS = 2_000  # more than any window has
 _PIECE_TABLE = "embeddings.word_embeddings.weight"  # most of a multilingual encoder
 _TABLE_ROWS_AT_ONCE = 10_000  # bounds memory
 
@@ -76,16 +76,16 @@ class Bert:
     def encode(self, texts: Sequence[str]) -> "np.typing.NDArray[np.float32]":
         embeddings = np.zeros((len(texts), len(VIEW_LAYERS), self._network.dimensions), np.float32)
         for rows in batches(np.ones(len(texts), int), TEXTS_AT_ONCE):
-            read = [(row, *each) for row in range(len(texts))[rows] for each in self._passages(texts[row])]
-            passages = [[*self._before, *pieces, self._after] for _, pieces, _ in read]
-            vectors = self._network.embed(passages, self._pool)
+            read = [(row, *each) for row in range(len(texts))[rows] for each in self._windows(texts[row])]
+            windows = [[*self._before, *pieces, self._after] for _, pieces, _ in read]
+            vectors = self._network.embed(windows, self._pool)
             for (row, _, share), vector in zip(read, vectors, strict=True):
                 views = slice(None, -1 if embeddings[row].any() else None)  # only the opening has the lead
                 embeddings[row, views] += share * vector[views]
         return unit_rows(embeddings).astype(np.float32, copy=False)
 
-    def _passages(self, text: str) -> Iterator[tuple[list[int], float]]:
-        """The word pieces of each passage that is read, and its share in the embedding."""
+    def _windows(self, text: str) -> Iterator[tuple[list[int], float]]:
+        """The word pieces of each window that is read, and its share in the embedding."""
         opening, title, middle, end = map(int, _PIECES)
         if len(text) > 3 * _CHARACTERS:
             starts = (0, (len(text) - _CHARACTERS) // 2, len(text) - _CHARACTERS)
@@ -100,7 +100,7 @@ class Bert:
             yield pieces[start : start + middle], _SHARES.middle
 
     def _pool(self, topic: Floats, tone: Floats, kind: Floats) -> Floats:
-        """(passages, views, dimensions)"""
+        """(windows, views, dimensions)"""
         first = kind[:, len(self._before) :][:, : len(_LEAD_SHARES)]
         lead = (first * _LEAD_SHARES[: first.shape[1], None]).sum(axis=1)
         return unit_rows(np.stack([topic.mean(axis=1), tone.mean(axis=1), lead], axis=1))

@@ -1,4 +1,4 @@
-"""Runs an encoder's network on many passages of word pieces, in batches and on every core."""
+"""Runs an encoder's network on many windows of word pieces, in batches and on every core."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -42,25 +42,25 @@ class Network:
         self._input = self._session.get_inputs()[0].name
         self.dimensions = compact.pieces.shape[1]
 
-    def embed(self, passages: Sequence[list[int]], pool: Callable[..., Floats]) -> list[Floats]:
-        """Passages of equal length run together, so that none is padded.
+    def embed(self, windows: Sequence[list[int]], pool: Callable[..., Floats]) -> list[Floats]:
+        """Windows of equal length run together, so that none is padded.
 
-        `pool` makes one row for each passage of a batch, from the (passages, pieces, dimensions) outputs.
+        `pool` makes one row for each window of a batch, from the (windows, pieces, dimensions) outputs.
         """
         by_length = defaultdict[int, list[int]](list)
-        for number, pieces in enumerate(passages):
+        for number, pieces in enumerate(windows):
             by_length[len(pieces)].append(number)
         groups = [
             numbers[rows]
             for length, numbers in by_length.items()
             for rows in batches(np.full(len(numbers), length), _BATCH_PIECES)
         ]
-        pooled = in_parallel(lambda group: pool(*self._run([passages[number] for number in group])), groups)
+        pooled = in_parallel(lambda group: pool(*self._run([windows[number] for number in group])), groups)
         found = dict(zip(chain(*groups), chain(*pooled), strict=True))
-        return [found[number] for number in range(len(passages))]
+        return [found[number] for number in range(len(windows))]
 
-    def _run(self, passages: list[list[int]]) -> list[Floats]:
-        pieces = np.array(passages)
+    def _run(self, windows: list[list[int]]) -> list[Floats]:
+        pieces = np.array(windows)
         embedded = self._pieces[pieces] * self._steps[pieces]
         if self._segment is not None:
             embedded += self._segment

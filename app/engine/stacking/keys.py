@@ -11,7 +11,7 @@ from ...records.documents import category_key
 from ...records.fields import FieldRows, by_key, commonest_fields, field_key
 from ...records.numbers import decimal_mark_of, read_number
 from ..arrays import Flags, Floats, Keys, scrambled
-from ..text.passages import first_passages
+from ..text.chunks import first_chunks
 
 TEXT_VIEWS = 3  # a view is one way to give each row a key
 NO_KEY = np.uint64(0)  # of a row that lacks the field
@@ -69,7 +69,7 @@ def _field(name: str, values: list[str]) -> Field:
 
 def row_keys(texts: Sequence[str], rows: FieldRows | None, fields: Sequence[Field]) -> Keys:
     """(views, rows) the text, its first word, the opening of that, and then each field's views."""
-    folded = [category_key(text) for text in first_passages(texts)]
+    folded = [category_key(text) for text in first_chunks(texts)]
     words = [_head(text) for text in folded]
     heads = _hashed(words)
     views = [_hashed(folded), heads, _hashed([word[:_OPENING] for word in words])]

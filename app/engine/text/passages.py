@@ -1,60 +1,64 @@
-"""Counts the tokens of a very long text one passage at a time, so that memory does not grow with it."""
+"""Cuts a text into passages: its sentences and their clauses, in any language."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
 
-import numpy as np
+from unicode_segmentation_rs import unicode_sentences
 
-from ...records.passages import PASSAGE_CHARACTERS, passages
-from ..examples import ReadyTokens
-from ..rows import Rows
-from .normalisation import Normaliser
-from .tokens import add_ready_tokens
-from .vocabulary import Vocabulary
-from .words import number_words
+from ...records.limits import PASSAGE_CHARACTERS, PASSAGES
+from .normalisation import UNSPACED
 
-_LONGEST_WORD = 2_000  # characters; twice the longest token that the settings allow
-
-
-def first_passages(texts: Sequence[str]) -> list[str]:
-    return [text[:PASSAGE_CHARACTERS] for text in texts]
-
-
-def complete_counts(counts: Rows, texts: Sequence[str], ready: ReadyTokens, vocabulary: Vocabulary) -> Rows:
-    """From the counts of the texts' first passages, those of the whole texts."""
-    parts, done = [], 0
-    for row, text in enumerate(texts):
-        if len(text) > PASSAGE_CHARACTERS:
-            whole = add_ready_tokens(
-                _count_whole(text, vocabulary), ready and [ready[row]], vocabulary.lookup
-            )
-            parts += [counts.part(slice(done, row)), whole]
-            done = row + 1
-    return Rows.stack([*parts, counts.part(slice(done, len(texts)))])
+# Words that turn from one matter to another. Those with another meaning in a common language are left out.
+_CONTRASTS = """but however although though whereas except yet aber jedoch allerdings obwohl sondern mais
+    cependant toutefois pero aunque però tuttavia porém embora maar echter hoewel ale lecz jednak avšak mutta
+    însă ama ancak fakat tetapi tapi namun nhưng αλλά όμως но однако хотя зато але проте لكن ولكن אבל اما
+    लेकिन मगर परंतु কিন্তু 하지만 그러나"""
+_CLAUSE_END = re.compile(
+    rf"""[,;:،؛](?=\s) | [，；：、] | \.\.\.+ | … | \s[-–]+(?=\s) | —
+    | (?<=\w\w\w)\.(?=\s)  # Unicode's rules see no end of a sentence before a small letter.
+    | \s(?=(?:{"|".join(_CONTRASTS.split())})\s) | (?=但是|可是|不过|不過|然而|しかし|แต่)
+    | (?<=[\u0e01-\u0e5b])\s(?=[\u0e01-\u0e5b])  # Thai ends a clause with a space.
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_WRAPPED_LINE = re.compile(r"(?<=[\w,])\r?\n(?=[a-zß-ÿа-я])")
+# The library refuses a lone surrogate, and its time grows with the square of a run of spaces or brackets.
+_BREAK = re.compile(r"[\ud800-\udfff]|\W{40,}")
+_PIECE = re.compile(rf"\S.{{0,{PASSAGE_CHARACTERS - 1}}}(?!\S)|\S{{{PASSAGE_CHARACTERS}}}", re.DOTALL)
+_LETTER = re.compile(r"\w")
+_FEWEST_WORDS = 2  # of a clause; a shorter one, such as "Sadly,", stays with its neighbour
 
 
-def _count_whole(text: str, vocabulary: Vocabulary) -> Rows:
-    """One row, as if the text had been read at once.
-
-    Tokens depend on the text's opening words and on the words just before them. So each passage is read
-    after those, and what they count for without the passage is taken off again.
-    """
-    tokenizer = vocabulary.tokenizer
-    reach = max(tokenizer.word_runs, default=1)
-    totals = np.zeros((1, len(vocabulary.tokens)), np.float32)
-    context: list[str] = []
-    for passage in _passage_words(text, tokenizer.normaliser):
-        words = context + passage
-        counts = vocabulary.count(vocabulary.find(number_words([words, context])))
-        np.add.at(totals[0], counts.columns, np.where(counts.owners == 0, counts.values, -counts.values))
-        context = words[: tokenizer.opening] + words[tokenizer.opening :][-reach:]
-    return Rows.from_dense(totals, totals > 0)
+def split_passages(text: str) -> list[tuple[int, int]]:
+    """The start and end of each of the text's first `PASSAGES` passages. A text with no word has none."""
+    return list(islice(_passages(text[: PASSAGES * PASSAGE_CHARACTERS]), PASSAGES))
 
 
-def _passage_words(text: str, normaliser: Normaliser) -> Iterator[list[str]]:
-    """A word that a cut would part goes to the next passage."""
-    unfinished = ""
-    for passage in passages(text):
-        spaced = unfinished[:_LONGEST_WORD] + normaliser.spaced(passage).decode()
-        finished, _, unfinished = spaced.rpartition(" ")
-        yield finished.split()
-    yield unfinished.split()
+def _passages(text: str) -> Iterator[tuple[int, int]]:
+    text = _WRAPPED_LINE.sub(lambda found: " " * len(found[0]), text)
+    text = _BREAK.sub(lambda found: "\n" * len(found[0]), text)
+    end = 0
+    for sentence in unicode_sentences(text):
+        start = text.index(sentence, end)
+        end = start + len(sentence)
+        for first, last in pairwise(_clause_cuts(text, start, end)):
+            for piece in _PIECE.finditer(text, first, last):
+                yield piece.start(), piece.start() + len(piece[0].rstrip())
+
+
+def _clause_cuts(text: str, start: int, end: int) -> list[int]:
+    """Where the clauses of one sentence begin, and its end."""
+    cuts = [start]
+    for found in _CLAUSE_END.finditer(text, start, end):
+        if _is_clause(text[cuts[-1] : found.end()]):
+            cuts.append(found.end())
+    if len(cuts) > 1 and not _is_clause(text[cuts[-1] : end]):
+        cuts.pop()
+    return [*cuts, end]
+
+
+def _is_clause(piece: str) -> bool:
+    """In a script without spaces, a word has about two characters."""
+    words = max(sum(1 for word in piece.split() if _LETTER.search(word)), len(UNSPACED.findall(piece)) // 2)
+    return words >= _FEWEST_WORDS or len(piece) > PASSAGE_CHARACTERS

@@ -71,14 +71,14 @@ def _is_sign_off(line: str, following: list[str]) -> bool:
 def _is_disclaimer(line: str, lines: list[str], at: int) -> bool:
     if not line.lower().startswith(DISCLAIMER_OPENINGS):
         return False
-    passage = " ".join(lines[at : at + _DISCLAIMER_LINES])[:1000].lower()
+    block = " ".join(lines[at : at + _DISCLAIMER_LINES])[:1000].lower()
     # A whole sentence needs such a word of its own, as it may be the message, just above a disclaimer.
     heading, wrapped = (
         len(line.split()) <= 2 or line.isupper(),
         len(line) > _WRAPPED and line[-1] not in ".?!",
     )
     opens = heading or wrapped or any(word in line.lower() for word in DISCLAIMER_WORDS)
-    return opens and sum(word in passage for word in DISCLAIMER_WORDS) >= 2
+    return opens and sum(word in block for word in DISCLAIMER_WORDS) >= 2
 
 
 def _card_start(lines: list[str], end: int) -> int:

@@ -1,58 +1,56 @@
-"""A text that is read in passages gives what it would give if read at once."""
+"""A text is cut into its sentences and clauses, whatever its language."""
 
-from unittest.mock import patch
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.engine.text.passages import complete_counts
-from app.engine.text.tokens import Tokenizer
-from app.engine.text.vocabulary import learn_vocabulary
-from app.records.documents import tidy
-from app.records.passages import PASSAGE_CHARACTERS
-from app.records.rules import fold
-from app.repository.fingerprints import text_keys
-from tests.engine.corpora import answer, learn, topics
+from app.engine.text.passages import split_passages
+from app.records.limits import PASSAGE_CHARACTERS, PASSAGES
 
-TEXTS = st.text("ab E \n!é\u0301\u0323ﬁ\u00a8\u00ad中，か\u3099\u1112\u1161\u11ab😀", min_size=5, max_size=60)
-TOKENIZERS = st.builds(
-    Tokenizer,
-    language=st.sampled_from([None, "english"]),
-    word_runs=st.sampled_from([(), (2,), (2, 4)]),
-    letter_runs=st.sampled_from([(), (1, 3)]),
-    keep_symbols=st.booleans(),
-    opening=st.integers(0, 4),
-    closing=st.booleans(),
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "The food was great |but the service was terrible.",
+        "Great food, |amazing staff! |Sadly, it cost $1,200.50 in all, though.",
+        "nice room. |rude staff... |never again",
+        "A line that was\nwrapped by a mailer.\n|Another line",
+        "Das Essen war gut, |aber der Kellner war z. b. unhöflich.",
+        "Еда вкусная |но официант грубил.",
+        "菜很好吃，|但是服务很差。|下次不来了！",
+        "खाना अच्छा था। |सेवा खराब थी।",
+        "อาหารอร่อยมาก |บริการช้า",
+        "🙂 Lovely view. |Thin walls",
+    ],
 )
+def test_a_text_is_cut_at_its_sentences_and_clauses(marked):
+    text = marked.replace("|", "")
+    assert [text[start:end] for start, end in split_passages(text)] == [
+        each.strip() for each in marked.split("|")
+    ]
 
 
-@given(st.lists(TEXTS | st.just("ab"), min_size=1, max_size=3), TOKENIZERS, st.booleans())
-def test_counts_are_those_of_the_whole_text(texts, tokenizer, has_ready):
-    ready = [{"ready": 2}] * len(texts) if has_ready else None
-    vocabulary, whole, _ = learn_vocabulary(tokenizer, tokenizer.split(texts), ready)
-    first = vocabulary.count(vocabulary.find(tokenizer.split([text[:4] for text in texts])), ready)
-    with (
-        patch("app.records.passages.PASSAGE_CHARACTERS", 4),
-        patch("app.engine.text.passages.PASSAGE_CHARACTERS", 4),
-    ):
-        completed = complete_counts(first, texts, ready, vocabulary)
-    assert completed.to_dense().tolist() == whole.to_dense().tolist()
+@pytest.mark.parametrize("text", ["", " \n", "?!", "🙂"])
+def test_a_text_with_no_word_has_no_passage(text):
+    assert split_passages(text) == []
 
 
-@given(TEXTS, st.integers(1, 4))
-def test_spelling_and_keys_are_those_of_the_whole_text(text, size):
-    text = text.replace("\u00ad", "")  # rules drop it, and a cut there may part a Korean syllable
-    whole = tidy(text), fold(text), text_keys(["a", text, "b"])
-    with (
-        patch("app.records.passages.PASSAGE_CHARACTERS", size),
-        patch("app.repository.fingerprints.PASSAGE_CHARACTERS", size),
-    ):
-        assert (tidy(text), fold(text), text_keys(["a", text, "b"])) == whole
+@given(
+    st.lists(st.sampled_from([*"aB1 .,!\n\r。好\ud800", " but ", "word ", "x" * 300, " " * 50])).map("".join)
+)
+def test_passages_are_in_order_and_short_and_hold_every_letter(text):
+    spans = split_passages(text)
+    assert all(before[1] <= after[0] for before, after in pairwise(spans))
+    passages = [text[start:end] for start, end in spans]
+    assert all(0 < len(each) <= PASSAGE_CHARACTERS and each == each.strip() for each in passages)
+    assert list(filter(str.isalnum, "".join(passages))) == list(filter(str.isalnum, text))
 
 
-def test_sortdc_counts_to_the_end_of_a_long_text():
-    text = "invoice " * PASSAGE_CHARACTERS + "parcel " * (3 * PASSAGE_CHARACTERS)
-    ranking = answer(learn(topics(20), algorithm="sortdc"), text).ranking
-    shares = {each.id: each.likelihood for each in ranking}
-    assert shares == pytest.approx({"shipping": 0.75, "billing": 0.25, "bug": 0})
+def test_only_so_many_passages_are_read():
+    assert len(split_passages("It was fine. " * 2 * PASSAGES)) == PASSAGES
+
+
+def test_a_long_run_of_spaces_is_no_obstacle():
+    assert len(split_passages("Fine." + " " * 1_000_000 + "Good.")) == 2
