@@ -12,12 +12,12 @@ from .terminal import percent, print_json, say, written
 
 if TYPE_CHECKING:
     from ..records.imports import ReadOptions
-    from ..records.shares import Breakdown, Group, Shares
+    from ..records.shares import Breakdown, Shares, Subgroup
     from ..service.installation import Installation
 
 _FORMATS = (".csv", ".xlsx", ".svg")
 _NAME_WIDTH = 40
-_LISTED_IN_GROUP = 4
+_LISTED_IN_SUBGROUP = 4
 
 
 @click.command()
@@ -27,8 +27,8 @@ _LISTED_IN_GROUP = 4
 @click.option("--period", type=click.Choice(["day", "week", "month", "quarter", "year"]), help="For dates.")
 @click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="Their order, if it is unclear.")
 @click.option("--decimals", type=click.Choice(["point", "comma"]), help="The mark in amounts such as 1,250.")
-@click.option("--against", metavar="GROUP", help="The group that the others are compared with.")
-@click.option("--compare", metavar="GROUP", help="The one group to compare, in place of all.")
+@click.option("--against", metavar="SUBGROUP", help="The subgroup that the others are compared with.")
+@click.option("--compare", metavar="SUBGROUP", help="The one subgroup to compare, in place of all.")
 @click.option("--only", metavar="CATEGORY", help="The one category that a breakdown's chart shows.")
 @click.option("--title", default="", help="The title of the chart or the workbook.")
 @click.option("--file", "kept", metavar="ID", help="A kept file, in place of all rows.")
@@ -50,10 +50,10 @@ def results(
     as_json: bool,
     title: str,
     only: str | None,
-    **grouping: Any,
+    **division: Any,
 ) -> None:
     """Show the share of each category in a file, or else among all stored rows."""
-    from ..records.shares import Grouping, Showing
+    from ..records.shares import Division, Showing
     from ..service.classifiers import open_classifier
     from ..service.table.figures import shares_of
     from ..service.table.handouts import write_figures
@@ -66,10 +66,10 @@ def results(
         )
     classifier = open_classifier(installation.catalog, name)
     table, _ = table_for(installation.trainer(classifier), files, options, kept, examples=examples)
-    shares = shares_of(classifier, table, Grouping(**grouping))
+    shares = shares_of(classifier, table, Division(**division))
     if output:
         with written(output) as out:
-            showing = Showing(title=title, only=only, **grouping)
+            showing = Showing(title=title, only=only, **division)
             write_figures(out, classifier, table, shares, showing, output.suffix.lower()[1:])
     (print_json if as_json else _print_shares)(shares)
 
@@ -103,18 +103,20 @@ def _print_shares(shares: "Shares") -> None:
 
 
 def _print_breakdown(breakdown: "Breakdown") -> None:
-    from ..records.shares import Group
+    from ..records.shares import Subgroup
 
-    is_corrected = any(group.estimates for group in breakdown.groups)
+    is_corrected = any(subgroup.estimates for subgroup in breakdown.subgroups)
     say()
     say(f"The largest categories by {breakdown.column}, {'corrected' if is_corrected else 'as sorted'}:")
     width = min(max(map(len, breakdown.places), default=0), _NAME_WIDTH)
-    groups = {each.value: each for each in breakdown.groups}
-    for group in (groups.get(value) or Group(value, 0, {}, 0, 0) for value in breakdown.places):
-        sizes = {name: each.value for name, each in group.estimates.items() if each.value} or group.categories
-        largest = sorted(sizes, key=lambda name: -sizes[name])[:_LISTED_IN_GROUP]
-        named = ", ".join(_share_in(group, each) for each in largest)
-        say(f"{group.value:<{width}}{group.documents:>11,}  {named}")
+    subgroups = {each.value: each for each in breakdown.subgroups}
+    for subgroup in (subgroups.get(value) or Subgroup(value, 0, {}, 0, 0) for value in breakdown.places):
+        sizes = {
+            name: each.value for name, each in subgroup.estimates.items() if each.value
+        } or subgroup.categories
+        largest = sorted(sizes, key=lambda name: -sizes[name])[:_LISTED_IN_SUBGROUP]
+        named = ", ".join(_share_in(subgroup, each) for each in largest)
+        say(f"{subgroup.value:<{width}}{subgroup.documents:>11,}  {named}")
 
 
 def _print_differences(breakdown: "Breakdown") -> None:
@@ -123,13 +125,13 @@ def _print_differences(breakdown: "Breakdown") -> None:
     if found := comparisons(breakdown):
         say()
         say(outcome(found))
-    is_one_pair = len({each.group for each in found}) == 1
+    is_one_pair = len({each.subgroup for each in found}) == 1
     for each in found:
         if is_one_pair or each.difference.beyond_chance:
             say(f"{each.sentence} {each.verdict}.")
 
 
-def _share_in(group: "Group", category: str) -> str:
-    if found := group.estimates.get(category):
+def _share_in(subgroup: "Subgroup", category: str) -> str:
+    if found := subgroup.estimates.get(category):
         return f"{category} {percent(found.value)} ({percent(found.low)} to {percent(found.high)})"
-    return f"{category} {percent(group.count(category) / group.documents)}"
+    return f"{category} {percent(subgroup.count(category) / subgroup.documents)}"

@@ -13,13 +13,13 @@ from typing import NamedTuple
 from ..records.checks import Estimate
 from ..records.colours import NONE_COLOUR
 from ..records.documents import category_key
-from ..records.shares import Breakdown, Group, Share, Shares, Showing, Standing
+from ..records.shares import Breakdown, Share, Shares, Showing, Standing, Subgroup
 from . import wording as wording
 from .wording import NO_CATEGORY as NO_CATEGORY
 
 BARS = 20  # further categories are only in the table
 _PANELS, _PERIODS = 8, 60
-_GROUPS, _GROUPS_IN_ONE_PANEL = 12, 30
+_SUBGROUPS, _SUBGROUPS_IN_ONE_PANEL = 12, 30
 _LABELS = 12  # that fit under a panel's columns
 _STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25)
 _MOST_STEPS = 5  # of an axis
@@ -41,7 +41,7 @@ class Bar:
     name: str
     category: str  # as it is typed
     colour: str
-    group: str | None = None
+    subgroup: str | None = None
     share: float | None = None  # None for a period that has no rows
     range: Estimate | None = None
     parts: Sequence[Part] = ()
@@ -57,7 +57,7 @@ class Panel(NamedTuple):
 
 class TableRow(NamedTuple):
     name: str
-    group: Group | None  # None for a period that has no rows
+    subgroup: Subgroup | None  # None for a period that has no rows
     bars: list[Bar]
 
 
@@ -135,17 +135,17 @@ def breakdown_chart(
 ) -> Chart:
     only, present = chosen(shares, category), occurring(shares)
     categories = [only] if only else present[:_PANELS]
-    groups = {each.value: each for each in breakdown.groups}
+    subgroups = {each.value: each for each in breakdown.subgroups}
     if is_upright := bool(breakdown.period and breakdown.course):
         values = breakdown.course[-_PERIODS:]
     else:
-        values = breakdown.places[: _GROUPS if len(categories) > 1 else _GROUPS_IN_ONE_PANEL]
+        values = breakdown.places[: _SUBGROUPS if len(categories) > 1 else _SUBGROUPS_IN_ONE_PANEL]
     has_ranges = wording.has_ranges(shares)
     panels = [
         Panel(
             each.id or NO_CATEGORY,
             each.colour,
-            [_group_bar(breakdown, value, groups.get(value), each, has_ranges) for value in values],
+            [_subgroup_bar(breakdown, value, subgroups.get(value), each, has_ranges) for value in values],
         )
         for each in categories
     ]
@@ -156,8 +156,8 @@ def breakdown_chart(
     if breakdown.period == "week":
         notes.append("A week is named by its Monday.")
     left_out = [] if only else _smaller(present[_PANELS:])
-    if hidden := sum(group.documents for value, group in groups.items() if value not in values):
-        which = f"of an earlier {breakdown.period} or with no date" if is_upright else "of other groups"
+    if hidden := sum(subgroup.documents for value, subgroup in subgroups.items() if value not in values):
+        which = f"of an earlier {breakdown.period} or with no date" if is_upright else "of other subgroups"
         left_out += _left_out(hidden, f"row {which}", f"rows {which}")
     subject = f"“{only.id or NO_CATEGORY}”" if only else "Categories"
     return Chart(
@@ -167,7 +167,7 @@ def breakdown_chart(
         _ticks(bars),
         notes=notes,
         left_out=left_out,
-        labels=_labels(breakdown, values, groups) if is_upright else [],
+        labels=_labels(breakdown, values, subgroups) if is_upright else [],
     )
 
 
@@ -188,8 +188,8 @@ def charted(shares: Shares) -> list[Share]:
 
 
 def tabled(shares: Shares, breakdown: Breakdown) -> list[Share]:
-    """The categories of a breakdown's table. Of very many, only the largest are corrected in each group."""
-    estimated = {name for group in breakdown.groups[:1] for name in group.estimates}
+    """The categories of a breakdown's table. Of very many, only the largest are corrected in it."""
+    estimated = {name for subgroup in breakdown.subgroups[:1] for name in subgroup.estimates}
     return [each for each in occurring(shares) if not estimated or each.key in estimated]
 
 
@@ -200,23 +200,25 @@ def chosen(shares: Shares, name: str | None) -> Share | None:
 
 
 def table_of(shares: Shares, breakdown: Breakdown, categories: Sequence[Share]) -> list[TableRow]:
-    groups, has_ranges = {each.value: each for each in breakdown.groups}, wording.has_ranges(shares)
+    subgroups, has_ranges = {each.value: each for each in breakdown.subgroups}, wording.has_ranges(shares)
     return [
         TableRow(
-            wording.group_title(breakdown, value),
-            groups.get(value),
-            [_group_bar(breakdown, value, groups.get(value), each, has_ranges) for each in categories],
+            wording.subgroup_title(breakdown, value),
+            subgroups.get(value),
+            [_subgroup_bar(breakdown, value, subgroups.get(value), each, has_ranges) for each in categories],
         )
         for value in breakdown.places
     ]
 
 
-def _group_bar(breakdown: Breakdown, value: str, group: Group | None, share: Share, has_range: bool) -> Bar:
-    name = wording.group_title(breakdown, value)
-    if group is None:
+def _subgroup_bar(
+    breakdown: Breakdown, value: str, subgroup: Subgroup | None, share: Share, has_range: bool
+) -> Bar:
+    name = wording.subgroup_title(breakdown, value)
+    if subgroup is None:
         return Bar(name, share.key, share.colour, count="no rows")
-    estimate, difference = group.estimates.get(share.key), group.differences.get(share.key)
-    length = (estimate.value or 0) if estimate else group.count(share.id) / group.documents
+    estimate, difference = subgroup.estimates.get(share.key), subgroup.differences.get(share.key)
+    length = (estimate.value or 0) if estimate else subgroup.count(share.id) / subgroup.documents
     return Bar(
         name,
         share.key,
@@ -225,7 +227,7 @@ def _group_bar(breakdown: Breakdown, value: str, group: Group | None, share: Sha
         length,
         estimate if has_range else None,
         [Part(0, length, share.colour)],
-        f"{group.count(share.id):,} of {group.documents:,}",
+        f"{subgroup.count(share.id):,} of {subgroup.documents:,}",
         ("▲" if difference.value > 0 else "▼") if difference and difference.beyond_chance else "",
     )
 
@@ -252,9 +254,9 @@ def _ticks(bars: Sequence[Bar]) -> list[float]:
     return [round(at * step, 3) for at in range(math.ceil(round(most / step, 6)) + 1)]
 
 
-def _labels(breakdown: Breakdown, values: Sequence[str], groups: dict[str, Group]) -> list[list[str]]:
+def _labels(breakdown: Breakdown, values: Sequence[str], subgroups: dict[str, Subgroup]) -> list[list[str]]:
     """Such as “Jan” above “2026”. A month or a year is written only where it changes."""
-    titles = [wording.group_title(breakdown, value).split() for value in values]
+    titles = [wording.subgroup_title(breakdown, value).split() for value in values]
     every, depth = math.ceil(len(values) / _LABELS), max(map(len, titles))
     labels: list[list[str]] = []
     before: list[str] = []
@@ -265,15 +267,15 @@ def _labels(breakdown: Breakdown, values: Sequence[str], groups: dict[str, Group
                 lines[line] = word if line == 0 or words[line:] != before[line:] else ""
             before = words
         if every == 1:
-            lines.append(f"{groups[value].documents if value in groups else 0:,}")
+            lines.append(f"{subgroups[value].documents if value in subgroups else 0:,}")
         labels.append(lines)
     return labels
 
 
 def _marks_note(breakdown: Breakdown) -> str:
-    others = {group.against for group in breakdown.groups if group.against}
-    other = wording.group_title(breakdown, others.pop()) if len(others) == 1 else None
-    has_gaps = len(breakdown.places) > len(breakdown.groups)
+    others = {subgroup.against for subgroup in breakdown.subgroups if subgroup.against}
+    other = wording.subgroup_title(breakdown, others.pop()) if len(others) == 1 else None
+    has_gaps = len(breakdown.places) > len(breakdown.subgroups)
     than = other or f"the previous {breakdown.period or 'one'}{' with rows' if has_gaps else ''}"
     return f"▲ and ▼ mark a share that is above or below that of {than} by more than chance."
 

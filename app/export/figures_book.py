@@ -140,7 +140,7 @@ def _add_breakdown(book: Any, shares: Shares, breakdown: Breakdown, chart: Chart
     categories, has_ranges = charts.tabled(shares, breakdown), wording.has_ranges(shares)
     table = charts.table_of(shares, breakdown, categories)
     bars = [row.bars for row in table]
-    fronts: list[list[Cell]] = [[row.name, row.group.documents if row.group else 0] for row in table]
+    fronts: list[list[Cell]] = [[row.name, row.subgroup.documents if row.subgroup else 0] for row in table]
     front = [_names(breakdown.column, [row.name for row in table]), Column("Rows", "count", 9)]
     names = [each.id or wording.NO_CATEGORY for each in categories]
 
@@ -149,7 +149,7 @@ def _add_breakdown(book: Any, shares: Shares, breakdown: Breakdown, chart: Chart
         sheet.say(
             f"The table leaves out {wording.counted(smaller, 'smaller category', 'smaller categories')}."
         )
-    sheet.say(f"{chart.measure} of each {breakdown.period or 'group'}’s rows", "section")
+    sheet.say(f"{chart.measure} of each {breakdown.period or 'subgroup'}’s rows", "section")
     first = sheet.table(
         [*front, *(_fitted(name, "share") for name in names)],
         [[*start, *(bar.share for bar in row)] for start, row in zip(fronts, bars, strict=True)],
@@ -186,13 +186,13 @@ def _add_differences(book: Any, breakdown: Breakdown) -> None:
         notes.append(f"These are the first {_MOST_COMPARISONS:,} of {len(found):,} comparisons.")
     columns = [
         _names("Category", [each.category for each in found]),
-        _names("In", [each.group for each in found]),
+        _names("In", [each.subgroup for each in found]),
         _names("Against", [each.against for each in found]),
         Column("Verdict", width=19),
         *(Column(heading, "points") for heading in ("Difference", "95% range, from", "95% range, to")),
     ]
     rows: list[list[Cell]] = [
-        [it.category, it.group, it.against, it.verdict, *(100 * each for each in it.range)]
+        [it.category, it.subgroup, it.against, it.verdict, *(100 * each for each in it.range)]
         for it in found[:_MOST_COMPARISONS]
     ]
     _Sheet(book, "Differences", "Which differences are more than chance", notes).table(columns, rows)

@@ -19,8 +19,8 @@ def figures_name(rows: str, shares: Shares, showing: Showing, format: str) -> st
 
 def rows_name(rows: str, selection: Selection, format: str) -> str:
     parts = [rows, "rows", selection.category, selection.standing]
-    if selection.group is not None:
-        parts += [selection.by, selection.period, selection.group]
+    if selection.subgroup is not None:
+        parts += [selection.by, selection.period, selection.subgroup]
     return _name([*parts, selection.q.strip() and f"with-{selection.q.strip()}"], format)
 
 

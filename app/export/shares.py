@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import IO
 
 from ..records.fields import by_key, field_key
-from ..records.shares import Breakdown, CountedText, Group, Shares
+from ..records.shares import Breakdown, CountedText, Shares, Subgroup
 from ..records.sorted_files import NAME_JOINT
 from .answers import added_names
 from .sheets import Format, write_sheet
 
 
 def write_shares(out: IO[bytes], shares: Shares) -> None:
-    """As CSV, for scripts: a row for each category or, with a breakdown, for each category in each group."""
+    """As CSV, for scripts: a row for each category or, with a breakdown, for each in each subgroup."""
     if shares.breakdown:
         _write_breakdown(out, shares, shares.breakdown)
         return
@@ -28,29 +28,29 @@ def write_shares(out: IO[bytes], shares: Shares) -> None:
 
 def _write_breakdown(out: IO[bytes], shares: Shares, breakdown: Breakdown) -> None:
     columns = ["category", "documents", "share"]
-    if any(group.estimates for group in breakdown.groups):
+    if any(subgroup.estimates for subgroup in breakdown.subgroups):
         columns += ["corrected_share", "low", "high", "compared_with", "beyond_chance"]
     first = f"{breakdown.column} (group)" if breakdown.column in columns else breakdown.column
     rows = (
         [
-            group.value,
+            subgroup.value,
             each.key,
-            group.count(each.id),
-            round(group.count(each.id) / group.documents, 6),
-            *_corrected(group, each.key),
+            subgroup.count(each.id),
+            round(subgroup.count(each.id) / subgroup.documents, 6),
+            *_corrected(subgroup, each.key),
         ]
-        for group in breakdown.groups
+        for subgroup in breakdown.subgroups
         for each in shares.rows
         if each.documents
     )
     write_sheet(out, "csv", [first, *columns], rows)
 
 
-def _corrected(group: Group, category: str) -> list[object]:
-    if (estimate := group.estimates.get(category)) is None:
+def _corrected(subgroup: Subgroup, category: str) -> list[object]:
+    if (estimate := subgroup.estimates.get(category)) is None:
         return []
-    difference = group.differences.get(category)
-    compared = [group.against, "yes" if difference.beyond_chance else "no"] if difference else []
+    difference = subgroup.differences.get(category)
+    compared = [subgroup.against, "yes" if difference.beyond_chance else "no"] if difference else []
     return [estimate.value, estimate.low, estimate.high, *compared]
 
 

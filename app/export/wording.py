@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..records.checks import Estimate
 from ..records.documents import NONE_NAME
-from ..records.shares import Breakdown, Difference, Group, Shares, Standing
+from ..records.shares import Breakdown, Difference, Shares, Standing, Subgroup
 
 NO_CATEGORY = "No category"
 STANDINGS: dict[Standing, str] = {
@@ -22,10 +22,10 @@ _FORBIDDEN_IN_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Comparison(NamedTuple):
-    """One category's corrected share in two groups."""
+    """One category's corrected share in two subgroups."""
 
     category: str
-    group: str
+    subgroup: str
     against: str
     share: float
     other_share: float
@@ -43,7 +43,7 @@ class Comparison(NamedTuple):
     @property
     def sentence(self) -> str:
         ours, theirs = percent(self.share, 1), percent(self.other_share, 1)
-        return f"“{self.category}” is {ours} in {self.group}, against {theirs} in {self.against}."
+        return f"“{self.category}” is {ours} in {self.subgroup}, against {theirs} in {self.against}."
 
 
 def one_line(words: str) -> str:
@@ -97,7 +97,7 @@ def subtitle(shares: Shares) -> str:
     return f"{counted(shares.documents, 'row')}. {basis(shares)}{several}"
 
 
-def group_title(breakdown: Breakdown, value: str) -> str:
+def subgroup_title(breakdown: Breakdown, value: str) -> str:
     """Such as “Mar 2026” for a month."""
     if breakdown.period in ("day", "week", "month") and value[0].isdecimal():
         day = date.fromisoformat(f"{value}-01"[:10])
@@ -107,27 +107,27 @@ def group_title(breakdown: Breakdown, value: str) -> str:
 
 def comparisons(breakdown: Breakdown, only: str | None = None) -> list[Comparison]:
     """Those that are more than chance come first, and the largest of them first."""
-    groups = {each.value: each for each in breakdown.groups}
+    subgroups = {each.value: each for each in breakdown.subgroups}
 
-    def title(group: Group) -> str:
-        name = group_title(breakdown, group.value)
-        return f"the week of {name}" if breakdown.period == "week" and name != group.value else name
+    def title(subgroup: Subgroup) -> str:
+        name = subgroup_title(breakdown, subgroup.value)
+        return f"the week of {name}" if breakdown.period == "week" and name != subgroup.value else name
 
     found = []
-    for group in breakdown.groups:
-        for name, difference in group.differences.items():
-            other = groups[group.against or ""]
-            ours, theirs = (each.estimates[name].value or 0 for each in (group, other))
+    for subgroup in breakdown.subgroups:
+        for name, difference in subgroup.differences.items():
+            other = subgroups[subgroup.against or ""]
+            ours, theirs = (each.estimates[name].value or 0 for each in (subgroup, other))
             if only in (None, name) and (ours or theirs):
                 category = NO_CATEGORY if name == NONE_NAME else name
-                found.append(Comparison(category, title(group), title(other), ours, theirs, difference))
+                found.append(Comparison(category, title(subgroup), title(other), ours, theirs, difference))
     return sorted(found, key=lambda each: (not each.difference.beyond_chance, -abs(each.difference.value)))
 
 
 def outcome(found: Sequence[Comparison]) -> str:
     beyond = sum(each.difference.beyond_chance for each in found)
     if not beyond:
-        return "Every difference here could be chance. That does not prove that the groups are alike."
+        return "Every difference here could be chance. That does not prove that the subgroups are alike."
     are = "is" if beyond == 1 else "are"
     return f"Of {counted(len(found), 'difference')}, {beyond:,} {are} more than chance. {MANY_COMPARISONS}"
 
@@ -156,14 +156,14 @@ def method(shares: Shares) -> list[str]:
         ]
     if shares.breakdown and shares.checks and has_ranges(shares):
         paragraphs.append(
-            "Each group of the breakdown is corrected with the sampled texts that are in it. "
-            "A group that has few of them leans on the rates of all texts."
+            "Each subgroup of the breakdown is corrected with the sampled texts that are in it. "
+            "A subgroup that has few of them leans on the rates of all texts."
         )
-    if shares.breakdown and any(group.differences for group in shares.breakdown.groups):
+    if shares.breakdown and any(subgroup.differences for subgroup in shares.breakdown.subgroups):
         paragraphs.append(
-            "A difference between two groups is called more than chance if its 95% range leaves out zero "
+            "A difference between two subgroups is called more than chance if its 95% range leaves out zero "
             "(Newcombe’s method). That range allows for the doubt in each share, and for chance in which "
-            f"texts each group happened to get. {MANY_COMPARISONS}"
+            f"texts each subgroup happened to get. {MANY_COMPARISONS}"
         )
     return paragraphs
 

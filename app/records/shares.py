@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from .ambiguity import DateOrder
 from .checks import Estimate
@@ -32,7 +32,7 @@ class Share(Struct, kw_only=True):
 
     @property
     def key(self) -> str:
-        """Its name as it is typed, and as a group's estimates have it."""
+        """Its name as it is typed, and as a subgroup's estimates have it."""
         return self.id or NONE_NAME
 
     @property
@@ -41,7 +41,7 @@ class Share(Struct, kw_only=True):
 
 
 class Difference(Struct):
-    """How far a share lies above that of another group, with its 95% range."""
+    """How far a share lies above that of another subgroup, with its 95% range."""
 
     value: float
     low: float
@@ -49,7 +49,7 @@ class Difference(Struct):
     beyond_chance: bool
 
 
-class Group(Struct):
+class Subgroup(Struct):
     """The texts that have one value of a column, one range of its numbers, or one period of its dates."""
 
     value: str
@@ -59,7 +59,7 @@ class Group(Struct):
     unsure: int
     # Both are by category, with NONE_NAME for none. They are empty unless the shares have estimates.
     estimates: dict[str, Estimate] = {}
-    differences: dict[str, Difference] = {}  # from the group that it is compared `against`
+    differences: dict[str, Difference] = {}  # from the subgroup that it is compared `against`
     against: str | None = None
 
     def count(self, category: str | None) -> int:
@@ -70,15 +70,15 @@ class Breakdown(Struct):
     column: str
     kind: ColumnKind
     period: Period | None
-    groups: list[Group]  # that have texts
-    # If the groups follow each other in time: all from the first to the last, also those without texts.
+    subgroups: list[Subgroup] = field(name="groups")  # that have texts
+    # If the subgroups follow each other in time: all from the first to the last, also those without texts.
     course: list[str] = []
 
     @property
     def places(self) -> list[str]:
         """The rows of its table."""
         in_course = set(self.course)
-        return [*self.course, *(each.value for each in self.groups if each.value not in in_course)]
+        return [*self.course, *(each.value for each in self.subgroups if each.value not in in_course)]
 
 
 class ColumnInfo(Struct):
@@ -116,30 +116,30 @@ class Shares(Struct, kw_only=True):
         return [*self.categories, self.none]
 
 
-class Grouping(Struct, frozen=True, kw_only=True):
+class Division(Struct, frozen=True, kw_only=True):
     """What to break the shares down by."""
 
     by: str | None = None
     period: Period | None = None
     dates: DateOrder | None = None
     decimals: DecimalMark | None = None
-    against: str | None = None  # the group that the others are compared with
-    compare: str | None = None  # the one group that is compared, in place of all
+    against: str | None = None  # the subgroup that the others are compared with
+    compare: str | None = None  # the one subgroup that is compared, in place of all
 
 
-class Showing(Grouping, frozen=True, kw_only=True):
+class Showing(Division, frozen=True, kw_only=True):
     """How the figures are shown, on the page and in a file."""
 
     title: Annotated[str, Meta(max_length=200, description="Of the chart and of the workbook.")] = ""
     only: Annotated[str, Meta(description="The one category that a breakdown's chart shows.")] | None = None
 
 
-class Selection(Grouping, frozen=True, kw_only=True):
+class Selection(Division, frozen=True, kw_only=True):
     """One bar, or a part of it. What is left out does not narrow it."""
 
     category: str | None = None  # or the name for “none of these”
     standing: Standing | None = None
-    group: str | None = None  # a value of the breakdown
+    subgroup: str | None = field(default=None, name="group")  # a value of the breakdown
     q: Annotated[str, Meta(max_length=1000, description="Words that the text must hold.")] = ""
 
 

@@ -230,7 +230,10 @@ def test_two_groups_can_be_compared(client, checked):
         "dogs": "More than chance",
         "No category": "Could be chance",
     }
-    for query, cause in (("compare=2026-04&against=2026-04", "another group"), ("compare=May", "no group")):
+    for query, cause in (
+        ("compare=2026-04&against=2026-04", "another subgroup"),
+        ("compare=May", "no subgroup"),
+    ):
         assert cause in client.get(f"{checked}?by=sent&{query}").json["detail"]
         assert cause in page(client, f"{checked}?by=sent&{query}")
     assert "birds" in client.get(f"{checked}?by=sent&only=birds&format=svg").json["detail"]

@@ -19,11 +19,11 @@ from ..decisions.thresholds import wilson_bound
 Z = 1.96
 # A category with only a text or two in the sample borrows this many texts' worth of the others' mistakes.
 _BORROWED_BY_CATEGORY = 2.0
-# A group of rows, such as a month, borrows this many from all rows.
-_BORROWED_BY_GROUP = 10.0
-# Where a group's own sample shows no mistake, its mistakes are at most this many times as frequent as all
-# rows' may be. By Markov's inequality few groups can exceed that.
-_WORST_GROUP = 3.0
+# A subgroup of rows, such as a month, borrows this many from all rows.
+_BORROWED_BY_SUBGROUP = 10.0
+# Where a subgroup's own sample shows no mistake, its mistakes are at most this many times as frequent as all
+# rows' may be. By Markov's inequality few subgroups can exceed that.
+_WORST_SUBGROUP = 3.0
 
 Answer = frozenset[int]  # its categories, among which "none" has a number too
 
@@ -58,7 +58,7 @@ def estimate_counts(
     """The count of each category among those of the `rest` that nobody has labelled.
 
     The `rest` are the texts that the check could have drawn and did not. Their labels were not given at
-    random, so they only set limits. For a group, `whole` holds the rates of all rows.
+    random, so they only set limits. For a subgroup, `whole` holds the rates of all rows.
     """
     drawn, wrong = _strata(sample, categories), _mistakes(sample, categories)
     sizes, found = _strata(rest, categories), _mistakes(rest, categories)
@@ -73,8 +73,8 @@ def estimate_counts(
         usual = np.stack([np.full(categories, _ratio(wrong[0].sum(), drawn[0].sum())), rates[1]])
         likely = _shrunk(rates, sampled, usual, _BORROWED_BY_CATEGORY)
     else:
-        likely = _shrunk(rates, sampled, whole.value, _BORROWED_BY_GROUP)
-        highs = np.where(wrong > 0, highs, np.minimum(highs, _WORST_GROUP * whole.high))
+        likely = _shrunk(rates, sampled, whole.value, _BORROWED_BY_SUBGROUP)
+        highs = np.where(wrong > 0, highs, np.minimum(highs, _WORST_SUBGROUP * whole.high))
 
     def remaining(mistakes: Floats) -> Floats:
         """The mistakes that nobody has found yet."""
@@ -105,7 +105,7 @@ def wilson_interval(hits: Floats, total: Floats) -> tuple[Floats, Floats]:
 
 
 def difference_interval(one: Counts, rows: int, other: Counts, other_rows: int) -> Counts:
-    """How far one group's shares lie above another's (Newcombe's method).
+    """How far one subgroup's shares lie above another's (Newcombe's method).
 
     It allows for the doubt in each estimate, and for the chance by which these rows came and no others.
     """

@@ -132,7 +132,7 @@ def _tables(unsorted: Unsorted, batches: Sorted) -> list["SortedTable"]:
 
 def _counted(batches: Sorted, summary: SortSummary) -> Sorted:
     """It also gives the results what only the file knows: its unreadable rows, and its corrections."""
-    count, garbled = Count(), list[int]()
+    count, garbled = Count[str](), list[int]()
     for batch, results in batches:
         garbled += batch.garbled
         summary.corrections += _keep_corrections(batch, results)
@@ -148,7 +148,7 @@ def _counted(batches: Sorted, summary: SortSummary) -> Sorted:
         yield batch, results
     summary.rows, summary.unsure, without = count.rows, count.standings["unsure"], count.of(None).total()
     summary.sure, summary.none = count.rows - summary.unsure - without, without - summary.unreadable
-    largest = Counter({name: rows.total() for name, rows in count.categories.items() if name is not None})
+    largest = Counter({name: rows.total() for name, rows in count.columns.items() if name is not None})
     summary.categories = dict(largest.most_common(_LISTED))
     notices = [garbled_note(garbled), _UNLEARNT.format(summary.corrections) if summary.corrections else None]
     summary.notice = " ".join(filter(None, notices)) or None

@@ -38,7 +38,7 @@ class Domain(NamedTuple):
 
 class Coverage(NamedTuple):
     domains: list[Domain]
-    unchecked: Flags  # (texts,) neither known nor in a domain
+    unchecked: Flags  # (texts,) in no domain
     outdated: str | None  # a check of these rows that no longer fits the categories
     suffices: bool  # for an estimate
 
@@ -68,7 +68,7 @@ def coverage_of(classifier: Classifier, table: Table) -> Coverage:
     unlabelled = repeats[is_free & table.where(lambda answer: not answer.label)].sum()
     is_answered = all(answer.standing for answer in table.answers)
     suffices = is_answered and unlabelled <= _MOST_UNCHECKED * repeats.sum() and bool(domains or not outdated)
-    return Coverage(domains, is_free & ~is_known, outdated, bool(suffices and repeats.any()))
+    return Coverage(domains, is_free, outdated, bool(suffices and repeats.any()))
 
 
 def _domain(check: Check, frame: Frame, places: Ints, is_known: Flags) -> Domain:

@@ -8,7 +8,7 @@ from ...errors import Invalid, Unreadable
 from ...export import charts, wording
 from ...export.pictures import write_picture
 from ...export.shares import write_shares
-from ...records.shares import Grouping, Shares, Showing
+from ...records.shares import Division, Shares, Showing
 from ...repository.classifier import Classifier
 from ...repository.files import kept_files
 from .figures import shares_of
@@ -50,5 +50,5 @@ def _with_breakdown(classifier: Classifier, table: Table, shares: Shares) -> Sha
     """If none was asked for, the one that the page shows first, unless its column raises a question."""
     if shares.breakdown is None and (columns := table.rows.columns):
         with suppress(Invalid, Unreadable):
-            return shares_of(classifier, table, Grouping(by=min(columns, key=lambda it: it.remoteness).name))
+            return shares_of(classifier, table, Division(by=min(columns, key=lambda it: it.remoteness).name))
     return shares

@@ -18,8 +18,8 @@ from ...repository.texts import stored_texts
 from ..categories import find_category
 from ..corrections import correct_text
 from ..documents import has_words
-from .groups import groups_of
 from .rows import RowSet
+from .subgroups import subgroups_of
 from .table import Table
 
 
@@ -34,9 +34,9 @@ def select(table: Table, taxonomy: Taxonomy, selection: Selection) -> Ints:
     if selection.q.strip():
         texts &= table.remembered(("search", selection.q), partial(_search, table.rows, selection.q))
     chosen = texts[table.rows.text_of]
-    if selection.group is not None:
-        groups = groups_of(table, selection)
-        chosen &= np.array([name == selection.group for name in groups.names], bool)[groups.of_rows]
+    if selection.subgroup is not None:
+        subgroups = subgroups_of(table, selection)
+        chosen &= np.array([name == selection.subgroup for name in subgroups.names], bool)[subgroups.of_rows]
     return chosen.nonzero()[0]
 
 

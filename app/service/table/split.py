@@ -16,8 +16,8 @@ from ..advice import needs_description
 from ..classifying import Sorter
 from ..training.trainer import Trainer
 from ..versions import version_of
-from .counts import Count
-from .figures import count_rows
+from .columns import category_columns
+from .counts import Count, count_rows
 from .movement import compare_with_last_shown
 from .opening import Scope, glance_at_table, is_common
 from .table import Table
@@ -35,8 +35,8 @@ def split_pile(trainer: Trainer, scope: Scope | None = None, *, wait: bool = Tru
 
 def sure_share(trainer: Trainer, scope: Scope, *, wait: bool = True) -> float | None:
     """How many of the unlabelled rows can be sorted alone. None if there are none."""
-    table = glance_at_table(trainer, scope, wait=wait).table
-    count = _count(table, _sample(table))
+    table, sorter, _ = glance_at_table(trainer, scope, wait=wait)
+    count = _count(sorter.classifier.head, table, _sample(table))
     return count.standings["sure"] / count.rows if count.rows else None
 
 
@@ -49,14 +49,14 @@ def _sample(table: Table) -> Floats:
     return scaled
 
 
-def _count(table: Table, sample: Floats) -> Count:
-    rows = table.rows
-    return count_rows(table, rows.weights * (sample / rows.repeats)[rows.text_of])[0]
+def _count(head: Head, table: Table, sample: Floats) -> Count[str]:
+    rows, columns = table.rows, category_columns(head, table)
+    return count_rows(table, columns, rows.weights * (sample / rows.repeats)[rows.text_of])[0]
 
 
 def _split(table: Table, sorter: Sorter) -> Split:
     head, sample = sorter.classifier.head, _sample(table)
-    count, is_sampled = _count(table, sample), sample > 0
+    count, is_sampled = _count(head, table, sample), sample > 0
     pile = int(table.rows.repeats[table.where(lambda answer: not answer.label)].sum())
     movement, moved = compare_with_last_shown(sorter.classifier, sorter.ref, table, sample)
     candidates = _candidates(table, is_sampled)

@@ -23,7 +23,7 @@ from .rows import RowSet
 
 T = TypeVar("T")
 
-_REMEMBERED_FIGURES = 8
+_REMEMBERED_FIGURES = 12
 _NO_GUESS = Guess("none", (), "no_match")  # for a text on which people's word settles everything
 
 

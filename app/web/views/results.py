@@ -9,7 +9,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from ...errors import Invalid, NotFound, Unavailable, Unreadable
-from ...records.shares import Grouping, Shares, Showing
+from ...records.shares import Division, Shares, Showing
 from ...repository.classifier import Classifier
 from ...repository.files import find_file
 from ...service.next_step import next_step
@@ -123,9 +123,9 @@ def _shares(classifier: Classifier, scope: "Scope", query: SharesQuery) -> Respo
     if is_page and not query.by and (columns := opened.table.rows.columns):
         query = context["query"] = replace(query, by=min(columns, key=lambda it: it.remoteness).name)
     count, doubt = partial(shares_of, classifier, opened.table), None
-    grouping = Grouping(**{name: getattr(query, name) for name in Grouping.__struct_fields__})
+    division = Division(**{name: getattr(query, name) for name in Division.__struct_fields__})
     try:
-        shares = count(grouping)
+        shares = count(division)
     except (Invalid, Unreadable) as error:
         if not is_page:
             raise

@@ -100,19 +100,19 @@ def correct_in_job(classifier: Classifier, job: str, row: str) -> Response:
 
 def _texts(classifier: Classifier, scope: "Scope", query: TextsQuery) -> Response:
     from ...export.shares import write_texts
-    from ...service.table.groups import groups_of
     from ...service.table.listing import read_texts, select
+    from ...service.table.subgroups import subgroups_of
 
     opened = open_scope(classifier, scope, query)
     if waiting := still_counting(classifier, opened, query):
         return waiting
     table, rows = opened.table, opened.table.rows
-    taxonomy, groups, doubt = classifier.head.taxonomy, None, None
+    taxonomy, subgroups, doubt = classifier.head.taxonomy, None, None
     if query.by and wants_html() and not query.format:
         try:
-            groups = groups_of(table, query)
+            subgroups = subgroups_of(table, query)
         except (Invalid, Unreadable) as error:
-            query, doubt = replace(query, group=None), error  # the page asks, above the other rows
+            query, doubt = replace(query, subgroup=None), error  # the page asks, above the other rows
     places = select(table, taxonomy, query)
     if format := query.format:
         fields = commonest_fields(each.fields for each in rows.documents(rows.texts_with_fields) if each)
@@ -135,7 +135,7 @@ def _texts(classifier: Classifier, scope: "Scope", query: TextsQuery) -> Respons
         "total": len(numbers),
         "pages": links,
         "columns": [each.name for each in rows.columns],
-        "groups": groups,
+        "subgroups": subgroups,
         "doubt": doubt,
         "category": taxonomy.categories[known].name
         if (known := taxonomy.find(query.category or ""))

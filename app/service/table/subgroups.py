@@ -1,4 +1,4 @@
-"""Dividing rows into groups: by a column's values, by ranges of its numbers, or over time."""
+"""Dividing rows into subgroups: by a column's values, by ranges of its numbers, or over time."""
 
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
@@ -14,7 +14,7 @@ from ...ingest.date_words import CalendarNames, calendar_names
 from ...ingest.dates import read_dates
 from ...records.documents import category_key
 from ...records.numbers import read_numbers
-from ...records.shares import Grouping, Period
+from ...records.shares import Division, Period
 from .rows import SetColumn
 from .table import Table
 
@@ -23,7 +23,7 @@ T = TypeVar("T")
 BLANK, NO_DATE, OTHERS = "(blank)", "(no date)", "(all others)"
 LONG_GAP = "…"
 
-_MOST_GROUPS = 500
+_MOST_SUBGROUPS = 500
 _MOST_PERIODS = 36  # that are chosen unasked
 _LONGEST_GAP = 24  # more empty periods in a row take one place, or a mistyped year would fill the chart
 _FEW_NUMBERS, _RANGES = 12, 6
@@ -37,7 +37,7 @@ _PERIODS: dict[Period, Callable[[date], str]] = {
 }
 
 
-class Groups(NamedTuple):
+class Subgroups(NamedTuple):
     column: SetColumn
     period: Period | None
     names: list[str]
@@ -45,20 +45,20 @@ class Groups(NamedTuple):
     course: list[str]  # the periods from the first to the last, also the empty ones
 
 
-def groups_of(table: Table, grouping: Grouping) -> Groups:
-    asked = grouping.by, grouping.period, grouping.dates, grouping.decimals
-    return table.remembered(("groups", asked), partial(_groups, table, grouping))
+def subgroups_of(table: Table, division: Division) -> Subgroups:
+    asked = division.by, division.period, division.dates, division.decimals
+    return table.remembered(("subgroups", asked), partial(_subgroups, table, division))
 
 
-def find_group(groups: Groups, name: str) -> int:
-    if name not in groups.names:
-        raise Invalid(f"“{groups.column.name}” has no group “{name[:100]}”. Name one of its breakdown.")
-    return groups.names.index(name)
+def find_subgroup(subgroups: Subgroups, name: str) -> int:
+    if name not in subgroups.names:
+        raise Invalid(f"“{subgroups.column.name}” has no subgroup “{name[:100]}”. Name one of its breakdown.")
+    return subgroups.names.index(name)
 
 
-def _groups(table: Table, grouping: Grouping) -> Groups:
+def _subgroups(table: Table, division: Division) -> Subgroups:
     rows, period = table.rows, None
-    column = _column(rows.columns, grouping.by or "")
+    column = _column(rows.columns, division.by or "")
     codes, start = np.zeros(len(rows.numbers), np.int64), 1  # a row whose file lacks the column is blank
     for each in column.stretches:
         codes[each.places] = start + each.column.codes[each.positions].astype(np.int64)
@@ -76,18 +76,18 @@ def _groups(table: Table, grouping: Grouping) -> Groups:
 
     values, course = read(list, ""), list[str]()
     if column.kind == "date":
-        dates = read(partial(read_dates, order=grouping.dates), None)
-        period, names, order = _by_period(dates, grouping)
+        dates = read(partial(read_dates, order=division.dates), None)
+        period, names, order = _by_period(dates, division)
         course = _course(dates, period)
     elif column.kind == "number":
-        names, order = _by_range(values, read(partial(read_numbers, mark=grouping.decimals), None), weights)
+        names, order = _by_range(values, read(partial(read_numbers, mark=division.decimals), None), weights)
     elif named := calendar_names(values):
         names, order, course = _by_calendar(values, weights, named)
     else:
         names, order = _by_value(values, weights)
     places = {name: at for at, name in enumerate(order)}
     of_rows = np.array([places[name] for name in names], np.int64)[value_of]
-    return Groups(column, period, order, of_rows, course)
+    return Subgroups(column, period, order, of_rows, course)
 
 
 def _column(columns: Sequence[SetColumn], name: str) -> SetColumn:
@@ -104,7 +104,7 @@ def _column(columns: Sequence[SetColumn], name: str) -> SetColumn:
 
 
 def _by_value(values: list[str], weights: Floats) -> tuple[list[str], list[str]]:
-    """Each value's group, and the groups in order. Letter case makes no difference."""
+    """Each value's subgroup, and the subgroups in order. Letter case makes no difference."""
     spellings: dict[str, str] = {"": BLANK}
     for at in (-weights).argsort(kind="stable").tolist():
         spellings.setdefault(category_key(values[at]), values[at])
@@ -113,10 +113,10 @@ def _by_value(values: list[str], weights: Floats) -> tuple[list[str], list[str]]
     for name, weight in zip(names, weights.tolist(), strict=True):
         sizes[name] += weight
     order = sorted(sizes, key=lambda name: (name == BLANK, -sizes[name], name))
-    if len(order) <= _MOST_GROUPS:
+    if len(order) <= _MOST_SUBGROUPS:
         return names, order
-    kept = set(order[: _MOST_GROUPS - 1])
-    return [name if name in kept else OTHERS for name in names], [*order[: _MOST_GROUPS - 1], OTHERS]
+    kept = set(order[: _MOST_SUBGROUPS - 1])
+    return [name if name in kept else OTHERS for name in names], [*order[: _MOST_SUBGROUPS - 1], OTHERS]
 
 
 def _by_calendar(
@@ -158,11 +158,11 @@ def _by_range(values: list[str], numbers: list[float | None], weights: Floats) -
     return names, [*order, *(name for name in (OTHERS, BLANK) if name in names)]
 
 
-def _by_period(dates: list[date | None], grouping: Grouping) -> tuple[Period, list[str], list[str]]:
+def _by_period(dates: list[date | None], division: Division) -> tuple[Period, list[str], list[str]]:
     days = set(filter(None, dates))
     counts = {period: len(set(map(name, days))) for period, name in _PERIODS.items()}
-    period = grouping.period or _fitting_period(counts)
-    if counts[period] > _MOST_GROUPS:
+    period = division.period or _fitting_period(counts)
+    if counts[period] > _MOST_SUBGROUPS:
         raise Invalid(f"That would be {counts[period]:,} {period}s. Choose a longer period.")
     names = [_PERIODS[period](day) if day else NO_DATE for day in dates]
     return period, names, sorted(set(names), key=lambda name: (name == NO_DATE, name))
