@@ -25,6 +25,7 @@ from .text.chunks import complete_counts, first_chunks
 from .text.mail import Quotes
 from .text.tokens import Found
 from .text.vocabulary import Vocabulary
+from .tone.model import ToneModel
 
 _BATCH_CHARACTERS, _BATCH_SCORES = 24_000_000, 8_000_000  # bound memory
 _REASONS: tuple[Reason | None, ...] = (None, "empty", "unrecognised", "no_match")  # by `Refusal`
@@ -53,11 +54,12 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     findings: Findings
     quotes: Quotes = Quotes.READ
     stack: Stack | None = None  # if its examples had fields, or repeated
+    tone: ToneModel | None = None  # if the settings ask for tones
 
     @property
     def encoder(self) -> str | None:
         """The name of the encoder that this model needs, if any."""
-        return self.predictor.encoder
+        return self.tone.space.encoder if self.tone else self.predictor.encoder
 
     @property
     def gives_several(self) -> bool:
@@ -85,7 +87,10 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         answered = self.answer(
             texts, encode, tokens, 1 if top is None else top or len(self.categories), fields
         )
-        return [result for answers in answered for result in self._results(answers, top is None)]
+        results = [result for answers in answered for result in self._results(answers, top is None)]
+        if self.tone:
+            self.tone.add_tones(self.quotes.readable(texts), results, encode)
+        return results
 
     def answer(
         self,
@@ -120,7 +125,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
             text,
             self.vocabulary,
             contributions,
-            partial(self._odds, number, encode) if self.encoder else None,
+            partial(self._odds, number, encode) if self.predictor.encoder else None,
         )
         if not self.stack or not fields:
             return evidence

@@ -28,7 +28,8 @@ def choose_encoder(dataset: Dataset, encode: Encode) -> Choice:
         return Choice(chosen, f"The encoder is “{chosen}”, as the settings ask.")
     suitable = encoders_for(english=dataset.english)
     cost = int(encoding_costs(dataset.texts).sum())
-    if cost > 2 * _TRIAL_COST and _is_available(suitable[-1], encode):
+    # The quickest encoder is poor at tones.
+    if cost > 2 * _TRIAL_COST and not dataset.settings.tone and _is_available(suitable[-1], encode):
         return _choose_by_trial(
             dataset, suitable[0], suitable[-1], len(dataset.texts) * _TRIAL_COST / cost, encode
         )

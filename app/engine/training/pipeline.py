@@ -11,6 +11,7 @@ from .conclusion import Trained
 from .embedding import EmbeddingMemo
 from .preparation import prepare
 from .selection import select_model
+from .tones import with_tone_model
 
 
 def train(
@@ -28,5 +29,6 @@ def train(
         progress(0.1)
         texts = len(prepared.dataset.texts) + len(prepared.dataset.pile)
         memo = EmbeddingMemo(encode, lambda encoded: progress(0.2 + 0.65 * min(encoded / (texts + 1), 1)))
-        yield from select_model(prepared, memo)
+        for trained in select_model(prepared, memo):
+            yield with_tone_model(trained, prepared, memo) if settings.tone else trained
     progress(1.0)
