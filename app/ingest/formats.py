@@ -8,6 +8,7 @@ from ..records import limits
 from ..records.imports import ReadOptions
 from .batches import Purpose
 from .blocks import OLE, damaged, head, needs_password, text_blocks, unknown_kind, whole_bytes
+from .record_lists import record_format, refuse_records
 from .sources import Source
 from .tables.formats.json_files import is_json, json_table
 from .tables.table import Table
@@ -26,7 +27,7 @@ _PAGE = re.compile(rb"\s*<(?:!doctype html|html|table)", re.IGNORECASE)
 
 
 def format_of(source: Source) -> str:
-    """A workbook's or document's format, "zip", "json" for JSON in UTF-8, or "text" for other text."""
+    """The name of its format, "json" only for JSON in UTF-8, or "text" for any other text."""
     if source.size > limits.FILE_BYTES:
         raise TooLarge(
             f"{source.name} is over {limits.FILE_BYTES // limits.MB:,} MB. Split it into smaller files."
@@ -68,7 +69,9 @@ def format_of(source: Source) -> str:
                 f"{source.name} is really a web page. Open it in a spreadsheet and save it as XLSX."
             )
         return "html"
-    return "json" if is_json(start.decode("latin-1")) and source.suffix not in TABLE_SUFFIXES else "text"
+    if is_json(start.decode("latin-1")) and source.suffix not in TABLE_SUFFIXES:
+        return "json"
+    return record_format(source) or "text"
 
 
 def text_table(
@@ -102,7 +105,19 @@ def text_table(
         sentences = typed and not (options.text_columns or options.category_columns or options.header)
         if is_table(block, dialect, expected=expected) and not (sentences and are_sentences(block, dialect)):
             return delimited_table(source, dialect, options)
-    return lines_table(source, start, options) if typed else None
+    if typed:
+        return lines_table(source, start, options)
+    refuse_records(source, start)
+    return None
+
+
+def listed_table(source: Source, format: str) -> Table:
+    """The table in a file of one of the RECORD_FORMATS."""
+    from .tables.formats.records import record_table
+    from .tables.formats.references import NBIB, RIS
+    from .tables.formats.statements import CAMT, OFX, QIF
+
+    return record_table(source, next(each for each in (OFX, QIF, CAMT, RIS, NBIB) if each.name == format))
 
 
 def _is_encrypted(source: Source) -> bool:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from ..errors import Invalid, TooLarge, Unreadable
-from ..records.imports import ReadOptions
+from ..records.imports import RECORD_FORMATS, ReadOptions
 from ..records.sorted_files import Signature
 from .batches import Batch, Purpose, Reading
 from .blocks import AllTooLarge
 from .documents.reading import DocumentReading, LooseFile, overrules_folders
 from .folders import SPLITS, folder_categories
-from .formats import TABLE_SUFFIXES, WORKBOOKS, text_table
+from .formats import TABLE_SUFFIXES, WORKBOOKS, listed_table, text_table
 from .sorted_folders import refuse_unlisted, sorted_folders
 from .sources import Source
 from .tables.formats.json_files import is_classifier, json_table
@@ -100,7 +100,8 @@ def _is_trash(file: LooseFile) -> bool:
 
 
 def _is_plainly_table(file: LooseFile) -> bool:
-    return file.format in (*WORKBOOKS, "mbox") or file.source.suffix in (*TABLE_SUFFIXES, ".jsonl")
+    formats, suffixes = (*WORKBOOKS, *RECORD_FORMATS, "mbox"), (*TABLE_SUFFIXES, ".jsonl")
+    return file.format in formats or file.source.suffix in suffixes
 
 
 def _folders(files: list[LooseFile]) -> list[str]:
@@ -147,6 +148,8 @@ class _TableReader:
             from .tables.formats.mailboxes import mailbox_table
 
             table = mailbox_table(source, folder)
+        elif file.format in RECORD_FORMATS:
+            table = listed_table(source, file.format)
         elif file.format == "json" and (not (folder or options.lines) or is_classifier(source)):
             table = json_table(source, options, purpose, utf8=True)
         elif file.format in ("text", "json"):

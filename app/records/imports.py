@@ -10,6 +10,8 @@ from .sorted_files import LISTING_FILE
 
 # Layout.format of loose documents, whose rows are files.
 DOCUMENTS_FORMAT = "documents"
+# Those of bank statements and lists of references, whose columns the format settles.
+RECORD_FORMATS = ("ofx", "qif", "camt", "ris", "nbib")
 # In place of a sheet's name, which cannot hold a star.
 ALL_SHEETS = "*"
 # The first column of an exported sheet. It tells the reader that the cells carry Sortwell's escapes.

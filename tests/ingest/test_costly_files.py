@@ -4,6 +4,7 @@ import gzip
 import io
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,14 @@ except SortwellError as error:
 """
 ROWS = [("text", "category"), *PAIRS]
 MARKS = "\u0301\u0316" * 500_000
+ENTITIES = '<!DOCTYPE a [<!ENTITY a "ha">{}]>'.format(
+    "".join(f'<!ENTITY {name} "{f"&{last};" * 20}">' for last, name in pairwise("abcdefghi"))
+)
+
+
+def xml_workbook(rows):
+    opening = '<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet">'
+    return f"{opening}<Worksheet><Table>{rows}</Table></Worksheet></Workbook>"
 
 
 def ods(cells, repeats=1, above=""):
@@ -117,6 +126,24 @@ CASES = {
     "marks.csv": (lambda: f"text,label{MARKS}\nhello,a{MARKS}\n", "read"),
     "objects.json.gz": (lambda: packed('{"a":[' + "{}," * 10_000_000 + "{}]}"), "100 times"),
     "deep.json": (lambda: "[" * 100_000, "not valid JSON"),
+    "endless record.ris.gz": (
+        lambda: packed("TY  - JOUR\nAB  - a\n" + "ab\n" * 30_000_000),
+        "record of over",
+    ),
+    "wrapped.nbib": (lambda: "PMID- 1\nAB  - a\n" + "      ab\n" * 800_000, "read 1"),
+    "splits.qif": (lambda: "!Type:Bank\nD1/1/25\nPa\n" + "S\n" * 4_000_000, "parts"),
+    "long splits.qif": (lambda: f"!Type:Bank\nD1/1/25\nMa\nP{'a' * 10**6}\n" + "S\n" * 2000, "parts"),
+    "endless value.ofx.gz": (lambda: packed("<OFX><STMTTRN><MEMO>" + "<a" * 50_000_000), "record of over"),
+    "deep camt.xml": (lambda: "<BkToCstmrStmt><Ntry>" + "<a>" * 3_000_000, "damaged"),
+    "wide camt.xml.gz": (lambda: packed("<BkToCstmrStmt><Ntry>" + "<a/>" * 20_000_000), "record of over"),
+    "entities camt.xml": (lambda: f"{ENTITIES}<BkToCstmrStmt>&i;</BkToCstmrStmt>", "damaged"),
+    "entities.xml": (lambda: f"{ENTITIES}<a>&i;</a>", "read 1"),
+    "deep.xml": (lambda: "<a>" * 1_000_000, "read 1"),
+    "far xml.xls": (
+        lambda: xml_workbook('<Row Index="999999"><Cell Index="9999"><Data>x</Data></Cell></Row>'),
+        "spans",
+    ),
+    "long xml.xls.gz": (lambda: packed(xml_workbook("<Row/>" * 8_000_000)), "100 times"),
     "comments.html": (lambda: "text" + "<!--" * 500_000, "read 1"),
     "attributes.html": (lambda: "<a " * 3_000_000, "attributes"),
     "subject.eml": (lambda: "Subject: " + "=?utf-8?q?a?= " * 100_000 + "\n\nhi", "header"),

@@ -81,7 +81,7 @@ class TableReading(Reading):
         plan = self._plan
         named = [column for column in plan.categories if column.meaning.role == "category"]
         nothing_else = len(plan.text) + len(named) == len(self._table.columns)
-        return nothing_else or plan.text[-1].meaning == ("text", 3)
+        return nothing_else or plan.text[-1].meaning == ("text", 3) or bool(self._table.text_columns)
 
     @property
     def is_lookup(self) -> bool:

@@ -62,7 +62,7 @@ class Table:
     manifest: dict[str, Any] | None = None
     # Where the format itself says that the text and categories are. Of several for categories, one is chosen.
     text_columns: list[str] = field(default_factory=list)
-    category_columns: list[str] = field(default_factory=list)
+    category_columns: list[str] | None = None  # empty: the format has none
     placement: Placement = field(default_factory=Placement)
 
     @cached_property

@@ -68,6 +68,15 @@ def check_size(source: Source, format: str) -> None:
         sizes = list(measures[format](source))
     except (ValueError, LookupError, OSError, struct.error) as error:
         raise damaged(source.name) from error
+    _check(source, sizes)
+
+
+def check_reach(source: Source, sheets: Iterable[tuple[int, int]]) -> None:
+    """For sheets whose numbers of rows and columns are known."""
+    _check(source, [_Size(*reach) for reach in sheets])
+
+
+def _check(source: Source, sizes: list[_Size]) -> None:
     if _span_too_far(source, sizes):
         largest = max(sizes, key=lambda size: size.cells)
         raise TooLarge(

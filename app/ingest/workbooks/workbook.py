@@ -10,7 +10,8 @@ from ...records.documents import category_key
 from ...records.imports import ALL_SHEETS
 from ..blocks import OLE, damaged, head, needs_password, whole_bytes
 from ..sources import Source
-from .sheet_sizes import check_size
+from .sheet_sizes import check_reach, check_size
+from .xml_workbook import XmlSheet, xml_sheets
 
 
 class Sheet(NamedTuple):
@@ -22,20 +23,31 @@ class Sheet(NamedTuple):
 
 class Workbook:
     def __init__(self, source: Source, format: str) -> None:
+        self.name, self.format = source.name, format
+        self._xml_sheets: dict[str, XmlSheet] = {}
+        is_xml = format == "xls" and head(source, len(OLE)) != OLE
+        shown = self._open_xml(source) if is_xml else self._open(source)
+        self.sheets = list(shown)
+        self.visible = [name for name, is_shown in shown.items() if is_shown] or self.sheets
+
+    def _open_xml(self, source: Source) -> dict[str, bool]:
+        self._xml_sheets = {sheet.name: sheet for sheet in xml_sheets(source)}
+        check_reach(source, (sheet.reach for sheet in self._xml_sheets.values()))
+        return {name: sheet.visible for name, sheet in self._xml_sheets.items()}
+
+    def _open(self, source: Source) -> dict[str, bool]:
+        """Returns whether each sheet is visible."""
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-        self.name, self.format = source.name, format
         if head(source, len(OLE)) == OLE:
             from .encryption import decrypted
 
             source = decrypted(source)
-        check_size(source, format)
+        check_size(source, self.format)
         with self._explained():
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(whole_bytes(source)))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        self.sheets = [sheet.name for sheet in sheets]
-        shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-        self.visible = shown or self.sheets
+        return {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
 
     def named(self, asked: tuple[str, ...]) -> list[str]:
         """The sheets asked for, or else those that a person sees."""
@@ -45,6 +57,8 @@ class Workbook:
 
     def sheet(self, name: str) -> Sheet | None:
         """None if it is empty."""
+        if name in self._xml_sheets:
+            return _xml_sheet(self._xml_sheets[name])
         has_merges = self.format != "ods"
         with self._explained():
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=has_merges)
@@ -83,6 +97,14 @@ class Workbook:
             ):
                 raise damaged(self.name) from error
             raise
+
+
+def _xml_sheet(sheet: XmlSheet) -> Sheet | None:
+    def rows() -> Iterator[list[Any]]:
+        return _filled_down((list(map(_as_typed, row)) for row in sheet.rows()), 0, sheet.spans)
+
+    last_row, _ = sheet.reach
+    return Sheet(rows, 0, last_row - min(sheet.cells), last_row) if sheet.cells else None
 
 
 def _as_typed(cell: Any) -> Any:

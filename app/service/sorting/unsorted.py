@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ...errors import Invalid
 from ...jobs.state import Output
-from ...records.imports import DOCUMENTS_FORMAT, ReadOptions
+from ...records.imports import DOCUMENTS_FORMAT, RECORD_FORMATS, ReadOptions
 from ...records.numbers import decimal_mark_of
 from ...repository.classifier import Classifier
 from ...repository.head import Head
@@ -25,7 +25,7 @@ _OWN_FORMATS: dict[str, Output] = {
     DOCUMENTS_FORMAT: "zip",
     "json": "jsonl",
     "jsonl": "jsonl",
-    **dict.fromkeys(WORKBOOKS, "xlsx"),
+    **dict.fromkeys((*WORKBOOKS, *RECORD_FORMATS), "xlsx"),
 }
 _ROWS_LOOKED_AT = 1000
 _SEPARATOR_NOTE = re.compile(r'"?sep=.', re.IGNORECASE)

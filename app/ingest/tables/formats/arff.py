@@ -29,7 +29,11 @@ def arff_table(source: Source) -> Table:
     # Weka takes the last attribute for the class. Several 0/1 attributes are left to be found as categories.
     settled = any(meaning(name).role == "category" for name in nominal) or defaults.count(["0"]) > 1
     return Table(
-        "arff", names, chunks, first_chunks(chunks()), category_columns=[] if settled else nominal[-1:]
+        "arff",
+        names,
+        chunks,
+        first_chunks(chunks()),
+        category_columns=None if settled else nominal[-1:] or None,
     )
 
 

@@ -74,7 +74,7 @@ def records_table(
         list(map(chunk, start)),
         paths={column: list(path) for column, path in zip(columns, paths, strict=True) if path != (column,)},
         manifest=manifest,
-        category_columns=tool.keys if tool else [],
+        category_columns=tool.keys if tool else None,
     )
 
 

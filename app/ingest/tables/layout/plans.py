@@ -80,6 +80,8 @@ def plan_table(
     categories = answered if categories is None else categories
     corrections = bool(answered) and categories == answered
     text = text or find_columns([c for c in columns if c not in (categories or [])], table.text_columns)
+    if categories is None and table.category_columns == []:
+        categories = []
     if categories is None and (stated := find_columns(columns, table.category_columns)):
         categories = stated[:1]
         if len(stated) > 1:
