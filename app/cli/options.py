@@ -66,6 +66,9 @@ def with_read_options(*, categories: bool) -> Callable[[Command], Command]:
             click.option(
                 "--multi-label/--single-label", default=None, help="Whether “a, b” is two categories."
             ),
+            click.option(
+                "--grouped/--flat", default=None, help="Whether two category columns are group and category."
+            ),
         ]
 
     def decorate(command: Command) -> Command:

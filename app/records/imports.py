@@ -40,6 +40,7 @@ class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     field_columns: tuple[str, ...] | None = None  # empty: none, whatever was chosen before
     id_column: str | None = None  # a file's ids are used only when asked for
     multi_label: bool | None = None  # whether a cell such as "a, b" holds several categories
+    grouped: bool | None = None  # whether two category columns are a group and a category in it
     category: str | None = None  # the category of every row
     # The file is to be kept, so rows that teach nothing are read too: blank ones, and uncorrected guesses.
     every_row: bool = False
@@ -81,6 +82,7 @@ class Layout(Struct, kw_only=True):
     field_names: list[str] = []  # what the classifier calls each of those
     missing_fields: list[str] = []  # those of the classifier that the file lacks
     multi_label: bool
+    grouped: bool = False  # the first category column holds the groups
     # What only a person can settle, by the name of the option that settles it.
     # The fields above hold the best guess.
     doubts: dict[str, str]

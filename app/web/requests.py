@@ -164,6 +164,7 @@ class ReadFields(Struct, kw_only=True):
     ) = None
     id_column: str | None = None
     multi_label: bool | None = None
+    grouped: Annotated[bool, Meta(description="Two category columns are group and category.")] | None = None
     category: Annotated[str, Meta(description="The category of everything in the files.")] | None = None
 
     def options(self) -> ReadOptions:
@@ -177,6 +178,7 @@ class ReadFields(Struct, kw_only=True):
             field_columns=None if self.field_column is None else tuple(self.field_column),
             id_column=self.id_column,
             multi_label=self.multi_label,
+            grouped=self.grouped,
             category=self.category,
         )
 

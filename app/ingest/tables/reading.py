@@ -13,6 +13,7 @@ from ...errors import Unreadable
 from ...records import limits
 from ...records.documents import Details, Document, Tokens, category_key, details_of
 from ...records.fields import fields_of
+from ...records.groups import JOINT, in_group
 from ...records.imports import DETAILS_KEY, FORMULA_START, Layout, Problem, ReadOptions, cell_text
 from ...records.results import Correction
 from ..batches import Batch, Purpose, Reading, fault_of
@@ -58,6 +59,7 @@ class TableReading(Reading):
             field_names=list(plan.fields),
             missing_fields=plan.missing_fields,
             multi_label=bool(options.multi_label) or any(len(names) > 1 for names in sampled),
+            grouped=plan.grouped,
             doubts=plan.doubts,
             separator=table.separator or None,
             paths=table.paths,
@@ -188,6 +190,10 @@ class TableReading(Reading):
             names = [column.name for column in self._plan.categories]
             marks = [[_is_marked(text) for text in _strings(cells)] for cells in columns]
             return [tuple(compress(names, row)) for row in zip(*marks, strict=True)]
+        if self._plan.grouped:
+            whole = replace(self._plan, separators="")
+            fronts = zip(*(_names(cells, whole) for cells in columns[:-1]), strict=True)
+            return list(map(_in_groups, fronts, _names(columns[-1], self._plan)))
         named = [_names(cells, self._plan) for cells in columns]
         if len(named) == 1:
             return named[0]
@@ -269,6 +275,11 @@ def _names(cells: list[Any], plan: Plan) -> list[Names]:
         names = {items: listed_names(list(items)) for items in set(lists)}
         return list(map(names.__getitem__, lists))
     return list(map(read, cells))
+
+
+def _in_groups(fronts: Sequence[Names], names: Names) -> Names:
+    group = JOINT.join(chain(*fronts))
+    return tuple(filter(None, (in_group(group, name) for name in names or ("",))))
 
 
 def _is_marked(text: str) -> bool:

@@ -295,6 +295,7 @@ def _columns(reading: "Reading") -> ReadOptions | None:
         text_columns=tuple(layout.text_columns),
         category_columns=tuple(layout.category_columns),
         multi_label=layout.multi_label,
+        grouped=layout.grouped or None,
         other_columns=tuple(
             sorted({*layout.columns} - {*layout.text_columns, *layout.category_columns})[:200]
         ),

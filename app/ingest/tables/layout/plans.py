@@ -15,6 +15,7 @@ from .categories import FORMULA_ERRORS, SEPARATORS, Splitting
 from .columns import Choice, choose_categories, choose_text, is_settled
 from .fields import chosen_fields, declared_fields, followed_fields, nested_fields
 from .lookup import column_key, find_columns
+from .nesting import nested_columns
 from .profiles import Profile
 
 _LISTED_COLUMNS = 30
@@ -26,6 +27,7 @@ class Plan:
     spill: list[Profile]  # nameless columns that hold the rest of a text
     categories: list[Profile]
     flags: bool  # whether each category column stands for one category
+    grouped: bool  # whether the first category column holds the groups
     separators: str
     whole_names: tuple[str, ...]  # categories that have a separator in their name
     not_names: frozenset[str]  # what a category's cell may hold and still count as blank
@@ -115,7 +117,9 @@ def plan_table(
             doubts["category_columns"] = _category_doubt(name, choice.rivals, guessed=bool(categories))
 
     flags = len(categories) > 1 and all(column.is_flag or not column.values for column in categories)
-    splitting = _splitting(table, categories, multi_label, exported)
+    levels = [] if flags else nested_columns(categories, options.grouped, remembered)
+    categories = levels or categories
+    splitting = _splitting(table, levels[-1:] or categories, multi_label, exported)
     if corrections:
         single = remembered.single_label and "to_check" not in answers
         several = not single if options.multi_label is None else options.multi_label
@@ -139,6 +143,7 @@ def plan_table(
         spill=spill,
         categories=categories,
         flags=flags,
+        grouped=bool(levels),
         separators=splitting.separators,
         whole_names=tuple(name for name in known if any(mark in name for mark in splitting.separators)),
         not_names=frozenset() if verbatim else FORMULA_ERRORS,
