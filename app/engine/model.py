@@ -26,6 +26,7 @@ from .text.mail import Quotes
 from .text.tokens import Found
 from .text.vocabulary import Vocabulary
 from .tone.model import ToneModel
+from .tone.reading import Reading
 
 _BATCH_CHARACTERS, _BATCH_SCORES = 24_000_000, 8_000_000  # bound memory
 _REASONS: tuple[Reason | None, ...] = (None, "empty", "unrecognised", "no_match")  # by `Refusal`
@@ -89,8 +90,13 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         )
         results = [result for answers in answered for result in self._results(answers, top is None)]
         if self.tone:
-            self.tone.add_tones(self.quotes.readable(texts), results, encode)
+            self.tone.add_tones(self.readings(texts, results), results, encode)
         return results
+
+    def readings(self, texts: Sequence[str], results: Sequence[Result]) -> list[Reading]:
+        """The parts of each text that bear on its tones."""
+        mentions = (result.mentions or () for result in results)
+        return list(map(Reading.of, texts, self.quotes.readable(texts), mentions))
 
     def answer(
         self,

@@ -60,9 +60,11 @@ class StoredVectors:
         """Keep only the present encoders' vectors that a training on these texts could ask for."""
         from ..engine.algorithms.semantic.fitting import supporting_texts
         from ..engine.text.mail import own_words
+        from ..engine.tone.shipped import shipped_lines
 
         wording = dict(self._classifier.head.taxonomy.wording().values())
         live, left = set(text_keys(supporting_texts(wording))), iter(texts)
+        live.update(text_keys([text for line in shipped_lines(multilingual=True) for text in line]))
         while some := list(islice(left, _SHARD_TEXTS)):
             live.update(text_keys([*{*some, *map(own_words, some)}]))
         folders = set(map(self._folder, ENCODERS))

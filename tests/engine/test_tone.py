@@ -1,9 +1,18 @@
-"""Tones of texts and of their topics."""
+"""Tones of texts and of their topics, and categories that are tones."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from msgspec import UNSET
 
+from app.engine.examples import Examples, TrainingSet
 from app.engine.model_file import dump_model, load_model
+from app.engine.tone.categories import named_tones
+from app.engine.tone.shipped import shipped_lines
+from app.engine.training.pipeline import train
+from app.errors import Unavailable
+from app.records.settings import Settings
+from app.records.tones import TONES
 from tests.engine.corpora import learn, support_messages
 
 TEXTS = {
@@ -11,7 +20,23 @@ TEXTS = {
     "My card still does not work and I am furious.": "negative",
     "I opened the account in October.": "neutral",
     "The app is wonderful, but the fees are outrageous.": "mixed",
+    "": "neutral",
 }
+NO_EXAMPLES = Examples([], [])
+
+
+def model_of(encode, names=(), examples=NO_EXAMPLES, pile=(), **chosen):
+    *_, trained = train(TrainingSet(examples, dict.fromkeys(names, ""), pile), Settings(**chosen), encode)
+    return trained.model
+
+
+def tones_of(model, texts, encode):
+    return [result.tone for result in model.classify(list(texts), encode)]
+
+
+@pytest.fixture(scope="module")
+def toned(encode):
+    return learn(support_messages(), encode, tone=True).model
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "linear", "semantic", "sortdc", "bar"])
@@ -26,3 +51,86 @@ def test_every_algorithm_gives_tones_and_its_file_keeps_them(algorithm, encode):
 def test_there_are_no_tones_unless_they_are_asked_for(semantic, encode):
     [result] = semantic.model.classify(["Wonderful!"], encode)
     assert (result.tone, result.tones) == (UNSET, UNSET)
+
+
+def test_without_an_encoder_it_still_gives_categories():
+    def missing(name, texts):
+        raise Unavailable("No encoder.")
+
+    [result] = learn(support_messages(), missing, tone=True).model.classify(["Where is my parcel?"], missing)
+    assert (result.categories, result.tone) == (["shipping"], UNSET)
+
+
+def test_one_small_complaint_does_not_make_much_praise_mixed(toned, encode):
+    praise = "The hotel is wonderful. We loved our room. The staff are superb. Breakfast was delicious. "
+    assert tones_of(toned, [praise + "The lift is a bit slow."], encode) == ["positive"]
+
+
+@settings(max_examples=20)
+@given(st.lists(st.sampled_from(list(TEXTS)) | st.text(max_size=40), max_size=5))
+def test_any_text_has_a_tone_that_does_not_depend_on_its_batch(toned, encode, texts):
+    together = tones_of(toned, texts, encode)
+    assert set(together) <= set(TONES)
+    assert together == [tone for text in texts for tone in tones_of(toned, [text], encode)]
+
+
+def test_tones_are_told_in_a_language_that_no_shipped_example_has(encode):
+    texts = ["Hrana je bila odlična, preporučujem.", "Osoblje je bilo vrlo neljubazno."]
+    model = model_of(encode, ["Food", "Staff"], tone=True, encoder="multilingual")
+    assert tones_of(model, texts, encode) == ["positive", "negative"]
+
+
+def test_the_tones_that_people_give_come_to_outweigh_the_shipped_ones(encode):
+    """In a laboratory, a sample that grew nothing is good news."""
+    places = ["sink", "drain", "floor", "bench", "door", "fridge", "tap", "hood", "shelf", "trolley"]
+    forms = ["No growth on the {} swab.", "The {} sample showed no growth.", "Nothing grew from the {}."]
+    texts = [form.format(place) for form in forms for place in places]
+    asked = ["No growth on the window swab.", "This is a disgrace."]
+
+    def told(count):
+        tones = [{"Swabs": "positive"} if row < count else {} for row in range(len(texts))]
+        examples = Examples(texts, [("Swabs",)] * len(texts), tones=tones)
+        return tones_of(model_of(encode, ["Swabs", "Staff"], examples, tone=True), asked, encode)
+
+    assert told(0)[0] != "positive"
+    assert told(len(texts)) == ["positive", "negative"]
+
+
+def test_each_shipped_line_has_three_texts_and_none_has_two_tones():
+    lines = shipped_lines(multilingual=True)
+    assert {len(line) for line in lines} == {3}
+    positive, negative, neutral = map(set, zip(*lines, strict=True))
+    assert len(positive | negative | neutral) == len(positive) + len(negative) + len(neutral)
+
+
+@pytest.mark.parametrize(
+    ("names", "tones"),
+    [
+        (["Positive", "NEGATIVE", "neutral", "Mixed"], TONES),
+        (["pos", "neg", "Other"], TONES[:2]),
+        (["5 - Very positive", "negative_feedback"], TONES[:2]),
+        (["Positif", "Négatif", "Neutre"], TONES[:3]),
+        (["Olumlu", "Olumsuz", "Nötr"], TONES[:3]),
+        (["Положительный", "Отрицательный", "Нейтральный"], TONES[:3]),
+        (["إيجابي", "سلبي", "محايد"], TONES[:3]),
+        (["好评", "差评", "中评"], TONES[:3]),
+        (["긍정적", "부정적", "중립"], TONES[:3]),
+        (["Tích cực", "Tiêu cực"], TONES[:2]),
+        (["Praise", "Complaint", "Billing"], ()),
+        (["Complaint", "Other"], ()),
+        (["Food positive", "Food negative"], ()),
+        (["0", "1"], ()),
+    ],
+)
+def test_categories_are_tones_only_if_all_of_them_are(names, tones):
+    assert tuple(named_tones(names).values()) == tones
+
+
+@pytest.mark.parametrize("names", [("positive", "negative", "neutral"), ("positivo", "negativo", "neutro")])
+def test_categories_that_are_tones_need_no_examples(names, encode):
+    texts = ["Sales grew strongly this year.", "The boiler has broken down again.", "The office is in Leeds."]
+    given = TrainingSet(NO_EXAMPLES, dict.fromkeys(names, ""))
+    [trained] = train(given, Settings(), encode)
+    assert [result.categories for result in trained.model.classify(texts, encode)] == [[n] for n in names]
+    assert (trained.report.documents, trained.report.accuracy) == (0, None)
+    assert "model-written examples" in trained.report.choice

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from msgspec import Struct
 
 from ...records.results import Result
@@ -10,27 +11,34 @@ from ..algorithms.semantic.heads import LinearHead
 from ..algorithms.semantic.space import Space
 from ..arrays import Floats
 from ..encoders import Encode
-from ..text.passages import split_passages
+from .reading import Reading
 from .shipped import PLAIN_TONES
 
-_CLEAR = 0.6  # the score from which a passage plainly has its tone
+# A passage praises or blames by as much as that tone leads the others. Passages are mixed if the lesser of
+# the two sums comes to so much, and to such a share of the greater.
+_LEAST_LEAD, _LEAST_SHARE = 0.15, 0.3
 
 
 class ToneModel(Struct, frozen=True):
     space: Space
     head: LinearHead  # its scores of `PLAIN_TONES` sum to 1
 
-    def add_tones(self, texts: Sequence[str], results: Sequence[Result], encode: Encode) -> None:
-        passages = [[text[start:end] for start, end in split_passages(text)] for text in texts]
-        scores = self.head.scores(self.space.embed([each for own in passages for each in own], encode))
-        for own, result in zip(passages, results, strict=True):
-            result.tone, scores = _tone_of(scores[: len(own)]), scores[len(own) :]
-            result.tones = dict.fromkeys(result.categories, result.tone)
+    def add_tones(self, readings: Sequence[Reading], results: Sequence[Result], encode: Encode) -> None:
+        pieces = [piece for reading in readings for piece in reading.pieces]
+        left = self.head.scores(self.space.embed(pieces, encode))
+        for reading, result in zip(readings, results, strict=True):
+            scores, left = np.split(left, [len(reading.pieces)])
+            result.tone = _tone_of(reading, None, scores)
+            result.tones = {name: _tone_of(reading, name, scores) for name in result.categories}
 
 
-def _tone_of(scores: Floats) -> Tone:
-    if not len(scores):
+def _tone_of(reading: Reading, category: str | None, scores: Floats) -> Tone:
+    """`scores` are those of the reading's pieces."""
+    if not reading.pieces:
         return "neutral"
-    if (scores[:, :2].max(axis=0) >= _CLEAR).all():
+    positive, negative, neutral = scores[reading.places(category)].T
+    praise, blame = positive - np.maximum(negative, neutral), negative - np.maximum(positive, neutral)
+    lesser, greater = sorted(lead.clip(min=0).sum() for lead in (praise, blame))
+    if lesser >= max(_LEAST_LEAD, _LEAST_SHARE * greater):
         return "mixed"
-    return PLAIN_TONES[int(scores.sum(axis=0).argmax())]
+    return PLAIN_TONES[int(reading.blend(category, scores).argmax())]

@@ -30,5 +30,5 @@ def train(
         texts = len(prepared.dataset.texts) + len(prepared.dataset.pile)
         memo = EmbeddingMemo(encode, lambda encoded: progress(0.2 + 0.65 * min(encoded / (texts + 1), 1)))
         for trained in select_model(prepared, memo):
-            yield with_tone_model(trained, prepared, memo) if settings.tone else trained
+            yield with_tone_model(trained, given.examples, prepared, memo) if settings.tone else trained
     progress(1.0)

@@ -13,6 +13,7 @@ from ..encoders import Encode
 from ..fitting.dataset import Dataset
 from ..rows import Rows
 from ..text.languages import is_english
+from ..tone.categories import named_tones, with_typical_tones
 from .conclusion import Trained, conclude
 from .encoder_choice import Choice, choose_encoder
 from .preparation import Prepared
@@ -81,7 +82,7 @@ def _fit(
     if not algorithm.unsupervised:
         dataset = dataset.keep_categories(dataset.labels.column_counts() > 0)
     if choice:
-        dataset = dataset._replace(encoder=choice.encoder)
+        dataset = with_typical_tones(dataset._replace(encoder=choice.encoder), encode)
     fitted = algorithm.fit(dataset, encode)
     reason = f"{_sources(dataset)} {choice.reason}" if choice else algorithm.description
     return fitted, conclude(prepared._replace(dataset=dataset), name, fitted, encode).explained(reason)
@@ -94,6 +95,8 @@ def _sources(dataset: Dataset) -> str:
         if any(dataset.descriptions)
         else "the names of the categories"
     )
+    if named_tones(dataset.categories):
+        sources.append("model-written examples of tones")
     if dataset.pile:
         sources.append(f"{len(dataset.pile):,} texts that have no category")
     return f"It learns from {', and from '.join(sources)}."

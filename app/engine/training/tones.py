@@ -4,19 +4,36 @@ from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
+import numpy as np
 
 from ...errors import Unavailable
+from ..algorithms.semantic.space import Space
 from ..encoders import Encode
-from ..tone.fitting import fit_tones
+from ..examples import Examples
+from ..model import Model
+from ..tone.fitting import ToneExample, fit_tones
 from .conclusion import Trained
 from .encoder_choice import choose_encoder
 from .preparation import Prepared
 
+_MOST_CHARACTERS = 1_000_000  # of the examples whose tones are learnt, which is about a minute of encoding
 
-def with_tone_model(trained: Trained, prepared: Prepared, encode: Encode) -> Trained:
+
+def with_tone_model(trained: Trained, examples: Examples, prepared: Prepared, encode: Encode) -> Trained:
     """Without an encoder it gives no tones. Whoever supplies `encode` says why, and trains again."""
+    model, dataset = trained.model, prepared.dataset
     with suppress(Unavailable):
-        encoder = trained.model.encoder or choose_encoder(prepared.dataset, encode).encoder
-        model = msgspec.structs.replace(trained.model, tone=fit_tones(encoder, encode))
-        return replace(trained, model=model)
+        space = Space.of(model.encoder or choose_encoder(dataset, encode).encoder, encode)
+        toned = _tone_examples(examples.take(prepared.origins.tolist()), model, encode)
+        tone = fit_tones(toned, [*prepared.pile_sample, *dataset.texts], space, encode)
+        return replace(trained, model=msgspec.structs.replace(model, tone=tone))
     return trained
+
+
+def _tone_examples(examples: Examples, model: Model, encode: Encode) -> list[ToneExample]:
+    """A person gives the tone of a topic, and the model finds the passages that speak of that topic."""
+    rows = [row for row, tones in enumerate(examples.tones or ()) if tones]
+    sizes = np.cumsum([len(examples.texts[row]) for row in rows])
+    toned = examples.take(rows[: sizes.searchsorted(_MOST_CHARACTERS) + 1])
+    results = model.classify(toned.texts, encode, tokens=toned.tokens, fields=toned.fields)
+    return list(map(ToneExample, model.readings(toned.texts, results), toned.tones or ()))
