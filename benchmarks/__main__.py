@@ -17,6 +17,7 @@ from .bench import Bench
 from .machine import describe_machine
 from .processes import SORTWELL, run
 from .sections import (
+    ablation,
     accuracy,
     checks,
     features,
@@ -37,6 +38,7 @@ from .stores import isolate
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "accuracy": accuracy.report,
+    "ablation": ablation.report,
     "trust": trust.report,
     "names": few.report_names,
     "piles": piles.report,

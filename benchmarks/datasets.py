@@ -68,7 +68,7 @@ def load_split(folder: Path, name: str) -> Split:
         train, test = _cut(_CUT_FROM[whole][1](source))
     else:
         train, test = (read_rows(source / f"{part}.jsonl.gz") for part in Split._fields)
-    examples, rest = _first_of_each_label(train, int(each)) if each else (train, [])
+    examples, rest = first_of_each_label(train, int(each)) if each else (train, [])
     return Split(examples + unlabelled(rest) if name.endswith("+pile") else examples, test)
 
 
@@ -107,7 +107,7 @@ def _cut(labelled: Labelled) -> Split:
     return Split(rows[tested:], rows[:tested])
 
 
-def _first_of_each_label(rows: list[Row], count: int) -> tuple[list[Row], list[Row]]:
+def first_of_each_label(rows: list[Row], count: int) -> tuple[list[Row], list[Row]]:
     """Those rows, and the rest."""
     seen: Counter[str] = Counter()
     first, rest = list[Row](), list[Row]()
