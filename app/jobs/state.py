@@ -17,7 +17,7 @@ from ..repository.sealing import seal, unseal
 from ..stores.protocol import Changed, Versioned
 
 TRAINING = "train"  # the id of a classifier's one training job
-INTERIM = "interim"  # the lease for a quick model while that job is encoding
+
 
 # What a sorted file can come back as. "zip" is the documents themselves, in category folders.
 # "same" is whichever of them is nearest to the file's own format.

@@ -77,11 +77,6 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return self.algorithm in ("auto", "semantic")
 
     @property
-    def starts_from_words(self) -> bool:
-        """Whether a model of words alone may answer until one that reads meaning is ready."""
-        return self.algorithm == "auto"
-
-    @property
     def never_lags(self) -> bool:
         """Whether every answer waits for every change, as SortDC's clients expect."""
         return self.algorithm == "sortdc"

@@ -2,13 +2,12 @@
 
 import time
 from functools import partial
-from typing import Literal
 
 from ...jobs.leases import Lease
-from ...jobs.state import INTERIM, TRAINING, Job, Record, Train
+from ...jobs.state import TRAINING, Job, Record, Train
 from ...repository.head import Head
 from ..encoders import refuse_if_overdue
-from .learning import leans_on_pile, learn
+from .learning import learn
 from .requirements import require_examples
 from .scheduling import Scheduler, training_job
 from .steps import Phase, Situation, Step, next_step
@@ -26,13 +25,11 @@ def catch_up(scheduler: Scheduler, *, final: bool, quick: bool, seconds: float) 
         head = classifier.refresh()  # after the job, so that a job that is done shows its model
         if now.background and not (final or head.latest) and record and record.job.download:
             refuse_if_overdue(record.job.download)
-        meanwhile = bool(quick and not final and head.latest and record and _is_encoding(record.job))
-        interim = jobs.load(INTERIM) if meanwhile else None
         now = now._replace(
             caught_up=_covers(head, needed, final),
             job=_phase(record),
             overdue=time.monotonic() > deadline,
-            interim=_interim(head, record.job, interim) if record and meanwhile else None,
+            encoding=bool(not final and head.latest and record and _is_encoding(record.job)),
         )
         match step := next_step(now):
             case Step.ANSWER | Step.GIVE_UP:
@@ -40,10 +37,8 @@ def catch_up(scheduler: Scheduler, *, final: bool, quick: bool, seconds: float) 
             case Step.FAIL if record:
                 raise record.job.failure()
             case Step.TRAIN_HERE:
-                if _train_here(scheduler, TRAINING, record, hurried=now.background):
+                if _train_here(scheduler, record, hurried=now.background):
                     now = now._replace(started=True)
-            case Step.TRAIN_INTERIM:
-                _train_here(scheduler, INTERIM, interim, hurried=False)
             case Step.ENQUEUE:
                 jobs.enqueue(training_job(head), record)
                 now = now._replace(started=True, hastened=True)
@@ -57,10 +52,10 @@ def catch_up(scheduler: Scheduler, *, final: bool, quick: bool, seconds: float) 
                 time.sleep(pause := min(pause * 1.3, 0.25))
 
 
-def _train_here(scheduler: Scheduler, id: str, over: Record | None, *, hurried: bool) -> bool:
+def _train_here(scheduler: Scheduler, over: Record | None, *, hurried: bool) -> bool:
     """False if another caller has claimed the job first."""
     classifier = scheduler.classifier
-    if lease := Lease.claim(scheduler.jobs, training_job(classifier.head, id), over):
+    if lease := Lease.claim(scheduler.jobs, training_job(classifier.head), over):
         lease.run(partial(learn, classifier, scheduler.encoders, lease, hurried=hurried))
     return lease is not None
 
@@ -75,14 +70,6 @@ def _phase(record: Record | None) -> Phase:
     if record is None or record.job.state == "done":
         return "none"
     return record.job.state if record.job.alive or record.job.over else "dead"
-
-
-def _interim(head: Head, training: Job, record: Record | None) -> Literal["free", "busy", "impossible"]:
-    by_words = head.settings.starts_from_words and head.has_examples
-    possible = not training.download if leans_on_pile(head) else by_words
-    if not possible:
-        return "impossible"
-    return "busy" if record and record.job.busy else "free"
 
 
 def _is_encoding(job: Job) -> bool:

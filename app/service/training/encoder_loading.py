@@ -9,9 +9,8 @@ from msgspec.structs import replace
 
 from ...errors import Unavailable
 from ...jobs.leases import Lease, Suspend
-from ...jobs.state import INTERIM
 from ...records.downloads import Download
-from ..encoders import Encoders, refuse_if_overdue
+from ..encoders import Encoders
 
 if TYPE_CHECKING:
     from ...engine.training.conclusion import Trained
@@ -44,8 +43,6 @@ class EncoderLoader:
         return dataclasses.replace(trained, report=replace(report, notes=[*reasons, *report.notes]))
 
     def _watch(self, announce: Announce, download: Download) -> None:
-        if self._lease.job.id == INTERIM:  # it runs inside a request
-            refuse_if_overdue(download)
         announce(download)
         if self._hurried:
             raise Suspend

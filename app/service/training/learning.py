@@ -3,7 +3,6 @@
 import dataclasses
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -49,10 +48,6 @@ def leans_on_pile(head: Head) -> bool:
     return bool(head.uncategorised) and head.learns_from_pile and head.characters <= _FEW_CHARACTERS
 
 
-class _InterimDone(Exception):
-    """The quick model is all that an interim training is for."""
-
-
 class _Training:
     def __init__(self, classifier: Classifier, encoders: Encoders, lease: Lease, *, hurried: bool) -> None:
         from ...repository.vectors import StoredVectors
@@ -73,15 +68,11 @@ class _Training:
         from ...engine.training.pipeline import train
 
         head = self._head
-        with suppress(_InterimDone):
-            for trained in train(self._given, head.settings, self._encode, self._lease.advance):
-                self._unpublished = trained
-                if trained.final or leans_on_pile(head):
-                    continue
-                if self._lease.job.id == jobs.INTERIM:
-                    break
-                if not head.latest and time.monotonic() - self._started > QUICK_SECONDS:
-                    self._publish()
+        for trained in train(self._given, head.settings, self._encode, self._lease.advance):
+            self._unpublished = trained
+            is_awaited = not head.latest and time.monotonic() - self._started > QUICK_SECONDS
+            if is_awaited and not (trained.final or leans_on_pile(head)):
+                self._publish()
         self._publish()
 
     def _encode(self, name: str, texts: Sequence[str]) -> "Embeddings":
@@ -94,9 +85,6 @@ class _Training:
 
     def _before_shard(self, name: str, left: Sequence[str]) -> None:
         self._shards += 1
-        if self._lease.job.id == jobs.INTERIM and leans_on_pile(self._head):  # the job is encoding the rest
-            self._unpublished = self._stand_in(name)
-            raise _InterimDone
         if self._encoding_seconds + encoding_seconds(left) <= QUICK_SECONDS:
             return
         if leans_on_pile(self._head):

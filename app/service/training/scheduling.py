@@ -91,8 +91,8 @@ class Scheduler:
             self.jobs.enqueue(training_job(self.classifier.head), record, patient=patient)
 
 
-def training_job(head: Head, id: str = TRAINING) -> Job:
-    return Job(id=id, task=Train(head.changes))
+def training_job(head: Head) -> Job:
+    return Job(id=TRAINING, task=Train(head.changes))
 
 
 def _failed_lately(job: Job, head: Head) -> bool:

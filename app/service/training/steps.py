@@ -12,7 +12,6 @@ class Step(Enum):
     GIVE_UP = auto()  # go on without the newer model
     FAIL = auto()  # with the job's error
     TRAIN_HERE = auto()
-    TRAIN_INTERIM = auto()  # a quick model, beside the job
     ENQUEUE = auto()
     REVIVE = auto()
     HASTEN = auto()  # the job may be waiting for a burst of writes to end
@@ -27,18 +26,14 @@ class Situation(NamedTuple):
     overdue: bool = False  # the caller has waited as long as it may
     started: bool = False  # the caller has already set a training going
     hastened: bool = False
-    # The job is a long time encoding, and the caller would settle for less. Then this says whether a quick
-    # model can be trained meanwhile ("free"), is being trained ("busy"), or is not allowed by the algorithm.
-    interim: Literal["free", "busy", "impossible"] | None = None
+    encoding: bool = False  # the job will be long at that, and an older model would do
 
 
 def next_step(now: Situation) -> Step:
     if now.caught_up:
         return Step.ANSWER
-    if now.overdue and (now.background or now.interim):
+    if now.encoding or (now.overdue and now.background):
         return Step.GIVE_UP
-    if now.interim:
-        return {"free": Step.TRAIN_INTERIM, "busy": Step.WAIT, "impossible": Step.GIVE_UP}[now.interim]
     if now.job == "failed" and now.started:
         return Step.FAIL
     if now.job == "running":

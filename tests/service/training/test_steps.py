@@ -29,11 +29,9 @@ CASES = [
     (Situation(background=False), Step.TRAIN_HERE),
     (Situation(background=False, job="queued", started=True, overdue=True), Step.TRAIN_HERE),
     (Situation(background=False, job="running", overdue=True), Step.WAIT),
-    # While the job is encoding, a quick model fills in if the algorithm allows one.
-    (Situation(job="running", interim="free"), Step.TRAIN_INTERIM),
-    (Situation(job="running", interim="busy"), Step.WAIT),
-    (Situation(job="running", interim="busy", overdue=True, background=False), Step.GIVE_UP),
-    (Situation(job="queued", interim="impossible"), Step.GIVE_UP),
+    # Nobody waits for a long encoding while an older model can answer.
+    (Situation(job="running", encoding=True), Step.GIVE_UP),
+    (Situation(job="queued", encoding=True, quick=True, background=False), Step.GIVE_UP),
 ]
 
 
