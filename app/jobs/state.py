@@ -18,7 +18,6 @@ from ..stores.protocol import Changed, Versioned
 
 TRAINING = "train"  # the id of a classifier's one training job
 
-
 # What a sorted file can come back as. "zip" is the documents themselves, in category folders.
 # "same" is whichever of them is nearest to the file's own format.
 Output = Literal["json", "jsonl", "csv", "xlsx", "zip", "same"]

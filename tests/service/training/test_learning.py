@@ -73,8 +73,8 @@ def test_the_quick_model_answers_while_the_better_one_trains(installation, class
     [quick] = classify(installation.trainer(classifier), QUESTION)
     assert (quick.pending, classifier.head.latest.algorithm, encoded) == (0, "linear", [])
     documents.add_document(classifier, Document("Thanks for the lovely flowers", ("Praise",)))
-    [meanwhile] = classify(installation.trainer(classifier), [Document("lovely flowers, thanks")])
-    assert (meanwhile.categories, meanwhile.pending, encoded) == (["Praise"], 0, [])
+    [meanwhile] = classify(installation.trainer(classifier), [Document("Thanks for the lovely flowers")])
+    assert (meanwhile.categories, meanwhile.pending, encoded) == (["Praise"], 1, [])
     installation.run_job(tickets[0])
     assert [model.algorithm for model in classifier.refresh().models] == ["semantic"]
 

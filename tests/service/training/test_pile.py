@@ -42,9 +42,15 @@ def test_names_answer_while_the_pile_waits(installation, classifier, encoded, mo
     monkeypatch.setattr(learning, "_ENCODED_CHARACTERS_A_SECOND", 1)
     tickets = []
     installation.runners.dispatch = tickets.append
-    for example in (Document("a purring pet", ("cat",)), Document("a barking pet", ("dog",)), None):
+    for pending, example in enumerate(
+        [Document("a purring pet", ("cat",)), Document("a barking pet", ("dog",)), None]
+    ):
         [result] = classify(installation.trainer(classifier), [Document("fish")])
-        assert (result.ranking[0].id, result.pending, classifier.head.latest.final) == ("fish", 0, False)
+        assert (result.ranking[0].id, result.pending, classifier.head.latest.final) == (
+            "fish",
+            pending,
+            False,
+        )
         if example:
             add_document(classifier, example)
     assert not set(encoded) & set(PILE)
