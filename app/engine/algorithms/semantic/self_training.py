@@ -1,8 +1,6 @@
 """Learns from uncategorised texts: guesses their categories, fits to the guesses, and guesses again.
 
-Nothing here takes the categories to be of equal size, all to occur, or every text to have one. The constants
-were chosen on the training files of sixteen sets, each as a whole pile, as one that a single category
-dominates, as one that lacks a category, and as one that is half off-topic.
+Nothing here takes the categories to be of equal size, all to occur, or every text to have one.
 """
 
 import numpy as np
@@ -20,7 +18,7 @@ _INVERSE_TEMPERATURE = 5.0  # of guesses, for scores with a spread of 1; softer 
 _HALF_RELEVANT, _RELEVANCE_SPREAD = 0.3, 0.1
 # The share that the model without the pile keeps: so much, plus this divided by the number of categories.
 # Among few, one that is missing from the pile would take texts from the others and spoil them all.
-_ANCHOR, _ANCHOR_OF_FEW = 0.2, 1.1
+_ANCHOR, _ANCHOR_OF_FEW = 0.2, 0.9
 _LEAN_EXAMPLES = 4  # with so many, half of a category's lean is known without the pile
 
 
@@ -41,18 +39,21 @@ def self_train(graph: PileGraph, examples: Moments, names: Names) -> LinearHead:
     first = fit_discriminant(examples, names)
     first_scores = vectors @ first.weights + first.bias  # (texts, categories)
     guessed = graph.smooth(first_scores).argmax(axis=1)
-    relevance = _relevance(graph, guessed, unit_rows(examples.sums + names.vectors))
+    prototypes = unit_rows(examples.sums + names.vectors)
+    # A category with no name and no example, such as "Other", is for the texts that fit nothing.
+    is_located = np.count_nonzero(prototypes, axis=1) > 0
+    relevance = np.where(is_located[guessed], _relevance(graph, guessed, prototypes), 1)
     # Weights under which each category that does occur counts about the same, however common it is.
-    balanced = relevance / (np.bincount(guessed, relevance)[guessed] + relevance.sum() / categories / 5)
+    balanced = relevance / (np.bincount(guessed, relevance)[guessed] + relevance.sum() / categories / 10)
     balanced = (balanced / balanced.sum()).astype(np.float32)
 
     def spread(scores: Floats) -> float:
         return float(np.sqrt(balanced @ (scores - scores.mean(axis=1, keepdims=True)) ** 2).mean()) + 1e-9
 
-    # Some names lie near all texts and some far from all. The pile shows that, if categories are many.
-    freedom = 1 - 2 / categories
+    # Some names lie near all texts, and vague ones far from all. The pile shows that, and it is taken off.
     lean = balanced @ first_scores
-    lean = (lean - lean.mean()) * freedom * _LEAN_EXAMPLES / (_LEAN_EXAMPLES + examples.counts)
+    lean -= lean @ is_located / max(int(is_located.sum()), 1)
+    lean *= is_located * _LEAN_EXAMPLES / (_LEAN_EXAMPLES + examples.counts)
     first_scores -= lean
 
     weighted = vectors * np.sqrt(relevance)[:, None]
@@ -65,11 +66,9 @@ def self_train(graph: PileGraph, examples: Moments, names: Names) -> LinearHead:
         head = fit_discriminant(examples.plus(guesses), names, by_angle=True)
         learnt = vectors @ head.weights + head.bias
         scale = (1 - anchor) * spread(first_scores) / spread(learnt)
-        # With few categories, each keeps the mean score that it had, and so about its share of the pile.
-        shift = (1 - freedom) * (relevance @ ((1 - anchor) * first_scores - scale * learnt)) / relevance.sum()
-        scores = anchor * first_scores + scale * learnt + shift
+        scores = anchor * first_scores + scale * learnt
     weights = anchor * first.weights + scale * head.weights
-    return LinearHead(weights, anchor * (first.bias - lean) + scale * head.bias + shift)
+    return LinearHead(weights, anchor * (first.bias - lean) + scale * head.bias)
 
 
 def _relevance(graph: PileGraph, guessed: Ints, prototypes: Floats) -> Floats:
