@@ -11,7 +11,6 @@ from ..records.results import Evidence, Ranked, Reason, Result
 from .algorithms import find_algorithm
 from .algorithms.protocol import Batch, Predictor
 from .arrays import Flags, Floats, Ints, batches
-from .decisions.out_of_scope import Scope
 from .decisions.unrecognised import find_refusals
 from .decisions.verdicts import Decisions, SureRule, decide
 from .encoders import Encode
@@ -20,6 +19,7 @@ from .examples import ReadyTokens
 from .packing import size_in_memory
 from .parallel import in_parallel
 from .rows import Rows
+from .scope.model import Scope
 from .stacking.stack import Stack
 from .text.chunks import complete_counts, first_chunks
 from .text.mail import Quotes

@@ -14,12 +14,13 @@ from ..engine.algorithms.semantic.space import Space
 from ..engine.algorithms.sortdc import SortDC
 from ..engine.arrays import Floats, Ints
 from ..engine.decisions.calibration import Calibration
-from ..engine.decisions.out_of_scope import Scope, ScopeFeature
-from ..engine.decisions.scope_fitting import ALWAYS
 from ..engine.decisions.verdicts import SureRule
 from ..engine.model import Findings, Model
 from ..engine.packing import unpack
 from ..engine.rows import Rows
+from ..engine.scope.features import ScopeFeature
+from ..engine.scope.fitting import ALWAYS
+from ..engine.scope.model import Scope
 from ..engine.text.vocabulary import Vocabulary
 
 S = TypeVar("S", bound=Scorer)

@@ -1,4 +1,4 @@
-"""Tells the texts that a classifier is about from those that fit none of its categories."""
+"""Measures how like the examples a text is, and how like the negatives."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -8,9 +8,9 @@ import numpy as np
 from msgspec import Struct
 
 from ..arrays import Flags, Floats, Ints, batches
+from ..decisions.verdicts import Predictions
 from ..encoders.quantisation import cosines
 from ..text.tokens import Found
-from .verdicts import Predictions, Standing
 
 _CHUNK_SIMILARITIES = 2_000_000  # bounds memory
 _NEARLY = 0.05  # of similarity
@@ -66,45 +66,6 @@ class Negatives(Struct, frozen=True, dict=True):
         return nearest
 
 
-class Scope(Struct, frozen=True, kw_only=True):
-    keyness: Floats | None  # (tokens + 1,) from 0 to 1; the last is for unknown words
-    familiar_words_from: float
-    negatives: Negatives | None
-    scope_weights: Floats  # (features,)
-    in_scope_from: float
-    familiarity_weights: Floats  # (features,)
-    cohorts: list[Cohort] = []
-    rest: int | None = None  # the category for whatever is out of scope
-
-    def word_familiarity(self, found: Found) -> Floats:
-        if self.keyness is None:
-            return np.zeros(len(found.words.lengths), np.float32)
-        return mean_keyness(found, self.keyness)
-
-    def assess(self, predictions: Predictions, found: Found, word_familiarity: Floats) -> Standing:
-        for cohort in self.cohorts:
-            word_familiarity = np.where(
-                cohort.holds(predictions), mean_keyness(found, cohort.keyness), word_familiarity
-            )
-        return self.standing(
-            predictions, gather_features(predictions, word_familiarity, self.negatives, self.cohorts)
-        )
-
-    def standing(self, predictions: Predictions, features: Floats) -> Standing:
-        """Only familiar words settle a text, so it is in scope."""
-        settled = False if predictions.settled is None else predictions.settled
-        return Standing(
-            (weigh(features, self.scope_weights) >= self.in_scope_from) | settled,
-            np.where(settled, np.inf, weigh(features, self.familiarity_weights)),
-            rest=self.rest,
-        )
-
-
-def weigh(features: Floats, weights: Floats) -> Floats:
-    sums: Floats = (features * weights).sum(axis=1)  # a matrix product may round differently in another batch
-    return sums
-
-
 def gather_features(
     predictions: Predictions,
     word_familiarity: Floats,
@@ -133,6 +94,15 @@ def gather_features(
                 np.maximum(lead + _NEARLY, 0),
             )
     return features
+
+
+def measure_keyness(inside: Ints, examples: int, outside: Floats) -> Floats:
+    """Near 1 for a token that only examples have, and 0 for one that none has.
+
+    `inside` counts the examples that have each token, and `outside` is the share of negatives that do.
+    """
+    keyness = inside / (inside + 1 + outside * examples)
+    return np.append(keyness, 0).astype(np.float16)
 
 
 def mean_keyness(found: Found, keyness: Floats) -> Floats:

@@ -5,28 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from .calibration import fit_logistic
-from .out_of_scope import Cohort, Negatives, Scope, ScopeFeature, weigh
-from .thresholds import NEVER, checked_threshold
+from ..arrays import Flags, Floats
+from ..decisions.calibration import fit_logistic
+from ..decisions.thresholds import checked_threshold
+from .features import Cohort, Negatives, ScopeFeature
+from .model import Scope, weigh
 
-# Fitted once, to the training files of seven sets, with some of their categories and other sets' texts as
-# the negatives. The weight of the best score is for each standard deviation of it.
-_BY_WORDS = {ScopeFeature.WORDS: 7.0, ScopeFeature.FIT: 1.1}
-_BY_EXAMPLES = {
-    ScopeFeature.FIT: 1.4,
-    ScopeFeature.NEAREST: 10.0,
-    ScopeFeature.NEGATIVE: -5.0,
+_WEIGHTS = {
+    ScopeFeature.WORDS: 7.0,
+    ScopeFeature.FIT: 1.1,  # for each standard deviation
+    ScopeFeature.NEAREST: 8.0,
+    ScopeFeature.NAMED: 3.0,
+    ScopeFeature.NEGATIVE: -1.0,
     ScopeFeature.NONE_LEAD: -40.0,
 }
-_BY_NAMES = {
-    ScopeFeature.FIT: 0.9,
-    ScopeFeature.NEAREST: 4.0,
-    ScopeFeature.NAMED: 6.0,
-    ScopeFeature.NEGATIVE: -2.0,
-    ScopeFeature.NONE_LEAD: -40.0,
-}
-_NAMED_BELOW = 3  # examples; such a category is known mostly by its name
 
 ALWAYS = -1e30  # a threshold that everything reaches
 FEWEST_HELD_OUT = 8  # with fewer, only the everyday sentences and the pile say where to cut
@@ -49,9 +41,6 @@ _BROAD_NAMES_GAP, _EXCESS_REFUSED = 4, 1 / 3
 # Where examples stand far above the negatives, real texts are given this much of the room between. Words
 # need more than embeddings, since one slip of the pen makes a word unknown.
 _ROOM_BY_WORDS, _ROOM_BY_MEANING = 0.7, 0.35
-# Words settle a text alone only if they are more familiar than this share of examples', and than this.
-_UNFAMILIAR_WORDS_SHARE, _LEAST_FAMILIAR_WORDS = 0.1, 0.4
-_LEAST_SETTLED_RIGHT = 0.95  # of a spot check's texts that the words would settle
 
 
 class ScopeInputs(NamedTuple):
@@ -77,36 +66,27 @@ class CheckedRows(NamedTuple):
     def is_enough(self) -> bool:
         return len(self.inside) + len(self.nones) >= _FEWEST_CHECKED and len(self.inside) > 1
 
+    @property
+    def has_nones(self) -> bool:
+        return len(self.nones) >= _FEWEST_CHECKED_NONES
+
 
 class _Cut(NamedTuple):
     weights: Floats  # (features,)
     threshold: float
 
 
-def familiar_words_threshold(features: ScopeInputs) -> float:
-    """From which the words of a text may answer it without the encoder."""
-    if not len(features.inside):
-        return NEVER
-    lowest = float(np.quantile(features.inside[:, ScopeFeature.WORDS], _UNFAMILIAR_WORDS_SHARE))
-    return max(lowest, _LEAST_FAMILIAR_WORDS)
-
-
-def forbids_settling(check: CheckedRows, settled: Flags) -> bool:
-    """Words cannot tell near misses. `settled` is for the checked texts with a category, then the others."""
-    right = np.append(check.right, np.zeros(len(check.nones), bool))[settled]
-    is_poor = right.sum() < _LEAST_SETTLED_RIGHT * len(right)
-    return check.is_enough and bool(is_poor or len(check.nones) >= _FEWEST_CHECKED_NONES)
-
-
 def fit_scope(
-    features: ScopeInputs, check: CheckedRows, sizes: Ints, targets: list[float], words_from: float
+    features: ScopeInputs, check: CheckedRows, targets: list[float], words_from: float
 ) -> tuple[Scope, list[float]]:
-    """Also the familiarity that a sure answer needs for each target. `sizes` are the categories'."""
-    scope, familiar_from = (
-        _cut_by_examples(features, sizes)
-        if len(features.inside) >= FEWEST_HELD_OUT
-        else _cut_by_names(features)
-    )
+    """Also the familiarity that a sure answer needs for each target."""
+    if len(features.inside) >= FEWEST_HELD_OUT:
+        weights = _weights(features.inside, features.negatives)
+        scope = _Cut(weights, _threshold_by_examples(features, weights))
+        familiar_from = _familiar_from(features.inside, weights)
+    else:  # no answer is sure then
+        weights = _weights(features.everyday, features.negatives)
+        scope, familiar_from = _Cut(weights, _threshold_by_names(features, weights)), ALWAYS
     familiarity, thresholds = scope.weights, [familiar_from] * len(targets)
 
     if check.is_enough:
@@ -117,7 +97,7 @@ def fit_scope(
         familiarity, even = _fit_odds(both, right, scope.weights)
         odds = weigh(both, familiarity) - even
         thresholds = [checked_threshold(odds, right, target) + even for target in targets]
-        if len(check.nones) >= _FEWEST_CHECKED_NONES:
+        if check.has_nones:
             # A text is refused if it is likelier to fit no category than to be given the right one.
             decisive = np.vstack([check.inside[check.right], check.nones])
             scope = _fit_odds(decisive, np.arange(len(decisive)) < check.right.sum(), scope.weights)
@@ -136,55 +116,36 @@ def fit_scope(
     ), thresholds
 
 
-def measure_keyness(inside: Ints, examples: int, outside: Floats) -> Floats:
-    """Near 1 for a token that only examples have, and 0 for one that none has.
-
-    `inside` counts the examples that have each token, and `outside` is the share of negatives that do.
-    """
-    keyness = inside / (inside + 1 + outside * examples)
-    return np.append(keyness, 0).astype(np.float16)
-
-
-def _cut_by_examples(features: ScopeInputs, sizes: Ints) -> tuple[_Cut, float]:
-    """Where the scope ends, and where familiar texts begin."""
-    encoded = features.negatives is not None
-    named = encoded and np.quantile(sizes, 0.1, method="lower") < _NAMED_BELOW
-    weights = _weights(_BY_NAMES if named else _BY_EXAMPLES if encoded else _BY_WORDS, features.inside)
+def _threshold_by_examples(features: ScopeInputs, weights: Floats) -> float:
+    """Below nearly all held-out examples, and lower still if the negatives are far below those."""
     own = weigh(features.inside, weights)
-
     lowest = _low_quantile(own, float(np.interp(len(own), _EXAMPLES, _REFUSED_SHARES)))
-    share = _NEGATIVES_REFUSED_BY_NAMES if named else _NEGATIVES_REFUSED
     enough = max(
-        float(np.quantile(weigh(each, weights), share))
+        float(np.quantile(weigh(each, weights), _NEGATIVES_REFUSED))
         for each in (features.everyday, features.nones)
         if len(each)
     )
-    room = max(lowest - enough, 0) * (_ROOM_BY_MEANING if encoded else _ROOM_BY_WORDS)
+    return lowest - max(lowest - enough, 0) * (_ROOM_BY_MEANING if features.negatives else _ROOM_BY_WORDS)
 
-    is_likely = features.inside[:, ScopeFeature.ODDS] >= _LIKELY_ODDS
+
+def _threshold_by_names(features: ScopeInputs, weights: Floats) -> float:
+    """Among the everyday sentences. A pile shows how far above them the real texts stand, if they do."""
+    if not features.negatives:
+        return ALWAYS
+    everyday, pile = weigh(features.everyday, weights), weigh(features.pile, weights)
+    if not len(pile):
+        return float(np.quantile(everyday, _NEGATIVES_REFUSED_BY_NAMES))
+    bounds = np.quantile(everyday, [_NEGATIVES_REFUSED_BY_NAMES / 2, _NEGATIVES_REFUSED])
+    cut, middle = float(np.clip(np.quantile(pile, _REFUSED_SHARES[0]), *bounds)), float(np.median(everyday))
+    # Where names are narrow, what stands far below the pile's best texts is about something else.
+    excess = float(np.quantile(pile, 0.95) - middle - _BROAD_NAMES_GAP * everyday.std())
+    return max(cut, middle + _EXCESS_REFUSED * excess) if excess > 0 else cut
+
+
+def _familiar_from(inside: Floats, weights: Floats) -> float:
+    own, is_likely = weigh(inside, weights), inside[:, ScopeFeature.ODDS] >= _LIKELY_ODDS
     likely = own[is_likely] if is_likely.sum() >= FEWEST_HELD_OUT else own
-    return _Cut(weights, lowest - room), _low_quantile(
-        likely, float(np.interp(len(own), _EXAMPLES, _UNFAMILIAR_SHARES))
-    )
-
-
-def _cut_by_names(features: ScopeInputs) -> tuple[_Cut, float]:
-    """The same with next to nothing held out, when no answer is sure anyway."""
-    if features.negatives is None:
-        return _Cut(_weights(_BY_WORDS, features.everyday), ALWAYS), ALWAYS
-    weights = _weights(_BY_NAMES, features.everyday)
-    everyday = weigh(features.everyday, weights)
-    cut = np.quantile(everyday, _NEGATIVES_REFUSED_BY_NAMES)
-    if len(features.pile):  # it shows how far above everyday sentences the real texts stand, if they do
-        bounds = np.quantile(everyday, [_NEGATIVES_REFUSED_BY_NAMES / 2, _NEGATIVES_REFUSED])
-        pile, middle = weigh(features.pile, weights), np.median(everyday)
-        cut = np.clip(np.quantile(pile, _REFUSED_SHARES[0]), *bounds)
-        excess = np.quantile(pile, 0.95) - middle - _BROAD_NAMES_GAP * everyday.std()
-        if (
-            excess > 0
-        ):  # the names are narrow, so what stands far below the best texts is about something else
-            cut = max(cut, middle + _EXCESS_REFUSED * excess)
-    return _Cut(weights, float(cut)), ALWAYS
+    return _low_quantile(likely, float(np.interp(len(own), _EXAMPLES, _UNFAMILIAR_SHARES)))
 
 
 def _fit_odds(features: Floats, outcomes: Flags, usual: Floats) -> _Cut:
@@ -215,7 +176,9 @@ def _low_quantile(values: Floats, share: float) -> float:
     return min(float(values.mean()) + NormalDist().inv_cdf(share) * spread, seen)
 
 
-def _weights(table: dict[ScopeFeature, float], features: Floats) -> Floats:
-    weights = np.array([table.get(feature, 0) for feature in ScopeFeature], np.float32)
+def _weights(features: Floats, negatives: Negatives | None) -> Floats:
+    weights = np.array([_WEIGHTS.get(feature, 0) for feature in ScopeFeature], np.float32)
     weights[ScopeFeature.FIT] /= features[:, ScopeFeature.FIT].std() + 1e-6
+    if negatives:  # an encoder understands new words, so they must not count against a text
+        weights[ScopeFeature.WORDS] = 0
     return weights

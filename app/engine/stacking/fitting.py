@@ -1,49 +1,54 @@
-"""Fits a stack's weights, on counts from which each row's own text, or its own vote, is left out.
+"""Fits a stack's weights, on counts from which each row's own text, or its own record, is left out.
 
-The constants were chosen on a month of a council's card payments, split by date.
+A record is a text with its fields. People's votes answer a known record, so no weights are fitted for that.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from ...records.fields import FieldRows
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Flags, Floats, Ints, Keys
 from ..decisions.calibration import fit_logistic, fit_softmax
 from ..fitting.dataset import Dataset
 from ..rows import Rows
 from .counts import Counts
 from .joint import JointFitter
-from .keys import TEXT_VIEWS, find_fields, has_fields, paired, row_keys
+from .keys import TEXT_VIEWS, find_fields, has_fields, paired, record_keys, row_keys
 from .stack import Stack, VoteCounts
 
 # Without fields, a stack pays if this share of the rows are repeats, or one row comes this often.
 _LEAST_REPEATED, _OFTEN = 0.05, 10
+FEWEST_SEEN = 10  # rows whose text has other records, for such rows to get weights of their own
 _PULL = 20.0  # towards the expected weights
-# Of the algorithm, the shares and the text's views. Those for a seen text give its shares of votes.
+# Of the algorithm, the shares and the text's views.
 _EXPECTED_NEW, _EXPECTED_SEEN = (1, 0, 0, 0.1, 0.1), (0, 1, 0.6, 0.2, 0.2)
 _EXPECTED_OF_FIELD = 0.1  # for each of its views
 _MOST_FEATURES = 8_000_000  # features times rows times categories, which bounds time and memory
 _MOST_SCORES = 4_000_000  # rows that stand for a text coming again, times categories
 
 
+class HeldOut(NamedTuple):
+    rows: Ints
+    likelihoods: Floats  # (rows, categories)
+
+
 class Stacked(NamedTuple):
     stack: Stack
-    held: Ints
-    new: Floats  # the likelihoods of the held-out rows, each without any row of its text
-    repeated: Ints  # rows whose text has other votes
-    seen: Floats  # their likelihoods, each without its own vote
-    emphasis: Floats  # of the held-out rows, so that each text counts once
+    new: HeldOut  # each without any row of its text
+    seen: HeldOut  # rows whose text has other records, each without its own record
+    repeated: HeldOut  # rows whose text has other votes, each answered as one more vote would be
+    emphasis: Floats  # of the new rows, so that each text counts once
     has_fields: Flags  # for each row of the dataset
     seen_share: float  # of all the votes, those whose text has another
 
     def best_known(self) -> Floats:
-        """The likelihoods of the held-out rows, with the other votes on their text where it has any."""
-        likelihoods = self.new.copy()
-        _, here, there = np.intersect1d(self.held, self.repeated, return_indices=True)
-        likelihoods[here] = self.seen[there]
+        """The likelihoods of the new rows, with the other votes on their text where it has any."""
+        likelihoods = self.new.likelihoods.copy()
+        _, here, there = np.intersect1d(self.new.rows, self.repeated.rows, return_indices=True)
+        likelihoods[here] = self.repeated.likelihoods[there]
         return likelihoods
 
 
@@ -60,7 +65,7 @@ def fit_stack(
 ) -> Stacked:
     """`by_text` are an algorithm's likelihoods for the `held` rows, and `rows` the fields of all.
 
-    A `trial` saves the time of the joint model.
+    A `trial` has no joint model, and takes each row as a record, so that trials of other fields compare.
     """
     labels, fields = dataset.labels, find_fields(rows or [])
     repeats = np.ones(labels.height, np.float32) if dataset.repeats is None else dataset.repeats
@@ -76,49 +81,52 @@ def fit_stack(
         seen=np.array([*_EXPECTED_SEEN, *of_fields], np.float32),
         joint=None,
     )
+    records = np.arange(1, labels.height + 1, dtype=np.uint64) if trial else record_keys(dataset.texts, rows)
+    by_record = Counts.of(records, labels, repeats)
     text_votes = counts[0].totals[counts[0].places(keys[0])].clip(min=1)
+    record_votes = by_record.totals[by_record.places(records)]
     repeated = np.flatnonzero(text_votes > 1)[: _MOST_SCORES // labels.width]
+    varied = repeated[text_votes[repeated] > record_votes[repeated]]
 
-    def without_text(chosen: Ints) -> Iterator[VoteCounts]:
+    def counted_without(groups: Keys, chosen: Ints) -> Iterator[VoteCounts]:
         for every, view in zip(counts, keys, strict=True):
-            own_keys = paired(view, keys[0])
+            own_keys = paired(view, groups)
             votes, totals = every.under(view[chosen])
             own_votes, own_totals = Counts.of(own_keys, labels, repeats).under(own_keys[chosen])
             yield (votes - own_votes).clip(min=0), (totals - own_totals).clip(min=0)
 
-    def without_vote(chosen: Ints) -> Iterator[VoteCounts]:
-        for every, view in zip(counts, keys, strict=True):
-            votes, totals = every.under(view[chosen])
-            yield (votes - labels.take(chosen).to_dense()).clip(min=0), (totals - 1).clip(min=0)
-
     def fit(
-        chosen: Ints,
-        priors: Floats,
-        tallies: Callable[[Ints], Iterator[VoteCounts]],
-        emphasis: Floats,
-        expected: Floats,
+        chosen: Ints, groups: Keys, priors: Floats, emphasis: Floats, expected: Floats
     ) -> tuple[Floats, Floats]:
         sample = slice(None, None, priors.size * len(expected) // _MOST_FEATURES + 1)
-        features = np.stack(list(stack.features(priors[sample], tallies(chosen[sample]))))
+        features = np.stack(list(stack.features(priors[sample], counted_without(groups, chosen[sample]))))
         truth = labels.take(chosen[sample]).to_dense()
         weights = _fit_weights(features, truth, emphasis[chosen[sample]], expected, dataset.multi_label)
-        return weights, stack.likelihoods(stack.features(priors, tallies(chosen)), weights[:, None])
+        every_row = stack.features(priors, counted_without(groups, chosen))
+        return weights, stack.likelihoods(every_row, weights[:, None])
 
-    # Every text is new just once. It comes again as often as it has votes, but those are not independent.
-    new_weights, new = fit(held, by_text, without_text, repeats / text_votes, stack.new)
+    # Every text is new just once, and so is every record. But the records of one text are not independent.
+    new_weights, new = fit(held, keys[0], by_text, repeats / text_votes, stack.new)
     # The algorithm has learnt a seen text by heart, so it gets no say there.
-    no_say = np.full((len(repeated), labels.width), 0.5, np.float32)
-    seen_weights, seen = fit(repeated, no_say, without_vote, repeats / np.sqrt(text_votes), stack.seen)
+    no_say = np.full((len(varied), labels.width), 0.5, np.float32)
+    emphasis = repeats / record_votes / np.sqrt(text_votes)
+    seen_weights, seen = fit(varied, records, no_say, emphasis, stack.seen)
     if fields and not trial and JointFitter.suits(dataset, keys):
         joint = JointFitter(dataset, keys, repeats)
-        new, seen = joint.revise_as_new(held, new), joint.revise_as_seen(repeated, seen)
+        new = joint.revise(held, new, dataset.folds)
+        seen = joint.revise(varied, seen, by_record.places(records))
         stack = replace(stack, joint=joint.fit(repeats))
+
+    votes, totals = by_record.under(records[repeated])
+    again = (votes - labels.take(repeated).to_dense() + stack.shares) / totals[:, None]
+    is_single = record_votes[varied] == 1
+    again[repeated.searchsorted(varied[is_single])] = seen[is_single]
     return Stacked(
-        replace(stack, new=new_weights, seen=seen_weights),
-        held,
-        new,
-        repeated,
-        seen,
+        # Weights that could not be measured do not answer.
+        replace(stack, new=new_weights, seen=seen_weights if len(varied) >= FEWEST_SEEN else new_weights),
+        HeldOut(held, new),
+        HeldOut(varied, seen),
+        HeldOut(repeated, again),
         (repeats / text_votes)[held],
         has_fields(keys),
         float(repeats[text_votes > 1].sum() / repeats.sum()),

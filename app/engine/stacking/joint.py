@@ -66,25 +66,14 @@ class JointFitter:
         weights = fit_weights(self._rows, self._dataset.labels, False, _SCHEDULE, np.sqrt(votes))
         return Joint(self._features, *weights)
 
-    def revise_as_new(self, rows: Ints, likelihoods: Floats) -> Floats:
-        """Each row by a model that has learnt no row of its text."""
-        folds = self._dataset.folds
-        parts = np.where(folds < 0, -1, folds % _PARTS)
-        return self._revise(rows, likelihoods, parts, self._repeats)
-
-    def revise_as_seen(self, rows: Ints, likelihoods: Floats) -> Floats:
-        """Each row by a model that has learnt it with one vote fewer."""
-        parts = np.full(len(self._repeats), -1)
-        parts[rows] = np.arange(len(rows)) % _PARTS
-        return self._revise(rows, likelihoods, parts, np.ones_like(self._repeats))
-
-    def _revise(self, rows: Ints, likelihoods: Floats, parts: Ints, left_out: Floats) -> Floats:
-        """For each row of the dataset, its part and the votes that it loses while that is held out."""
+    def revise(self, rows: Ints, likelihoods: Floats, groups: Ints) -> Floats:
+        """Each row by a model that has learnt no row of its group. Group -1 is never held out."""
+        parts = np.where(groups < 0, -1, groups % _PARTS)
         revised = likelihoods.copy()
 
         def revise_part(part: int) -> None:
             places = np.flatnonzero(parts[rows] == part)
-            joint, own = self.fit(self._repeats - left_out * (parts == part)), rows[places]
+            joint, own = self.fit(self._repeats * (parts != part)), rows[places]
             counts = self._dataset.counts.take(own)
             revised[places] = joint.revise(likelihoods[places], counts, self._keys[:, own])
 

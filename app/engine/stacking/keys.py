@@ -80,6 +80,12 @@ def row_keys(texts: Sequence[str], rows: FieldRows | None, fields: Sequence[Fiel
     return np.stack(views)
 
 
+def record_keys(texts: Sequence[str], rows: FieldRows | None) -> Keys:
+    """Equal for rows of the same text and the same fields, which are votes on one record."""
+    fields = (sorted((row or {}).items()) for row in rows or [None] * len(texts))
+    return _hashed([repr(record) for record in zip(texts, fields, strict=True)])
+
+
 def has_fields(keys: Keys) -> Flags:
     return np.asarray(keys[TEXT_VIEWS:].any(axis=0))
 

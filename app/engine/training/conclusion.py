@@ -9,16 +9,6 @@ from ...records.reports import Report
 from ..algorithms import find_algorithm
 from ..algorithms.protocol import Fitted
 from ..algorithms.semantic.names import mean_the_rest
-from ..arrays import Flags, Ints
-from ..decisions.out_of_scope import ScopeFeature, weigh
-from ..decisions.scope_fitting import (
-    ALWAYS,
-    CheckedRows,
-    ScopeInputs,
-    familiar_words_threshold,
-    fit_scope,
-    forbids_settling,
-)
 from ..decisions.thresholds import NEVER, give_thresholds, sure_thresholds, whole_threshold
 from ..decisions.unrecognised import is_wordless
 from ..decisions.verdicts import Standing, SureRule, decide
@@ -28,12 +18,15 @@ from ..diagnostics.report import FEWEST_JUDGED, Judged, write_report
 from ..encoders import Encode
 from ..fitting.dataset import Dataset
 from ..model import Findings, Model
+from ..scope.fitting import ALWAYS, fit_scope
+from ..scope.model import weigh
 from ..stacking.fitting import Stacked, fit_stack, needs_stack
 from ..stacking.stack import admit_known
-from .negatives import Nones, gather_held_out_features
 from .preparation import Prepared
 from .representativeness import is_real_traffic, why_unrepresentative
-from .seen_texts import judge_seen
+from .scope_inputs import checked_rows, gather_held_out_features
+from .seen_texts import judge_seen, report_repeats
+from .settling import settle_held_out
 
 _TARGETS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)  # of precision, for the report's coverage
 
@@ -55,11 +48,11 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
     dataset, held = prepared.dataset, fitted.held
     truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
     features, nones = gather_held_out_features(prepared, fitted, encode)
-    fitted, nones, words_from = _with_short_cuts(prepared, fitted, features, nones)
+    fitted, nones, words_from = settle_held_out(prepared, fitted, features, nones)
     predictions = fitted.predictions
     stacked = _fit_stack(dataset, algorithm, fitted)
     if stacked:
-        predictions = predictions._replace(likelihoods=stacked.new)
+        predictions = predictions._replace(likelihoods=stacked.new.likelihoods)
     unknowns = dataset.unknowns_of(held)
     predictions = predictions.without(unknowns)
     give_from = give_thresholds(predictions.likelihoods, truth, sizes) if dataset.multi_label else None
@@ -68,8 +61,8 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
 
     targets = sorted({*_TARGETS, dataset.settings.target_precision})
     is_right = unrefused.wholly_right(truth, dataset.multi_label)
-    check = _spot_check(prepared, held, is_right, features, nones)
-    scope, familiar_from = fit_scope(features, check, sizes, targets, words_from)
+    check = checked_rows(prepared, held, is_right, features, nones)
+    scope, familiar_from = fit_scope(features, check, targets, words_from)
     scope = msgspec.structs.replace(scope, rest=_rest_category(prepared))
     seen = judge_seen(stacked, dataset, give_from) if stacked else None
     never_sure = None
@@ -112,7 +105,7 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
     if stacked:
         unseen = np.zeros(len(held), bool)
         predictions, standing = admit_known(
-            fitted.predictions, standing, stacked.new, unseen, stacked.has_fields[held]
+            fitted.predictions, standing, stacked.new.likelihoods, unseen, stacked.has_fields[held]
         )
         fitted = fitted._replace(predictions=predictions._replace(likelihoods=stacked.best_known()))
     answers = decide(predictions.without(unknowns), standing, give_from, 1)
@@ -120,45 +113,13 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
     judged = Judged(answers, truth, outside, dataset.categories, sizes, dataset.labels.height)
     audit = make_audit(dataset, prepared.origins, fitted, answers)
     report = write_report(model, judged, FEWEST_JUDGED)
-    if seen:
-        seen.add_to(report, truth.has(np.arange(len(held)), unrefused.ranking[:, 0]))
+    if stacked:
+        report_repeats(report, stacked, dataset, truth.has(np.arange(len(held)), unrefused.ranking[:, 0]))
     elif dataset.fields:
         report.notes.append(
             f"The algorithm “{algorithm}” reads only the text. To use the fields, choose “auto”."
         )
     return Trained(model, report, audit)
-
-
-def _with_short_cuts(
-    prepared: Prepared, fitted: Fitted, features: ScopeInputs, nones: Nones
-) -> tuple[Fitted, Nones, float]:
-    """Held-out texts are settled by their words as new ones will be, unless a spot check speaks against it.
-
-    Also how familiar the words must be for that.
-    """
-    dataset, held, settle = prepared.dataset, fitted.held, fitted.predictor.settle
-    texts = [dataset.texts[row] for row in held.tolist()]
-
-    def settled_from(least: float) -> tuple[Fitted, Nones, float]:
-        inside = settle(fitted.predictions, texts, features.inside[:, ScopeFeature.WORDS] >= least)
-        outside = settle(nones.predictions, nones.texts, features.nones[:, ScopeFeature.WORDS] >= least)
-        return fitted._replace(predictions=inside), nones._replace(predictions=outside), least
-
-    quick, quick_nones, words_from = settled_from(familiar_words_threshold(features))
-    inside, outside = quick.predictions.settled, quick_nones.predictions.settled
-    if inside is not None and outside is not None:
-        is_right = dataset.labels.has(held, quick.predictions.likelihoods.argmax(axis=1))
-        checked = np.append(inside[np.isin(held, prepared.sampled)], outside[nones.sampled])
-        if forbids_settling(_spot_check(prepared, held, is_right, features, nones), checked):
-            return settled_from(NEVER)
-    return quick, quick_nones, words_from
-
-
-def _spot_check(
-    prepared: Prepared, held: Ints, is_right: Flags, features: ScopeInputs, nones: Nones
-) -> CheckedRows:
-    is_sampled = np.isin(held, prepared.sampled)
-    return CheckedRows(features.inside[is_sampled], is_right[is_sampled], features.nones[nones.sampled])
 
 
 def _rest_category(prepared: Prepared) -> int | None:

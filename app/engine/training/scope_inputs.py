@@ -8,12 +8,12 @@ import numpy as np
 from ...records.pile import FEWEST_TEXTS
 from ..algorithms.protocol import Batch, Fitted, Predictor
 from ..arrays import Flags, Floats, Ints
-from ..decisions.out_of_scope import Cohort, Negatives, gather_features, mean_keyness
-from ..decisions.scope_fitting import ScopeInputs, measure_keyness
 from ..decisions.verdicts import Predictions
 from ..encoders import Encode
 from ..fitting.folds import FOLDS
 from ..rows import Rows
+from ..scope.features import Cohort, Negatives, gather_features, mean_keyness, measure_keyness
+from ..scope.fitting import CheckedRows, ScopeInputs
 from ..text.background import BACKGROUND
 from ..text.tokens import Found
 from ..text.vocabulary import Vocabulary
@@ -74,6 +74,13 @@ def gather_held_out_features(prepared: Prepared, fitted: Fitted, encode: Encode)
     )
     sampled = np.isin(judges, np.flatnonzero(nones.sampled or []))
     return features, Nones([texts[row] for row in judges.tolist()], predictions.part(judges), sampled)
+
+
+def checked_rows(
+    prepared: Prepared, held: Ints, is_right: Flags, features: ScopeInputs, nones: Nones
+) -> CheckedRows:
+    is_sampled = np.isin(held, prepared.sampled)
+    return CheckedRows(features.inside[is_sampled], is_right[is_sampled], features.nones[nones.sampled])
 
 
 def _newer_categories(unknowns: Rows | None) -> Iterator[tuple[Ints, Ints]]:

@@ -27,7 +27,7 @@ def helpful_columns(examples: Examples, columns: Mapping[str, Sequence[str]]) ->
     with single_threaded_blas():
         dataset, origins, *_ = prepare(TrainingSet(examples), Settings(algorithm="linear"), algorithm)
         _, held, predictions, *_ = algorithm.fit(dataset, _never_encode)
-        before = _errors(dataset, fit_stack(dataset, None, held, predictions.likelihoods))
+        before = _errors(dataset, fit_stack(dataset, None, held, predictions.likelihoods, trial=True))
         for name, values in columns.items():
             rows = [{name: values[row]} if values[row] else None for row in origins.tolist()]
             gained = before - _errors(
@@ -40,9 +40,9 @@ def helpful_columns(examples: Examples, columns: Mapping[str, Sequence[str]]) ->
 
 
 def _errors(dataset: Dataset, stacked: Stacked) -> Floats:
-    """Of every row, by the other votes on its text or else as a new text. 0 if it was not judged."""
+    """Of every row, by the other rows of its text or else as a new text. 0 if it was not judged."""
     errors = np.zeros(dataset.labels.height)
-    for rows, likelihoods in ((stacked.held, stacked.new), (stacked.repeated, stacked.seen)):
+    for rows, likelihoods in (stacked.new, stacked.seen):
         errors[rows] = np.square(likelihoods - dataset.labels.take(rows).to_dense()).sum(axis=1)
     return errors
 

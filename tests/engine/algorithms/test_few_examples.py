@@ -50,6 +50,11 @@ def test_names_are_read_as_words_and_codes_as_nothing(name, words):
     assert readable_name(name) == words
 
 
+def no_examples(categories, dimensions):
+    shapes = categories, (categories, dimensions), (dimensions, dimensions)
+    return Moments(*(np.zeros(shape, np.float32) for shape in shapes))
+
+
 def test_names_alone_answer_but_are_never_sure(encode):
     trained = learn(NOBODY, encode, "auto", NAMES)
     assert (trained.report.accuracy, trained.report.judged, trained.report.encoder) == (None, 0, "e5")
@@ -129,12 +134,13 @@ def test_examples_show_how_rare_a_category_without_any_is(encode, came_later):
     assert claimed > 20 if came_later else claimed < 15
 
 
-def test_english_names_sort_other_languages(encode):
+def test_english_names_sort_other_languages_once_there_are_such_texts(encode):
     pile = [text for texts in GERMAN.values() for text in texts]
     with_texts, without = (learn(NOBODY, encode, "auto", NAMES, texts) for texts in (pile, ()))
     assert (with_texts.report.encoder, without.report.encoder) == ("multilingual", "e5")
-    for trained in (with_texts, without):
-        assert answer(trained, "मेरा पार्सल अभी तक नहीं पहुंचा", encode).categories == ["ShippingDelivery"]
+    hindi = "मेरा पार्सल अभी तक नहीं पहुंचा"
+    assert answer(with_texts, hindi, encode).categories == ["ShippingDelivery"]
+    assert answer(without, hindi, encode).reason == "unrecognised"
 
 
 def test_examples_in_one_language_sort_another(encode):
@@ -188,7 +194,7 @@ def test_a_pile_helps_whatever_it_holds(sizes, least_gain):
         return quantise(unit_rows(centres[categories] + noise))[:, None]
 
     graph, truth = PileGraph(texts(np.repeat(range(9), sizes)), 8), np.repeat(range(8), 200)
-    tests, nobody = texts(truth), Moments.empty(8, 128)
+    tests, nobody = texts(truth), no_examples(8, 128)
     alone, helped = fit_discriminant(nobody, names), self_train(graph, nobody, names)
     before, after = ((head.scores(tests).argmax(axis=1) == truth).mean() for head in (alone, helped))
     assert after - before >= least_gain

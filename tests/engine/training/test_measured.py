@@ -7,12 +7,13 @@ import numpy as np
 from app.engine.algorithms.semantic import fitting
 from app.engine.diagnostics.evaluation import evaluate
 from app.engine.stacking.joint import Joint
-from tests.engine.corpora import Examples, learn, topics
+from tests.engine.corpora import Examples, joined, learn, topics
 
 
 def test_the_joint_model_is_held_out(monkeypatch):
-    fields = [{"desk": f"desk {row % 3}"} for row in range(120)]
-    examples = replace(topics(40), fields=fields, repeats=[2] * 120)
+    once = topics(40)
+    fields = [{"desk": f"desk {row // 120}"} for row in range(240)]
+    examples = replace(joined(once, once), fields=fields)
     assert learn(examples).report.accuracy > 0.9
     monkeypatch.setattr(Joint, "revise", lambda _, likelihoods, *rest: np.roll(likelihoods, 1, axis=1))
     report = learn(examples).report

@@ -1,10 +1,11 @@
-"""What a spot check changes in a scope."""
+"""When a spot check stops the words from settling texts."""
 
 import numpy as np
 import pytest
 
-from app.engine.decisions.out_of_scope import ScopeFeature
-from app.engine.decisions.scope_fitting import CheckedRows, forbids_settling
+from app.engine.scope.features import ScopeFeature
+from app.engine.scope.fitting import CheckedRows
+from app.engine.training.settling import forbids_settling
 
 
 @pytest.mark.parametrize(

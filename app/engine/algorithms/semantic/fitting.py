@@ -21,7 +21,6 @@ from ...parallel import in_parallel
 from ...text.background import BACKGROUND
 from ..protocol import Fitted
 from ..scorers import Calibrated
-from .abroad import Abroad
 from .names import mean_the_rest, name_phrases
 from .parts import DISCRIMINANT, PartFitter, Parts
 from .predictor import Blend, Gibberish, Semantic, clarity
@@ -84,18 +83,10 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
         gibberish=Gibberish(unit_rows(gibberish), _GIBBERISH_MARGIN),
         latin_only=not is_multilingual,
         english_only=dataset.english and not is_multilingual,
-        abroad=None if is_multilingual else _abroad(dataset),
         knows_emoji=any(map(is_only_emoji, dataset.texts)),
     )
     predictions = predictor.join(by_words, np.arange(len(held)), scores, fitter.embeddings_of(held))
     return Fitted(predictor, held, predictions, fitter.encoded)
-
-
-def _abroad(dataset: Dataset) -> Abroad | None:
-    if dataset.texts or dataset.pile or dataset.settings.encoder:
-        return None
-    encoder = next(name for name, row in ENCODERS.items() if row.multilingual)
-    return Abroad(encoder, dataset.categories, dataset.descriptions)
 
 
 def supporting_texts(descriptions: Mapping[str, str]) -> list[str]:

@@ -17,7 +17,6 @@ from ...text.languages import is_foreign, is_latin
 from ..linear import Linear
 from ..protocol import Batch, Predictor
 from ..scorers import Calibrated
-from .abroad import Abroad
 from .heads import LinearHead, NearestNeighbours, score_all
 from .space import Space
 
@@ -70,7 +69,6 @@ class Semantic(Predictor, frozen=True, kw_only=True):
     latin_only: bool  # the encoder reads no other script
     english_only: bool = False  # and neither it nor the examples know another language
     names: Floats | None = None  # (categories, dimensions)
-    abroad: Abroad | None = None
     knows_emoji: bool = False  # some examples have emoji and no letters
 
     @property
@@ -83,11 +81,6 @@ class Semantic(Predictor, frozen=True, kw_only=True):
         by_words = self.words.predictions_of(word_scores, batch.refusals.copy())
         settled = self._settles(by_words.likelihoods, batch.texts, batch.familiar & (batch.refusals == 0))
         rows = np.flatnonzero(~settled & (batch.refusals != Refusal.EMPTY))
-        if self.abroad and (foreign := [row for row in rows.tolist() if is_foreign(batch.texts[row])]):
-            texts = [batch.texts[row] for row in foreign]
-            by_words.likelihoods[foreign] = self.abroad.likelihoods(texts, encode)
-            by_words.refusals[foreign], rows = Refusal.NOT_REFUSED, np.setdiff1d(rows, foreign)
-            settled[foreign] = True
         # Asked even for no texts, so that a missing encoder fails every request alike.
         embeddings = self.space.embed([batch.texts[row] for row in rows.tolist()], encode)
         parts = [word_scores[rows], *score_all(self.heads, self.neighbours, embeddings)]

@@ -44,11 +44,6 @@ class Moments(NamedTuple):
         weighted = vectors * np.sqrt(labels.lengths, dtype=np.float32)[:, None]
         return cls(members.lengths.astype(np.float32), sums, weighted.T @ weighted)
 
-    @classmethod
-    def empty(cls, categories: int, dimensions: int) -> "Moments":
-        shapes = (categories,), (categories, dimensions), (dimensions, dimensions)
-        return cls(*(np.zeros(shape, np.float32) for shape in shapes))
-
     @property
     def means(self) -> Floats:
         """Zeros for a category with no texts."""
