@@ -7,7 +7,6 @@ from unittest.mock import patch
 
 import click
 
-from .datasets import source_of
 from .tables import print_head, print_row
 from .validation import TASKS, Validation
 
@@ -22,7 +21,7 @@ def main(data: Path, names: tuple[str, ...]) -> None:
 
     NAMES are numbers in app.engine, such as algorithms.linear._LEARNING_RATE.
     """
-    validation = Validation(data, [task for task in TASKS if source_of(data, task.name).exists()])
+    validation = Validation(data, TASKS)
     usual = mean(validation.scores().values())
     print_head("Constant", "Now", *(f"× {factor}" for factor in _FACTORS), "Best")
     for name in names:

@@ -14,6 +14,7 @@ from .jsonl import Row, read_rows
 
 Labelled = Iterator[tuple[str, list[str]]]
 
+CARD_FIELDS = ("cost centre", "directorate", "amount")
 _TEST_SHARE = 0.4
 
 
@@ -81,6 +82,11 @@ def descriptions_of(folder: Path, name: str) -> dict[str, str]:
     described = json.loads(file.read_bytes()) if file.exists() else {}
     labels = {label for row in load_split(folder, whole).train for label in row["labels"]}
     return {label: described.get(label, "") for label in sorted(labels)}
+
+
+def read_payments(file: Path) -> list[Row]:
+    with file.open(encoding="utf-8", newline="") as lines:
+        return list(csv.DictReader(lines))
 
 
 def off_topic_rows(folder: Path) -> list[Row]:

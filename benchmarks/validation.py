@@ -6,80 +6,127 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from app.engine.encoders import Encode
 from app.engine.examples import Examples, TrainingSet
 from app.engine.training.embedding import EmbeddingMemo
 from app.engine.training.pipeline import train
+from app.records.results import Result
 from app.records.settings import Algorithm, Settings
 from app.service.encoders import Encoders
 
-from .datasets import descriptions_of, first_of_each_label
-from .jsonl import Row, read_rows
+from .datasets import CARD_FIELDS, descriptions_of, first_of_each_label, load_split, read_payments, source_of
+from .jsonl import Row
 
 _MOST_JUDGED = 1_000
+_OWN_PER_STRAY = 4
 
 
 class Task(NamedTuple):
     name: str  # as `load_split` takes it
-    rows: int  # from the start of the training file; the last quarter of them is judged
+    rows: int  # from the start of the training file. The later half is judged, up to `_MOST_JUDGED`
     algorithm: Algorithm = "auto"
+    strays: str = ""  # a set whose texts are mixed into the pile and the judged rows, and should get `none`
 
     def __str__(self) -> str:
-        return f"`{self.name}`" + ("" if self.algorithm == "auto" else f" with `{self.algorithm}`")
+        algorithm = "" if self.algorithm == "auto" else f", `{self.algorithm}`"
+        return f"`{self.name}`{algorithm}{', strays' if self.strays else ''}"
+
+    def is_in(self, data: Path) -> bool:
+        return all(source_of(data, name).exists() for name in (self.name, self.strays))
 
 
 TASKS = (
     Task("banking77", 4_000),
     Task("banking77@10", 4_000),
     Task("banking77@2+pile", 4_000),
+    Task("clinc@0+pile", 4_000),
     Task("stackoverflow@10", 2_000),
     Task("stackoverflow@0", 2_000),
     Task("stackoverflow@0+pile", 2_000),
     Task("sib-eng_Latn@0+pile", 701),
     Task("sib-eng_Latn@10", 701),
+    Task("sib-zho_Hans@0+pile", 701),
     Task("policy", 1_500),
     Task("policy@0+pile", 1_500),
+    Task("complaints", 800),
+    Task("issues-react", 300),
     Task("reviews@10", 1_200),
+    Task("counterfactual@50", 1_200),
+    Task("forum-sentiment@20", 796),
     Task("tone-finance", 1_200),
     Task("tone-finance@0+pile", 1_200),
     Task("hint3-powerplay11", 471),
+    Task("arabic-tweets", 1_080),
     Task("opinions-mams", 1_500),
+    Task("emotions", 524),
+    Task("cards", 2_690),
     Task("20news@10", 2_000, "linear"),
+    Task("sms@20", 2_000, "linear"),
     Task("clinc", 4_000, "linear"),
-    Task("cooking", 4_000, "linear"),
+    Task("cooking", 2_500, "linear"),
     Task("reuters", 3_000, "linear"),
+    Task("clinc@5", 3_000, strays="tone-finance"),
+    Task("reviews@10", 1_200, strays="clinc"),
+    Task("stackoverflow@0+pile", 2_000, strays="reviews"),
+    Task("stackoverflow@10", 2_000, "linear", strays="reviews"),
 )
 
 
 class Validation:
     """Each text is encoded once, however often its task is scored."""
 
-    def __init__(self, data: Path, tasks: Iterable[Task], encode: Encode | None = None) -> None:
-        self._encode = EmbeddingMemo(encode or Encoders(None).encode, lambda encoded: None)
-        self._splits = {task: _split(data, task) for task in tasks}
+    def __init__(self, data: Path, tasks: Iterable[Task]) -> None:
+        self._encode = EmbeddingMemo(Encoders(None).encode, lambda encoded: None)
+        self._splits = {task: _split(data, task) for task in tasks if task.is_in(data)}
 
     def scores(self) -> dict[Task, float]:
-        """Percent right. With several categories a text, the mean of micro and macro F1."""
-        return {task: 100 * self._score(task) for task in self._splits}
+        return {task: self.score(task) for task in self._splits}
 
-    def _score(self, task: Task) -> float:
+    @property
+    def tasks(self) -> list[Task]:
+        return list(self._splits)
+
+    def score(self, task: Task) -> float:
+        """Percent right. With several categories a text, the mean of micro and macro F1."""
         given, judged = self._splits[task]
         *_, trained = train(given, Settings(algorithm=task.algorithm), self._encode)
-        results = trained.model.classify([row["text"] for row in judged], self._encode, top=1)
-        pairs = list(zip(results, judged, strict=True))
-        if not trained.model.multi_label:
-            return mean(result.ranking[0].id in row["labels"] for result, row in pairs)
-        hits = Counter(name for result, row in pairs for name in result.categories if name in row["labels"])
-        actual = Counter(name for row in judged for name in row["labels"])
-        both = actual + Counter(name for result in results for name in result.categories)
-        return hits.total() / both.total() + mean(hits[name] / both[name] for name in actual)
+        texts, fields = [row["text"] for row in judged], [row.get("fields") for row in judged]
+        pairs = list(zip(trained.model.classify(texts, self._encode, fields=fields), judged, strict=True))
+        if trained.model.multi_label:
+            return 100 * _mean_f1(pairs)
+        if task.strays:
+            return 100 * mean(result.categories == row["labels"] for result, row in pairs)
+        return 100 * mean(result.ranking[0].id in row["labels"] for result, row in pairs)
+
+
+def _mean_f1(pairs: list[tuple[Result, Row]]) -> float:
+    hits = Counter(name for result, row in pairs for name in result.categories if name in row["labels"])
+    actual = Counter(name for _, row in pairs for name in row["labels"])
+    both = actual + Counter(name for result, _ in pairs for name in result.categories)
+    return hits.total() / both.total() + mean(hits[name] / both[name] for name in actual)
 
 
 def _split(data: Path, task: Task) -> tuple[TrainingSet, list[Row]]:
     whole, _, each = task.name.removesuffix("+pile").partition("@")
-    rows = read_rows(data / whole / "train.jsonl.gz")[: task.rows]
-    cut = len(rows) - min(len(rows) // 4, _MOST_JUDGED)
+    rows = (_payments(data) if whole == "cards" else load_split(data, whole).train)[: task.rows]
+    cut = len(rows) - min(len(rows) // 2, _MOST_JUDGED)
     taught, rest = first_of_each_label(rows[:cut], int(each)) if each else (rows[:cut], [])
-    examples = Examples([row["text"] for row in taught], [tuple(row["labels"]) for row in taught])
+    judged = rows[cut:]
+    if task.strays:
+        strays = [row | {"labels": []} for row in load_split(data, task.strays).train]
+        judged += strays[: len(judged) // _OWN_PER_STRAY]
+        rest += strays[::-1][: len(rest) // _OWN_PER_STRAY]
+    examples = Examples(
+        [row["text"] for row in taught],
+        [tuple(row["labels"]) for row in taught],
+        fields=[row["fields"] for row in taught] if whole == "cards" else None,
+    )
     pile = [row["text"] for row in rest] if task.name.endswith("+pile") else []
-    return TrainingSet(examples, descriptions_of(data, task.name), pile), rows[cut:]
+    return TrainingSet(examples, descriptions_of(data, task.name), pile), judged
+
+
+def _payments(data: Path) -> list[Row]:
+    """By date, so that earlier payments teach and later ones are judged."""
+    return [
+        {"text": row["merchant"], "labels": [row["category"]], "fields": {f: row[f] for f in CARD_FIELDS}}
+        for row in sorted(read_payments(data / "cards" / "train.csv"), key=lambda row: row["date"])
+    ]

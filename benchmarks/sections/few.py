@@ -24,6 +24,7 @@ _NAMES_TARGETS = {
     "banking77@0+pile": 68.0,
     "sib-*@0+pile": 83.1,
     "20news@0+pile": 70.0,
+    "policy@0+pile": 46.0,
 }
 _EXAMPLES_TARGETS = {
     "reviews@10": 85.0,

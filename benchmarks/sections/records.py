@@ -1,6 +1,5 @@
 """Records that repeat: a council's card payments, by the merchant alone and with their other columns."""
 
-import csv
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -8,13 +7,13 @@ from pathlib import Path
 from statistics import mean
 
 from ..bench import Bench
+from ..datasets import CARD_FIELDS, read_payments
 from ..jsonl import Row, read_rows
 from ..learners import CHAR_SVM, Model, classify
 from ..scores import percent
 from ..tables import judged, print_head, print_heading, print_judged
 
-_FIELDS = ("cost centre", "directorate", "amount")
-_TRIALS = (("The merchant", (), 59), ("Also cost centre, directorate and amount", _FIELDS, 64))
+_TRIALS = (("The merchant", (), 59), ("Also cost centre, directorate and amount", CARD_FIELDS, 64))
 _LEAST_TRUSTED = 93.5
 
 
@@ -28,7 +27,7 @@ def report(bench: Bench) -> None:
     print_head("Given", "Lookup", CHAR_SVM, "Trusted share", "Sortwell", "Trusted and right", "Met")
     for name in bench.among(["cards"]):
         train, test = (bench.data / name / f"{part}.csv" for part in ("train", "test"))
-        examples, tests = _payments(train), _payments(test)
+        examples, tests = read_payments(train), read_payments(test)
         lookup = _right(tests, look_up(examples, tests))
         for title, fields, least in _TRIALS:
             options = [f"--field-column={field}" for field in fields]
@@ -83,11 +82,6 @@ def _svm(bench: Bench, examples: Sequence[Row], tests: Sequence[Row], fields: Se
 def _answers(bench: Bench, model: Model, file: Path) -> list[Row]:
     classify(model, file, out := bench.fresh_path())
     return read_rows(out)
-
-
-def _payments(file: Path) -> list[Row]:
-    with file.open(encoding="utf-8", newline="") as lines:
-        return list(csv.DictReader(lines))
 
 
 def _right(tests: Sequence[Row], given: Sequence[str | None]) -> float:

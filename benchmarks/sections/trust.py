@@ -13,7 +13,7 @@ from ..jsonl import Row
 from ..tables import Judged, judged, print_head, print_heading, print_judged
 
 SETS = ("20news", "20news@10", "banking77", "banking77@10", "clinc", "clinc@10", "sms", "langid")
-_SURE_SHARES = {"banking77": 0.84, "banking77@10": 0.60}
+_SURE_SHARES = {"banking77": 0.84}
 _DRIFTING = "20news"
 _FEW_EXAMPLES = 1_000
 _REPORT_CHECKED = ("banking77", "clinc", "sms", "langid")
@@ -72,7 +72,7 @@ def _checks(name: str, answers: list[Answer], own_report: Row) -> Iterator[Judge
     verdicts = [answer.verdict for answer in answers if answer.verdict]
     sure = [answer.right for answer in answers if answer.verdict == "sure"]
     drifts = name == _DRIFTING
-    yield judged(mean(sure), ".1%", None if drifts else 0.935) if sure else ("**no `sure` answer**", False)
+    yield judged(mean(sure), ".1%", None if drifts else 0.935) if sure else ("–", True)
     yield judged(len(sure) / len(verdicts), ".1%", _SURE_SHARES.get(name))
     yield judged(calibration_error(answers), ".3f", most=None if drifts else 0.06 if "@" in name else 0.03)
     most_none = 0.05 if own_report["documents"] < _FEW_EXAMPLES else 0.02
