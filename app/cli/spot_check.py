@@ -6,23 +6,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..errors import NotFound
-from ..records.documents import NONE_NAME
+from ..records.checks import MOST_CODERS
+from ..records.documents import check_name, tidy
+from .checking import ask, check_option, chosen_check, print_outcome
+from .coders import COMMANDS
 from .options import json_option, with_installation, with_read_options
 from .paths import sources_of, user_path
 from .tables import table_for
-from .terminal import print_check, print_json, say, warn, written
+from .terminal import print_check, print_json, say, written
 
 if TYPE_CHECKING:
     from ..records.imports import ReadOptions
-    from ..repository.classifier import Classifier
-    from ..repository.head import CheckRef
     from ..service.installation import Installation
 
-_SHOWN_CHARACTERS = 2000
 
-
-@click.group("spot-check")
+@click.group("spot-check", commands=COMMANDS)
 def spot_check() -> None:
     """Find out how often a classifier is right, on a random sample of your real texts."""
 
@@ -33,6 +31,13 @@ def spot_check() -> None:
 @click.option("--file", "kept", metavar="ID", help="A kept file, in place of all rows.")
 @click.option("--size", type=click.IntRange(1), metavar="N", help="How many texts; 100 by default.")
 @click.option("--seed", type=int, metavar="N", help="Makes the draw repeatable.")
+@click.option(
+    "--coders",
+    type=click.IntRange(1, MOST_CODERS),
+    default=1,
+    metavar="N",
+    help="How many people answer each.",
+)
 @click.option("-o", "--output", type=user_path, metavar="OUT", help="A .csv or .xlsx sheet to fill in.")
 @with_read_options(categories=False)
 @json_option
@@ -44,6 +49,7 @@ def draw(
     kept: str | None,
     size: int | None,
     seed: int | None,
+    coders: int,
     output: Path | None,
     options: "ReadOptions",
     as_json: bool,
@@ -52,7 +58,7 @@ def draw(
     from ..export.documents import write_documents
     from ..records.checks import DEFAULT_SIZE
     from ..records.documents import Document
-    from ..service.checks.figures import open_check
+    from ..service.checks.reading import open_check
     from ..service.classifiers import open_classifier
     from ..service.table.drawing import draw_check
 
@@ -61,7 +67,7 @@ def draw(
     classifier, size = open_classifier(installation.catalog, name), size or DEFAULT_SIZE
     trainer = installation.trainer(classifier)
     table, sorter = table_for(trainer, [file] if file else [], options, kept, with_texts=True)
-    ref = draw_check(sorter, trainer.jobs, table, size, seed)
+    ref = draw_check(sorter, trainer.jobs, table, size, seed, coders)
     documents = [Document(each.text, id=each.id) for each in open_check(classifier, ref).documents]
     if output:
         with written(output) as out:
@@ -71,30 +77,46 @@ def draw(
         print_json({"id": ref.id, "documents": [{"id": each.id, "text": each.text} for each in documents]})
     else:
         step = f"Fill in {output} from the top, then run" if output else "To answer them, run"
-        say(
-            f"Drew {len(documents):,} texts. {step}: sortwell spot-check answer {name} {output or ''}".strip()
-        )
+        command = f"sortwell spot-check answer {name} {output or ''}".strip()
+        say(f"Drew {len(documents):,} texts. {step}: {command}")
+        if coders > 1:
+            say(f"Each of the {coders} coders answers alone. Add --coder NAME to say whose answers they are.")
 
 
 @spot_check.command()
 @click.argument("name")
 @click.argument("sheet", required=False)
-@click.option("--check", "id", metavar="ID", help="An earlier spot check, in place of the latest.")
+@click.option("--coder", metavar="NAME", help="Whose answers these are, if not the owner's.")
+@check_option
 @json_option
 @with_installation
-def answer(installation: "Installation", name: str, sheet: str | None, id: str | None, as_json: bool) -> None:
+def answer(
+    installation: "Installation",
+    name: str,
+    sheet: str | None,
+    coder: str | None,
+    id: str | None,
+    as_json: bool,
+) -> None:
     """Answer from a filled-in sheet, or else text by text. Type (none) where no category fits."""
+    from ..records.access import Caller
     from ..service.checks.answers import answer_check, answers_in_sheet
-    from ..service.checks.figures import open_check
     from ..service.classifiers import open_classifier
 
     classifier = open_classifier(installation.catalog, name)
-    ref = _chosen(classifier, id)
+    if coder is not None:
+        check_name(coder, "coder's name")
+        classifier.caller = Caller(tidy(coder))
+    check, refused = chosen_check(classifier, id), []
+    check.panel.join(classifier.caller)  # nobody should type answers that cannot be taken
     if sheet:
-        answer_check(classifier, ref.id, answers_in_sheet(classifier, sources_of([sheet])))
+        refused = answer_check(classifier, check.ref.id, answers_in_sheet(classifier, sources_of([sheet])))
     else:
-        _ask(classifier, ref)
-    (print_json if as_json else print_check)(open_check(classifier, _chosen(classifier, ref.id)).figures)
+        waiting = (each for each in check.questions(classifier.caller) if each.is_open)
+        questions = [(each.document.id, each.document.text, "", each.answer) for each in waiting]
+        for document, names in ask(classifier, questions):
+            refused += answer_check(classifier, check.ref.id, {document: names})
+    print_outcome(classifier, check.ref.id, refused, as_json)
 
 
 @spot_check.command("list")
@@ -103,7 +125,7 @@ def answer(installation: "Installation", name: str, sheet: str | None, id: str |
 @with_installation
 def list_checks(installation: "Installation", name: str, as_json: bool) -> None:
     """List the spot checks with their figures, newest first."""
-    from ..service.checks.figures import checks_of, open_check
+    from ..service.checks.reading import checks_of, open_check
     from ..service.classifiers import open_classifier
 
     classifier = open_classifier(installation.catalog, name)
@@ -111,44 +133,3 @@ def list_checks(installation: "Installation", name: str, as_json: bool) -> None:
         if not as_json:
             say(f"{ref.id}  {time.strftime('%Y-%m-%d %H:%M', time.localtime(ref.created))}  {ref.file or ''}")
         (print_json if as_json else print_check)(open_check(classifier, ref).figures)
-
-
-def _chosen(classifier: "Classifier", id: str | None) -> "CheckRef":
-    from ..repository.checks import find_check
-    from ..service.checks.figures import checks_of
-
-    if id is not None:
-        return find_check(classifier.head, id)
-    if not (refs := checks_of(classifier.head)):
-        raise NotFound("There is no spot check yet. Draw one with “sortwell spot-check draw”.")
-    return refs[0]
-
-
-def _ask(classifier: "Classifier", ref: "CheckRef") -> None:
-    """Each answer is stored as it is given."""
-    from ..service.checks.answers import answer_check
-    from ..service.checks.figures import open_check
-
-    check, taxonomy = open_check(classifier, ref), classifier.head.taxonomy
-    warn(f"The categories: {', '.join(sorted(classifier.head.categories))}.")
-    warn("Type one, several with | between them, or (none). An empty line stops.")
-    if check.outdated:
-        warn("The categories have changed. Where your earlier answer is shown, an empty line keeps it.")
-    for document in (
-        each for each in check.documents if each.id not in check.answers or each.id in check.outdated
-    ):
-        warn("")
-        warn(" ".join(document.text[:_SHOWN_CHARACTERS].split()))
-        earlier = (
-            (" | ".join(check.answers[document.id]) or NONE_NAME) if document.id in check.answers else ""
-        )
-        while typed := click.prompt(
-            "Category", default=earlier, show_default=bool(earlier), err=True
-        ).strip():
-            names = [typed] if taxonomy.find(typed) else [each.strip() for each in typed.split("|")]
-            if all(name and (taxonomy.find(name) or taxonomy.means_none(name)) for name in names):
-                answer_check(classifier, ref.id, {document.id: names})
-                break
-            warn(f"There is no category “{typed}”.")
-        else:
-            return

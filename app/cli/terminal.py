@@ -109,6 +109,14 @@ def print_check(check: "CheckFigures") -> None:
         ("texts that fit no category", check.none_share),
     ):
         say(f"  {label:<27}{percent(each.value):>6}  ({percent(each.low)} to {percent(each.high)})")
+    for label, found in (("kappa, model and people", check.kappa), ("alpha, among the coders", check.alpha)):
+        if found and found.value is not None:
+            say(f"  {label:<27}{found.value:>6.2f}  ({found.low:.2f} to {found.high:.2f})")
+    if check.people:
+        say(f"Answered by {', '.join(f'{each.name} ({each.answered:,})' for each in check.people)}.")
+        say(f"Texts that wait for a coder: {check.waiting:,}. Disagreements to settle: {check.disputed:,}.")
+    if check.withheld:
+        say("The model's figures would give other coders' answers away, and come once you catch up.")
 
 
 def print_report(report: "Report") -> None:

@@ -9,6 +9,7 @@ from ..records.imports import (
     DETAILS_KEY,
     EXPORT_FIELD_PREFIX,
     EXPORT_ID_COLUMN,
+    EXPORT_LABELLER_COLUMN,
     EXPORT_REPEATS_COLUMN,
     cell_text,
 )
@@ -20,12 +21,14 @@ class Extras(NamedTuple):
 
     fields: Sequence[str] = ()
     repeats: bool = False
+    labellers: bool = False
 
     @property
     def columns(self) -> list[str]:
         return [
             *(EXPORT_FIELD_PREFIX + name for name in self.fields),
             *[EXPORT_REPEATS_COLUMN] * self.repeats,
+            *[EXPORT_LABELLER_COLUMN] * self.labellers,
         ]
 
     def cells(self, document: Document) -> list[Any]:
@@ -33,12 +36,14 @@ class Extras(NamedTuple):
         return [
             *(values.get(field_key(name), "") for name in self.fields),
             *[document.repeats] * self.repeats,
+            *[document.labeller] * self.labellers,
         ]
 
     def entries(self, document: Document) -> dict[str, Any]:
         """Fields always come with the votes, by whose key the reader knows Sortwell's own export."""
         fields = {"fields": dict(zip(self.fields, self.cells(document), strict=False))} if self.fields else {}
-        return fields | ({EXPORT_REPEATS_COLUMN: document.repeats} if self.repeats or fields else {})
+        repeats = {EXPORT_REPEATS_COLUMN: document.repeats} if self.repeats or fields else {}
+        return fields | repeats | ({EXPORT_LABELLER_COLUMN: document.labeller} if self.labellers else {})
 
 
 _NO_EXTRAS = Extras()
@@ -62,7 +67,7 @@ def write_documents(
         return
     columns = [EXPORT_ID_COLUMN, "text", "categories" if multi_label else "category", *extras.columns]
     rows = (
-        [d.id, d.text, NONE_NAME if d.none else _categories_cell(d.categories, multi_label), *extras.cells(d)]
+        [d.id, d.text, NONE_NAME if d.none else categories_cell(d.categories, multi_label), *extras.cells(d)]
         for d in documents
     )
     write_sheet(out, format, columns, rows)
@@ -85,7 +90,7 @@ def _record(document: Document, multi_label: bool, details: bool) -> dict[str, A
     return record
 
 
-def _categories_cell(names: tuple[str, ...], multi_label: bool) -> str:
+def categories_cell(names: tuple[str, ...], multi_label: bool) -> str:
     """The plain names where those read back the same, and otherwise a JSON list."""
     unclear = any("|" in name for name in names) if multi_label else len(names) > 1
     return cell_text(names) if unclear or _looks_listed(names) else " | ".join(names)

@@ -17,6 +17,7 @@ class Caller(Struct, frozen=True, omit_defaults=True):
     seat: str = ""  # tells one browser or script from another, and no two keys share one
     in_browser: bool = False
     level: Level = "owner"
+    key: str = ""  # the id of their key
 
     def may_read_file(self, sender: str) -> bool:
         """Whether they may read the columns of a file, which was sent from the seat `sender`."""

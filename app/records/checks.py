@@ -6,6 +6,7 @@ from msgspec import Struct
 
 DEFAULT_SIZE = 100  # its figures are then good to about ten points either way
 FEWEST_ANSWERS = 20  # below this, a check's ranges are too wide to head a report
+MOST_CODERS = 10
 
 # Why a check is due: there is none, one was left after a few answers, new texts differ from its own, or the
 # categories have changed since it was answered.
@@ -13,11 +14,37 @@ Due = Literal["first", "unfinished", "drift", "categories"]
 
 
 class Estimate(Struct):
-    """A share, with its 95% interval. `value` is null while there is nothing to count."""
+    """A figure, with its 95% interval. `value` is null while there is nothing to count."""
 
     value: float | None
     low: float
     high: float
+
+
+class CoderProgress(Struct):
+    name: str
+    answered: int
+
+
+class CoderAnswer(Struct):
+    coder: str
+    categories: tuple[str, ...] | None  # null if they have been deleted since
+
+
+class Disagreement(Struct, kw_only=True):
+    """A text with each coder's answer. `categories` is null until it is settled."""
+
+    id: str
+    text: str
+    fields: dict[str, str]
+    answers: list[CoderAnswer]
+    categories: tuple[str, ...] | None
+    by: str | None  # who settled it, or agreed on it
+    outdated: bool  # the categories have changed since, so it needs settling even if they agreed
+
+    @property
+    def is_open(self) -> bool:
+        return self.outdated or self.categories is None
 
 
 class CheckFigures(Struct, kw_only=True):
@@ -30,9 +57,22 @@ class CheckFigures(Struct, kw_only=True):
     population: int  # how many rows it was drawn from
     model: int
     size: int  # less the documents that have been deleted since
-    answered: int
+    answered: int  # by anyone
     outdated: int = 0  # answers that were given before the categories changed, and need another look
+    coders: int = 1  # how many people answer each text
+    people: list[CoderProgress] = []  # those of several who have begun
+    waiting: int = 0  # answered texts that wait for another coder
+    disputed: int = 0  # texts whose coders differ, and that nobody has settled
+    closed: bool = False  # it waits for no more coders
+    withheld: bool = False  # the figures that would give other coders' answers away to the caller are null
     accuracy: Estimate  # of the whole answer; `none` is right for a text that fits no category
     sure_right: Estimate
     sure_share: Estimate
     none_share: Estimate  # the texts that fit no category, as the person said
+    kappa: Estimate  # Cohen's, between the model and the people
+    alpha: Estimate | None  # Krippendorff's, among the people; null for one
+
+    @property
+    def complete(self) -> int:
+        """How many texts have all their answers."""
+        return self.answered - self.waiting

@@ -93,14 +93,14 @@ class Draft:
     def empty_categories(self) -> set[str]:
         return {identity for identity, each in self._counted(self.taxonomy).items() if not each.documents}
 
-    def drop_categories_made_for(self, documents: Iterable[Stored]) -> None:
-        """Their labels have been taken back. A category that came with such a label goes, if it is unused."""
+    def drop_categories_made_for(self, labels: Iterable[tuple[Iterable[str], int]]) -> None:
+        """Labels are taken back, each with its stamp. A category that came with one goes, if unused."""
         history, empty = self.head.category_history, self.empty_categories()
         made = {
             identity
-            for each in documents
-            for identity in each.category_ids
-            if history.get(identity, ())[-1:] == ((each.labelled, identity),)
+            for label, stamp in labels
+            for identity in label
+            if history.get(identity, ())[-1:] == ((stamp, identity),)
         }
         for identity in made & empty:
             if not self.taxonomy.categories[identity].description:
@@ -121,15 +121,16 @@ class Draft:
         documents += [each for each in self._pending.values() if each.text_key in keys]
         return sorted(documents, key=lambda document: document.number)
 
-    def put(self, old: Stored | None, new: Stored | None, *, erasing: bool = True) -> None:
+    def put(self, old: Stored | None, new: Stored | None, *, erasing: bool = True, by: str = "") -> None:
         """Add (no `old`), replace, or delete (no `new`) a document.
 
-        Without `erasing`, uploads and sorted files may go on showing the text that it loses.
+        Without `erasing`, uploads and sorted files may go on showing the text that it loses. A new label
+        counts as given `by` those named, or else by the caller.
         """
         if old is not None and old == new:
             return
         if new is not None and new.labelled == self.stamp:
-            new = self._signed(old, new)
+            new = self._signed(old, new, by)
         if old is not None and new is not None and old.text_key != new.text_key and new.written == self.stamp:
             keys = [key for key in dict.fromkeys((*old.former_keys, old.text_key)) if key != new.text_key]
             new = replace(
@@ -219,9 +220,9 @@ class Draft:
 
         return not is_english(self._piled)
 
-    def _signed(self, old: Stored | None, new: Stored) -> Stored:
+    def _signed(self, old: Stored | None, new: Stored, by: str) -> Stored:
         """A label bears the name of whoever gave it. A document from an export brings its own."""
-        name = (new.labeller if old is None else "") or self.classifier.caller.name
+        name = (new.labeller if old is None else by) or self.classifier.caller.name
         name = name if new.label else ""
         return new if name == new.labeller else replace(new, labeller=name)
 

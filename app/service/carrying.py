@@ -11,6 +11,7 @@ from ..repository.checks import Frame, Sample, load_frame, load_sample
 from ..repository.classifier import Classifier
 from ..repository.files import Rows, counted_files, load_rows
 from ..repository.sealing import get_file
+from .checks.comparing import refuse_hidden_answers
 from .manifests import CarriedFile
 
 
@@ -41,6 +42,7 @@ def files_to_export(classifier: Classifier, *, whole: bool) -> list[CarriedFile]
 
 def samples_to_export(classifier: Classifier) -> dict[str, Sample]:
     """Stamps mean nothing in another classifier, so each answer says whether it is outdated."""
+    refuse_hidden_answers(classifier)
     arrivals = classifier.head.arrivals()
     return {
         id: load_sample(classifier, ref).with_each_answer(

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..ingest.sources import Source, bytes_source, path_sources
 from ..records.imports import ReadOptions
 from .checks.answers import answer_check
-from .checks.figures import open_check
+from .checks.reading import open_check
 from .imports.importing import import_files
 from .table.drawing import draw_check
 from .table.opening import Scope, open_table

@@ -40,8 +40,11 @@ def export_as(
     if format != "sortwell":
         fields = commonest_fields(each.fields for each in Corpus(classifier).documents())
         rows = _rows_of_unlabelled(classifier)
+        kinds = {(each.repeats > 1, bool(each.labeller)) for each in Corpus(classifier).documents(bool)}
         extras = Extras(
-            fields, bool(rows) or any(each.repeats > 1 for each in Corpus(classifier).documents(bool))
+            fields,
+            repeats=bool(rows) or any(is_repeated for is_repeated, _ in kinds),
+            labellers=any(is_signed for _, is_signed in kinds),
         )
         write_documents(out, format, _documents(classifier, rows), head.multi_label, extras=extras)
         return

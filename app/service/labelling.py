@@ -54,7 +54,8 @@ def store_answers(classifier: Classifier, answers: Sequence[Answer]) -> list[Ref
                 refusals.append(
                     Refusal(id, error.detail, _sent(taxonomy, documents[id]) if clashed else UNSET)
                 )
-        draft.drop_categories_made_for(each for id, each in documents.items() if latest[id].undo)
+        undone = (each for id, each in documents.items() if latest[id].undo)
+        draft.drop_categories_made_for((each.category_ids, each.labelled) for each in undone)
         return refusals
 
     return write(classifier, edit)

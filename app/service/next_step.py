@@ -6,10 +6,12 @@ from ..records.checks import FEWEST_ANSWERS
 from ..records.shares import Shares
 from ..repository.checks import find_check
 from ..repository.classifier import Classifier
-from .checks.figures import open_check
 from .checks.offers import FEWEST_TEXTS, unfinished_check
+from .checks.reading import open_check
 
-Kind = Literal["correct", "label", "check", "finish_check", "look_over", "report", "add_file"]
+Kind = Literal[
+    "correct", "label", "check", "finish_check", "await_coders", "settle", "look_over", "report", "add_file"
+]
 
 _CORRECTIONS_A_CATEGORY = 3
 _MOST_CORRECTIONS = 20  # from there a spot check teaches as much, and measures too
@@ -30,9 +32,12 @@ def next_step(classifier: Classifier, shares: Shares, *, is_stored: bool = True)
         return NextStep("look_over", check=shares.outdated_check)
     if shares.check:
         used = open_check(classifier, find_check(head, shares.check.id)).figures
-        return NextStep("report", check=used.id if used.answered < used.size else None)
+        if used.disputed:
+            return NextStep("settle", used.disputed, used.id)
+        return NextStep("report", check=used.id if used.complete < used.size and not used.closed else None)
     if begun := unfinished_check(classifier):
-        return NextStep("finish_check", min(begun.size, FEWEST_ANSWERS) - begun.answered, begun.id)
+        left = min(begun.size, FEWEST_ANSWERS) - begun.complete
+        return NextStep("finish_check" if begun.coders == 1 else "await_coders", left, begun.id)
     if is_stored and unlabelled < FEWEST_TEXTS:
         return NextStep("label", unlabelled)
     wanted = min(_CORRECTIONS_A_CATEGORY * len(head.taxonomy.categories), _MOST_CORRECTIONS)

@@ -18,8 +18,9 @@ from ..repository.head import Head
 from ..repository.models import ModelLost, discard, load_report, stamped
 from .advice import advise
 from .answering import Answerer
-from .checks.figures import estimate, latest_check
+from .checks.figures import estimate
 from .checks.offers import offer_for
+from .checks.reading import latest_check
 from .classifying import Sorter, open_sorter
 from .rules.editing import open_rulebook
 from .training.trainer import Trainer
@@ -91,7 +92,7 @@ def evaluate(trainer: Trainer, tests: Sequence[Document], skipped: Sequence[Prob
 def _completed(report: Report, classifier: Classifier) -> Report:
     """With what depends on the classifier as it is now."""
     check, offer = latest_check(classifier), offer_for(classifier)
-    report.check = check.figures if check and not check.outdated else None
+    report.check = check.figures if check and not check.figures.outdated else None
     report.check_due = offer.due if offer else None
     report.answered_right_interval = _interval(report)
     report.advice = advise(report, classifier.head)

@@ -84,7 +84,7 @@ def _identify() -> Caller:
         password and password.startswith(KEY_PREFIX) and is_password(token)
     ):
         key = _open_key(token)
-        return Caller(key.name, key.id, level=key.scope)
+        return Caller(key.name, key.id, level=key.scope, key=key.id)
     if token and password:
         if is_password(token):
             return Caller()
@@ -99,7 +99,7 @@ def _identify_by_cookies() -> Caller:
     if cookie := key_cookie.read():
         key = _open_key(cookie.key)
         # The browser sends its own seat, so the key's id keeps it apart from the seats of other keys.
-        return Caller(key.name, f"{key.id}.{cookie.seat}", in_browser=True, level=key.scope)
+        return Caller(key.name, f"{key.id}.{cookie.seat}", in_browser=True, level=key.scope, key=key.id)
     raise Unauthenticated(
         "Sign in, or send the password or a key as “Authorization: Bearer …”.", sign_in=True
     )
@@ -110,7 +110,8 @@ def _local_caller() -> Caller:
     if "HTTP_COOKIE" in request.environ and (cookie := key_cookie.read()):
         with suppress(Unauthenticated, Forbidden):
             key = _open_key(cookie.key)
-            return Caller(key.name if allows(key.scope, "teach") else "", cookie.seat, in_browser=True)
+            name, id = (key.name, key.id) if allows(key.scope, "teach") else ("", "")
+            return Caller(name, cookie.seat, in_browser=True, key=id)
     return Caller(seat="owner", in_browser=True) if "HTTP_SEC_FETCH_SITE" in request.environ else Caller()
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..tables import judged, print_head, print_heading, print_judged
 from .audit import Range, check_agreement, check_export, shown_ranges
+from .coders import check_in_pairs, give_up_on_ben, go_on_coding, settle
 from .team import Team
 
 Step = Callable[[Team], None]
@@ -29,11 +30,13 @@ _CATEGORIES: list[Step] = [
 ]
 _ANSWERS: list[Step] = [Team.pin, Team.unpin, Team.add_rule, Team.correct_a_bar]
 _ALL = [*_ROWS, *_LABELS, *_CATEGORIES, *_ANSWERS, *_CHECKING]
+_CODING: list[Step] = [check_in_pairs, go_on_coding, go_on_coding, settle, settle, give_up_on_ben]
 
 
 class Kind(NamedTuple):
     steps: list[Step]
     several: bool = False
+    checking: list[Step] = _CHECKING  # the first of them begins each run
 
 
 KINDS = {
@@ -43,6 +46,7 @@ KINDS = {
     "Changing categories": Kind(_CATEGORIES),
     "Pins and rules": Kind(_ANSWERS),
     "All of these": Kind(_ALL),
+    "Two coders, amid other changes": Kind([*_CATEGORIES, Team.pin, Team.post_rows], checking=_CODING),
     "All, with several categories a text": Kind(_ALL, several=True),
 }
 
@@ -51,7 +55,8 @@ def run(kind: Kind, seed: int, steps: int = 10, rows: int = 600) -> list[Range]:
     """Every range that was shown. It raises AssertionError if two counts of one thing differ."""
     team, ranges = Team(seed, rows, several=kind.several), list[Range]()
     team.add_file()
-    for step in [Team.check, *team.chance.choices([*kind.steps, *_CHECKING], k=steps), Team.look_over_checks]:
+    chosen = team.chance.choices([*kind.steps, *kind.checking], k=steps)
+    for step in [kind.checking[0], *chosen, Team.look_over_checks]:
         step(team)
         ranges += shown_ranges(team)
         if team.chance.random() < 0.2:

@@ -28,6 +28,7 @@ class Team:
         self.files: dict[str, list[Row]] = {}  # by the path of each kept file
         self.sorted: dict[str, list[Row]] = {}  # by the path of each job
         self.posted: list[Row] = []
+        self.keys: dict[str, dict[str, str]] = {}  # by a coder's name, the header with their key
         self._undos: list[tuple[str, Callable[[], None]]] = []  # each with what it does to the truth
         self._checks: list[str] = []
         for name in self.world.names:

@@ -151,7 +151,8 @@ class Labeller {
   }
 
   #proposed() {
-    return this.card ? [...(this.card.suggested ?? []), ...this.card.suggestions.map(({ id }) => id), ...this.card.current] : [];
+    const { suggested, suggestions = [], current = [], offered = [] } = this.card ?? {};
+    return [...(suggested ?? []), ...suggestions.map(({ id }) => id), ...current, ...offered];
   }
 
   // What happens to the page.

@@ -64,6 +64,31 @@ def test_a_spot_check_is_answered_in_a_sheet_and_at_the_prompt(run, trained, tmp
     assert report.index("On a random sample of your real texts") < report.index("On your examples")
 
 
+def test_two_coders_answer_in_sheets_and_their_disagreements_are_settled(run, trained, tmp_path):
+    (tmp_path / "week.csv").write_text("text\n" + "\n".join(f"where is parcel {n}" for n in range(40)))
+    run("spot-check", "draw", "help", "week.csv", "--size", 25, "--coders", 2, "-o", "check.csv")
+    header, *rows = (tmp_path / "check.csv").read_text().splitlines()
+    for coder, said in (
+        ("Ana", ["Delivery"] * 15 + ["(none)"] * 10),
+        ("Ben", ["Delivery"] * 18 + ["(none)"] * 2),
+    ):
+        (tmp_path / "own.csv").write_text("\n".join([header, *map(str.__add__, rows, said)]))
+        run("spot-check", "answer", "help", "own.csv", "--coder", coder)
+    assert "its 2 coders already" in run("spot-check", "answer", "help", "--coder", "Cleo", status=1).stderr
+    assert run("spot-check", "disagreements", "help").stdout.count("Ana: (none); Ben: Delivery") == 3
+    assert "Disagreements to settle: 2." in run("spot-check", "settle", "help", input="account\n\n").stdout
+
+    run("spot-check", "export", "help", "all.csv")
+    sheet = (tmp_path / "all.csv").read_text()
+    (tmp_path / "all.csv").write_text(sheet.replace(",,,(none),Delivery", ",Delivery,,(none),Delivery"))
+    figures = json.loads(run("spot-check", "settle", "help", "all.csv", "--json").stdout)
+    assert (figures["disputed"], figures["waiting"]) == (0, 5)
+    assert run("spot-check", "disagreements", "help").stdout.count("settled as") == 3
+    closed = run("spot-check", "close", "help").stdout
+    assert "wait for a coder: 0" in closed
+    assert f"{figures['alpha']['value']:.2f}" in closed.partition("alpha, among the coders")[2]
+
+
 def test_classify_a_text_and_standard_input(run, trained):
     assert (
         "Account"

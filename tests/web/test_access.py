@@ -28,6 +28,7 @@ CLASSIFYING |= {"DELETE C/uploads/x", "GET C/jobs/x/results", "GET C/jobs/x/resu
 TEACHING = {"POST C/documents", "PUT C/documents/x", "POST C/categories/x/documents", "POST C/train"}
 TEACHING |= {"POST C/evaluate", "PUT C/review", "POST C/jobs/x/review"}
 TEACHING |= {"POST C/checks", "PUT C/checks/x", "PUT C/results/texts/x", "PUT C/jobs/x/results/texts/x"}
+TEACHING |= {"PUT C/checks/x/disagreements"}
 TEACHING |= {"POST C/corrections", "DELETE C/corrections/x"}
 TEACHING |= {"POST C/files", "PUT C/files/x/results/texts/x"}
 TEACHING |= {

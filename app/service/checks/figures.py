@@ -1,91 +1,79 @@
-"""What a spot check says: the model's answers beside the person's, and the shares that follow from them."""
+"""What a spot check says: the model's answers beside people's, and people's beside each other's."""
 
 import math
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-from ...errors import Damaged
-from ...records.checks import FEWEST_ANSWERS, CheckFigures, Estimate
-from ...records.documents import NONE
+from ...records.checks import CheckFigures, CoderProgress, Estimate
+from ...records.documents import NONE, Label
 from ...records.results import Verdict
-from ...records.taxonomy import Taxonomy
-from ...repository.checks import Drawn, load_sample
-from ...repository.classifier import Classifier
-from ...repository.corpus import Corpus
-from ...repository.head import CheckRef, Head
-from ...repository.segments import Stored
-
-_LEAST_WORTH = 1e-12
-
-
-class Check(NamedTuple):
-    """A spot check as it stands, without the documents that have been deleted or rewritten since."""
-
-    ref: CheckRef
-    documents: list[Stored]  # in the order in which to ask
-    answers: dict[str, tuple[str, ...]]  # by a document's id, with today's names. No categories means none
-    outdated: set[str]  # the ids of those that were answered before the categories changed
-    answered: list[Drawn]
-    elapsed: float  # the time of the draw up to which it has been answered
-    figures: CheckFigures
-
-    def worths(self) -> list[float]:
-        """What each row of an answered text says of the texts that were not drawn, in draws.
-
-        A text with many rows was all but certain to be drawn, and so says little of them.
-        """
-        return [
-            max(
-                _draws(each, self.elapsed) / each.rows * math.exp((1 - each.rows) * self.elapsed),
-                _LEAST_WORTH,
-            )
-            for each in self.answered
-        ]
+from ...repository.checks import Drawn
+from ...repository.head import Head
+from .coders import Panel
 
 
 class _Pair(NamedTuple):
-    """The model's answer and the person's, to one text."""
+    """The model's answer to one text, and what people say. That is several answers until it is settled."""
 
     verdict: Verdict
-    right: bool  # an answer whose category has been deleted since stays as wrong as it was
-    fits_none: bool
+    given: frozenset[Hashable]
+    said: list[frozenset[Hashable]]
     draws: float
 
 
-def checks_of(head: Head) -> list[CheckRef]:
-    """Newest first."""
-    return sorted(head.memory.checks.values(), key=lambda ref: -ref.created)
+def figures_of(head: Head, panel: Panel) -> CheckFigures:
+    from ...engine.diagnostics.agreement import cohen_kappa, krippendorff_alpha
 
+    def categories(label: Label) -> frozenset[Hashable]:
+        """Where a text can have several, “none” is no category of its own."""
+        return frozenset(label) if label != NONE or not head.multi_label else frozenset()
 
-def open_check(classifier: Classifier, ref: CheckRef) -> Check:
-    return classifier.objects.get(
-        (classifier.head.incarnation, "opened check", ref.id),
-        (classifier.head.revision, ref.key),
-        lambda: classifier.reading(lambda: _read(classifier, ref)),
-        lambda check: sum(each.size + 500 for each in check.documents) + 500,
+    def given(drawn: Drawn) -> frozenset[Hashable]:
+        """An answer whose category has been deleted since stays as wrong as it was."""
+        return categories(tuple(head.taxonomy.follow(each) or each for each in drawn.category_ids) or NONE)
+
+    ref, names = panel.ref, panel.names()
+    words = {id: panel.labels(panel.word(id)) for id in panel.ids}
+    answered = [each for each in panel.sample.drawn if words.get(each.id)]
+    elapsed = time_of_draw(panel, len(answered))
+    pairs = [
+        _Pair(each.verdict, given(each), list(map(categories, words[each.id])), draws(each, elapsed))
+        for each in answered
+        if each.verdict
+    ]
+    sure = [pair for pair in pairs if pair.verdict == "sure"]
+    model = [pair.given for pair in pairs]
+    kappa = cohen_kappa(model, [pair.said for pair in pairs])
+    # The range allows for each dispute to be settled for the model, or against it.
+    for pick in (min, max) if ref.coders > 1 else ():
+        settled = cohen_kappa(model, [[pick(pair.said, key=_distance_from(pair.given))] for pair in pairs])
+        kappa = kappa._replace(low=min(kappa.low, settled.low), high=max(kappa.high, settled.high))
+    own = [list(map(categories, panel.labels(each.values()))) for each in panel.counted.values()]
+    return CheckFigures(
+        id=ref.id,
+        created=ref.created,
+        file=ref.file,
+        file_id=ref.file_id,
+        population=ref.population,
+        model=ref.model,
+        size=len(panel.ids),
+        answered=len(answered),
+        outdated=sum(map(panel.needs_look, panel.ids)),
+        coders=ref.coders,
+        people=[
+            CoderProgress(name, sum(coder in each for each in panel.counted.values()))
+            for coder, name in names.items()
+        ],
+        waiting=sum(not panel.is_complete(each.id) for each in answered),
+        disputed=sum(map(panel.is_disputed, panel.ids)),
+        closed=ref.closed,
+        accuracy=_share(pairs, lambda pair, said: said == pair.given),
+        sure_right=_share(sure, lambda pair, said: said == pair.given),
+        sure_share=_share(pairs, lambda pair, _: pair.verdict == "sure"),
+        none_share=_share(pairs, lambda _, said: said == categories(NONE)),
+        kappa=_rounded(*kappa),
+        alpha=_rounded(*krippendorff_alpha(own)) if len(names) > 1 else None,
     )
-
-
-def latest_check(classifier: Classifier) -> Check | None:
-    """The newest that has enough answers to be reported. A damaged one must not hide the rest of a page."""
-    for ref in checks_of(classifier.head):
-        with suppress(Damaged):
-            check = open_check(classifier, ref) if ref.answered >= FEWEST_ANSWERS else None
-            if check and len({*check.answers, *check.outdated}) >= FEWEST_ANSWERS:
-                return check
-    return None
-
-
-def living_documents(corpus: Corpus, drawn: Sequence[Drawn]) -> dict[str, Stored]:
-    """By id and in the order drawn, those that still have the text that the model answered."""
-    found = {each.id: each for each in corpus.with_ids(each.id for each in drawn)}
-    return {
-        each.id: document
-        for each in drawn
-        if (document := found.get(each.id))
-        and (document.text_key == each.text_key or document.bare_key == (each.bare_key or each.text_key))
-    }
 
 
 def estimate(hits: float, total: float) -> Estimate:
@@ -94,57 +82,37 @@ def estimate(hits: float, total: float) -> Estimate:
 
     from ...engine.diagnostics.prevalence import wilson_interval
 
-    low, high = (round(float(each), 4) for each in wilson_interval(np.array(hits), np.array(total)))
-    return Estimate(round(hits / total, 4) if total else None, low, high)
+    low, high = map(float, wilson_interval(np.array(hits), np.array(total)))
+    return _rounded(hits / total if total else None, low, high)
 
 
-def _read(classifier: Classifier, ref: CheckRef) -> Check:
-    sample, head = load_sample(classifier, ref), classifier.head
-    taxonomy, arrivals = head.taxonomy, head.arrivals()
-    documents = living_documents(Corpus(classifier), sample.drawn)
-    given = {id: each for id, each in sample.answers.items() if id in documents}
-    labels = {id: taxonomy.living(each.label) for id, each in given.items()}
-    answers = {id: () if label == NONE else taxonomy.names(label) for id, label in labels.items() if label}
-    outdated = {id for id, each in given.items() if not labels[id] or each.is_outdated(arrivals)}
-    drawn = [each for each in sample.drawn if each.id in documents]
-    answered = [each for each in drawn if each.id in answers]
-    elapsed = drawn[len(answered) - 1].time if answered else 0
-    pairs = [
-        _pair(taxonomy, each, each.verdict, answers[each.id], elapsed) for each in answered if each.verdict
-    ]
-    sure = [pair for pair in pairs if pair.verdict == "sure"]
-    figures = CheckFigures(
-        id=ref.id,
-        created=ref.created,
-        file=ref.file,
-        file_id=ref.file_id,
-        population=ref.population,
-        model=ref.model,
-        size=len(drawn),
-        answered=len(answered),
-        outdated=len(outdated),
-        accuracy=_share(pairs, lambda pair: pair.right),
-        sure_right=_share(sure, lambda pair: pair.right),
-        sure_share=_share(pairs, lambda pair: pair.verdict == "sure"),
-        none_share=_share(pairs, lambda pair: pair.fits_none),
-    )
-    return Check(ref, list(documents.values()), answers, outdated, answered, elapsed, figures)
+def time_of_draw(panel: Panel, texts: int) -> float:
+    """When so many of a check's texts had been drawn."""
+    times = [each.time for each in panel.sample.drawn if each.id in panel.counted]
+    return times[texts - 1] if texts else 0
 
 
-def _pair(
-    taxonomy: Taxonomy, drawn: Drawn, verdict: Verdict, actual: tuple[str, ...], elapsed: float
-) -> _Pair:
-    predicted = taxonomy.names(taxonomy.living(drawn.category_ids))
-    right = set(predicted) == set(actual) and all(map(taxonomy.follow, drawn.category_ids))
-    return _Pair(verdict, right, not actual, _draws(drawn, elapsed))
-
-
-def _draws(drawn: Drawn, elapsed: float) -> float:
+def draws(drawn: Drawn, elapsed: float) -> float:
     """How many of a drawn text's rows have come up by then, on average."""
     if drawn.rows == 1 or not elapsed:
         return 1
     return drawn.rows * math.expm1(-elapsed) / math.expm1(-drawn.rows * elapsed)
 
 
-def _share(pairs: Sequence[_Pair], test: Callable[[_Pair], bool]) -> Estimate:
-    return estimate(sum(pair.draws for pair in pairs if test(pair)), sum(pair.draws for pair in pairs))
+def _share(pairs: Sequence[_Pair], test: Callable[[_Pair, frozenset[Hashable]], bool]) -> Estimate:
+    """Each answer to a disputed text has an equal part in the value, and the range allows for any of them."""
+    total = sum(pair.draws for pair in pairs)
+    parts = [(sum(test(pair, each) for each in pair.said) / len(pair.said), pair.draws) for pair in pairs]
+    fewest, likely, most = (
+        estimate(sum(rounding(part) * weight for part, weight in parts), total)
+        for rounding in (math.floor, float, math.ceil)
+    )
+    return Estimate(likely.value, fewest.low, most.high)
+
+
+def _distance_from(given: frozenset[Hashable]) -> Callable[[frozenset[Hashable]], int]:
+    return lambda said: len(said ^ given)
+
+
+def _rounded(value: float | None, low: float, high: float) -> Estimate:
+    return Estimate(None if value is None else round(value, 4), round(low, 4), round(high, 4))

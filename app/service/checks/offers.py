@@ -9,7 +9,7 @@ from ...errors import Damaged
 from ...records.checks import FEWEST_ANSWERS, CheckFigures, Due
 from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
-from .figures import Check, checks_of, latest_check, open_check
+from .reading import Check, checks_of, latest_check, open_check
 
 FEWEST_TEXTS = 30  # to draw from. A smaller pile is sooner labelled whole
 _COMPARED_TEXTS = 200  # on each side of the test for drift, which bounds its time
@@ -23,7 +23,7 @@ class Offer(NamedTuple):
 def offer_for(classifier: Classifier) -> Offer | None:
     """For all rows."""
     head, check = classifier.head, latest_check(classifier)
-    if head.trainable and check and check.outdated:
+    if head.trainable and check and check.figures.outdated:
         return Offer("categories", check.ref.id)
     if not head.trainable or head.uncategorised < FEWEST_TEXTS:
         return None
@@ -42,10 +42,10 @@ def offer_for(classifier: Classifier) -> Offer | None:
 
 def unfinished_check(classifier: Classifier) -> CheckFigures | None:
     """The newest check, if it was left with too few answers to count. A second would be of no help to it."""
-    for ref in checks_of(classifier.head)[:1]:
+    for ref in (each for each in checks_of(classifier.head)[:1] if not each.closed):
         with suppress(Damaged):
             figures = open_check(classifier, ref).figures
-            if figures.answered < min(figures.size, FEWEST_ANSWERS):
+            if figures.withheld or figures.complete < min(figures.size, FEWEST_ANSWERS):
                 return figures
     return None
 

@@ -17,7 +17,7 @@ from ...records.shares import CheckUsed
 from ...repository.checks import Frame, load_frame
 from ...repository.classifier import Classifier
 from ...repository.texts import stored_texts
-from ..checks.figures import Check, checks_of, open_check
+from ..checks.reading import Check, checks_of, open_check
 from .table import Table
 
 # So many of the rows may be neither labelled nor in a frame. They widen each range by their whole share.
@@ -34,6 +34,7 @@ class Domain(NamedTuple):
     labels: list[Label]
     drawn: Flags
     worth: Floats  # how many draws each row of a drawn text is worth
+    disputes: dict[int, list[Label]]  # by the place of a drawn text that is not settled, its coders' answers
 
 
 class Coverage(NamedTuple):
@@ -57,7 +58,7 @@ def coverage_of(classifier: Classifier, table: Table) -> Coverage:
             if (places < 0).all():
                 continue
             check = open_check(classifier, ref)
-            if check.outdated:
+            if check.figures.outdated:
                 outdated = outdated or ref.id
                 continue
             domain = _domain(check, frame, places, is_known)
@@ -73,20 +74,26 @@ def coverage_of(classifier: Classifier, table: Table) -> Coverage:
 
 def _domain(check: Check, frame: Frame, places: Ints, is_known: Flags) -> Domain:
     """Texts that were labelled since belong to it too, or the mistakes that people found would be missed."""
-    has = places >= 0
-    answered = np.array([each.text_key for each in check.answered], np.uint64)
-    in_sample = np.where(has & is_known, places_in(answered, frame.keys[places]), -1)
-    drawn = in_sample >= 0
-    worth = np.array([*check.worths(), 0])[in_sample]
+    has, panel = places >= 0, check.panel
+    complete = np.array([each.text_key for each in check.complete], np.uint64)
+    in_sample = np.where(has, places_in(complete, frame.keys[places]), -1)
+    disputes = {
+        text: panel.labels(panel.word(id))
+        for text in np.flatnonzero((in_sample >= 0) & ~is_known).tolist()
+        if panel.is_disputed(id := check.complete[in_sample[text]].id)
+    }
+    drawn = (in_sample >= 0) & is_known
+    drawn[list(disputes)] = True
+    worth = np.array([*check.worths(), 0])[np.where(drawn, in_sample, -1)]
     used = CheckUsed(check.ref.id, len(np.unique(in_sample[drawn])))
-    return Domain(used, has, frame.given[places].astype(np.int64), frame.labels, drawn, worth)
+    return Domain(used, has, frame.given[places].astype(np.int64), frame.labels, drawn, worth, disputes)
 
 
 def _is_lopsided(check: Check, frame: Frame, domain: Domain) -> bool:
     """Whether the rows hold a part of a sorted file beside all that was drawn, which is no sample of it."""
     is_part = domain.has.sum() < (1 - _MOST_UNCHECKED) * len(frame.keys)
     is_sorted_file = check.ref.file is not None and check.ref.file_id is None
-    return bool(is_sorted_file and is_part and domain.check.answered == len(check.answered))
+    return bool(is_sorted_file and is_part and domain.check.answered == len(check.complete))
 
 
 def _places_in(frame: Keys, classifier: Classifier, table: Table) -> Ints:

@@ -25,7 +25,9 @@ from ..imports.importing import import_texts
 from .table import Table
 
 
-def draw_check(sorter: Sorter, queue: JobQueue, table: Table, size: int, seed: int | None = None) -> CheckRef:
+def draw_check(
+    sorter: Sorter, queue: JobQueue, table: Table, size: int, seed: int | None = None, coders: int = 1
+) -> CheckRef:
     """Each row is as likely as any other, unless its category is known. A text that repeats is asked once."""
     classifier, rows = sorter.classifier, table.rows
     texts = table.where(lambda answer: not answer.is_known).nonzero()[0]
@@ -47,6 +49,7 @@ def draw_check(sorter: Sorter, queue: JobQueue, table: Table, size: int, seed: i
         created=time.time(),
         population=int(rows.repeats[texts].sum()),
         model=sorter.ref.number,
+        coders=coders,
         first_new=classifier.head.next_number,
         file=rows.name if rows.file or not rows.is_stored else None,
         file_id=rows.file,

@@ -10,6 +10,7 @@ from ...engine.arrays import Flags, Floats, Ints
 from ...engine.diagnostics.prevalence import Counts, Pool, Rates, estimate_counts
 from .columns import Columns
 from .coverage import Coverage, Domain
+from .disputes import Outcome, disputed_pools
 from .table import Table
 
 
@@ -32,9 +33,10 @@ class Estimator:
         self._table, self._coverage, self._columns, self._size = table, coverage, columns, columns.size
         self._placings = list(map(columns.place, table.answers))
         self._is_known = np.array([each.true is not None for each in self._placings], bool)[table.answer_of]
-        self._rates: dict[
-            str, Rates
-        ] = {}  # of all rows, by check. They come first, and subgroups lean on them
+        self._is_disputed = np.zeros_like(self._is_known)
+        self._is_disputed[[text for domain in coverage.domains for text in domain.disputes]] = True
+        # Those of all rows, by check and outcome. They come first, and subgroups lean on them.
+        self._rates: dict[tuple[str, Outcome], Rates] = {}
         self.whole = self.by_subgroup(np.zeros(len(table.rows.numbers), np.int64), 1)
 
     def by_subgroup(self, subgroup_of: Ints, subgroups: int) -> Counts:
@@ -43,16 +45,20 @@ class Estimator:
         cells = _Cells(*np.divmod(codes, texts), np.bincount(cell_of, rows.weights).astype(float))
 
         # The margins of the checks add like independent errors.
-        value, low, high = self._as_answered(cells, self._coverage.unchecked & ~self._is_known, subgroups)
+        is_open = (self._coverage.unchecked & ~self._is_known) | self._is_disputed
+        value, low, high = self._as_answered(cells, is_open, subgroups)
         below, above = np.zeros((2, subgroups, self._size))
         for domain in self._coverage.domains:
-            for subgroup, counts in self._by_check(domain, cells):
-                middle = counts.value.clip(counts.low, counts.high)
-                value[subgroup] += counts.value
-                low[subgroup] += middle
-                high[subgroup] += middle
-                below[subgroup] = np.hypot(below[subgroup], middle - counts.low)
-                above[subgroup] = np.hypot(above[subgroup], counts.high - middle)
+            even = dict(self._by_check(domain, cells, "even"))
+            fewest = dict(self._by_check(domain, cells, "fewest")) if domain.disputes else even
+            most = dict(self._by_check(domain, cells, "most")) if domain.disputes else even
+            for at, counts in even.items():
+                lower, upper = (each.value.clip(each.low, each.high) for each in (fewest[at], most[at]))
+                value[at] += counts.value
+                low[at] += lower
+                high[at] += upper
+                below[at] = np.hypot(below[at], lower - fewest[at].low)
+                above[at] = np.hypot(above[at], most[at].high - upper)
 
         unknown = self._as_answered(cells, ~self._is_known, subgroups)
         value, low, high = (
@@ -74,14 +80,18 @@ class Estimator:
             most[at, slice(None) if placing.most is None else list(placing.most)] += total
         return Counts(value, least, most)
 
-    def _by_check(self, domain: Domain, cells: _Cells) -> Iterator[tuple[int, Counts]]:
+    def _by_check(self, domain: Domain, cells: _Cells, outcome: Outcome) -> Iterator[tuple[int, Counts]]:
         drawn = domain.drawn & self._is_known
         samples = self._pools(domain, cells, drawn, domain.worth)
-        rests = self._pools(domain, cells, domain.has & ~drawn, np.ones(len(domain.has)))
-        whole = self._rates.get(domain.check.id)
+        disputed = cells.of(domain.has & self._is_disputed)
+        for subgroup, text, rows in zip(*(each.tolist() for each in disputed), strict=True):
+            samples[subgroup] += disputed_pools(self._columns, domain, text, rows, outcome)
+        is_rest = domain.has & ~drawn & ~self._is_disputed
+        rests = self._pools(domain, cells, is_rest, np.ones(len(domain.has)))
+        whole = self._rates.get((domain.check.id, outcome))
         for subgroup, rest in rests.items():
             counts, rates = estimate_counts(samples[subgroup], rest, self._size, whole)
-            self._rates.setdefault(domain.check.id, rates)
+            self._rates.setdefault((domain.check.id, outcome), rates)
             yield subgroup, counts
 
     def _pools(self, domain: Domain, cells: _Cells, chosen: Flags, worth: Floats) -> dict[int, list[Pool]]:

@@ -6,6 +6,7 @@ from . import (
     checks,
     classifiers,
     classify,
+    coders,
     corrections,
     damage,
     documents,
@@ -29,6 +30,7 @@ BLUEPRINTS = [
     for module in (
         classifiers,
         classify,
+        coders,
         corrections,
         damage,
         documents,

@@ -8,12 +8,12 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from ...errors import Invalid
-from ...records.checks import DEFAULT_SIZE, FEWEST_ANSWERS, CheckFigures
+from ...records.checks import DEFAULT_SIZE, FEWEST_ANSWERS, MOST_CODERS, CheckFigures
 from ...repository.checks import find_check
 from ...repository.classifier import Classifier
 from ...repository.head import Head
 from ...service.checks import answers, offers
-from ...service.checks.figures import Check, checks_of, latest_check, open_check
+from ...service.checks.reading import Check, checks_of, latest_check, open_check
 from ...service.labelling import Refusal
 from ...service.next_step import next_step
 from .. import inputs
@@ -39,6 +39,10 @@ class NewCheck(Struct):
     file: Annotated[str, Meta(description="Draw from this kept file alone.")] | None = None
     job: Annotated[str, Meta(description="Draw from the file that this job sorted.")] | None = None
     seed: Annotated[int, Meta(description="Makes the draw repeatable.")] | None = None
+    coders: Annotated[
+        int,
+        Meta(ge=1, le=MOST_CODERS, description="How many people answer each text, with their own keys."),
+    ] = 1
 
 
 class CheckAnswer(Struct):
@@ -60,15 +64,22 @@ class CheckAnswer(Struct):
 class CheckAnswers(Struct):
     answers: list[CheckAnswer]
 
+    def given(self, head: Head) -> dict[str, tuple[str, ...] | None]:
+        for each in self.answers:
+            if each.revision is not None:
+                head.taxonomy.refuse_taken(each.names() or (), each.revision)
+        return {str(each.id): each.names() for each in self.answers}
+
 
 class CheckDocument(Struct):
-    """`categories` is the person's answer, and null until there is one. The model's own is never shown."""
+    """`categories` is the caller's answer, or null. Neither the model's nor another coder's is shown."""
 
     id: str
     text: str
     fields: dict[str, str]
     categories: tuple[str, ...] | None
     outdated: bool  # it was answered before the categories changed, and needs another look
+    open: bool  # it waits for the caller's answer
 
 
 class CheckSummary(CheckFigures, kw_only=True):
@@ -99,14 +110,15 @@ def list_checks(classifier: Classifier) -> Response:
     head = classifier.head
     found = [CheckSummary(**_summary(head, open_check(classifier, ref))) for ref in checks_of(head)]
     begun = offers.unfinished_check(classifier) if wants_html() else None
-    return listed(respond(found, "checks.html", size=DEFAULT_SIZE, begun=begun), len(found))
+    page = respond(found, "checks.html", size=DEFAULT_SIZE, most_coders=MOST_CODERS, begun=begun)
+    return listed(page, len(found))
 
 
 @route(blueprint, "POST", CHECKS, access="teach", body=NewCheck, replies={201: CheckOut})
 def draw_check(classifier: Classifier) -> Response:
     """Draw a random sample of the unlabelled rows, of one file or of all, for a person to answer.
 
-    A page is led to the check that is under way, if there is one.
+    A page is led to the check that is under way, if there is one and it has coders enough.
     """
     from ...service.table import drawing
     from ...service.table.figures import shares_of
@@ -116,9 +128,10 @@ def draw_check(classifier: Classifier) -> Response:
     if wanted.file and wanted.job:
         raise Invalid("A spot check is drawn from a “file” or from a “job”. Name only one.")
     table, sorter, _ = open_table(trainer(classifier), Scope(wanted.file, wanted.job), patience())
-    if wants_html() and (begun := next_step(classifier, shares_of(classifier, table)).check):
+    begun = next_step(classifier, shares_of(classifier, table)).check if wants_html() else None
+    if begun and find_check(classifier.head, begun).coders >= wanted.coders:
         return see(path(classifier.head, "checks", begun))
-    ref = drawing.draw_check(sorter, job_queue(classifier), table, wanted.size, wanted.seed)
+    ref = drawing.draw_check(sorter, job_queue(classifier), table, wanted.size, wanted.seed, wanted.coders)
     out = _check_out(classifier, ref.id)
     return done(out, "Drawn.", 201, location=out.href, go=path(classifier.head, "checks", ref.id))
 
@@ -126,23 +139,17 @@ def draw_check(classifier: Classifier) -> Response:
 @route(blueprint, "GET", CHECK, access="teach", replies={200: CheckOut})
 def show_check(classifier: Classifier, check: str) -> Response:
     """A spot check's documents and figures. These judge the answers given before the model learnt from it."""
-    job = find_check(classifier.head, check).job
-    return respond(_check_out(classifier, check), "check.html", job=job, fewest=FEWEST_ANSWERS)
+    ref = find_check(classifier.head, check)
+    page = "check.html" if ref.coders == 1 else "coding.html"
+    out = _check_out(classifier, check)
+    return respond(out, page, job=ref.job, fewest=FEWEST_ANSWERS, me=classifier.caller)
 
 
 @route(blueprint, "PUT", CHECK, access="teach", body=CheckAnswers, replies={200: CheckAnswered})
 def answer_check(classifier: Classifier, check: str) -> Response:
     """Answer some or all of its documents. To keep the sample random, answer them in their order."""
-    given: CheckAnswers = inputs.body(CheckAnswers)
-    for each in given.answers:
-        if each.revision is not None:
-            classifier.head.taxonomy.refuse_taken(each.names() or (), each.revision)
-    dropped = answers.answer_check(classifier, check, {str(each.id): each.names() for each in given.answers})
-    trainer(classifier).after_write()
-    head = classifier.head
-    refused = [Refusal(id, "It has been deleted or edited, and has left the check.") for id in dropped]
-    summary = _summary(head, open_check(classifier, find_check(head, check)))
-    return encoded(CheckAnswered(**summary, refused=refused))
+    given = inputs.body(CheckAnswers).given(classifier.head)
+    return encoded(after_answers(classifier, check, answers.answer_check(classifier, check, given)))
 
 
 @route(blueprint, "DELETE", CHECK, access="manage", replies={200: Deleted})
@@ -150,6 +157,13 @@ def delete_check(classifier: Classifier, check: str) -> Response:
     """Delete a spot check's figures. Its documents keep the categories that they were given."""
     answers.delete_check(classifier, check)
     return done(Deleted(check), "Deleted.")
+
+
+def after_answers(classifier: Classifier, id: str, refused: list[Refusal]) -> CheckAnswered:
+    """Have the model learn from them, and give the check's new figures."""
+    trainer(classifier).after_write()
+    head = classifier.head
+    return CheckAnswered(**_summary(head, open_check(classifier, find_check(head, id))), refused=refused)
 
 
 def _summary(head: Head, check: Check) -> dict[str, Any]:
@@ -160,12 +174,13 @@ def _check_out(classifier: Classifier, id: str) -> CheckOut:
     check = open_check(classifier, find_check(classifier.head, id))
     documents = [
         CheckDocument(
-            each.id,
-            brief(each.text) if wants_html() else each.text,
-            each.fields or {},
-            check.answers.get(each.id),
-            each.id in check.outdated,
+            each.document.id,
+            brief(each.document.text) if wants_html() else each.document.text,
+            each.document.fields or {},
+            each.answer,
+            each.outdated,
+            each.is_open,
         )
-        for each in check.documents
+        for each in check.questions(classifier.caller)
     ]
     return CheckOut(**_summary(classifier.head, check), documents=documents)
