@@ -45,8 +45,8 @@ def report(bench: Bench) -> None:
         "fits no category, and there only `none` is right. Before a check, the figures are for the whole "
         "test file, which may also be the pile. Then a random half becomes the pile, and a check of "
         f"{_CHECK_SIZE} is drawn from it and answered. The figures after it are for the other half, with "
-        f"{_DRAWS} draws pooled. A target stands in brackets. It does not apply to under {_FEWEST_SURE} `sure` "
-        "answers. With several categories a text, only the whole set is right.",
+        f"{_DRAWS} draws pooled. A target stands in brackets. It does not apply to under {_FEWEST_SURE} "
+        "`sure` answers. With several categories a text, only the whole set is right.",
     )
     print_head("Set", "Given", "`sure` and right", "`sure`", "Right overall", "Met")
     for name in bench.among(AFTER_TARGETS):
