@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 @with_installation
 def check(installation: "Installation", name: str | None, repair: bool, as_json: bool) -> None:
     """Check the store, or one classifier, for damage. Exits with 1 if any is left."""
-    from ..repository.checking import check_classifier, check_store
+    from ..repository.integrity import verify_classifier, verify_store
 
     catalog = installation.catalog
-    findings = check_classifier(catalog, name, repair=repair) if name else check_store(catalog, repair=repair)
+    findings = (
+        verify_classifier(catalog, name, repair=repair) if name else verify_store(catalog, repair=repair)
+    )
     if as_json:
         print_json(findings)
     else:

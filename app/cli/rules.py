@@ -32,13 +32,13 @@ def rules(
     from ..records.rules import NewRule
     from ..service.classifiers import open_classifier
     from ..service.rules import editing
-    from ..service.rules.tallies import Tally
+    from ..service.rules.tallies import RuleCounts
 
     if ((field or dry_run) and not add) or (dry_run and delete):
         raise click.UsageError("--field and --dry-run go with --add alone.")
     classifier = open_classifier(installation.catalog, name)
 
-    def show(id: str | None, rule: NewRule, counts: Tally) -> None:
+    def show(id: str | None, rule: NewRule, counts: RuleCounts) -> None:
         sure = not counts.is_doubtful(classifier.head.settings)
         if as_json:
             said = {"id": id, "contains": rule.contains, "category": rule.category, "field": rule.field}

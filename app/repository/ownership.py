@@ -16,7 +16,7 @@ from ..formats.ownership import may_have_own_content, unsigned_folder
 from ..formats.segments import is_unpaged_segment
 from ..records.ids import new_id
 from ..stores.keys import is_signed, signed
-from ..stores.protocol import Entry, Sample, Store
+from ..stores.protocol import Entry, Store, StoredObject
 from .head import decode_head
 from .sealing import is_sealed, unseal
 
@@ -70,13 +70,13 @@ def own_entries(store: Store, *prefixes: str, known: Iterable[str] = ()) -> list
     return [entry for entry in entries if entry.key in keys]
 
 
-def own(store: Store, samples: Iterable[Sample], known: Iterable[str] = ()) -> list[Sample]:
+def own(store: Store, samples: Iterable[StoredObject], known: Iterable[str] = ()) -> list[StoredObject]:
     """Those that are Sortwell's. The objects that are there now and their old versions are judged alike."""
     candidates = [each for each in samples if _may_be_own(each.key)]
     unsigned = [each for each in candidates if not _has_signed_name(each.key)]
     ids = {folder.partition("/")[0] for each in unsigned if (folder := unsigned_folder(each.key))}
     heads = [_sample(store, area + id) for id in sorted(ids) for area in (HEADS, COPIES)]
-    proven, folders = set[Sample](), set(filter(None, map(unsigned_folder, known)))
+    proven, folders = set[StoredObject](), set(filter(None, map(unsigned_folder, known)))
     # Heads go first, because one of them spares reading the objects of its folder.
     for each in sorted([*heads, *unsigned], key=lambda each: not _HEAD.fullmatch(each.key)):
         if unsigned_folder(each.key) not in folders and _may_prove(each.key):
@@ -92,8 +92,8 @@ def own(store: Store, samples: Iterable[Sample], known: Iterable[str] = ()) -> l
     ]
 
 
-def _sample(store: Store, key: str) -> Sample:
-    return Sample(key, partial(store.get, key, 0))
+def _sample(store: Store, key: str) -> StoredObject:
+    return StoredObject(key, partial(store.get, key, 0))
 
 
 def _may_be_own(key: str) -> bool:

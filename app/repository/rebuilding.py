@@ -16,10 +16,10 @@ from .files import RESERVED_NUMBERS
 from .head import Head, SegmentRef
 from .head_copies import load_copy
 from .ownership import new_incarnation, own_entries
-from .segment_objects import FOLDER, read_label
+from .segment_objects import FOLDER, read_trailer
 
 _SEGMENT = re.compile(rf"data/[^/]+/[^/]+/{FOLDER}[0-9a-f]+")
-_UNRECORDED_REVISIONS = 1_000_000  # more than can have passed without a copy or a label
+_UNRECORDED_REVISIONS = 1_000_000  # more than can have passed without a copy or a trailer
 
 
 def rebuilt_head(store: Store, id: str) -> tuple[Head, bool]:
@@ -39,10 +39,10 @@ def rebuilt_head(store: Store, id: str) -> tuple[Head, bool]:
     head = copy or Head(id=id, incarnation=incarnation, created=time.time(), updated=time.time())
 
     segments, revision = head.segments if copy else None, head.revision
-    labels = [label for key in keys if (label := read_label(key, store.get(key)))]
-    for label in labels:
-        if label.ref.revision > head.revision and label.ref.revision >= revision:
-            segments, revision = (*label.below, label.ref), label.ref.revision
+    trailers = [trailer for key in keys if (trailer := read_trailer(key, store.get(key)))]
+    for trailer in trailers:
+        if trailer.ref.revision > head.revision and trailer.ref.revision >= revision:
+            segments, revision = (*trailer.below, trailer.ref), trailer.ref.revision
     if segments is None:
         segments = tuple(SegmentRef(**ref) for ref in unpaged_in_use(keys, store.get))
     return replace(

@@ -31,7 +31,7 @@ _READ_WHOLE_BYTES = 131_072  # one request for a small segment is quicker than t
 _LENGTH_BYTES = 4
 
 
-class Label(Struct):
+class Trailer(Struct):
     """What a segment says of itself, for the day that the head is lost."""
 
     ref: SegmentRef
@@ -58,23 +58,23 @@ def write_segment(
         classifier.store.put(key + SUPERSEDED, seal(hidden))
     if on_top_of is not None:
         ref = replace(ref, revision=classifier.head.revision + 1)
-    label = msgspec.msgpack.encode(Label(ref, tuple(on_top_of or ())))
-    label += len(label).to_bytes(_LENGTH_BYTES, "little")
-    padding = bytes(-(len(content) + len(label)) % pages.CONTENT_BYTES)  # the label ends the last page
-    data = pages.paged(key, content + padding + label)
+    trailer = msgspec.msgpack.encode(Trailer(ref, tuple(on_top_of or ())))
+    trailer += len(trailer).to_bytes(_LENGTH_BYTES, "little")
+    padding = bytes(-(len(content) + len(trailer)) % pages.CONTENT_BYTES)  # the trailer ends the last page
+    data = pages.paged(key, content + padding + trailer)
     classifier.store.put(key, data)
     if ref.size <= _READ_WHOLE_BYTES:
         classifier.objects.keep((key, "whole"), None, data, len(data))
     return replace(ref, pages=len(data) // pages.PAGE_BYTES - 1)
 
 
-def read_label(key: str, stored: bytes) -> Label | None:
+def read_trailer(key: str, stored: bytes) -> Trailer | None:
     count = len(stored) // pages.PAGE_BYTES - 1
     content, _ = pages.mend(key, stored, max(count, 1))
     start = len(content) - _LENGTH_BYTES - int.from_bytes(content[-_LENGTH_BYTES:], "little")
     with suppress(ValueError):
-        label = msgspec.msgpack.decode(content[start:-_LENGTH_BYTES], type=Label)
-        return replace(label, ref=replace(label.ref, pages=count))
+        trailer = msgspec.msgpack.decode(content[start:-_LENGTH_BYTES], type=Trailer)
+        return replace(trailer, ref=replace(trailer.ref, pages=count))
     return None
 
 

@@ -22,14 +22,14 @@ class Entry(NamedTuple):
     modified: float  # seconds since the epoch
 
 
-class Sample(NamedTuple):
+class StoredObject(NamedTuple):
     """An object or an old version of one, for judging whose it is."""
 
     key: str
     read: Callable[[int], bytes]  # up to so many bytes from its start
 
 
-Sieve = Callable[[Iterable[Sample]], Iterable[Sample]]  # gives those that are Sortwell's own
+Sieve = Callable[[Iterable[StoredObject]], Iterable[StoredObject]]  # gives those that are Sortwell's own
 
 
 class UploadLink(NamedTuple):

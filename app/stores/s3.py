@@ -17,7 +17,7 @@ from botocore.exceptions import BotoCoreError, ClientError, LoginError, NoCreden
 from ..errors import Invalid, NotFound, Unavailable
 from .keys import checked, checked_prefix, missing
 from .pieces import PIECE_BYTES
-from .protocol import Changed, Entry, Sample, Sieve, UploadLink, Versioned
+from .protocol import Changed, Entry, Sieve, StoredObject, UploadLink, Versioned
 
 _LINK_SECONDS = 900
 _DELETES_A_CALL = 1000
@@ -118,12 +118,12 @@ class S3Store:
                 self._client.delete_object(**self._at(key), IfMatch=version)
 
     def forget(self, before: float, own: Sieve) -> None:
-        expired: dict[Sample, list[_Version]] = {}
+        expired: dict[StoredObject, list[_Version]] = {}
         with self._explained():
             for key, history in self._histories():
                 for life in _lives(history):
                     if versions := _expired(life, before):
-                        expired[Sample(key, partial(self._read_version, life[0]))] = versions
+                        expired[StoredObject(key, partial(self._read_version, life[0]))] = versions
             old = [version for sample in own(expired) for version in expired[sample]]
             # Markers go last: deleting one that still hides a version would bring that version back.
             for versions in ([*filterfalse(_is_marker, old)], [*filter(_is_marker, old)]):
@@ -225,7 +225,7 @@ class S3Store:
         # MinIO finds no uploads by prefix, so those of the whole bucket are listed.
         pages = self._client.get_paginator("list_multipart_uploads").paginate(Bucket=self._bucket)
         uploads = {
-            Sample(key, lambda size: b""): upload["UploadId"]  # its parts cannot be read
+            StoredObject(key, lambda size: b""): upload["UploadId"]  # its parts cannot be read
             for page in pages
             for upload in page.get("Uploads", ())
             if (key := self._key_of(upload)) and upload["Initiated"].timestamp() < before

@@ -269,7 +269,7 @@ class ReviewQuery(RowsQuery):
     brief: Annotated[bool, Meta(description="Cut long texts short.")] = False
 
 
-class Answers(Struct):
+class AnswersBody(Struct):
     answers: Annotated[list[Answer], Meta(max_length=1000)]
 
 

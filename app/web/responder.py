@@ -15,9 +15,9 @@ from werkzeug.urls import iri_to_uri
 
 from .operations import current_operation
 
-Kind = Literal["html", "json", "xml"]
+ReplyFormat = Literal["html", "json", "xml"]
 
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, ReplyFormat] = {
     "application/json": "json",
     "text/html": "html",
     "application/xml": "xml",
@@ -44,7 +44,7 @@ def from_htmx() -> bool:
     return "HTTP_HX_REQUEST" in environ and "HTTP_HX_HISTORY_RESTORE_REQUEST" not in environ
 
 
-def wanted() -> Kind:
+def wanted() -> ReplyFormat:
     if "HTTP_HX_REQUEST" in request.environ:
         return "html"
     kind = _preferred(request.environ.get("HTTP_ACCEPT", ""))
@@ -121,5 +121,5 @@ def download(write: Callable[[IO[bytes]], str]) -> Response:
 
 
 @lru_cache(maxsize=256)
-def _preferred(accept: str) -> Kind:
+def _preferred(accept: str) -> ReplyFormat:
     return _KINDS[parse_accept_header(accept, MIMEAccept).best_match(_KINDS) or "application/json"]

@@ -27,7 +27,7 @@ import pytest
 
 from app.errors import Invalid, Unwritable
 from app.records.limits import DAY
-from app.repository.checking import check_store
+from app.repository.integrity import verify_store
 from app.service.manifests import read_manifest
 from tests.resilience.support import client_of, installation_on
 from tests.support.calls import upload
@@ -73,7 +73,7 @@ class Old:
         return reply.json
 
     def damage(self):
-        return check_store(self.installation.catalog, repair=False)
+        return verify_store(self.installation.catalog, repair=False)
 
 
 WAYS = pytest.mark.parametrize("how", ["store", "export", "exported anew", "a month later"])

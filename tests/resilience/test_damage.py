@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from app.cli import main
 from app.records.limits import DAY
 from app.repository import pages, segment_objects, segments
-from app.repository.checking import check_store
+from app.repository.integrity import verify_store
 from app.service.classifiers import open_classifier
 from app.stores import folder, open_store
 from tests.aws.scripts import C, as_csv, rows
@@ -74,7 +74,7 @@ def state_of(client):
 
 
 def check(url, *, repair=False):
-    return [each.object for each in check_store(installation_on(url).catalog, repair=repair)]
+    return [each.object for each in verify_store(installation_on(url).catalog, repair=repair)]
 
 
 def segments_of(url):

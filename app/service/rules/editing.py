@@ -16,7 +16,7 @@ from ...repository.draft import Draft, write
 from ...repository.head import Head
 from ...repository.rules import load_rules, with_rules
 from .matching import Rulebook
-from .tallies import Tally, living, tally
+from .tallies import RuleCounts, living, tally
 
 _CACHED_RULE_BYTES = 1000
 _NO_RULE = "There is no such rule. It may have been deleted."
@@ -24,7 +24,7 @@ _NO_RULE = "There is no such rule. It may have been deleted."
 
 class Listed(NamedTuple):
     rule: Rule  # with its category's name
-    tally: Tally
+    tally: RuleCounts
 
 
 def open_rulebook(classifier: Classifier) -> Rulebook:
@@ -66,19 +66,19 @@ def list_rules(classifier: Classifier, id: str | None = None) -> list[Listed]:
     return classifier.reading(read)
 
 
-def try_rule(classifier: Classifier, typed: NewRule) -> Tally:
+def try_rule(classifier: Classifier, typed: NewRule) -> RuleCounts:
     """What a rule would match and contradict. Without a category it contradicts nothing."""
     check_rule(typed)
     identity = classifier.head.taxonomy.find(typed.category)
     rule = Rule(typed.contains, identity or "", typed.field, id="", number=0)
     [counts] = classifier.reading(lambda: tally([rule], Corpus(classifier).documents())).values()
-    return counts if typed.category.strip() else Tally(counts.matches)
+    return counts if typed.category.strip() else RuleCounts(counts.matches)
 
 
 def add_rules(classifier: Classifier, typed: Sequence[NewRule]) -> list[Listed]:
     """All or none. A new category is made, unless the list is locked."""
 
-    def edit(draft: Draft) -> list[tuple[Rule, Tally]]:
+    def edit(draft: Draft) -> list[tuple[Rule, RuleCounts]]:
         stored = load_rules(classifier, draft.head)
         rules = drafted(draft, stored, typed)
         tallies = tally(rules, draft.corpus.documents())

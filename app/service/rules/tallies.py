@@ -19,7 +19,7 @@ from .matching import Rulebook
 _SHOWN = 3
 
 
-class Tally(Struct):
+class RuleCounts(Struct):
     """Of stored documents, each as often as its row was repeated."""
 
     matches: int = 0
@@ -38,9 +38,9 @@ def living(rules: Iterable[Rule], taxonomy: Taxonomy) -> list[Rule]:
     return [replace(rule, category=now) for rule in rules if (now := taxonomy.follow(rule.category))]
 
 
-def tally(rules: Sequence[Rule], documents: Iterable[Stored]) -> dict[str, Tally]:
+def tally(rules: Sequence[Rule], documents: Iterable[Stored]) -> dict[str, RuleCounts]:
     """By the id of each living rule."""
-    rulebook, tallies = Rulebook(rules), {rule.id: Tally() for rule in rules}
+    rulebook, tallies = Rulebook(rules), {rule.id: RuleCounts() for rule in rules}
     for document in documents if rules else ():
         for rule in rulebook.matching(document.text, document.fields):
             counts = tallies[rule.id]

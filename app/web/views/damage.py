@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, url_for
 
-from ...repository.checking import Finding, check_classifier
+from ...repository.integrity import Finding, verify_classifier
 from ..operations import C, installation, route
 from ..responder import done, respond
 
@@ -13,12 +13,12 @@ blueprint = Blueprint("damage", __name__)
 def check(classifier: str) -> Response:
     """Check every stored object of a classifier, and say what a repair would do."""
     return respond(
-        check_classifier(installation().catalog, classifier, repair=False), "damage.html", id=classifier
+        verify_classifier(installation().catalog, classifier, repair=False), "damage.html", id=classifier
     )
 
 
 @route(blueprint, "DELETE", f"{C}/damage", access="owner", even_damaged=True, replies={200: list[Finding]})
 def repair(classifier: str) -> Response:
     """Rebuild what can be rebuilt, and give up what is lost."""
-    findings = check_classifier(installation().catalog, classifier, repair=True)
+    findings = verify_classifier(installation().catalog, classifier, repair=True)
     return done(findings, "Repaired.", go=url_for("damage.check", classifier=classifier))

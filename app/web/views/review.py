@@ -30,7 +30,7 @@ from ..replies import (
     ReviewProgress,
     document_out,
 )
-from ..requests import Answers, ReviewQuery, RowsQuery, WaitQuery
+from ..requests import AnswersBody, ReviewQuery, RowsQuery, WaitQuery
 from ..responder import encoded, respond, see, wants_html
 
 blueprint = Blueprint("review", __name__)
@@ -52,10 +52,10 @@ def queues(classifier: Classifier, query: RowsQuery) -> Response:
     )
 
 
-@route(blueprint, "PUT", f"{C}/review", access="teach", body=Answers, replies={200: Labelled})
+@route(blueprint, "PUT", f"{C}/review", access="teach", body=AnswersBody, replies={200: Labelled})
 def answer(classifier: Classifier) -> Response:
     """Label many documents, each in its own way. An answer that is refused does not hold up the others."""
-    answers = inputs.converted(inputs.content(), Answers).answers
+    answers = inputs.converted(inputs.content(), AnswersBody).answers
     refused = labelling.store_answers(classifier, answers)
     trainer(classifier).after_write()
     return encoded(Labelled(len({each.id for each in answers}) - len(refused), refused))

@@ -10,7 +10,7 @@ from ...records.rules import NewRule
 from ...repository.classifier import Classifier
 from ...repository.head import Head
 from ...service.rules import editing
-from ...service.rules.tallies import Tally
+from ...service.rules.tallies import RuleCounts
 from .. import inputs
 from ..links import href
 from ..operations import C, route, trainer
@@ -73,7 +73,7 @@ def try_rule(classifier: Classifier, query: TrialQuery) -> Response:
     """How many stored texts a rule would match and contradict. Nothing is stored."""
     typed = NewRule(query.contains, query.category, query.field.strip() or None)
     untyped = wants_html() and not query.contains.strip()
-    counts, head = Tally() if untyped else editing.try_rule(classifier, typed), classifier.head
+    counts, head = RuleCounts() if untyped else editing.try_rule(classifier, typed), classifier.head
     contradicted = [document_out(head, each) for each in counts.contradicted]
     out = TrialOut(counts.matches, counts.contradicts, not counts.is_doubtful(head.settings), contradicted)
     return respond(out, "rule_trial.html", query=query)

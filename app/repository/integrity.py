@@ -36,19 +36,19 @@ class Finding(Struct):
     repaired: bool
 
 
-def check_store(catalog: Catalog, *, repair: bool) -> list[Finding]:
+def verify_store(catalog: Catalog, *, repair: bool) -> list[Finding]:
     store, findings = catalog.store, []
     ids = {entry.key.split("/")[1] for entry in own_entries(store, "data/")}
     ids |= possible_ids(store, HEADS) | possible_ids(store, COPIES)
     for id in sorted(ids | catalog.declared.keys()):
         with suppress(NotFound):
-            findings += check_classifier(catalog, id, repair=repair)
+            findings += verify_classifier(catalog, id, repair=repair)
     for area in ("access/", "cleanup/"):
-        findings += _check_disposable(store, area, "It is removed, and made afresh when needed.", repair)
+        findings += _verify_disposable(store, area, "It is removed, and made afresh when needed.", repair)
     return findings
 
 
-def check_classifier(catalog: Catalog, id: str, *, repair: bool) -> list[Finding]:
+def verify_classifier(catalog: Catalog, id: str, *, repair: bool) -> list[Finding]:
     """Everything is read afresh from the store, not from what this process has cached."""
     if not CLASSIFIER_ID.fullmatch(id):
         raise no_classifier(id)
@@ -76,19 +76,21 @@ def check_classifier(catalog: Catalog, id: str, *, repair: bool) -> list[Finding
     classifier = Classifier(store, id, Cache(catalog.objects.max_bytes), Cache(1))
     if classifier.head.deleted:
         raise no_classifier(id)
-    findings += _check_segments(classifier, repair, recount=rebuilt)
-    findings += _check_models(classifier, repair)
-    findings += _check_rules(classifier, repair)
-    findings += _check_receipts(classifier, repair)
-    findings += _check_samples(classifier, repair)
-    findings += _check_frames(classifier, repair)
-    findings += _check_files(classifier, repair)
-    findings += _check_disposable(store, f"tmp/{id}/", "The job or upload that needs it is given up.", repair)
-    findings += _check_copy(classifier, repair)
+    findings += _verify_segments(classifier, repair, recount=rebuilt)
+    findings += _verify_models(classifier, repair)
+    findings += _verify_rules(classifier, repair)
+    findings += _verify_receipts(classifier, repair)
+    findings += _verify_samples(classifier, repair)
+    findings += _verify_frames(classifier, repair)
+    findings += _verify_files(classifier, repair)
+    findings += _verify_disposable(
+        store, f"tmp/{id}/", "The job or upload that needs it is given up.", repair
+    )
+    findings += _verify_copy(classifier, repair)
     return findings
 
 
-def _check_segments(classifier: Classifier, repair: bool, *, recount: bool) -> list[Finding]:
+def _verify_segments(classifier: Classifier, repair: bool, *, recount: bool) -> list[Finding]:
     findings, mended = [], dict[SegmentRef, list[SegmentRef]]()
     for ref in [ref for ref in classifier.head.segments if not _is_whole(classifier, ref)]:
         try:
@@ -131,7 +133,7 @@ def _is_whole(classifier: Classifier, ref: SegmentRef) -> bool:
     return False
 
 
-def _check_models(classifier: Classifier, repair: bool) -> Iterator[Finding]:
+def _verify_models(classifier: Classifier, repair: bool) -> Iterator[Finding]:
     for ref in classifier.head.models:
         try:
             models.load_model(classifier, ref)
@@ -148,7 +150,7 @@ def _check_models(classifier: Classifier, repair: bool) -> Iterator[Finding]:
             yield Finding(key, "It is dropped. Models are learnt again from the documents.", repair)
 
 
-def _check_rules(classifier: Classifier, repair: bool) -> list[Finding]:
+def _verify_rules(classifier: Classifier, repair: bool) -> list[Finding]:
     key_of, bundles = classifier.head.rules_key, classifier.head.memory.rules
     lost = {id: size for id, size in bundles.items() if not _is_readable(classifier.store, key_of(id))}
 
@@ -164,7 +166,7 @@ def _check_rules(classifier: Classifier, repair: bool) -> list[Finding]:
     ]
 
 
-def _check_receipts(classifier: Classifier, repair: bool) -> list[Finding]:
+def _verify_receipts(classifier: Classifier, repair: bool) -> list[Finding]:
     lost = [ref.key for ref in classifier.head.journal if not _is_readable(classifier.store, ref.key)]
     if repair:
         classifier.update(
@@ -173,7 +175,7 @@ def _check_receipts(classifier: Classifier, repair: bool) -> list[Finding]:
     return [Finding(key, "It is dropped, and that change can no longer be undone.", repair) for key in lost]
 
 
-def _check_samples(classifier: Classifier, repair: bool) -> list[Finding]:
+def _verify_samples(classifier: Classifier, repair: bool) -> list[Finding]:
     lost = [
         ref for ref in classifier.head.memory.checks.values() if not _is_readable(classifier.store, ref.key)
     ]
@@ -183,7 +185,7 @@ def _check_samples(classifier: Classifier, repair: bool) -> list[Finding]:
     return [Finding(ref.key, remedy, repair) for ref in lost]
 
 
-def _check_frames(classifier: Classifier, repair: bool) -> list[Finding]:
+def _verify_frames(classifier: Classifier, repair: bool) -> list[Finding]:
     frames = (ref.frame for ref in classifier.head.memory.checks.values())
     faulty = [key for key in frames if key and not _is_readable(classifier.store, key)]
 
@@ -199,7 +201,7 @@ def _check_frames(classifier: Classifier, repair: bool) -> list[Finding]:
     return [Finding(key, "It is dropped, and its spot check corrects no shares.", repair) for key in faulty]
 
 
-def _check_files(classifier: Classifier, repair: bool) -> list[Finding]:
+def _verify_files(classifier: Classifier, repair: bool) -> list[Finding]:
     remedies = {}
     for ref in classifier.head.memory.files.values():
         if ref.key and not _is_readable(classifier.store, ref.key):
@@ -221,7 +223,7 @@ def _check_files(classifier: Classifier, repair: bool) -> list[Finding]:
     return [Finding(key, remedy, repair) for key, remedy in remedies.items()]
 
 
-def _check_copy(classifier: Classifier, repair: bool) -> list[Finding]:
+def _verify_copy(classifier: Classifier, repair: bool) -> list[Finding]:
     store, id = classifier.store, classifier.head.id.lower()
     if is_foreign(store, COPIES + id):
         remedy = "It may be another program's, so it is left alone. Move it away, and repair again."
@@ -232,7 +234,7 @@ def _check_copy(classifier: Classifier, repair: bool) -> list[Finding]:
     return [Finding(COPIES + id, "It is copied from the head again.", repair)] if faulty else []
 
 
-def _check_disposable(store: Store, prefix: str, remedy: str, repair: bool) -> list[Finding]:
+def _verify_disposable(store: Store, prefix: str, remedy: str, repair: bool) -> list[Finding]:
     faulty = [entry.key for entry in own_entries(store, prefix) if not _is_readable(store, entry.key)]
     if repair:
         notes = [key for key in faulty if f"/{erasures.FOLDER}" in key]
