@@ -59,6 +59,7 @@ on("htmx:afterRequest", ({ target, detail }) => {
     }
     case "reset":
       part.reset();
+      part.querySelector("input:not([type])")?.focus();
       break;
   }
 });

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 DEFAULT_SIZE = 100  # its figures are then good to about ten points either way
 FEWEST_ANSWERS = 20  # below this, a check's ranges are too wide to head a report
+ANSWERS_FOR_SURE = 30  # from which spot checks set the thresholds of a sure answer
 MOST_CODERS = 10
 
 # Why a check is due: there is none, one was left after a few answers, new texts differ from its own, or the

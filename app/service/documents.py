@@ -197,6 +197,7 @@ def list_documents(
     count: int,
     category: str | None = None,
     uncategorised: bool = False,
+    labelled: bool = False,
     none: bool = False,
     search: str = "",
     newest_first: bool = False,
@@ -208,15 +209,17 @@ def list_documents(
         elif category is not None:
             identity = taxonomy.find(category) or find_category(taxonomy, category)
             numbers = corpus.numbers(lambda identities: identity in identities)
+        elif uncategorised:
+            numbers = corpus.numbers(lambda label: not label)
         else:
-            numbers = corpus.numbers((lambda identities: not identities) if uncategorised else None)
+            numbers = corpus.numbers(bool if labelled else None)
         return _search(corpus, numbers, search) if search.strip() else numbers
 
     def read() -> Page:
         corpus, head = Corpus(classifier), classifier.head
         numbers = classifier.objects.get(
             (head.incarnation, "listed", bool(search)),
-            (head.revision, category, uncategorised, none, search),
+            (head.revision, category, uncategorised, labelled, none, search),
             lambda: select(corpus),
             lambda found: found.nbytes + 500,
         )

@@ -22,6 +22,13 @@ class Step(NamedTuple):
         return max(learnt - sum(map(_size, self.changes)), 0)
 
     @property
+    def _new_examples(self) -> int:
+        """Among the other changes. Beside a change of the journal, no count tells which added them."""
+        if self.changes or not self.before:
+            return 0
+        return min(max(self.model.documents - self.before.documents, 0), self.other_changes)
+
+    @property
     def cause(self) -> ChangeRef | None:
         """The change that outweighs all the others together."""
         sizes = [*map(_size, self.changes), self.other_changes]
@@ -31,7 +38,9 @@ class Step(NamedTuple):
     def titles(self) -> list[str]:
         """All that changed, in plain words."""
         titles, before, model = [each.title for each in self.changes], self.before, self.model
-        if others := self.other_changes:
+        if added := self._new_examples:
+            titles.append(f"{added:,} new example{'s' * (added != 1)}")
+        if others := self.other_changes - added:
             titles.append(f"{others:,} change{'s' * (others != 1)} to labels, categories or settings")
         if before and (before.algorithm, before.encoder) != (model.algorithm, model.encoder):
             titles.append(f"Now learns with {' and '.join(filter(None, (model.algorithm, model.encoder)))}")

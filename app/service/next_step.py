@@ -6,6 +6,7 @@ from ..records.checks import FEWEST_ANSWERS
 from ..records.shares import Shares
 from ..repository.checks import find_check
 from ..repository.classifier import Classifier
+from ..repository.head import Head
 from .checks.offers import FEWEST_TEXTS, unfinished_check
 from .checks.reading import open_check
 
@@ -40,7 +41,12 @@ def next_step(classifier: Classifier, shares: Shares, *, is_stored: bool = True)
         return NextStep("finish_check" if begun.coders == 1 else "await_coders", left, begun.id)
     if is_stored and unlabelled < FEWEST_TEXTS:
         return NextStep("label", unlabelled)
-    wanted = min(_CORRECTIONS_A_CATEGORY * len(head.taxonomy.categories), _MOST_CORRECTIONS)
-    if is_stored and head.categorised < wanted:
-        return NextStep("correct", wanted - head.categorised)
+    if is_stored and (left := corrections_left(head)):
+        return NextStep("correct", left)
     return NextStep("check")
+
+
+def corrections_left(head: Head) -> int:
+    """How many more texts are worth labelling before the first spot check."""
+    wanted = min(_CORRECTIONS_A_CATEGORY * len(head.taxonomy.categories), _MOST_CORRECTIONS)
+    return max(wanted - head.categorised, 0)

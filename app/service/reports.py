@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import filterfalse
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
@@ -15,7 +15,7 @@ from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.fingerprints import document_keys
 from ..repository.head import Head
-from ..repository.models import ModelLost, discard, load_report, stamped
+from ..repository.models import ModelLost, discard, load_model, load_report, stamped
 from .advice import advise
 from .answering import Answerer
 from .checks.figures import estimate
@@ -39,6 +39,15 @@ def current_report(trainer: Trainer, *, wait: bool = True) -> Report:
         note = f"Model {pinned.number} answers, but its report is lost. This one is of model {report.model}."
         report.notes = [note, *report.notes]
     return _completed(report, classifier)
+
+
+def needed_for_sure(classifier: Classifier) -> Literal["evidence", "examples"] | None:
+    """What the model in use lacks, if it was sure of no example that it had not seen."""
+    with suppress(ModelLost):
+        if (ref := classifier.head.in_use) and not load_report(classifier, ref).sure_share:
+            is_untried = ref.accuracy is None or load_model(classifier, ref).findings.never_sure
+            return "evidence" if is_untried else "examples"
+    return None
 
 
 def final_report(trainer: Trainer) -> Report | None:

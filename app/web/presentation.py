@@ -3,13 +3,14 @@
 import socket
 import time
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from flask import Flask, g, request
 from msgspec import to_builtins
 
+from ..records.colours import colours_of
 from ..records.documents import NONE
 from ..records.reports import Coverage, Report
 from ..records.results import Evidence
@@ -74,6 +75,7 @@ def install(app: Flask) -> None:
                 "results_page": partial(home.results_page, head),
                 "results_of": partial(home.results_of, head),
                 "description_advice": partial(description_advice, head),
+                "colours": cache(partial(_colours, head)),
                 "cannot_read": partial(_cannot_read, head),
                 "loss": lambda: g.classifier.loss,
                 "summarise": partial(classifier_out, trainer(g.classifier)),
@@ -90,6 +92,12 @@ def _version(head: Head, document: DocumentOut) -> Version:
     """For a form to send back with its change."""
     identities = (head.taxonomy.named(each.id) or "" for each in document.categories)
     return version_of(document.text, NONE if document.none else identities, document.fields or None)
+
+
+def _colours(head: Head) -> dict[str, str]:
+    """By name."""
+    colours = colours_of(head.taxonomy, head.category_history)
+    return {each.name: colours[identity] for identity, each in head.taxonomy.categories.items()}
 
 
 def _cannot_read(head: Head, text: str) -> bool:

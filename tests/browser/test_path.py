@@ -144,3 +144,20 @@ def test_the_tabs_stay_on_a_phone_with_large_text(page, example):
     assert len(links) == 11
     for box in (each.bounding_box() for each in links):
         assert 0 <= box["x"] <= box["x"] + box["width"] <= 320
+
+
+def test_no_control_is_squeezed_or_cut_off_on_a_phone_with_large_text(page):
+    page.set_viewport_size({"width": 360, "height": 640})
+    at = page.request.post("/classifiers", data={"id": "c", "example": "results"}).json()["href"]
+    for path, control in (
+        ("review", "[data-do=accept], .choices button"),
+        ("results/texts", ".picker input"),
+    ):
+        page.goto(f"{at}/{path}")
+        page.evaluate("document.documentElement.style.fontSize = '175%'")
+        controls = page.locator(f":is({control}):visible")
+        expect(controls.first).to_be_visible()
+        card = page.locator(".card:visible").first.bounding_box()
+        for box in (each.bounding_box() for each in controls.all()):
+            assert box["width"] > 200
+            assert card["x"] < box["x"] < box["x"] + box["width"] < card["x"] + card["width"]

@@ -101,6 +101,9 @@ def test_settings_keep_what_was_typed_and_a_model_is_pinned(page, example):
     expect(page.locator("form .problem")).to_contain_text("“Runs of letters” must be")
     page.get_by_label("Runs of letters").fill("3, 4")
     page.get_by_role("button", name="Save").click()
+    expect(page.locator("#toast")).to_contain_text("Saved")
+    page.get_by_role("link", name="Quality").click()
+    page.get_by_role("link", name="History").click()
     expect(page.locator("#history li")).to_have_count(2)
     saved = page.request.get(example).json()
     assert saved["name"] == "Changed elsewhere"
@@ -115,6 +118,7 @@ def test_settings_keep_what_was_typed_and_a_model_is_pinned(page, example):
     expect(page.locator("#status")).to_contain_text("Pinned to model")
     page.get_by_role("button", name="Unpin").click()
     expect(page.locator("#status")).to_contain_text("Up to date")
+    page.get_by_role("link", name="Settings").click()
     page.get_by_role("button", name="Delete this classifier").click()
     expect(page.get_by_text("Sort text into your own categories")).to_be_visible()
 

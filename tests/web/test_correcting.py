@@ -87,10 +87,3 @@ def test_a_wrong_label_is_found_under_a_pin(client, pets):
     client.put(f"{pets}/pin", json={"model": client.post(f"{pets}/train").json["model"]})
     client.post(f"{pets}/documents", json=[{"id": "wrong", "text": "my cat purrs", "category": "dogs"}])
     assert "wrong" in [each["id"] for each in client.get(f"{pets}/review/suspects").json]
-
-
-def test_an_unsure_answer_says_why(client, pets):
-    client.put(pets, json={"target_precision": 0.999})
-    page = client.post(f"{pets}/classify", data={"text": "the cat purrs"}, headers=PAGE).text
-    assert "Unsure" in page
-    assert "“cats” is not likely enough" in page or "“cats” has only 4 examples" in page

@@ -189,7 +189,7 @@ def test_a_preview_with_nothing_to_use_says_so(client, pets, purpose, sheet, sai
     ).text
     assert said in html
     assert "0 rows" not in html
-    assert 'id="confirm" disabled hidden' in html
+    assert '<button id="confirm"' not in html
 
 
 def test_an_export_with_no_examples_can_be_confirmed(client, empty):

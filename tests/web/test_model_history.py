@@ -45,6 +45,9 @@ def test_each_model_says_what_it_was_the_first_to_learn(client, taught):
         [one, "Now learns with sortdc"],
         ["Renamed “cats” to “felines”", one],
     ]
+    client.post(f"{taught}/corrections", json={"text": "a wolf", "category": "dogs"})
+    client.post(f"{taught}/train")
+    assert client.get(f"{taught}/models").json[0]["changed"] == ["1 new example"]
 
 
 def test_a_fall_is_laid_to_its_change_until_that_is_undone_and_again_after_a_redo(client, taught):

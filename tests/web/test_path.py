@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 
 import pytest
@@ -109,3 +110,32 @@ def test_the_example_does_not_wait_for_an_encoder(hub, client, fault):
     hub.fault = fault
     made = client.post("/classifiers", data={"example": "results"}, headers=HTML)
     assert "a spot check of 90 texts" in page(client, made.location).text
+
+
+@pytest.mark.parametrize(
+    ("path", "marked"),
+    [
+        ("rules", ["Categories", "Rules"]),
+        ("categories/cats", ["Categories", "List"]),
+        ("models", ["Quality", "History"]),
+        ("checks", ["Quality", "Spot checks"]),
+    ],
+)
+def test_a_page_marks_its_place_among_the_tabs(client, pets, path, marked):
+    page = client.get(f"{pets}/{path}", headers={"Accept": "text/html"}).text
+    assert re.findall('aria-current="page">([^<]*)', page) == marked
+
+
+def test_the_page_of_examples_lists_other_texts_only_when_asked(client, pets):
+    client.post(f"{pets}/documents", json={"text": "a hamster runs"})
+    for query, is_listed in (("", False), ("uncategorised=true", True), ("q=hamster", True)):
+        page = client.get(f"{pets}/documents?{query}", headers={"Accept": "text/html"}).text
+        assert ("a hamster runs" in page) == is_listed
+    assert len(client.get(f"{pets}/documents").json) == 9
+
+
+def test_a_category_has_the_colour_of_its_bar_in_the_list_and_on_its_rows(client, pile):
+    for each in client.get(f"{pile}/results").json["categories"]:
+        for path in ("categories", "results/texts"):
+            page = client.get(f"{pile}/{path}", headers={"Accept": "text/html"}).text
+            assert re.search(f'fill="{each["colour"]}"/></svg>(<bdi>)?{each["id"]}<', page)

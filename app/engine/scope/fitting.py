@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...records.checks import ANSWERS_FOR_SURE
 from ..arrays import Flags, Floats
 from ..decisions.calibration import fit_logistic
 from ..decisions.thresholds import checked_threshold
@@ -22,7 +23,6 @@ _WEIGHTS = {
 
 ALWAYS = -1e30  # a threshold that everything reaches
 FEWEST_HELD_OUT = 8  # with fewer, only the everyday sentences and the pile say where to cut
-_FEWEST_CHECKED = 30  # answers of spot checks, for them to set the thresholds
 _FEWEST_CHECKED_NONES = 3  # for them to say where the scope ends
 
 # By the number of held-out examples: the share of them that may be refused, and the share of those with a
@@ -64,7 +64,7 @@ class CheckedRows(NamedTuple):
 
     @property
     def is_enough(self) -> bool:
-        return len(self.inside) + len(self.nones) >= _FEWEST_CHECKED and len(self.inside) > 1
+        return len(self.inside) + len(self.nones) >= ANSWERS_FOR_SURE and len(self.inside) > 1
 
     @property
     def has_nones(self) -> bool:

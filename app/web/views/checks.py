@@ -8,14 +8,15 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from ...errors import Invalid
-from ...records.checks import DEFAULT_SIZE, FEWEST_ANSWERS, MOST_CODERS, CheckFigures
+from ...records.checks import ANSWERS_FOR_SURE, DEFAULT_SIZE, FEWEST_ANSWERS, MOST_CODERS, CheckFigures
 from ...repository.checks import find_check
 from ...repository.classifier import Classifier
 from ...repository.head import Head
 from ...service.checks import answers, offers
 from ...service.checks.reading import Check, checks_of, latest_check, open_check
 from ...service.labelling import Refusal
-from ...service.next_step import next_step
+from ...service.next_step import corrections_left, next_step
+from ...service.reports import needed_for_sure
 from .. import inputs
 from ..links import href, path
 from ..operations import C, job_queue, route, trainer
@@ -101,6 +102,10 @@ def _for_every_page() -> dict[str, Any]:
     return {
         "latest_check": partial(latest_check, g.classifier),
         "check_offer": partial(offers.offer_for, g.classifier),
+        "corrections_left": partial(corrections_left, g.classifier.head),
+        "needed_for_sure": partial(needed_for_sure, g.classifier),
+        "answers_for_sure": ANSWERS_FOR_SURE,
+        "fewest_to_check": offers.FEWEST_TEXTS,
     }
 
 

@@ -66,7 +66,8 @@ def create() -> Response:
 
         sources, settings = [example_source()], {"name": EXAMPLE_NAME, **settings}
     elif sources and not id and not settings.get("name"):
-        settings["name"] = PurePosixPath(sources[0].parts[0].removesuffix(".gz")).stem[:100] or "Documents"
+        names = {PurePosixPath(each.parts[0].removesuffix(".gz")).stem[:100] for each in sources}
+        settings["name"] = (len(names) == 1 and names.pop()) or "Documents"
     elif descriptions and not id and not str(settings.get("name") or "").strip():
         settings["name"] = shorten(", ".join(descriptions), 60, placeholder="…")
     if id is not None:

@@ -66,6 +66,7 @@ def page_of(classifier: Classifier, query: DocumentsQuery, template: str, **cont
             count=count,
             category=query.category,
             uncategorised=query.uncategorised,
+            labelled=wants_html() and not query.q,  # the page is called Examples, but a search finds any text
             none=query.none,
             search=query.q,
             newest_first=query.order == "newest" if query.order else wants_html(),
