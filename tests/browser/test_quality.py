@@ -51,6 +51,6 @@ def test_history_offers_to_undo_a_merge(page):
     page.request.post(f"{C}/train")
     page.request.put(f"{C}/categories/birds", data={"id": "cats"})
     page.request.post(f"{C}/train")
-    page.goto(f"{C}/settings")
+    page.goto(f"{C}/models")
     page.locator("#history .changed", has_text="Merged “birds” into “cats”").get_by_role("button").click()
     expect(page.locator("#status")).to_contain_text("3 categories")

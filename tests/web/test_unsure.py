@@ -1,10 +1,10 @@
 """Wherever a page says “unsure”, it says why, or what would change that."""
 
+import random
 import re
 
 from tests.engine.corpora import topics
-from tests.support.piles import TRUTH, answer_of
-from tests.web.conftest import PETS
+from tests.support.piles import TRUTH, texts_of
 
 PAGE = {"Accept": "text/html"}
 
@@ -24,26 +24,45 @@ def test_with_only_examples_it_asks_for_real_texts(client, pets):
     )
 
 
-def test_results_review_and_try_name_the_same_way_to_sure(client, pets):
-    tidy = [{"text": f"{text} {n}", "category": name} for text, name in PETS for n in range(12)]
-    client.post(f"{pets}/documents", json=tidy + [{"text": text} for text in TRUTH])
+def test_results_review_and_try_name_the_same_way_to_sure(client, empty):
+    tidy = [{"text": text, "category": name} for text, name in texts_of(120, 0, ("cats", "dogs")).items()]
+    messy = {f"{text} hello again, thanks {n}x": name for n, (text, name) in enumerate(TRUTH.items())}
+    client.post(f"{empty}/documents", json=tidy + [{"text": text} for text in messy])
 
     def told():
-        client.post(f"{pets}/train")
-        client.get(f"{pets}/results")
-        results, review = (client.get(f"{pets}/{at}", headers=PAGE) for at in ("results", "review/progress"))
-        [line] = {words(results, "doubt"), words(review, "progress"), doubt(client, pets)}
-        return line
+        client.post(f"{empty}/train")
+        client.get(f"{empty}/results")
+        results, review = (client.get(f"{empty}/{at}", headers=PAGE) for at in ("results", "review/progress"))
+        lines = {
+            words(results, "doubt"),
+            words(review, "progress"),
+            doubt(client, empty, tidy[0]["text"] + " too"),
+        }
+        assert len(lines) == 1, lines
+        return lines.pop()
 
     assert told() == "No answer is sure yet. That takes a spot check of 30 texts."
-    check = client.post(f"{pets}/checks", json={"seed": 0}).json
-    answers = [answer_of(each) for each in check["documents"]]
+    check = client.post(f"{empty}/checks", json={"seed": 0}).json
+    answers = [
+        {"id": each["id"], "categories": [messy[each["text"]] or "(none)"]} for each in check["documents"]
+    ]
     client.put(check["href"], json={"answers": answers[:22]})
     assert told() == "No answer is sure yet. That takes 8 more answers in your spot check."
     assert "After 8 more" in client.get(check["href"], headers=PAGE).text
     client.put(check["href"], json={"answers": answers[22:30]})
-    client.put(pets, json={"target_precision": 0.999})
-    assert told() == "No answer is sure yet. That takes more examples: label some."
+    client.post(f"{empty}/train")
+    assert client.get(f"{empty}/results").json["sure"]
+    assert not words(client.get(f"{empty}/results", headers=PAGE), "doubt")
+
+
+def test_a_model_that_is_often_wrong_asks_for_examples_and_not_for_a_check(client, empty):
+    texts = topics(500).texts[:1000]
+    rows = [
+        {"text": f"{text} {n}", "category": random.Random(n).choice("ab")} for n, text in enumerate(texts)
+    ]
+    client.post(f"{empty}/documents", json=rows)
+    client.post(f"{empty}/train")
+    assert doubt(client, empty, texts[0]) == "No answer is sure yet. That takes more examples: label some."
 
 
 def test_a_model_that_can_be_sure_says_why_it_is_not(client, empty):
