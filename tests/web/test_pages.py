@@ -45,6 +45,7 @@ def test_every_url_is_a_page_a_fragment_and_json_and_text_stays_text(client, pet
         "site.api_viewer",
         "session.login_page",
         "imports.export",
+        "coders.export_answers",
         "files.download_file",
         "themes.show_themes",  # these two need a pile, and are in test_themes.py
         "themes.list_members",
