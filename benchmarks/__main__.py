@@ -30,6 +30,7 @@ from .sections import (
     speed,
     tables,
     themes,
+    tone,
     trust,
 )
 from .sections.speed import meaning
@@ -47,6 +48,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "records": records.report,
     "mail": mail.report,
     "themes": themes.report,
+    "tone": tone.report,
     "shares": lambda bench: shares.report(bench.size(1000)),
     "ranges": lambda bench: simulation.report(bench.size(100)),
     "tables": tables.report,
