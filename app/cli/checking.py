@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from ..errors import NotFound
+from ..records.checks import Said
 from ..records.documents import NONE_NAME
+from ..records.tones import TONES, Tones, with_tones
 from .terminal import print_check, print_json, warn
 
 if TYPE_CHECKING:
@@ -35,13 +37,13 @@ def chosen_check(classifier: "Classifier", id: str | None) -> "Check":
     return open_check(classifier, refs[0])
 
 
-def ask(classifier: "Classifier", questions: Sequence[Question]) -> Iterator[tuple[str, list[str]]]:
+def ask(classifier: "Classifier", questions: Sequence[Question]) -> Iterator[tuple[str, Said]]:
     """Each answer as soon as it is typed, so that it can be stored before the next question."""
     taxonomy = classifier.head.taxonomy
     warn(f"The categories: {', '.join(sorted(classifier.head.categories))}.")
     warn("Type one, several with | between them, or (none). An empty line stops.")
     if any(earlier is not None for *_, earlier in questions):
-        warn("The categories have changed. Where your earlier answer is shown, an empty line keeps it.")
+        warn("Where an earlier answer is shown, an empty line keeps it.")
     for id, text, remark, earlier in questions:
         warn("")
         warn(" ".join(text[:_SHOWN_CHARACTERS].split()))
@@ -53,15 +55,25 @@ def ask(classifier: "Classifier", questions: Sequence[Question]) -> Iterator[tup
         ).strip():
             names = [typed] if taxonomy.find(typed) else [each.strip() for each in typed.split("|")]
             if all(name and (taxonomy.find(name) or taxonomy.means_none(name)) for name in names):
-                yield id, names
+                yield id, Said(tuple(names), _ask_tones(classifier, names))
                 break
             warn(f"There is no category “{typed}”.")
         else:
             return
 
 
-def spelled(answer: tuple[str, ...] | None) -> str:
-    return "" if answer is None else " | ".join(answer) or NONE_NAME
+def _ask_tones(classifier: "Classifier", names: Sequence[str]) -> Tones | None:
+    head, choice = classifier.head, click.Choice(TONES, case_sensitive=False)
+    if not head.settings.tone:
+        return None
+    return {
+        name: click.prompt(f"Tone of {name}", type=choice, err=True)
+        for name in filter(head.taxonomy.find, names)
+    }
+
+
+def spelled(answer: tuple[str, ...] | None, tones: Tones | None = None) -> str:
+    return "" if answer is None else " | ".join(with_tones(answer, tones or {})) or NONE_NAME
 
 
 def print_outcome(classifier: "Classifier", id: str, refused: Sequence["Refusal"], as_json: bool) -> None:

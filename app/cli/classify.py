@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..records.tones import spell_tones
 from .options import json_option, with_installation, with_read_options
 from .paths import paths_of, sources_of, user_path
 from .terminal import percent, print_json, say, show_progress, warn, warn_of, written
@@ -147,6 +148,11 @@ def check_workbook_name(output: Path | None, needed: str) -> None:
 
 def _print_result(result: "Result") -> None:
     say(f"{result.verdict}: {', '.join(result.categories) or result.reason}")
+    if result.tone:
+        say(
+            f"Tone: {result.tone}"
+            + (f" ({spell_tones(result.tones or {})})" if len(result.tones or ()) > 1 else "")
+        )
     if result.unsure:
         say(f"To check: {', '.join(result.unsure)}")
     if result.rule:

@@ -35,7 +35,8 @@ def disagreements(installation: "Installation", name: str, id: str | None, as_js
             print_json(each)
         else:
             say(f"{each.id}  {' '.join(each.text.split())[:200]}")
-            say(f"  {_said(each)}{'' if each.is_open else f'; settled as {spelled(each.categories)}'}")
+            settled = "" if each.is_open else f"; settled as {spelled(each.categories, each.tones)}"
+            say(f"  {_said(each)}{settled}")
     if not found:
         warn("There is no disagreement.")
 
@@ -59,8 +60,8 @@ def settle(installation: "Installation", name: str, sheet: str | None, id: str |
         refused = answers.settle_check(classifier, check.ref.id, given)
     else:
         found = (each for each in comparing.disagreements(classifier, check) if each.is_open)
-        for document, names in ask(classifier, [(e.id, e.text, _said(e), e.categories) for e in found]):
-            refused += answers.settle_check(classifier, check.ref.id, {document: names})
+        for document, said in ask(classifier, [(e.id, e.text, _said(e), e.categories) for e in found]):
+            refused += answers.settle_check(classifier, check.ref.id, {document: said})
     print_outcome(classifier, check.ref.id, refused, as_json)
 
 
@@ -103,4 +104,4 @@ COMMANDS = (disagreements, settle, close, export)
 
 
 def _said(disagreement: "Disagreement") -> str:
-    return "; ".join(f"{each.coder}: {spelled(each.categories)}" for each in disagreement.answers)
+    return "; ".join(f"{each.coder}: {spelled(each.categories, each.tones)}" for each in disagreement.answers)

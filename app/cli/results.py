@@ -97,9 +97,25 @@ def _print_shares(shares: "Shares") -> None:
         if found := each.estimate:
             line += f"{percent(found.value):>11}  {percent(found.low)} to {percent(found.high)}"
         say(line)
+    if shares.tone:
+        _print_tones(shares, width)
     if shares.breakdown:
         _print_breakdown(shares.breakdown)
         _print_differences(shares.breakdown)
+
+
+def _print_tones(shares: "Shares", width: int) -> None:
+    from ..export import tones
+    from ..export.wording import span
+
+    say()
+    say("The tones, as corrected shares of all rows:" if tones.are_measured(shares) else tones.GUESSED)
+    for share in shares.categories:
+        parts = (
+            f"{tone} {percent(best)} ({span(estimate, 1) if estimate else rows})"
+            for tone, rows, best, estimate in tones.tones_of(share)
+        )
+        say(f"{share.key:<{width}}  {', '.join(parts)}")
 
 
 def _print_breakdown(breakdown: "Breakdown") -> None:

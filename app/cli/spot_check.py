@@ -55,7 +55,7 @@ def draw(
     as_json: bool,
 ) -> None:
     """Draw texts from the unlabelled rows, or from a file."""
-    from ..export.documents import write_documents
+    from ..export.documents import Extras, write_documents
     from ..records.checks import DEFAULT_SIZE
     from ..records.documents import Document
     from ..service.checks.reading import open_check
@@ -71,8 +71,9 @@ def draw(
     documents = [Document(each.text, id=each.id) for each in open_check(classifier, ref).documents]
     if output:
         with written(output) as out:
-            is_csv = output.suffix.lower() == ".csv"
-            write_documents(out, "csv" if is_csv else "xlsx", documents, classifier.head.multi_label)
+            head, is_csv = classifier.head, output.suffix.lower() == ".csv"
+            extras = Extras(tones=head.settings.tone)
+            write_documents(out, "csv" if is_csv else "xlsx", documents, head.multi_label, extras=extras)
     if as_json:
         print_json({"id": ref.id, "documents": [{"id": each.id, "text": each.text} for each in documents]})
     else:
@@ -114,8 +115,8 @@ def answer(
     else:
         waiting = (each for each in check.questions(classifier.caller) if each.is_open)
         questions = [(each.document.id, each.document.text, "", each.answer) for each in waiting]
-        for document, names in ask(classifier, questions):
-            refused += answer_check(classifier, check.ref.id, {document: names})
+        for document, said in ask(classifier, questions):
+            refused += answer_check(classifier, check.ref.id, {document: said})
     print_outcome(classifier, check.ref.id, refused, as_json)
 
 

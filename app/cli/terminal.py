@@ -107,6 +107,7 @@ def print_check(check: "CheckFigures") -> None:
         ("right when sure", check.sure_right),
         ("answers that are sure", check.sure_share),
         ("texts that fit no category", check.none_share),
+        *([("right tones", check.tones_right)] if check.tones_right else []),
     ):
         say(f"  {label:<27}{percent(each.value):>6}  ({percent(each.low)} to {percent(each.high)})")
     for label, found in (("kappa, model and people", check.kappa), ("alpha, among the coders", check.alpha)):
@@ -115,6 +116,8 @@ def print_check(check: "CheckFigures") -> None:
     if check.people:
         say(f"Answered by {', '.join(f'{each.name} ({each.answered:,})' for each in check.people)}.")
         say(f"Texts that wait for a coder: {check.waiting:,}. Disagreements to settle: {check.disputed:,}.")
+    if check.untoned:
+        say(f"Answers that need a tone before the tones are measured: {check.untoned:,}.")
     if check.withheld:
         say("The model's figures would give other coders' answers away, and come once you catch up.")
 

@@ -19,7 +19,7 @@ from ..records.settings import Algorithm, Settings
 from ..records.split import Split
 from .columns import documents_of, texts_of, values_of
 from .conventions import Estimator
-from .labels import Classes, Label, keys_of, name_of, rows_of
+from .labels import Classes, Label, add_tones, keys_of, name_of, rows_of
 from .workspace import Workspace
 
 Categories = Iterable[Label] | Mapping[Label, str | None]
@@ -63,12 +63,18 @@ class Classifier(Estimator):
         )
 
     def fit(
-        self, texts: Texts | None = None, labels: Iterable[Label] | None = None, *, fields: Any = None
+        self,
+        texts: Texts | None = None,
+        labels: Iterable[Label] | None = None,
+        *,
+        fields: Any = None,
+        tones: Iterable[Any] | None = None,
     ) -> Self:
         """Learn from these texts alone. None or NaN leaves a text uncategorised; a list gives it several.
 
         The label "(none)" marks a text that fits no category. `fields` are other columns that help to
-        decide: a frame, a dict of columns, or a dict for each text.
+        decide: a frame, a dict of columns, or a dict for each text. `tones` has for each text a tone, a dict
+        from its labels to their tones, or None.
         """
         documents = documents_of(() if texts is None else texts, fields)
         rows, as_lists = rows_of(labels, len(documents))
@@ -77,6 +83,8 @@ class Classifier(Estimator):
         rules = list(settings.pop("rules") or ())
         for document, row in zip(documents, rows, strict=True):
             document.categories = tuple(map(name_of, row))
+        if tones is not None:
+            add_tones(documents, tones)
 
         workspace = Workspace()
         workspace.create(settings, {name_of(label): text for label, text in described.items()})

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..records.documents import category_key
+from ..records.documents import Document, category_key
 from ..records.labels import LabelForm, LabelType
+from ..records.tones import read_tones
 from .columns import is_missing, values_of
 
 Label = Any  # a str, a number, a bool, or whatever else has a fitting `str()`
@@ -31,6 +32,18 @@ def rows_of(labels: object, count: int) -> tuple[list[Row], bool]:
     if len(values) != count:
         raise ValueError(f"There are {count:,} texts and {len(values):,} labels. Give each text one entry.")
     return [_row(value) for value in values], any(isinstance(value, _LISTS) for value in values)
+
+
+def add_tones(documents: Sequence[Document], tones: object) -> None:
+    values = values_of(tones, "tones")
+    if len(values) != len(documents):
+        raise ValueError(
+            f"There are {len(documents):,} texts and {len(values):,} tones. Give each one entry."
+        )
+    for document, value in zip(documents, values, strict=True):
+        if isinstance(value, Mapping):
+            value = {name_of(label): tone for label, tone in value.items()}
+        document.tones = None if is_missing(value) else read_tones(value, document.categories) or None
 
 
 def name_of(label: Label) -> str:

@@ -8,7 +8,8 @@ from typing import Any, get_args
 from ..records.documents import category_key
 from ..records.imports import Layout
 from ..records.results import Result
-from ..records.sorted_files import NAME_JOINT, Naming, Placement, Role, Signature, column_name
+from ..records.sorted_files import NAME_JOINT, Naming, Placement, Role, Signature, ToneRole, column_name
+from ..records.tones import spell_tones
 
 UNSURE_COLOUR = "FFE9A8"
 WIDTHS: dict[Role, int] = {
@@ -18,6 +19,9 @@ WIDTHS: dict[Role, int] = {
     "to_check": 22,
     "guess": 22,
     "classifier": 22,
+    "tone": 12,
+    "tones": 40,
+    "tone_guess": 12,
 }
 
 SortedRow = tuple[int, Sequence[Any], Result]  # its number as the spreadsheet counts, its cells, its result
@@ -35,7 +39,10 @@ class SortedTable:
         return added_names(roles, columns, self.signature.naming)
 
     def answer_cells(self, roles: Sequence[Role], result: Result) -> list[Any]:
-        cells = _answer_cells(result) | {"classifier": self.signature.classifier}
+        cells = _answer_cells(result)
+        cells["classifier"] = self.signature.classifier
+        if "tone_guess" in roles:
+            cells |= _tone_cells(result, "tones" if "tones" in roles else "tone")
         return [cells[role] for role in roles]
 
     def own(self, cells: Sequence[Any]) -> Sequence[Any]:
@@ -45,8 +52,9 @@ class SortedTable:
         return [cell for index, cell in enumerate(cells) if index not in self.earlier.values()]
 
 
-def added_roles(multi_label: bool) -> list[Role]:
-    return [role for role in get_args(Role) if multi_label or role != "to_check"]
+def added_roles(multi_label: bool, tone: bool = False) -> list[Role]:
+    unused = {*(() if multi_label else ("to_check", "tones")), *(() if tone else get_args(ToneRole))}
+    return [role for role in get_args(Role) if role not in unused]
 
 
 def added_names(roles: Sequence[Role], columns: Iterable[str], first: Naming = 0) -> list[str]:
@@ -69,6 +77,12 @@ def _answer_cells(result: Result) -> dict[Role, Any]:
         "to_check": NAME_JOINT.join(result.unsure or ()),
         "guess": names,
     }
+
+
+def _tone_cells(result: Result, correctable: Role) -> dict[Role, Any]:
+    cells: dict[Role, Any] = {"tone": result.tone or "", "tones": spell_tones(result.tones or {})}
+    typed, guess = (result.correction and result.correction.tones) or [cells[correctable]] * 2
+    return cells | {correctable: typed, "tone_guess": guess}
 
 
 def _verdict(result: Result) -> str:

@@ -14,6 +14,8 @@ from ..records.checks import Estimate
 from ..records.colours import NONE_COLOUR
 from ..records.documents import category_key
 from ..records.shares import Breakdown, Share, Shares, Showing, Standing, Subgroup
+from ..records.tones import Tone
+from . import tones as tones
 from . import wording as wording
 from .wording import NO_CATEGORY as NO_CATEGORY
 
@@ -23,6 +25,7 @@ _SUBGROUPS, _SUBGROUPS_IN_ONE_PANEL = 12, 30
 _LABELS = 12  # that fit under a panel's columns
 _STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25)
 _MOST_STEPS = 5  # of an axis
+_NONE_BESIDE_TONES = "#55635f"  # the usual grey would pass for the neutral tone
 # How far a category's colour is moved towards white or, below 0, towards black.
 _TINTS: dict[Standing, float] = {"labelled": -0.35, "sure": 0, "unsure": 0.55, "none": 0}
 
@@ -34,6 +37,8 @@ class Part(NamedTuple):
     end: float
     colour: str
     standing: Standing | None = None
+    tone: Tone | None = None
+    words: str = ""  # what it stands for
 
 
 @dataclass(frozen=True)
@@ -112,20 +117,20 @@ def shares_chart(shares: Shares, title: str = "") -> Chart:
             each.colour,
             share=each.best,
             range=each.estimate if has_ranges else None,
-            parts=[Part(0, each.best, each.colour)] if each.estimate else _parts(shares, each),
+            parts=_parts(shares, each),
             count=f"{each.documents:,}",
         )
         for each in rows
     ]
     standings = {part.standing for bar in bars for part in bar.parts} - {"none"}
+    key = [(name, _tinted(bars[0].colour, it)) for it, name in wording.STANDINGS.items() if it in standings]
     return Chart(
-        wording.one_line(title) or f"Categories in {shares.name}",
+        wording.one_line(title) or f"Categories{' and their tones' * shares.tone} in {shares.name}",
         wording.measure(shares),
         [Panel("", NONE_COLOUR, bars)],
         _ticks(bars),
-        key=[
-            (name, _tinted(bars[0].colour, it)) for it, name in wording.STANDINGS.items() if it in standings
-        ],
+        key=[(tone.capitalize(), colour) for tone, colour in tones.COLOURS.items()] if shares.tone else key,
+        notes=[tones.GUESSED] if shares.tone and not tones.are_measured(shares) else [],
         left_out=_smaller([each for each in occurring(shares) if each.id][BARS:]),
     )
 
@@ -234,11 +239,21 @@ def _subgroup_bar(
 
 def _parts(shares: Shares, share: Share) -> list[Part]:
     parts: list[Part] = []
+    if shares.tone and share.id:
+        for each in (each for each in tones.tones_of(share) if each.best):
+            start, words = parts[-1].end if parts else 0, f"{each.tone}: {wording.percent(each.best)}"
+            words += f" ({wording.span(each.estimate)})" if each.estimate else ""
+            parts.append(Part(start, start + each.best, tones.COLOURS[each.tone], None, each.tone, words))
+        return parts
+    if share.estimate or shares.tone:
+        return [Part(0, share.best, _NONE_BESIDE_TONES if shares.tone else share.colour)]
     for standing in wording.STANDINGS:
         if documents := getattr(share, standing):
             start = parts[-1].end if parts else 0
             end = start + documents / shares.documents
-            parts.append(Part(start, end, _tinted(share.colour, standing), standing))
+            parts.append(
+                Part(start, end, _tinted(share.colour, standing), standing, None, wording.STANDINGS[standing])
+            )
     return parts
 
 

@@ -11,8 +11,10 @@ from ..records.imports import (
     EXPORT_ID_COLUMN,
     EXPORT_LABELLER_COLUMN,
     EXPORT_REPEATS_COLUMN,
+    EXPORT_TONES_COLUMN,
     cell_text,
 )
+from ..records.tones import spell_tones
 from .sheets import Format, write_json_lines, write_sheet
 
 
@@ -22,6 +24,7 @@ class Extras(NamedTuple):
     fields: Sequence[str] = ()
     repeats: bool = False
     labellers: bool = False
+    tones: bool = False
 
     @property
     def columns(self) -> list[str]:
@@ -29,6 +32,7 @@ class Extras(NamedTuple):
             *(EXPORT_FIELD_PREFIX + name for name in self.fields),
             *[EXPORT_REPEATS_COLUMN] * self.repeats,
             *[EXPORT_LABELLER_COLUMN] * self.labellers,
+            *[EXPORT_TONES_COLUMN] * self.tones,
         ]
 
     def cells(self, document: Document) -> list[Any]:
@@ -37,6 +41,7 @@ class Extras(NamedTuple):
             *(values.get(field_key(name), "") for name in self.fields),
             *[document.repeats] * self.repeats,
             *[document.labeller] * self.labellers,
+            *[spell_tones(document.tones or {})] * self.tones,
         ]
 
     def entries(self, document: Document) -> dict[str, Any]:
@@ -83,6 +88,8 @@ def _record(document: Document, multi_label: bool, details: bool) -> dict[str, A
         record["category"] = names if len(names) > 1 or _looks_listed(names) else next(iter(names), None)
     if document.none:
         record["none"] = True
+    if document.tones:
+        record["tones"] = document.tones
     if document.tokens:
         record["tokens"] = document.tokens
     if details and (known := details_of(document)):

@@ -1,14 +1,14 @@
 """The figures as a workbook that reads like the page: tables, Excel's own charts, quotes and the method."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any, NamedTuple
 
 import xlsxwriter
 from xlsxwriter.utility import xl_range_abs
 
 from ..records.shares import Breakdown, Quote, Shares, Showing
-from . import charts, wording
+from . import charts, tones, wording
 from .charts import Bar, Chart, Panel
 from .lettering import lines_of, width_of
 from .xlsx import write_text
@@ -92,6 +92,8 @@ def write_figures_book(
     """The title is that of the breakdown, if `showing` asks for one."""
     with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
         _add_shares(book, shares, charts.shares_chart(shares, "" if showing.by else showing.title))
+        if shares.tone:
+            _add_tones(book, shares)
         if breakdown := shares.breakdown:
             chart = charts.breakdown_chart(
                 shares, breakdown, showing.title if showing.by else "", showing.only
@@ -134,6 +136,39 @@ def _add_shares(book: Any, shares: Shares, chart: Chart) -> None:
     drawn.set_size({"width": 760, "height": 130 + 28 * len(charted)})
     row, column = (sheet.row, 0) if len(rows) == len(charted) else (first - 1, len(columns) + 1)
     sheet.cells.insert_chart(row, column, drawn)
+
+
+def _add_tones(book: Any, shares: Shares) -> None:
+    notes = [wording.subtitle(shares), f"Each figure is a share of all rows. {tones.basis(shares)}"]
+    sheet = _Sheet(book, "Tones", f"Tones in {shares.name}", notes)
+    rows = [(each.key, tones.tones_of(each)) for each in shares.categories]
+
+    def table(style: str, cell: Callable[[tones.ToneShare], Cell]) -> int:
+        columns = [Column(tone.capitalize(), style) for tone in tones.COLOURS]
+        names = _names("Category", [name for name, _ in rows])
+        return sheet.table([names, *columns], [[name, *map(cell, own)] for name, own in rows])
+
+    first, charted = table("share", lambda each: each.best), min(len(rows), charts.BARS)
+    if tones.are_measured(shares):
+        sheet.say("95% range", "section")
+        table("right", lambda each: wording.span(each.estimate, 1) if each.estimate else None)
+    sheet.say("Rows, as sorted", "section")
+    table("count", lambda each: each.rows)
+    drawn, last = book.add_chart({"type": "bar", "subtype": "stacked"}), first + charted - 1
+    for column, colour in enumerate(tones.COLOURS.values(), 1):
+        cells = {
+            "categories": [sheet.name, first, 0, last, 0],
+            "values": [sheet.name, first, column, last, column],
+        }
+        drawn.add_series(
+            {"name": [sheet.name, first - 1, column], **cells, "fill": {"color": colour}, "gap": 50}
+        )
+    drawn.set_x_axis({"num_format": "0%"})
+    drawn.set_y_axis({"reverse": True, "interval_unit": 1, "crossing": "max"})
+    drawn.set_title({"name": [sheet.name, 0, 0], "name_font": {"size": 13}})
+    drawn.set_legend({"position": "bottom"})
+    drawn.set_size({"width": 760, "height": 150 + 28 * charted})
+    sheet.cells.insert_chart(first - 1, len(tones.COLOURS) + 2, drawn)
 
 
 def _add_breakdown(book: Any, shares: Shares, breakdown: Breakdown, chart: Chart) -> _Sheet:

@@ -1,11 +1,16 @@
 """Writes the shares of categories, or the texts behind them, as a file."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import IO
 
+from msgspec.structs import astuple
+
 from ..records.fields import by_key, field_key
-from ..records.shares import Breakdown, CountedText, Shares, Subgroup
+from ..records.shares import Breakdown, CountedText, Share, Shares, Subgroup
 from ..records.sorted_files import NAME_JOINT
+from ..records.tones import TONES
+from . import tones
 from .answers import added_names
 from .sheets import Format, write_sheet
 
@@ -19,11 +24,19 @@ def write_shares(out: IO[bytes], shares: Shares) -> None:
     rows = (
         [each.key, each.documents, each.share, each.labelled, each.sure, each.unsure, each.none]
         + ([each.estimate.value, each.estimate.low, each.estimate.high] if each.estimate else [])
+        + _tone_cells(each)
         for each in shares.rows
     )
-    write_sheet(
-        out, "csv", columns + (["corrected_share", "low", "high"] if shares.none.estimate else []), rows
-    )
+    columns += ["corrected_share", "low", "high"] if shares.none.estimate else []
+    columns += TONES if shares.tone else ()
+    if tones.are_measured(shares):
+        columns += [f"{tone}_{part}" for tone in TONES for part in ("corrected_share", "low", "high")]
+    write_sheet(out, "csv", columns, rows)
+
+
+def _tone_cells(share: Share) -> list[object]:
+    estimates = (astuple(each) for each in (share.tone_estimates or {}).values())
+    return [*(share.tones or {}).values(), *chain.from_iterable(estimates)]
 
 
 def _write_breakdown(out: IO[bytes], shares: Shares, breakdown: Breakdown) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..records.checks import Estimate
 from ..records.documents import NONE_NAME
 from ..records.shares import Breakdown, Difference, Shares, Standing, Subgroup
+from . import tones
 
 NO_CATEGORY = "No category"
 STANDINGS: dict[Standing, str] = {
@@ -154,6 +155,8 @@ def method(shares: Shares) -> list[str]:
             "in these texts, and take people’s labels as right. They do not say how well these texts stand "
             "for any others.",
         ]
+    if shares.tone:
+        paragraphs.append(f"{tones.METHOD} {tones.basis(shares)}")
     if shares.breakdown and shares.checks and has_ranges(shares):
         paragraphs.append(
             "Each subgroup of the breakdown is corrected with the sampled texts that are in it. "

@@ -1,8 +1,10 @@
 """What a spot check found: the model's answers to a random sample of real texts, judged by a person."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
+
+from .tones import Tones
 
 DEFAULT_SIZE = 100  # its figures are then good to about ten points either way
 FEWEST_ANSWERS = 20  # below this, a check's ranges are too wide to head a report
@@ -22,14 +24,22 @@ class Estimate(Struct):
     high: float
 
 
+class Said(NamedTuple):
+    """A person's answer to one text. No categories means “none of these”. Without tones, it keeps its own."""
+
+    categories: tuple[str, ...]
+    tones: Tones | None = None
+
+
 class CoderProgress(Struct):
     name: str
     answered: int
 
 
-class CoderAnswer(Struct):
+class CoderAnswer(Struct, omit_defaults=True):
     coder: str
     categories: tuple[str, ...] | None  # null if they have been deleted since
+    tones: Tones = {}
 
 
 class Disagreement(Struct, kw_only=True):
@@ -42,10 +52,12 @@ class Disagreement(Struct, kw_only=True):
     categories: tuple[str, ...] | None
     by: str | None  # who settled it, or agreed on it
     outdated: bool  # the categories have changed since, so it needs settling even if they agreed
+    tones: Tones = {}  # those that are settled, or on which the coders agree
+    untoned: bool = False  # it lacks a tone, while the classifier gives tones
 
     @property
     def is_open(self) -> bool:
-        return self.outdated or self.categories is None
+        return self.outdated or self.untoned or self.categories is None
 
 
 class CheckFigures(Struct, kw_only=True):
@@ -72,6 +84,8 @@ class CheckFigures(Struct, kw_only=True):
     none_share: Estimate  # the texts that fit no category, as the person said
     kappa: Estimate  # Cohen's, between the model and the people
     alpha: Estimate | None  # Krippendorff's, among the people; null for one
+    untoned: int = 0  # complete texts that lack a tone, while the classifier gives tones
+    tones_right: Estimate | None = None  # the texts in which each rightly given category had the right tone
 
     @property
     def complete(self) -> int:

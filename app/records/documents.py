@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from ..errors import Invalid
 from .chunks import single_spaced
 from .limits import NAME_CHARACTERS
+from .tones import Tones
 from .unicode import normalise
 
 Tokens = dict[str, int]
@@ -36,6 +37,7 @@ class Details(Struct, gc=False, kw_only=True, omit_defaults=True):
     posted: Annotated[int, Meta(ge=0, le=10**9)] | None = None
     former_keys: tuple[int, ...] = ()  # of its text before it was edited, by which rows still name it
     unconsidered: tuple[str, ...] = ()  # categories that came after its label, and before it was exported
+    tones: Tones | None = None  # those that a person gave its categories
 
 
 class Document(Details, kw_only=False):

@@ -20,6 +20,7 @@ EXPORT_ID_COLUMN = "sortwell_id"
 EXPORT_FIELD_PREFIX = "field:"
 EXPORT_REPEATS_COLUMN = "sortwell_repeats"
 EXPORT_LABELLER_COLUMN = "sortwell_labeller"
+EXPORT_TONES_COLUMN = "sortwell_tones"
 # The key under which a record of an exported classifier has its `Details`.
 DETAILS_KEY = "sortwell_details"
 # How a CSV cell starts if a spreadsheet would run it. Such a cell is written with one more apostrophe.

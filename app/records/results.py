@@ -60,6 +60,7 @@ class Correction(Struct, gc=False):
 
     categories: list[str]
     guess: list[str]
+    tones: tuple[str, str] | None = None  # if they changed those: the cell, and the guess beside it
 
 
 class Result(Struct, gc=False):

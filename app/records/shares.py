@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from .ambiguity import DateOrder
 from .checks import Estimate
@@ -10,6 +10,7 @@ from .colours import NONE_COLOUR
 from .documents import NONE_NAME
 from .numbers import DecimalMark
 from .results import Result
+from .tones import Tone, Tones
 
 # How a text came by its answer. "labelled" is a person's word, which may also be "none of these".
 Standing = Literal["labelled", "sure", "unsure", "none"]
@@ -29,6 +30,8 @@ class Share(Struct, kw_only=True):
     none: int
     estimate: Estimate | None = None
     colour: str = NONE_COLOUR  # in every chart
+    tones: dict[Tone, int] | UnsetType = UNSET  # its rows with each
+    tone_estimates: dict[Tone, Estimate] | UnsetType = UNSET  # of all rows; they add up to `estimate`
 
     @property
     def key(self) -> str:
@@ -110,6 +113,8 @@ class Shares(Struct, kw_only=True):
     outdated_check: str | None  # the id of one that would give estimates, once it has had another look
     columns: list[ColumnInfo]  # that a breakdown can be by
     breakdown: Breakdown | None = None
+    tone: bool = False  # whether the categories have `tones`
+    untoned_check: str | None = None  # the id of one that would measure them, once its answers have tones
 
     @property
     def rows(self) -> list[Share]:
@@ -139,6 +144,7 @@ class Selection(Division, frozen=True, kw_only=True):
 
     category: str | None = None  # or the name for “none of these”
     standing: Standing | None = None
+    tone: Tone | None = None  # of that category or, without one, of any
     subgroup: str | None = field(default=None, name="group")  # a value of the breakdown
     q: Annotated[str, Meta(max_length=1000, description="Words that the text must hold.")] = ""
 
@@ -153,6 +159,7 @@ class CountedText(Struct):
     fields: dict[str, str] = {}
     id: str | None = None
     repeats: int = 1  # the rows that it stands for
+    tones: Tones | UnsetType = UNSET
 
 
 class Quote(Struct):

@@ -9,8 +9,10 @@ from .documents import NONE_NAME, category_key
 
 # `to_check` is only for a multi-label classifier. `guess` repeats `category`, so that a correction shows.
 # `classifier` holds the id of the classifier that the columns belong to.
-Role = Literal["category", "likelihood", "verdict", "to_check", "guess", "classifier"]
-HIDDEN_ROLES: frozenset[Role] = frozenset({"guess", "classifier"})
+# `tone` is that of the whole text, and `tones` those of several categories. `tone_guess` repeats the last.
+ToneRole = Literal["tone", "tones", "tone_guess"]
+Role = Literal["category", "likelihood", "verdict", "to_check", "guess", "classifier", ToneRole]
+HIDDEN_ROLES: frozenset[Role] = frozenset({"guess", "classifier", "tone_guess"})
 # A verdict cell holds the verdict of a model's answer, or else says where the answer came from.
 VERDICTS = frozenset({"sure", "unsure", "none", "yours", "rule", "unreadable", "left out"})
 NAME_JOINT = " | "

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ..errors import Invalid, Stale, TooLarge
 from . import limits
 from .documents import NONE, NONE_NAME, Label, category_key, check_name
+from .tones import Tones, followed
 
 
 class Category(Struct, frozen=True, omit_defaults=True):
@@ -97,6 +98,14 @@ class Taxonomy(Struct, dict=True, omit_defaults=True):
     def living(self, label: Label) -> Label:
         """What a label of an earlier time has become through merges, less the categories deleted since."""
         return label if label == NONE else tuple(dict.fromkeys(filter(None, map(self.follow, label))))
+
+    def living_tones(self, tones: Tones | None, label: Label) -> Tones:
+        """What the tones of an earlier time have become, for the categories of this label."""
+        now = followed(tones.items(), self.follow) if tones else {}
+        return {identity: now[identity] for identity in label if identity in now}
+
+    def named_tones(self, tones: Tones | None, label: Label) -> Tones:
+        return {self.categories[each].name: tone for each, tone in self.living_tones(tones, label).items()}
 
     def predecessors(self, identity: str) -> list[str]:
         """The identities that have been merged into this one."""

@@ -5,11 +5,14 @@ import re
 from msgspec import ValidationError, inspect
 
 from ..errors import Invalid
+from .tones import Tone
 
 
 def explained(error: ValidationError, shape: object) -> Invalid:
     """The failure to convert a value to this type, naming the field and what it takes."""
     kind, place = inspect.type_info(shape), re.search(r" - at `\$\.(\w+)(\[\d+\])?`$", str(error))
+    if str(error).endswith(".tones[...]`"):
+        return Invalid(f"Each tone must be {allowed_values(inspect.type_info(Tone))}.", field="tones")
     if place and isinstance(kind, inspect.StructType):
         for field in kind.fields:
             if field.encode_name == place[1]:

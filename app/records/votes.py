@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from .documents import Label
+from .documents import NONE, Label
 from .settings import least_sure_likelihood
+from .tones import TonePairs, Tones
 
 _NEARLY_ALWAYS = 0.85  # of a text's votes; a label with as many is not in dispute
 # Counted as repeated texts on which everyone agreed, so that a slip or two does not discredit every label.
@@ -29,12 +30,21 @@ class Voter(Protocol):
     @property
     def label(self) -> Label: ...
 
+    @property
+    def tones(self) -> Tones | None: ...
+
 
 class Vote(NamedTuple):
     label: Label
     votes: int
     checked: bool  # a person has confirmed or corrected it
     unconsidered: tuple[str, ...] = ()  # categories that have come since, and might change it
+    tones: TonePairs = ()
+
+    @property
+    def is_toned(self) -> bool:
+        """Whether each of its categories has a tone."""
+        return self.label == NONE or len(self.tones) == len(self.label)
 
 
 def count_votes(documents: Sequence[Voter]) -> list[Vote]:
@@ -47,7 +57,9 @@ def count_votes(documents: Sequence[Voter]) -> list[Vote]:
     for each in reversed([each for each in labelled if not each.unconsidered] or labelled):
         known = votes.get(frozenset(each.label), Vote(each.label, 0, False, each.unconsidered))
         votes[frozenset(each.label)] = known._replace(
-            votes=known.votes + each.repeats, checked=known.checked or each.checked
+            votes=known.votes + each.repeats,
+            checked=known.checked or each.checked,
+            tones=tuple((each.tones | dict(known.tones)).items()) if each.tones else known.tones,
         )
     return sorted(votes.values(), key=lambda vote: (-vote.votes, not vote.checked))
 

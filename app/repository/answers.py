@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..engine.arrays import Flags, Ints, places_in
 from ..errors import Damaged, NotFound
 from ..records.results import Reason, Verdict
+from ..records.tones import Tone, TonePairs
 from .classifier import Classifier
 from .sealing import get_sealed, seal
 from .segments import Numbers
@@ -26,6 +27,8 @@ class Guess(Struct, frozen=True, array_like=True):
     verdict: Verdict
     categories: tuple[str, ...]
     reason: Reason | None
+    tone: Tone | None = None
+    tones: TonePairs = ()
 
 
 class Answers(Struct, frozen=True, dict=True):

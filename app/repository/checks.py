@@ -17,6 +17,7 @@ from ..records.category_history import Arrivals
 from ..records.documents import Label
 from ..records.ids import new_id
 from ..records.results import Verdict
+from ..records.tones import TonePairs, Tones
 from .classifier import Classifier
 from .corpus import Corpus
 from .head import CheckRef, Head
@@ -36,6 +37,7 @@ class Drawn(Struct, frozen=True):
     rows: int = 1  # that had the text
     # Each row is drawn after a random wait with a mean of 1. This is when the text's first row was.
     time: float = 0
+    tones: TonePairs = ()
 
 
 class Answer(Struct, frozen=True):
@@ -45,6 +47,8 @@ class Answer(Struct, frozen=True):
     outdated: bool = False  # the categories had changed since, when its classifier was exported
     by: str = ""  # the names of those who gave it
     settled: bool = False  # it was given in sight of the coders' own answers
+    tones: Tones | None = None  # by identity. None says nothing of them
+    tones_before: Tones | None = None
 
     def is_outdated(self, arrivals: Arrivals) -> bool:
         """Whether there is a category now that the person could not choose."""
@@ -78,6 +82,7 @@ class Frame(Struct, frozen=True):
     labels: list[Label]  # an empty one is for a text that had no answer yet
     packed_keys: bytes
     packed_given: bytes
+    tones: list[TonePairs] = []  # of each label, if the model gave tones
 
     def __post_init__(self) -> None:
         """It may come from a file."""

@@ -14,6 +14,7 @@ from ..records.category_history import Arrivals, with_changes
 from ..records.documents import NONE, Label, category_key, label_fields
 from ..records.pile import FEWEST_TEXTS, LANGUAGE_SAMPLE, MANY_EXAMPLES
 from ..records.taxonomy import Category, Taxonomy
+from ..records.tones import Tones, followed
 from .classifier import Classifier
 from .compaction import SEGMENT_BYTES, appended
 from .corpus import Corpus
@@ -67,13 +68,29 @@ class Draft:
         categories = [name for name in names if not self.taxonomy.means_none(name)]
         return NONE if names and not categories else self.category_ids(categories)
 
-    def labelled(self, document: Stored, label: Label) -> Stored:
-        """The document as a person has just categorised it. Giving a doubted label again confirms it."""
+    def tones(self, typed: Tones | None, label: Label) -> Tones | None:
+        """By identity, the tones that a person gives to the categories of a label."""
+        if strays := [name for name in typed or () if self.taxonomy.find(name) not in label]:
+            raise Invalid(f"There is a tone for “{strays[0][:200]}”, but the text is not in that category.")
+        return followed(typed.items(), self.taxonomy.find) if typed else None
+
+    def labelled(self, document: Stored, label: Label, tones: Tones | None = None) -> Stored:
+        """The document as a person has just categorised it. Giving a doubted label again confirms it.
+
+        Without `tones`, it keeps those that it has.
+        """
         repeated = bool(label) and set(label) == set(document.label)
         confirmed = repeated and (document.confirmed or document.number in self._flagged)
-        return replace(
-            document, **label_fields(label), checked=True, confirmed=confirmed, labelled=self.stamp
-        )
+        given = self._kept_tones(document, label) if tones is None else self.tones(tones, label)
+        new = replace(document, **label_fields(label), tones=given)
+        return replace(new, checked=True, confirmed=confirmed, labelled=self.stamp)
+
+    def _kept_tones(self, document: Stored, label: Label) -> Tones | None:
+        """A text that moves from one category to another takes its tone along."""
+        had = self.taxonomy.living_tones(document.tones, document.label)
+        if had and len(document.label) == len(label) == 1 and label != NONE:
+            return {label[0]: had[document.label[0]]}
+        return {identity: had[identity] for identity in label if identity in had} or None
 
     @cached_property
     def _flagged(self) -> set[int]:
@@ -259,7 +276,8 @@ def _learnt(document: Stored | None) -> object:
     """What a model learns from a document."""
     if document is None or not document.label:
         return None
-    return document.text_key, document.category_ids, document.fields, document.repeats, document.sampled
+    label = document.category_ids, document.tones
+    return document.text_key, label, document.fields, document.repeats, document.sampled
 
 
 def _reading(document: Stored | None) -> object:

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from ..errors import Damaged
 from ..formats.documents import present_documents
 from ..records.documents import NONE, Label, Tokens
+from ..records.tones import Tones
 from .cache import Cache
 from .fingerprints import as_array, content_key, fields_key, id_key
 from .head import SegmentRef
@@ -60,6 +61,8 @@ class Stored(Struct, array_like=True, gc=False, omit_defaults=True):
     posted: int | None = None
     former_keys: tuple[int, ...] = ()
     unconsidered: tuple[str, ...] = ()
+    # By the identities of the time, so that merging a category rewrites none. See `Taxonomy.living_tones`.
+    tones: Tones | None = None
 
     @property
     def label(self) -> Label:

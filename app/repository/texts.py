@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..engine.arrays import Ints, places_in
 from ..errors import Damaged, NotFound, Unavailable
 from ..records.documents import Label
+from ..records.tones import TonePairs, Tones
 from ..records.votes import Vote, count_votes
 from .classifier import Classifier
 from .corpus import Corpus
@@ -32,11 +33,15 @@ _ENTRY = np.dtype(
 _WORTH_STORING_BYTES = 1_000_000  # of a segment, whose summary then spares a new process the reading of it
 
 
+# A label with the categories that it came without, and its tones.
+_Said = tuple[Label, tuple[str, ...], TonePairs]
+
+
 class _Summary(Struct):
     """Of one segment."""
 
     entries: bytes
-    labels: list[tuple[Label, tuple[str, ...]]]  # each with the categories that it came without
+    labels: list[_Said]
     former: list[tuple[int, int]]  # a key that a document's text has had, and the document's number
 
 
@@ -46,6 +51,7 @@ class _Voter(NamedTuple):
     repeats: int
     checked: bool
     unconsidered: tuple[str, ...]
+    tones: Tones
 
 
 @dataclass(frozen=True)
@@ -94,7 +100,7 @@ def stored_texts(classifier: Classifier) -> Texts:
 
 
 def _index(classifier: Classifier) -> Texts:
-    parts, labels, former = [np.empty(0, _ENTRY)], list[tuple[Label, tuple[str, ...]]](), []
+    parts, labels, former = [np.empty(0, _ENTRY)], list[_Said](), []
     for segment, dead in Corpus(classifier).layers:
         summary = _summary_of(classifier, segment)
         entries = np.frombuffer(summary.entries, _ENTRY)
@@ -127,13 +133,13 @@ def _index(classifier: Classifier) -> Texts:
 def _count_votes(
     classifier: Classifier,
     entries: NDArray[np.void],
-    labels: list[tuple[Label, tuple[str, ...]]],
+    labels: list[_Said],
     text_of: Ints,
     texts: int,
 ) -> tuple[Ints, list[list[Vote]]]:
     """Texts share few patterns of votes, so each pattern is counted once."""
     arrivals = classifier.head.arrivals()
-    is_labelled = np.array([bool(label) for label, _ in labels], bool)[entries["label"]]
+    is_labelled = np.array([bool(label) for label, *_ in labels], bool)[entries["label"]]
     entries, text_of = entries.compress(is_labelled), text_of[is_labelled]
     moments = np.array([0, *arrivals.moments])
     since = moments[moments.searchsorted(entries["labelled"].clip(0), "right") - 1]
@@ -152,8 +158,9 @@ def _count_votes(
     ]
 
     def voter(place: int, repeats: int, checked: bool, stamp: int) -> _Voter:
-        label, earlier = labels[place]
-        return _Voter(0, label, repeats, checked, arrivals.unconsidered(label, stamp, earlier))
+        label, earlier, tones = labels[place]
+        living = classifier.head.taxonomy.living_tones(dict(tones), label)
+        return _Voter(0, label, repeats, checked, arrivals.unconsidered(label, stamp, earlier), living)
 
     return votes_of, [count_votes([voter(*ballot) for ballot in pattern]) for pattern in patterns]
 
@@ -180,14 +187,16 @@ def _summary_of(classifier: Classifier, segment: StoredSegment) -> _Summary:
 
 
 def _summarise(documents: list[Stored]) -> _Summary:
-    labels: dict[tuple[Label, tuple[str, ...]], int] = {}
+    labels: dict[_Said, int] = {}
     entries = [
         (
             each.number,
             each.text_key,
             each.bare_key,
             each.labelled,
-            labels.setdefault((each.label, each.unconsidered), len(labels)),
+            labels.setdefault(
+                (each.label, each.unconsidered, tuple((each.tones or {}).items())), len(labels)
+            ),
             each.repeats,
             each.posted or 0,
             each.is_loose,

@@ -56,7 +56,10 @@ def _read(classifier: Classifier, keys: set[int]) -> dict[int, list[Vote]]:
     for each in Corpus(classifier).with_keys(keys):
         if each.label:
             unconsidered = arrivals.unconsidered(each.label, each.labelled, each.unconsidered)
-            by_text.setdefault(each.text_key, []).append(replace(each, unconsidered=unconsidered))
+            tones = head.taxonomy.named_tones(each.tones, each.label)
+            by_text.setdefault(each.text_key, []).append(
+                replace(each, unconsidered=unconsidered, tones=tones)
+            )
     return {
         key: [
             vote._replace(

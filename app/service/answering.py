@@ -10,6 +10,7 @@ from ..records.documents import NONE, Document, ready_tokens
 from ..records.fields import Fields, field_key
 from ..records.results import Ranked, Result, RuleUsed, Votes
 from ..records.rules import Rule
+from ..records.tones import TonePairs, combined, followed
 from ..records.votes import Vote, is_settled
 from ..repository.fingerprints import document_keys, fields_key
 from .rules.matching import Rulebook
@@ -61,6 +62,7 @@ class Answerer:
                 follow_renames(result, self.renamed)
             if self.rulebook.rules and (rules := self.rulebook.matching(document.text, document.fields)):
                 _follow_rules(result, rules, self.model.multi_label)
+                _follow_tones(result)
         return results
 
     def follow_people(self, documents: Sequence[Document], results: Sequence[Result]) -> None:
@@ -119,13 +121,15 @@ def follow_renames(result: Result, renamed: Mapping[str, str | None]) -> None:
     result.categories = present(result.categories)
     if result.unsure:
         result.unsure = present(result.unsure)
+    if result.tones:
+        result.tones = followed(result.tones.items(), lambda name: renamed.get(name, name))
     if result.verdict != "none" and not result.categories:
         result.verdict, result.reason = "none", "no_match"
 
 
-def needs_model(votes: Sequence[Vote]) -> bool:
+def needs_model(votes: Sequence[Vote], *, with_tones: bool) -> bool:
     """Whether a text's answer depends on more than its votes."""
-    return len(_leading(votes)) != 1 or bool(votes[0].unconsidered)
+    return len(_leading(votes)) != 1 or bool(votes[0].unconsidered) or (with_tones and not votes[0].is_toned)
 
 
 def _leading(votes: Sequence[Vote]) -> list[Vote]:
@@ -145,6 +149,7 @@ def follow_votes(result: Result, votes: Sequence[Vote], people: People, model: "
         if result.unsure is not UNSET:
             result.categories = [*filter(None, winner.label), *newer]
             result.unsure = [name for name in result.unsure if name in winner.unconsidered]
+        _follow_tones(result, winner.tones)
         return winner
     result.source = result.rule = UNSET
     settled = is_settled(votes, people.disagreement, model.target_precision)
@@ -160,7 +165,18 @@ def follow_votes(result: Result, votes: Sequence[Vote], people: People, model: "
         named = dict.fromkeys(name for each in result.votes for name in each.categories)
         disputed = [name for name in named if not all(name in vote.label for vote in votes)]
         result.unsure = [] if is_sure else disputed or list(result.categories)
+    _follow_tones(result, winner.tones)
     return winner
+
+
+def _follow_tones(result: Result, said: TonePairs = ()) -> None:
+    """Each category has the tone that a person `said`, else the model's, else that of the whole text."""
+    if result.tone is UNSET:
+        return
+    known = (result.tones or {}) | dict(said)
+    result.tones = {name: known.get(name, result.tone) for name in result.categories}
+    if result.categories and dict(said).keys() >= result.tones.keys():
+        result.tone = combined(result.tones.values())
 
 
 def _follow_rules(result: Result, rules: list[Rule], multi_label: bool) -> None:

@@ -183,5 +183,6 @@ def _joined(document: Stored, copies: list[Stored], stamp: int) -> Stored:
         posted=sum(each.posted or 0 for each in (document, *copies)) or document.posted,
         former_keys=tuple(dict.fromkeys(key for each in (document, *copies) for key in each.former_keys)),
         origins=tuple(sorted(origins - known)),
+        tones={key: tone for each in (document, *copies) for key, tone in (each.tones or {}).items()} or None,
         written=document.written if one_source else stamp,
     )

@@ -19,6 +19,7 @@ from ..records.documents import (
 )
 from ..records.fields import Fields, check_fields
 from ..records.ids import new_id
+from ..records.tones import Tones
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.draft import Draft, write
@@ -61,12 +62,13 @@ def put_document(draft: Draft, document: Document) -> tuple[Stored, bool]:
     [text_key], id = document_keys([document]), document.id or new_id()
     label, stamp = draft.label(document.label), draft.stamp
     if document.id is None and (same := list(draft.corpus.with_keys([text_key]))):
-        return _correct(draft, same, label), False
+        return _correct(draft, same, label, document.tones), False
     old = next(iter(draft.corpus.with_ids([id])), None) if document.id else None
     number = old.number if old else draft.head.next_number
     origin = old.origin if old else content_key(text_key, label)
     new = Stored(number, id, document.text, (), text_key, origin, document.tokens)
     new = replace(new, written=stamp, labelled=stamp, **details_of(document) | label_fields(label))
+    new.tones = draft.tones(document.tones, label)
     if old:
         new = replace(new, origins=old.origins, repeats=old.repeats if text_key == old.text_key else 1)
         new = replace(new, posted=old.posted, former_keys=old.former_keys)
@@ -76,13 +78,18 @@ def put_document(draft: Draft, document: Document) -> tuple[Stored, bool]:
     return draft.get(number), True
 
 
-def _correct(draft: Draft, same: list[Stored], label: Label) -> Stored:
-    """Every copy of the text takes the correction. Without a category, it is one more row and no more."""
+def _correct(draft: Draft, same: list[Stored], label: Label, tones: Tones | None) -> Stored:
+    """Every copy of the text takes the correction, and keeps the tones that this does not name.
+
+    Without a category, it is one more row and no more.
+    """
     for old in same:
         posted = (old.posted or old.is_loose) + (old is same[0])
-        draft.put(
-            old, draft.labelled(old, label) if label else replace(old, posted=posted, written=draft.stamp)
-        )
+        if label:
+            new = draft.labelled(old, label)
+            draft.put(old, replace(new, tones=(new.tones or {}) | (draft.tones(tones, label) or {}) or None))
+        else:
+            draft.put(old, replace(old, posted=posted, written=draft.stamp))
     return draft.get(same[0].number)
 
 
@@ -97,8 +104,9 @@ def change_document(
     categories: Sequence[str] | None,
     shown: Version | None = None,
     fields: Fields | None = None,
+    tones: Tones | None = None,
 ) -> Stored:
-    """Give a document the text and tokens of `content`, new categories (or NONE), new fields, or several.
+    """Give a document the text and tokens of `content`, new categories (or NONE), fields or tones.
 
     With the version that a person was `shown`, what others have changed since is not overwritten.
     """
@@ -119,8 +127,8 @@ def change_document(
         if new != old:
             [text_key] = document_keys([Document(new.text, tokens=new.tokens, fields=new.fields)])
             new = replace(new, text_key=text_key, written=draft.stamp)
-        if label is not None:
-            new = draft.labelled(new, label)
+        if label is not None or tones is not None:
+            new = draft.labelled(new, old.label if label is None else label, tones)
         draft.put(old, new)
         return new
 

@@ -5,6 +5,7 @@ import io
 from pathlib import Path
 
 from ..ingest.sources import Source, bytes_source, path_sources
+from ..records.checks import Said
 from ..records.imports import ReadOptions
 from .checks.answers import answer_check
 from .checks.reading import open_check
@@ -37,5 +38,7 @@ def add_checked_file(trainer: Trainer) -> None:
     table, sorter, _ = open_table(trainer, Scope(kept))
     check = open_check(classifier, draw_check(sorter, trainer.jobs, table, _CHECKED, seed=0))
     labels = {row["message"]: [row["category"]] if row["category"] else [] for row in rows}
-    answer_check(classifier, check.ref.id, {each.id: labels[each.text] for each in check.documents})
+    answer_check(
+        classifier, check.ref.id, {each.id: Said(tuple(labels[each.text])) for each in check.documents}
+    )
     trainer.after_write()

@@ -40,11 +40,13 @@ def export_as(
     if format != "sortwell":
         fields = commonest_fields(each.fields for each in Corpus(classifier).documents())
         rows = _rows_of_unlabelled(classifier)
-        kinds = {(each.repeats > 1, bool(each.labeller)) for each in Corpus(classifier).documents(bool)}
+        labelled = Corpus(classifier).documents(bool)
+        kinds = {(each.repeats > 1, bool(each.labeller), bool(each.tones)) for each in labelled}
         extras = Extras(
             fields,
-            repeats=bool(rows) or any(is_repeated for is_repeated, _ in kinds),
-            labellers=any(is_signed for _, is_signed in kinds),
+            repeats=bool(rows) or any(is_repeated for is_repeated, _, _ in kinds),
+            labellers=any(is_signed for _, is_signed, _ in kinds),
+            tones=any(is_toned for _, _, is_toned in kinds),
         )
         write_documents(out, format, _documents(classifier, rows), head.multi_label, extras=extras)
         return
@@ -106,6 +108,7 @@ def _documents(classifier: Classifier, rows: Mapping[int, int]) -> Iterator[Docu
         document = Document(
             stored.text, names(stored.category_ids), stored.id, stored.tokens, **details_of(stored)
         )
+        document.tones = classifier.head.taxonomy.named_tones(stored.tones, stored.label) or None
         document.repeats = rows.get(stored.number, stored.repeats)
         document.unconsidered = arrivals.unconsidered(stored.label, stored.labelled, stored.unconsidered)
         if stored.origin != content_key(stored.text_key, stored.label):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ..errors import Invalid, NotFound, Stale, TooLarge
 from ..records.documents import NONE, Label
 from ..records.taxonomy import Taxonomy
+from ..records.tones import Tones
 from ..repository.classifier import Classifier
 from ..repository.draft import Draft, write
 from ..repository.segments import Stored
@@ -20,6 +21,7 @@ Names = list[str] | None
 class Answer(Struct):
     id: str
     categories: Annotated[Names, Meta(description="[] is none of them, and null is uncategorised.")]
+    tones: Annotated[Tones | None, Meta(description="Left out, its categories keep their tones.")] = None
     expected: Annotated[
         list[Names] | None, Meta(description="The labels that it may replace. Left out, it replaces any.")
     ] = None
@@ -72,11 +74,11 @@ def _store(draft: Draft, old: Stored | None, answer: Answer) -> None:
         if set(old.label) not in replaceable:
             theirs = " and ".join(f"“{name}”" for name in draft.taxonomy.spelled(old.label)) or "no category"
             raise Stale(f"Meanwhile, someone has given this text {theirs}.", stored=True)
-    draft.put(old, _relabelled(draft, old, label, confirmed=bool(label) and not answer.undo))
+    draft.put(old, _relabelled(draft, old, label, answer.tones, confirmed=bool(label) and not answer.undo))
 
 
-def _relabelled(draft: Draft, old: Stored, label: Label, *, confirmed: bool) -> Stored:
-    new = draft.labelled(old, label)
+def _relabelled(draft: Draft, old: Stored, label: Label, tones: Tones | None, *, confirmed: bool) -> Stored:
+    new = draft.labelled(old, label, tones)
     if not confirmed:
         new = replace(new, checked=False, confirmed=False, labeller="")
     return old if replace(new, labelled=old.labelled) == old and not draft.unconsidered(old) else new

@@ -11,7 +11,16 @@ from .checks.offers import FEWEST_TEXTS, unfinished_check
 from .checks.reading import open_check
 
 Kind = Literal[
-    "correct", "label", "check", "finish_check", "await_coders", "settle", "look_over", "report", "add_file"
+    "correct",
+    "label",
+    "check",
+    "finish_check",
+    "await_coders",
+    "settle",
+    "look_over",
+    "tones",
+    "report",
+    "add_file",
 ]
 
 _CORRECTIONS_A_CATEGORY = 3
@@ -27,11 +36,14 @@ class NextStep(NamedTuple):
 def next_step(classifier: Classifier, shares: Shares, *, is_stored: bool = True) -> NextStep:
     """Review holds only stored texts, so it is no step for the rows of a file that is not kept."""
     head, unlabelled = classifier.head, shares.documents + shares.waiting - shares.labelled
-    if not unlabelled:
+    lacks_tones = shares.tone and not any(each.tone_estimates for each in shares.categories)
+    if lacks_tones and shares.none.estimate and not unfinished_check(classifier):
+        return NextStep("tones", check=shares.untoned_check)
+    if not unlabelled and not lacks_tones:
         return NextStep("add_file")
     if shares.outdated_check:
         return NextStep("look_over", check=shares.outdated_check)
-    if shares.check:
+    if shares.check and not lacks_tones:
         used = open_check(classifier, find_check(head, shares.check.id)).figures
         if used.disputed:
             return NextStep("settle", used.disputed, used.id)

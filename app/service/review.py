@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ..errors import Damaged, Unavailable
 from ..records.documents import Document
 from ..records.results import Ranked
+from ..records.tones import Tones
 from ..records.votes import count_votes, is_disputed
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
@@ -40,6 +41,7 @@ class Item(NamedTuple):
     suggestions: list[Ranked]
     suggested: list[str]  # the answer itself, which may be none or several of them
     group: int = 0
+    tones: Tones | None = None  # of the suggested categories
 
     @property
     def id(self) -> str:
@@ -183,7 +185,7 @@ def _suggested(sorter: Sorter | None, documents: Sequence[Stored]) -> list[Item]
         return [Item(document, [], []) for document in documents]
     results = sorter.answer(_given(documents), _SUGGESTIONS)
     return [
-        Item(document, result.ranking, result.categories)
+        Item(document, result.ranking, result.categories, tones=result.tones or None)
         for document, result in zip(documents, results, strict=True)
     ]
 

@@ -9,11 +9,12 @@ from ..errors import Invalid, Stale
 from ..records.documents import Document, Label
 from ..records.fields import Fields, field_key
 from ..records.taxonomy import Taxonomy
+from ..records.tones import Tones
 from ..repository.fingerprints import content_key, fields_key, id_key, text_keys
 from ..repository.segments import Stored
 
 _QUOTED_CHARACTERS = 300
-_TEXT, _LABEL = "text", "label"
+_TEXT, _LABEL, _TONES = "text", "label", "tones"
 
 
 class Version(Struct, frozen=True):
@@ -35,8 +36,11 @@ class Edit(NamedTuple):
     fields: Fields | None
 
 
-def version_of(text: str, category_ids: Iterable[str], fields: Fields | None) -> Version:
+def version_of(
+    text: str, category_ids: Iterable[str], fields: Fields | None, tones: Tones | None = None
+) -> Version:
     parts = {_part(name): fields_key({name: value}) for name, value in (fields or {}).items()}
+    parts |= {_TONES: fields_key(dict(tones))} if tones else {}
     return Version({_TEXT: text_keys([text])[0], _LABEL: content_key(0, tuple(category_ids)), **parts})
 
 

@@ -25,6 +25,7 @@ S = TypeVar("S", bound=Struct)
 
 FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 FIELD_PREFIX = "fields."  # in a form, of the name of each of a document's fields
+TONE_PREFIX = "tones."  # and of the tone of each of its categories
 _MISSPELT = 0.85  # how like a known field an unknown one must be, to be refused and not passed over
 _KEYED = re.compile(r"(\w+)\[(.+)\]", re.DOTALL)
 # A body of one of these types is a file, and this is its name.
@@ -102,6 +103,10 @@ def form_values(shape: type[Struct], given: "MultiDict[str, str]") -> dict[str, 
             raise Invalid("A part of the form has no name. Give each a name in its Content-Disposition.")
         if name.startswith(FIELD_PREFIX) and "fields" in _kinds(shape):
             values.setdefault("fields", {})[name.removeprefix(FIELD_PREFIX)] = given[name]
+        elif name.startswith(TONE_PREFIX) and "tones" in _kinds(shape):
+            tones, category = values.setdefault("tones", {}), name.removeprefix(TONE_PREFIX)
+            if given[name] and category in given.getlist("categories"):  # and not one that was unticked
+                tones[category] = given[name]
         elif _keyed_field(shape) and (parts := _KEYED.fullmatch(name)):
             keyed.setdefault(parts[2], MultiDict()).setlist(parts[1], given.getlist(name))
         elif meant := get_close_matches(name[:100], _kinds(shape), 1, _MISSPELT):

@@ -14,6 +14,7 @@ from ..records.colours import colours_of
 from ..records.documents import NONE
 from ..records.reports import Coverage, Report
 from ..records.results import Evidence
+from ..records.tones import TONES
 from ..repository.files import kept_files
 from ..repository.head import Head
 from ..service.advice import description_advice, reason_for_doubt
@@ -56,6 +57,7 @@ def install(app: Flask) -> None:
             "highlighted": highlighted,
             "reason_for_doubt": reason_for_doubt,
             "listed_categories": listed_categories,
+            "TONES": TONES,
             "pairs": lambda names: [(name, name) for name in names],
             "confusion_chart": confusion_chart,
             "distinct_targets": distinct_targets,

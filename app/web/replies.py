@@ -13,6 +13,7 @@ from ..records.imports import ImportSummary
 from ..records.results import Ranked
 from ..records.settings import Settings
 from ..records.taxonomy import Category
+from ..records.tones import Tones
 from ..repository.classifier import Classifier
 from ..repository.files import kept_files
 from ..repository.head import ChangeKind, ChangeRef, FileRef, Head, KeyRef, ModelRef
@@ -48,6 +49,7 @@ class DocumentOut(Link):
     categories: list[Link]
     none: bool
     fields: dict[str, str] | UnsetType = UNSET
+    tones: Tones | UnsetType = UNSET  # those that a person gave its categories
     repeats: int | UnsetType = UNSET  # its votes, if its row was repeated
     tokens: Tokens | UnsetType = UNSET
     labeller: str | UnsetType = UNSET  # the name of the key that gave it its categories
@@ -159,6 +161,7 @@ class UploadOut(Link):
 class ReviewItem(DocumentOut, kw_only=True):
     suggestions: list[Ranked]
     suggested: list[str]  # the answer itself, which may be none or several of them
+    suggested_tones: Tones | UnsetType = UNSET
 
 
 class ReviewGroup(Struct):
@@ -243,6 +246,7 @@ def document_out(head: Head, document: Stored) -> DocumentOut:
         document.none,
         labeller=document.labeller or UNSET,
         fields=document.fields or UNSET,
+        tones=head.taxonomy.named_tones(document.tones, document.label) or UNSET,
         repeats=document.repeats if document.repeats > 1 else UNSET,
     )
 

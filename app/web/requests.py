@@ -13,6 +13,7 @@ from ..records.documents import NONE, NONE_NAME, Document
 from ..records.fields import fields_of
 from ..records.imports import ReadOptions
 from ..records.settings import CLASSIFIER_ID, Settings
+from ..records.tones import Tones
 from ..service.exporting import Export
 from ..service.labelling import Answer
 
@@ -87,6 +88,7 @@ class DocumentIn(Struct):
         ]
         | None
     ) = None
+    tones: Annotated[Tones | None, Meta(description="A tone for each of its categories.")] = None
     href: str | None = None
 
     @property
@@ -118,9 +120,13 @@ class DocumentIn(Struct):
         # The tokens that we give out were counted from the text, and must not count a second time.
         tokens = None if self.href and text else self.tokens or None
         names, id = self.names() or (), None if self.id is None else str(self.id)
-        return Document(
-            text, () if self.none else names, id, tokens, none=self.none, fields=fields_of(self.fields)
-        )
+        document = Document(text, () if self.none else names, id, tokens, none=self.none)
+        return replace(document, fields=fields_of(self.fields), tones=self.own_tones())
+
+    def own_tones(self) -> Tones | None:
+        """A document that was fetched may come back with other categories, and with the tones that it had."""
+        is_left_over = self.href and self.tones and not self.tones.keys() <= {*(self.names() or self.tones)}
+        return None if is_left_over else self.tones
 
 
 # A plain string in an array is a document's text.

@@ -13,7 +13,8 @@ function categoryName(name, properties = {}) {
   return element("bdi", properties, first, ...rest.flatMap((piece) => [element("wbr"), piece]));
 }
 
-function tags(label) {
+function tags(label, tones = {}) {
   if (!label.length) return [element("span", { className: "tag empty" }, "None of these")];
-  return label.flatMap((name) => [categoryName(name, { className: "tag" }), " "]);
+  const toned = (name) => (Object.hasOwn(tones, name) ? `${name}: ${tones[name]}` : name);
+  return label.flatMap((name) => [categoryName(toned(name), { className: "tag" }), " "]);
 }

@@ -3,7 +3,8 @@
 
 /** One text, the copies of a text that stands under two categories, or a group of similar texts. */
 function cardOf(item) {
-  if (item.categories === null) item = { ...item, outdated: false }; // there is no earlier answer to keep
+  // A spot check asks again about an answer that is outdated or lacks a tone. With null, there is none to keep.
+  if (item.open || item.categories === null) item = { ...item, outdated: item.categories !== null };
   const labelOf = (each) => (each.none || (each.outdated && !each.categories.length) ? [] : each.categories?.length ? each.categories.map((it) => it.id ?? it) : null);
   // `known` holds every label that this page has seen or given. Any other is someone else's work.
   const members = (item.documents ?? [item]).map((each) => ({ ...each, was: labelOf(each), known: [labelOf(each)] }));

@@ -6,13 +6,14 @@
 class Labeller {
   card = null;
   #ticked = new Set(); // where a text can have several categories
-  #history = []; // [{card, members, label, problem}], oldest first. A skip has no label.
+  #history = []; // [{card, members, label, tones, problem}], oldest first. A skip has no label.
   #made = new Set(); // the categories that were made on this page
   #trouble = "";
 
   constructor(root) {
     this.settings = JSON.parse(root.dataset.labeller);
     this.view = new LabellerView(root, this.settings);
+    this.tones = new ToneChoices(this.view.part("tones"), this.settings);
     this.names = this.settings.categories;
     this.keys = new NumberKeys(this.settings.classifier, this.names);
     this.deck = new Deck(this.settings, () => (this.card ? this.#showState() : this.#show(this.deck.cards.length ? this.deck.draw() : null)));
@@ -33,12 +34,21 @@ class Labeller {
   // What a person does. Each is the `data-do` of a button.
 
   choose(name) {
-    if (!this.settings.multiLabel) return this.#answer([name]);
-    if (!this.#ticked.delete(name)) this.#ticked.add(name);
+    if (!this.settings.multiLabel && !this.tones.areLacking([name])) return this.#answer([name]);
+    if (!this.settings.multiLabel) this.#ticked = new Set([name]);
+    else if (!this.#ticked.delete(name)) this.#ticked.add(name);
     this.#showChoices();
   }
 
+  tone(tone, { name }) {
+    const wasLacking = this.tones.areLacking(this.#ticked);
+    this.tones.give(tone, name);
+    if (wasLacking && !this.settings.multiLabel) this.accept();
+    else this.#showChoices();
+  }
+
   accept() {
+    if (this.tones.areLacking(this.#ticked)) return;
     if (this.#ticked.size || this.card.offersNone) this.#answer([...this.#ticked]);
   }
 
@@ -65,7 +75,7 @@ class Labeller {
   undo(at = this.#history.length - 1) {
     const [entry] = this.#history.splice(at, 1);
     if (!entry) return;
-    this.#send(entry.members, (member) => ({ categories: member.was, undo: true }));
+    this.#send(entry.members, (member) => ({ categories: member.was, tones: member.tones ?? {}, undo: true }));
     for (const name of entry.label ?? []) this.#forgetIfUnused(name);
     this.deck.skipped.delete(entry.card);
     if (entry.leftOut) this.deck.skipped.delete(entry.leftOut);
@@ -76,7 +86,7 @@ class Labeller {
   /** Replace what someone else has answered meanwhile. */
   insist(at) {
     const entry = this.#history[at];
-    this.#send(entry.members, () => ({ categories: entry.label, expected: null }));
+    this.#send(entry.members, () => ({ categories: entry.label, tones: entry.tones, expected: null }));
     entry.problem = "";
     this.view.showRecent(this.#history);
   }
@@ -117,8 +127,9 @@ class Labeller {
     const odd = card.members.filter((member) => !members.includes(member));
     const leftOut = odd.length && { ...card, members: odd };
     if (leftOut) this.deck.skipped.add(leftOut);
-    this.#send(members, () => ({ categories: label }));
-    this.#history.push({ card, members, label, leftOut });
+    const tones = this.tones.of(label);
+    this.#send(members, () => ({ categories: label, tones }));
+    this.#history.push({ card, members, label, tones, leftOut });
     this.#show(this.deck.draw());
   }
 
@@ -160,8 +171,8 @@ class Labeller {
   #click({ target, detail: clicks }) {
     const button = target.closest("[data-do]");
     // The second half of a double click would answer the next text, unread.
-    const mayRepeat = this.settings.multiLabel && button?.dataset.do === "choose";
-    if (button && (clicks < 2 || mayRepeat)) this[button.dataset.do](button.value || undefined);
+    const mayRepeat = this.settings.multiLabel && ["choose", "tone"].includes(button?.dataset.do);
+    if (button && (clicks < 2 || mayRepeat)) this[button.dataset.do](button.value || undefined, button.dataset);
   }
 
   #heard({ url, message = "", refused = [] }) {
@@ -196,6 +207,7 @@ class Labeller {
     this.picker.clear();
     if (card) {
       this.view.showCard(card);
+      this.tones.open(card);
       this.#tickProposed();
       this.#showChoices();
     }
@@ -214,11 +226,12 @@ class Labeller {
     for (const name of this.#proposed()) this.#know(name);
     const names = new Set([...this.keys.names.filter(Boolean), ...this.#proposed(), ...this.#ticked]);
     this.view.showChoices(this.card, names, this.#ticked, this.keys);
+    this.tones.show(this.#ticked);
     this.#showAccept();
   }
 
   #showAccept() {
-    this.view.showAccept(this.card, this.#ticked, this.#included().length);
+    this.view.showAccept(this.card, this.#ticked, this.#included().length, this.tones.areLacking(this.#ticked));
   }
 
   #showState() {

@@ -51,17 +51,17 @@ class LabellerView {
   }
 
   /** `count` is how many of the card's texts would get the ticked categories. */
-  showAccept(card, ticked, count) {
+  showAccept(card, ticked, count, lacksTones) {
     const names = [...ticked].join(", ") || (card.offersNone ? "None of these" : "");
     const button = this.part("accept");
-    button.disabled = !names || !count;
+    button.disabled = !names || !count || lacksTones;
     button.hidden = !this.settings.multiLabel && !this.settings.classify && !names;
     // Of a text that has a category, “Yes” would seem to keep that one.
     const isKept = card.isFiled && ticked.size === card.current.length && card.current.every((name) => ticked.has(name));
     const alone = this.settings.multiLabel ? "Save as" : card.isFiled ? "Move to" : "Yes,";
     const verb = card.isGroup ? `Label ${count} as` : isKept ? "Keep as" : alone;
-    const idle = this.settings.multiLabel ? "Tick its categories" : "No suggestion";
-    button.lastElementChild.replaceChildren(...(names ? [`${verb} `, categoryName(names)] : [idle]));
+    const idle = lacksTones ? "Now choose a tone" : this.settings.multiLabel ? "Tick its categories" : "No suggestion";
+    button.lastElementChild.replaceChildren(...(names && !lacksTones ? [`${verb} `, categoryName(names)] : [idle]));
   }
 
   showRecent(history) {
@@ -71,12 +71,12 @@ class LabellerView {
       return button;
     };
     const isShown = (entry, at) => entry.label && (entry.problem || at >= history.length - LabellerView.RECENT);
-    const row = ({ members, label, problem, isClash }, at) => {
+    const row = ({ members, label, tones, problem, isClash }, at) => {
       const more = members.length > 1 ? `${members.length} texts: ` : "";
       const text = element("span", { className: "excerpt", dir: "auto" }, more + members[0].text.slice(0, 200));
       const mend = problem && isClash ? action("insist", at, "Use mine") : action("undo", at, "Undo");
       const why = problem && element("p", { className: "problem" }, `Not saved. ${problem}`);
-      return element("li", {}, text, element("span", {}, ...tags(label)), mend, why);
+      return element("li", {}, text, element("span", {}, ...tags(label, tones)), mend, why);
     };
     const rows = history.flatMap((entry, at) => (isShown(entry, at) ? [row(entry, at)] : []));
     this.part("recent").replaceChildren(...rows.reverse());

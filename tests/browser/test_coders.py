@@ -22,7 +22,7 @@ def test_two_coders_answer_unseen_and_settle(folder_url, open_page, accessible):
         owner.get_by_label("Texts to draw").fill("24")
         owner.get_by_label("Coders").fill("2")
         owner.get_by_role("button", name="Start a spot check").click()
-        expect(owner.locator("#check")).to_contain_text("2 coders have yet to begin")
+        expect(owner.locator("#agreement")).to_contain_text("2 coders have yet to begin")
         texts = [each["text"] for each in owner.request.get(owner.url).json()["documents"]]
         right = "".join(KEYS[TRUTH[text]] for text in texts)
         wrong = "".join("1" if key == "2" else "2" for key in right)
@@ -32,8 +32,7 @@ def test_two_coders_answer_unseen_and_settle(folder_url, open_page, accessible):
             page.goto(
                 owner.request.post(f"{C}/keys", data={"scope": "teach", "name": name}).json()["share_href"]
             )
-            page.goto(owner.url)
-            expect(page.locator("#check")).to_contain_text(f"You answer as {name}")
+            expect(page.locator("#agreement")).to_contain_text(f"You answer as {name}")
             expect(page.locator("[data-part=text]")).to_have_text(texts[0])
             return page
 
@@ -42,7 +41,7 @@ def test_two_coders_answer_unseen_and_settle(folder_url, open_page, accessible):
         expect(ana.locator("#ending")).to_contain_text("24 texts wait for another coder")
         ben = begin("Ben", 375)
         ben.keyboard.type(wrong[:3] + "u" + right[2:10])
-        expect(ben.locator("#check")).to_contain_text("14 texts left")
+        expect(ben.locator("#agreement")).to_contain_text("14 texts left")
         expect(ben.locator("main")).not_to_contain_text("alpha")
         accessible(ben)
         ben.reload()
@@ -58,12 +57,12 @@ def test_two_coders_answer_unseen_and_settle(folder_url, open_page, accessible):
         ana.get_by_role("link", name="Settle 2 disagreements").click()
         expect(ana.locator("[data-part=text]")).to_have_text(texts[0])
         ana.keyboard.type(wrong[0] + right[1])
-        expect(ana.locator("#check")).to_contain_text("0 texts to settle")
+        expect(ana.locator("#agreement")).to_contain_text("0 texts to settle")
         ana.get_by_role("link", name="Change").first.click()
         expect(ana.locator("[data-part=text]")).to_have_text(texts[0])
         ana.keyboard.type(right[0])
         expect(ana.locator("tbody td:last-child").first).to_contain_text(TRUTH[texts[0]] or "None of these")
-        expect(ana.locator("#check li").first).to_contain_text(f"{alpha:.2f}")
+        expect(ana.locator("#agreement li").first).to_contain_text(f"{alpha:.2f}")
         accessible(ana)
         ana.get_by_role("link", name="See the results").click()
         expect(ana.get_by_role("link", name="a spot check of 24 texts")).to_be_visible()

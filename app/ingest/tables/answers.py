@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, get_args
 
 from ...records.documents import category_key, tidy
 from ...records.imports import ReadOptions, cell_text
 from ...records.results import Correction
-from ...records.sorted_files import NAME_JOINT, VERDICTS, Naming, Role, Signature, column_name
+from ...records.sorted_files import NAME_JOINT, VERDICTS, Naming, Role, Signature, ToneRole, column_name
+from ...records.tones import TONES
 from .table import Row, Table, is_blank
 
 Answers = dict[Role, int]  # the position of each added column
@@ -60,6 +61,8 @@ def is_corrected(row: Row, answers: Answers) -> bool:
     """Whether the row's category is a person's word. That holds too for a row added after the sorting."""
     cells = {role: row[index] for role, index in answers.items()}
     verdict = category_key(cell_text(cells.get("verdict")))
+    if corrected_tones(row, answers):
+        return True
     if "guess" not in cells:  # then there is no telling a corrected guess from one that was left
         return verdict in ("", "yours") or (verdict == "none" and not is_blank(cells["category"]))
     return _keys(cells["category"]) != _keys(cells["guess"]) or not (verdict or _keys(cells["guess"]))
@@ -70,7 +73,16 @@ def correction_of(row: Row, answers: Answers) -> Correction | None:
     typed = _names(row[answers["category"]])
     if not typed or not is_corrected(row, answers):
         return None
-    return Correction(typed, _names(row[answers["guess"]]) if "guess" in answers else [])
+    guess = _names(row[answers["guess"]]) if "guess" in answers else []
+    return Correction(typed, guess, corrected_tones(row, answers))
+
+
+def corrected_tones(row: Row, answers: Answers) -> tuple[str, str] | None:
+    """The cell in which a person has changed a tone, and the guess that stood there."""
+    if (column := answers.get("tones", answers.get("tone"))) is None:
+        return None
+    typed, guess = cell_text(row[column]), cell_text(row[answers["tone_guess"]])
+    return (typed, guess) if typed.strip() and _keys(typed) != _keys(guess) else None
 
 
 def lists_several(cells: Iterable[Any]) -> bool:
@@ -91,7 +103,11 @@ def _by_name(table: Table) -> Iterator[tuple[Answers, Naming]]:
     for naming in namings:
         names = {role: category_key(column_name(role, naming)) for role in get_args(Role)}
         found: Answers = {role: free[name] for role, name in names.items() if name in free}
-        judged = {"likelihood", "verdict"} <= found.keys() and _holds_verdicts(table, found["verdict"])
+        if "tone_guess" not in found:  # then a column of that name is the person's own
+            found = {role: index for role, index in found.items() if role not in get_args(ToneRole)}
+        judged = {"likelihood", "verdict"} <= found.keys() and _mostly_holds(
+            table, found["verdict"], VERDICTS
+        )
         if "category" in found and ("guess" in found or judged):
             free = {name: index for name, index in free.items() if index not in found.values()}
             yield found, naming
@@ -101,14 +117,23 @@ def _by_content(table: Table) -> Iterator[Answers]:
     """A sheet with no header gets none. Its added columns come last, and are told by their verdicts."""
     end = len(table.columns)
     for verdict in reversed(range(3, end - 1)):
-        likelihoods = _values(table, verdict - 1)
+        likelihoods, tones = _values(table, verdict - 1), _tones_before(table, end)
         if (
-            1 < end - verdict <= 4
-            and _holds_verdicts(table, verdict)
+            1 < end - len(tones) - verdict <= 4
+            and _mostly_holds(table, verdict, VERDICTS)
             and all(map(_LIKELIHOOD.fullmatch, likelihoods))
         ):
-            yield _around_verdict(table, verdict, end)
+            yield _around_verdict(table, verdict, end - len(tones)) | tones
             end = verdict - 2
+
+
+def _tones_before(table: Table, end: int) -> Answers:
+    """The columns of tones, if the added columns that end here have them."""
+    layouts: list[list[Role]] = [["tone", "tones", "tone_guess"], ["tone", "tone_guess"]]
+    for roles in layouts:
+        if _mostly_holds(table, end - len(roles), TONES):
+            return dict(zip(roles, range(end - len(roles), end), strict=True))
+    return {}
 
 
 def _around_verdict(table: Table, verdict: int, end: int) -> Answers:
@@ -126,10 +151,10 @@ def _around_verdict(table: Table, verdict: int, end: int) -> Answers:
     return found
 
 
-def _holds_verdicts(table: Table, index: int) -> bool:
+def _mostly_holds(table: Table, index: int, words: Container[str]) -> bool:
     """Most cells will do, as people type their own notes over some."""
     values = _values(table, index)
-    return sum(value in VERDICTS for value in values) > len(values) / 2
+    return sum(value in words for value in values) > len(values) / 2
 
 
 def _values(table: Table, index: int) -> list[str]:

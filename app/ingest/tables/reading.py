@@ -23,6 +23,7 @@ from .answers import correction_of, is_corrected
 from .layout.categories import FLAGS, listed_names
 from .layout.plans import Plan, plan_table
 from .table import Chunk, Row, Table, is_blank
+from .tones import add_tones
 
 _ESCAPED = re.compile(f"'{FORMULA_START}")
 _TEXT_JOINT = "\n\n"
@@ -138,6 +139,8 @@ class TableReading(Reading):
                 document.tokens = _tokens(cell)
         for document in compress(documents, (cell is True for cell in chunk.field("none"))):
             document.none = not document.categories
+        if self._purpose == "teach":
+            chunk.faults |= add_tones(documents, chunk, plan)
         if self.manifest is not None and any(details := chunk.field(DETAILS_KEY)):
             documents = list(map(_with_details, documents, details))
 

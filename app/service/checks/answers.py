@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from ...errors import Conflict
+from ...records.checks import Said
 from ...records.imports import EXPORT_ID_COLUMN, ReadOptions
 from ...repository.checks import find_check, without_checks
 from ...repository.classifier import Classifier
@@ -67,16 +68,14 @@ def close_check(classifier: Classifier, id: str) -> None:
     write(classifier, edit)
 
 
-def answers_in_sheet(
-    classifier: Classifier, sources: Sequence["Source"], column: str | None = None
-) -> dict[str, tuple[str, ...]]:
+def answers_in_sheet(classifier: Classifier, sources: Sequence["Source"], column: str | None = None) -> Given:
     """From an exported sheet of a check's documents. A row whose category is blank has not been answered."""
     from ..imports.readings import open_readings
 
     options = ReadOptions(id_column=EXPORT_ID_COLUMN, category_columns=(column,) if column else None)
     readings = open_readings(classifier, sources, options, "teach", guess=True)
     documents = (each for reading in readings for batch in reading.batches() for each in batch.documents)
-    return {each.id: each.categories for each in documents if each.id and each.categories}
+    return {each.id: Said(each.categories, each.tones) for each in documents if each.id and each.categories}
 
 
 def delete_check(classifier: Classifier, id: str) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from ...errors import Conflict
 from ...records.access import Caller
 from ...records.documents import NONE, Label
+from ...records.tones import Tones
 from ...repository.checks import Answer, Coder, Sample
 from ...repository.head import CheckRef, Head
 
@@ -32,6 +33,12 @@ class Panel:
 
     def labels(self, answers: Iterable[Answer]) -> list[Label]:
         return [label for each in answers if (label := self.label(each))]
+
+    def tones(self, answer: Answer) -> Tones:
+        return self._taxonomy.living_tones(answer.tones, self.label(answer))
+
+    def spelled_tones(self, answer: Answer | None) -> Tones:
+        return self._taxonomy.named_tones(answer.tones, self.label(answer)) if answer else {}
 
     def spelled(self, answer: Answer | None) -> tuple[str, ...] | None:
         """With today's names, of which “none of these” has none."""

@@ -5,7 +5,8 @@ from typing import IO, TYPE_CHECKING
 from ...errors import Forbidden
 from ...records.checks import CoderAnswer, Disagreement
 from ...records.documents import NONE
-from ...records.imports import EXPORT_ID_COLUMN, EXPORT_LABELLER_COLUMN
+from ...records.imports import EXPORT_ID_COLUMN, EXPORT_LABELLER_COLUMN, EXPORT_TONES_COLUMN
+from ...records.tones import spell_tones
 from ...repository.checks import Answer
 from ...repository.classifier import Classifier
 from .reading import Check, checks_of, open_check
@@ -21,21 +22,22 @@ def disagreements(classifier: Classifier, check: Check) -> list[Disagreement]:
     found = []
     for document in check.documents:
         id, answer = document.id, panel.sample.answers.get(document.id)
-        if panel.counted[id] and (
-            panel.is_disputed(id) or panel.needs_look(id) or (answer and answer.settled)
-        ):
+        is_open = panel.is_disputed(id) or panel.needs_look(id) or id in check.untoned
+        if panel.counted[id] and (is_open or (answer and answer.settled)):
             found.append(
                 Disagreement(
                     id=id,
                     text=document.text,
                     fields=document.fields or {},
                     answers=[
-                        CoderAnswer(names[coder], panel.spelled(each))
+                        CoderAnswer(names[coder], panel.spelled(each), panel.spelled_tones(each))
                         for coder, each in panel.counted[id].items()
                     ],
                     categories=panel.spelled(answer),
                     by=answer.by if answer else None,
                     outdated=panel.needs_look(id),
+                    tones=check.tones[id] if answer else {},
+                    untoned=id in check.untoned,
                 )
             )
     return found
@@ -59,9 +61,14 @@ def write_answers(classifier: Classifier, check: Check, out: IO[bytes], format: 
         own = [cell(panel.counted[drawn.id].get(coder)) for coder in names]
         model = Answer(drawn.category_ids or NONE, ()) if answer and drawn.verdict else None
         rows.append([drawn.id, texts[drawn.id], cell(answer), answer.by if answer else "", *own, cell(model)])
+        if head.settings.tone:
+            tones = (panel.spelled_tones(panel.counted[drawn.id].get(coder)) for coder in names)
+            rows[-1] += map(spell_tones, [check.tones[drawn.id], *tones])
     columns = [EXPORT_ID_COLUMN, "text", "categories" if head.multi_label else "category"]
-    coders = (f"coder:{name}" for name in names.values())
-    write_sheet(out, format, [*columns, EXPORT_LABELLER_COLUMN, *coders, "model"], rows)
+    columns += [EXPORT_LABELLER_COLUMN, *(f"coder:{name}" for name in names.values()), "model"]
+    if head.settings.tone:
+        columns += [EXPORT_TONES_COLUMN, *(f"tones:{name}" for name in names.values())]
+    write_sheet(out, format, columns, rows)
 
 
 def refuse_hidden_answers(classifier: Classifier) -> None:

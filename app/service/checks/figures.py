@@ -1,12 +1,13 @@
 """What a spot check says: the model's answers beside people's, and people's beside each other's."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...records.checks import CheckFigures, CoderProgress, Estimate
 from ...records.documents import NONE, Label
 from ...records.results import Verdict
+from ...records.tones import Tones
 from ...repository.checks import Drawn
 from ...repository.head import Head
 from .coders import Panel
@@ -74,6 +75,20 @@ def figures_of(head: Head, panel: Panel) -> CheckFigures:
         kappa=_rounded(*kappa),
         alpha=_rounded(*krippendorff_alpha(own)) if len(names) > 1 else None,
     )
+
+
+def tones_right(
+    head: Head, panel: Panel, texts: Sequence[Drawn], said: Mapping[str, Tones]
+) -> Estimate | None:
+    """The share of the texts in which each rightly given category had the tone that people gave it."""
+    taxonomy, elapsed = head.taxonomy, time_of_draw(panel, len(texts))
+    hits = total = 0.0
+    for drawn in texts:
+        guessed = taxonomy.named_tones(dict(drawn.tones), taxonomy.living(drawn.category_ids))
+        if judged := guessed.keys() & said[drawn.id].keys():
+            total += draws(drawn, elapsed)
+            hits += draws(drawn, elapsed) * all(guessed[name] == said[drawn.id][name] for name in judged)
+    return estimate(hits, total) if total else None
 
 
 def estimate(hits: float, total: float) -> Estimate:

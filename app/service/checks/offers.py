@@ -50,6 +50,15 @@ def unfinished_check(classifier: Classifier) -> CheckFigures | None:
     return None
 
 
+def check_to_code(classifier: Classifier) -> str | None:
+    """The newest check with several coders that waits for the caller."""
+    for ref in checks_of(classifier.head):
+        with suppress(Damaged):
+            if ref.coders > 1 and open_check(classifier, ref).panel.to_answer(classifier.caller):
+                return ref.id
+    return None
+
+
 def _newer_texts(classifier: Classifier, check: Check) -> list[str]:
     """Some of those that have joined the pile since the check was drawn."""
     corpus = Corpus(classifier)

@@ -10,13 +10,14 @@ from msgspec.structs import replace
 from ...errors import Damaged
 from ...records.access import Caller
 from ...records.checks import FEWEST_ANSWERS, CheckFigures, Estimate
+from ...records.tones import Tones
 from ...repository.checks import Drawn, load_sample
 from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
 from ...repository.head import CheckRef, Head
 from ...repository.segments import Stored
 from .coders import Panel
-from .figures import draws, figures_of, time_of_draw
+from .figures import draws, figures_of, time_of_draw, tones_right
 
 _LEAST_WORTH = 1e-12
 
@@ -24,6 +25,7 @@ _LEAST_WORTH = 1e-12
 class Question(NamedTuple):
     document: Stored
     answer: tuple[str, ...] | None  # the caller's, with today's names. No categories means none
+    tones: Tones  # of that answer
     outdated: bool  # that answer was given before the categories changed
     is_open: bool  # it waits for the caller
 
@@ -35,6 +37,8 @@ class Check(NamedTuple):
     documents: list[Stored]  # in the order in which to ask
     panel: Panel
     complete: list[Drawn]  # the texts that wait for no coder
+    tones: dict[str, Tones]  # by a document's id, those that it has now, with today's names
+    untoned: set[str]  # the ids of the complete texts that lack a tone, while the classifier gives tones
     figures: CheckFigures
 
     def worths(self) -> list[float]:
@@ -53,9 +57,11 @@ class Check(NamedTuple):
         own, waiting = panel.answers_of(caller), set(panel.to_answer(caller))
         questions = []
         for document in self.documents:
-            answer, is_open = own.get(document.id), document.id in waiting
-            outdated = bool(answer and is_open)
-            questions.append(Question(document, panel.spelled(answer), outdated, is_open))
+            id, is_alone = document.id, self.ref.coders == 1
+            answer, outdated = own.get(id), id in own and id in waiting
+            tones = self.tones[id] if is_alone else panel.spelled_tones(answer)
+            is_open = id in waiting or (is_alone and id in self.untoned)
+            questions.append(Question(document, panel.spelled(answer), tones, outdated, is_open))
         return questions
 
 
@@ -75,9 +81,8 @@ def open_check(classifier: Classifier, ref: CheckRef) -> Check:
         return check
     # Beside the model's answers, which anyone can ask for, these figures would give the others' away.
     shares = dict.fromkeys(("accuracy", "sure_right", "none_share"), Estimate(None, 0, 1))
-    return check._replace(
-        figures=replace(check.figures, **shares, kappa=Estimate(None, -1, 1), withheld=True)
-    )
+    figures = replace(check.figures, **shares, kappa=Estimate(None, -1, 1), tones_right=None, withheld=True)
+    return check._replace(figures=figures)
 
 
 def latest_check(classifier: Classifier) -> Check | None:
@@ -104,8 +109,17 @@ def living_documents(corpus: Corpus, drawn: Sequence[Drawn]) -> dict[str, Stored
 
 
 def _read(classifier: Classifier, ref: CheckRef) -> Check:
-    sample = load_sample(classifier, ref)
+    head, sample = classifier.head, load_sample(classifier, ref)
     documents = living_documents(Corpus(classifier), sample.drawn)
-    panel = Panel(classifier.head, ref, sample, documents)
+    panel = Panel(head, ref, sample, documents)
     complete = [each for each in sample.drawn if each.id in documents and panel.is_complete(each.id)]
-    return Check(ref, list(documents.values()), panel, complete, figures_of(classifier.head, panel))
+    tones = {id: head.taxonomy.named_tones(each.tones, each.label) for id, each in documents.items()}
+    untoned = {
+        each.id
+        for each in complete
+        if head.settings.tone
+        and (panel.is_disputed(each.id) or len(tones[each.id]) < len(documents[each.id].category_ids))
+    }
+    right = None if untoned else tones_right(head, panel, complete, tones)
+    figures = replace(figures_of(head, panel), untoned=len(untoned), tones_right=right)
+    return Check(ref, list(documents.values()), panel, complete, tones, untoned, figures)

@@ -1,11 +1,12 @@
 """One write to a spot check, which keeps its documents' labels in step with its answers."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
 from ...errors import Invalid
 from ...records.category_history import with_changes
+from ...records.checks import Said
 from ...records.documents import NONE, label_fields
 from ...repository.checks import Answer, find_check, load_sample, store_part, with_check
 from ...repository.draft import Draft
@@ -13,8 +14,7 @@ from ..labelling import Refusal
 from .coders import Panel
 from .reading import living_documents
 
-# By a document's id: no categories for “none of these”, and None to take an answer back.
-Given = Mapping[str, Sequence[str] | None]
+Given = Mapping[str, Said | None]  # by a document's id. None takes an answer back
 
 _GONE = "It has been deleted or edited, and has left the check."
 _FINAL = "All its coders have answered it, so their answers are final. It can only be settled."
@@ -54,15 +54,16 @@ class Sitting:
         draft, document = self._draft, self.documents[id]
         earlier = self.sample.answers.pop(id, None)
         if answer:
-            answer = replace(answer, before=earlier.before if earlier else document.label)
+            first = earlier or Answer((), document.label, tones_before=document.tones)
+            answer = replace(answer, before=first.before, tones_before=first.tones_before)
             is_kept = earlier and earlier.settled == answer.settled and self.repeats(earlier, answer)
             self.sample.answers[id] = earlier if earlier and is_kept else answer
-            self._changed[id] = replace(
-                draft.labelled(document, answer.label), sampled=True, labeller=answer.by
-            )
+            document = replace(draft.labelled(document, answer.label), sampled=True, labeller=answer.by)
+            tones = document.tones if answer.tones is None else answer.tones or None
+            self._changed[id] = replace(document, tones=tones)
         elif earlier:
             if set(document.label) == set(draft.taxonomy.living(earlier.label)):
-                before = label_fields(draft.taxonomy.living(earlier.before))
+                before = label_fields(draft.taxonomy.living(earlier.before)) | {"tones": earlier.tones_before}
                 document = replace(document, **before, checked=False, labelled=draft.stamp, labeller="")
             self._changed[id] = replace(document, sampled=False)
             self._taken_back.append(earlier)
@@ -81,7 +82,7 @@ class Sitting:
                 continue
             changed.append(id)
             if answer:
-                own[id] = answer
+                own[id] = replace(answer, tones=earlier.tones) if earlier and answer.tones is None else answer
             else:
                 self._taken_back.append(own.pop(id))
         coder = replace(coder, answers=own)
@@ -90,15 +91,18 @@ class Sitting:
         self.follow_coders(changed)
 
     def follow_coders(self, ids: Iterable[str]) -> None:
-        """Each of these texts gets the answer on which its coders agree, or else has none."""
+        """Each of these texts gets the answer and the tones on which its coders agree, or else has none."""
         panel = self.panel()
         names = panel.names()
         for id in ids:
             agreed = None
             if panel.is_agreed(id):
-                first, *_ = panel.counted[id].values()
+                first, *others = panel.counted[id].values()
                 by = ", ".join(names[coder] for coder in panel.counted[id])
-                agreed = replace(first, label=panel.label(first), stamp=self._draft.stamp, by=by)
+                tones = set(panel.tones(first).items()).intersection(
+                    *(panel.tones(e).items() for e in others)
+                )
+                agreed = Answer(panel.label(first), (), self._draft.stamp, by=by, tones=dict(sorted(tones)))
             self.label(id, agreed)
 
     def store(self) -> list[Refusal]:
@@ -121,10 +125,17 @@ class Sitting:
         """Whether an answer says nothing new, as when a page sends it twice."""
         if earlier is None or answer is None:
             return earlier is answer
-        is_same = set(self._draft.taxonomy.living(earlier.label)) == set(answer.label)
-        return is_same and not earlier.is_outdated(self._arrivals)
+        taxonomy = self._draft.taxonomy
+        return (
+            set(taxonomy.living(earlier.label)) == set(answer.label)
+            and answer.tones in (None, taxonomy.living_tones(earlier.tones, answer.label))
+            and not earlier.is_outdated(self._arrivals)
+        )
 
-    def _answer(self, names: Sequence[str] | None) -> Answer | None:
-        if names is None:
+    def _answer(self, said: Said | None) -> Answer | None:
+        if said is None:
             return None
-        return Answer(self._draft.label(names or NONE), (), self._draft.stamp, by=self._caller.name)
+        draft = self._draft
+        label = draft.label(said.categories or NONE)
+        tones = draft.tones(said.tones, label) or said.tones
+        return Answer(label, (), draft.stamp, by=self._caller.name, tones=tones)

@@ -15,6 +15,7 @@ from ...records.fields import by_key
 from ...records.imports import ImportSummary, Problem
 from ...records.results import Correction
 from ...records.sorted_files import NAME_JOINT
+from ...records.tones import Tones, followed
 from ...records.votes import is_disputed, repeated_texts
 from ...repository.corpus import Corpus
 from ...repository.draft import Draft
@@ -69,6 +70,7 @@ class Intake:
         self._known_texts: set[int] = set()  # the keys of texts that got a further label
         self._repeats = Repeats()
         self._earlier_rows = EarlierRows()
+        self._tones: dict[int, Tones] = {}  # by text key
         self._ignored: set[str] = set()
         self._asked: list[Numbers] = []
         self._seen: set[tuple[int, int]] = set()
@@ -93,7 +95,10 @@ class Intake:
         for place, (document, row) in enumerate(zip(documents, rows, strict=True)):
             try:
                 check_document(document)
-                labels.append(self._labels.get(document.label) or self._label(document.label))
+                label = self._labels.get(document.label) or self._label(document.label)
+                if document.tones:
+                    self._note_tones(document, label)
+                labels.append(label)
                 taken.append(document)
                 places.append(place)
                 guesses.append(corrections[row].guess if corrections and row in corrections else None)
@@ -148,6 +153,7 @@ class Intake:
     def finish(self) -> ImportSummary:
         self._take_commonest_spellings()
         self._add_votes()
+        self._add_tones()
         counts: Counter[str] = Counter()
         self.summary.none = self._per_set.pop(NONE, 0)
         for identities, rows in self._per_set.items():
@@ -308,6 +314,22 @@ class Intake:
             self._write(old, replace(old, repeats=old.repeats + votes, written=self.draft.stamp))
             self.summary.repeats += votes
 
+    def _note_tones(self, row: Document, label: _Label) -> None:
+        merged = followed((row.tones or {}).items(), lambda name: self.merges.get(category_key(name), name))
+        [text] = document_keys([row])
+        self._tones[text] = self._tones.get(text, {}) | (self.draft.tones(merged, label.identities) or {})
+
+    def _add_tones(self) -> None:
+        """A row's tones hold for whichever documents stand for it, new or old."""
+        living, changed = self.draft.taxonomy.living_tones, 0
+        for old in self.draft.with_texts(set(self._tones)):
+            had = living(old.tones, old.label)
+            if (tones := had | living(self._tones[old.text_key], old.label)) != had:
+                self._write(old, replace(old, tones=tones, labelled=self.draft.stamp))
+                changed += 1
+        if changed:
+            self.summary.notes.append(f"Texts that took their tones from these rows: {changed:,}.")
+
     def _take_new(
         self,
         document: Document,
@@ -416,6 +438,7 @@ class Intake:
                 name: tuple(key % 2**64 for key in getattr(row, name)) for name in ("origins", "former_keys")
             }
             new = replace(new, **details | keys | {"repeats": row.repeats if identities else 1})
+            new.tones = self._tones.get(text)
         if row.fields and not row.origins:  # so that the same row is known under another choice of fields
             new = replace(new, origins=(content ^ fields_key(row.fields),))
         if marks:

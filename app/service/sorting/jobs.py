@@ -91,7 +91,9 @@ def _numbers_to_sort(sorter: Sorter, task: jobs.Resort) -> Keys:
         places = texts.follow(frame.keys[np.array([not each for each in frame.labels])[frame.given]])
         return np.unique(texts.numbers[places[places >= 0]])
     known = load_answers(classifier, answers_key(classifier, None))
-    return np.sort(texts.numbers[open_texts(texts, texts.keys) & known.lacks(texts.keys, sorter.version)])
+    return np.sort(
+        texts.numbers[open_texts(sorter, texts, texts.keys) & known.lacks(texts.keys, sorter.version)]
+    )
 
 
 def _mean_size(classifier: Classifier) -> int:

@@ -11,10 +11,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...errors import Invalid
+from ...records.documents import category_key
 from ...records.imports import Layout, Problem, garbled_note
-from ...records.results import Result
+from ...records.results import Correction, Result
 from ...records.shares import standing_of
 from ...records.sorted_files import same_categories
+from ...records.tones import changed_tones
 from ..table.counts import Count
 from .files import Sorted
 from .unsorted import WORKBOOKS, Unsorted
@@ -89,7 +92,7 @@ def _write_table(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> tuple[s
     from ...export.answers import added_roles
     from ...export.results import write_results
 
-    tables, roles = _tables(unsorted, batches), added_roles(unsorted.multi_label)
+    tables, roles = _tables(unsorted, batches), added_roles(unsorted.multi_label, unsorted.tone)
     source, notice = unsorted.readings[0].source, None
     if unsorted.format == "xlsx" and tables[0].layout.format in WORKBOOKS and source and unsorted.is_one_file:
         from ...export.workbook.editing import EditedWorkbook
@@ -159,10 +162,21 @@ def _keep_corrections(batch: "Batch", results: Sequence[Result]) -> int:
     kept = 0
     for row, result in zip(batch.rows, results, strict=True) if batch.corrections else ():
         typed = batch.corrections.get(row)
-        if typed and not (result.source == "person" and same_categories(typed.categories, result.categories)):
+        if typed and not _is_learnt(typed, result):
             result.correction = typed
             kept += 1
     return kept
+
+
+def _is_learnt(typed: Correction, result: Result) -> bool:
+    if result.source != "person" or not same_categories(typed.categories, result.categories):
+        return False
+    try:
+        tones = changed_tones(*typed.tones or ("", ""), result.categories)
+    except Invalid:
+        return False
+    given = {(category_key(name), tone) for name, tone in (result.tones or {}).items()}
+    return all((category_key(name), tone) in given for name, tone in tones.items())
 
 
 def _write_array(out: IO[bytes], batches: Sorted) -> None:

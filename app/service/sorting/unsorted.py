@@ -39,6 +39,7 @@ class Unsorted:
     multi_label: bool
     separator: str | None = None  # of a CSV file, in place of its own
     is_kept: bool = False  # then the corrections in it have been learnt, and later ones overrule them
+    tone: bool = False
 
     @property
     def is_one_file(self) -> bool:
@@ -104,7 +105,7 @@ def as_unsorted(head: Head, readings: Sequence["Reading"], format: Output) -> Un
     if format == "zip" and first.layout.format != DOCUMENTS_FORMAT:
         raise Invalid(f"{first.name} is a table. Only documents can be sorted into folders; ask for a sheet.")
     format = own_format(first.layout.format) if format == "same" else format
-    return Unsorted(readings, format, head.categories, head.multi_label)
+    return Unsorted(readings, format, head.categories, head.multi_label, tone=head.settings.tone)
 
 
 def own_format(read_as: str) -> Output:

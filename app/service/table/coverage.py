@@ -14,6 +14,7 @@ from ...errors import Damaged
 from ...records.checks import FEWEST_ANSWERS
 from ...records.documents import Label
 from ...records.shares import CheckUsed
+from ...records.tones import TonePairs
 from ...repository.checks import Frame, load_frame
 from ...repository.classifier import Classifier
 from ...repository.texts import stored_texts
@@ -32,6 +33,7 @@ class Domain(NamedTuple):
     has: Flags
     given: Ints  # a place among the `labels`
     labels: list[Label]
+    tones: list[TonePairs]  # of those labels, as far as the frame has them
     drawn: Flags
     worth: Floats  # how many draws each row of a drawn text is worth
     disputes: dict[int, list[Label]]  # by the place of a drawn text that is not settled, its coders' answers
@@ -40,13 +42,13 @@ class Domain(NamedTuple):
 class Coverage(NamedTuple):
     domains: list[Domain]
     unchecked: Flags  # (texts,) in no domain
-    outdated: str | None  # a check of these rows that no longer fits the categories
+    outdated: str | None  # a check of these rows that no longer fits the categories, or lacks its tones
     suffices: bool  # for an estimate
 
 
-def coverage_of(classifier: Classifier, table: Table) -> Coverage:
-    """A text belongs to the largest check that could have drawn it."""
-    is_known = table.where(lambda answer: answer.is_known)
+def coverage_of(classifier: Classifier, table: Table, *, tones: bool = False) -> Coverage:
+    """A text belongs to the largest check that could have drawn it. For `tones`, the check must have them."""
+    is_known = table.known(tones=tones)
     is_free = np.ones(len(is_known), bool)
     domains: list[Domain] = []
     outdated = None
@@ -58,7 +60,7 @@ def coverage_of(classifier: Classifier, table: Table) -> Coverage:
             if (places < 0).all():
                 continue
             check = open_check(classifier, ref)
-            if check.figures.outdated:
+            if check.figures.outdated or (tones and check.figures.untoned):
                 outdated = outdated or ref.id
                 continue
             domain = _domain(check, frame, places, is_known)
@@ -66,7 +68,8 @@ def coverage_of(classifier: Classifier, table: Table) -> Coverage:
                 domains.append(domain)
                 is_free &= ~domain.has
     repeats = table.rows.repeats
-    unlabelled = repeats[is_free & table.where(lambda answer: not answer.label)].sum()
+    is_said = table.where(lambda answer: answer.is_toned if tones else answer.label)
+    unlabelled = repeats[is_free & ~is_said].sum()
     is_answered = all(answer.standing for answer in table.answers)
     suffices = is_answered and unlabelled <= _MOST_UNCHECKED * repeats.sum() and bool(domains or not outdated)
     return Coverage(domains, is_free, outdated, bool(suffices and repeats.any()))
@@ -86,7 +89,8 @@ def _domain(check: Check, frame: Frame, places: Ints, is_known: Flags) -> Domain
     drawn[list(disputes)] = True
     worth = np.array([*check.worths(), 0])[np.where(drawn, in_sample, -1)]
     used = CheckUsed(check.ref.id, len(np.unique(in_sample[drawn])))
-    return Domain(used, has, frame.given[places].astype(np.int64), frame.labels, drawn, worth, disputes)
+    given = frame.given[places].astype(np.int64)
+    return Domain(used, has, given, frame.labels, frame.tones, drawn, worth, disputes)
 
 
 def _is_lopsided(check: Check, frame: Frame, domain: Domain) -> bool:

@@ -28,9 +28,9 @@ from .table import Table
 def draw_check(
     sorter: Sorter, queue: JobQueue, table: Table, size: int, seed: int | None = None, coders: int = 1
 ) -> CheckRef:
-    """Each row is as likely as any other, unless its category is known. A text that repeats is asked once."""
+    """Each row is as likely as any other, unless its answer is known. A text that repeats is asked once."""
     classifier, rows = sorter.classifier, table.rows
-    texts = table.where(lambda answer: not answer.is_known).nonzero()[0]
+    texts = (~table.known(tones=table.has_tones)).nonzero()[0]
     if not len(texts):
         raise Conflict(
             f"Every text of {rows.name} has been categorised by a person, so there is nothing to check."
@@ -75,7 +75,8 @@ def complete_frame(classifier: Classifier, id: str, answers: Answers) -> None:
         given = frame.given.copy()
         given[is_new] = len(frame.labels) + answers.entries["guess"][places[is_new]]
         labels = [*frame.labels, *(each.categories or NONE for each in answers.guesses)]
-        completed = Frame(labels, frame.packed_keys, given.tobytes())
+        tones = [*frame.tones, *(each.tones for each in answers.guesses)] if frame.tones else []
+        completed = Frame(labels, frame.packed_keys, given.tobytes(), tones)
         return with_check(head, replace(ref, frame=store_part(classifier, completed)))
 
     classifier.update(change)
@@ -90,9 +91,10 @@ def _waits(keys: Keys, seed: int | None) -> Floats:
 
 def _frame(table: Table, texts: Ints) -> Frame:
     used, given = np.unique(table.answer_of[texts], return_inverse=True)
-    answers = (table.answers[place] for place in used.tolist())
+    answers = [table.answers[place] for place in used.tolist()]
     labels: list[Label] = [(each.categories or NONE) if each.standing else () for each in answers]
-    return Frame(labels, table.rows.keys[texts].tobytes(), given.astype("<u4").tobytes())
+    tones = [each.tones for each in answers] if table.has_tones else []
+    return Frame(labels, table.rows.keys[texts].tobytes(), given.astype("<u4").tobytes(), tones)
 
 
 def _drawn(sorter: Sorter, table: Table, texts: Ints, times: Floats) -> list[Drawn]:
@@ -115,6 +117,7 @@ def _drawn(sorter: Sorter, table: Table, texts: Ints, times: Floats) -> list[Dra
             document.bare_key,
             int(rows.repeats[text]),
             at,
+            tuple((taxonomy.find(name) or name, tone) for name, tone in (result.tones or {}).items()),
         )
         for (text, at, _), result, document in zip(chosen, results, stored, strict=True)
         if document

@@ -12,6 +12,7 @@ from ...records.checks import Estimate
 from ...records.colours import NONE_COLOUR, colours_of
 from ...records.documents import NONE_NAME
 from ...records.shares import Breakdown, ColumnInfo, Difference, Division, Share, Shares, Subgroup
+from ...records.tones import TONES
 from ...repository.classifier import Classifier
 from .columns import Columns, category_columns
 from .counts import count_rows
@@ -19,6 +20,7 @@ from .coverage import Coverage, coverage_of
 from .estimates import Estimator
 from .subgroups import Subgroups, find_subgroup, subgroups_of
 from .table import Table
+from .tones import ToneColumns, adding_up
 
 _STEPS = 1_000_000  # to which a share is rounded
 _ESTIMATED_IN_SUBGROUPS = 100  # the largest categories
@@ -49,6 +51,7 @@ def _shares(classifier: Classifier, table: Table, division: Division) -> Shares:
         )
         for identity, estimate in zip([*columns.keys, None], estimates, strict=True)
     )
+    untoned = _add_tones(classifier, table, categories, estimator, count.rows) if table.has_tones else None
     categories.sort(key=lambda each: -each.best)
     checks = [each.check for each in coverage.domains] if coverage and estimator else []
     return Shares(
@@ -67,9 +70,31 @@ def _shares(classifier: Classifier, table: Table, division: Division) -> Shares:
         check=next(iter(checks), None),
         checks=checks,
         outdated_check=coverage.outdated if coverage and not estimator else None,
+        tone=table.has_tones,
+        untoned_check=untoned,
         columns=[ColumnInfo(each.name, each.kind) for each in rows.columns],
         breakdown=_breakdown(table, columns, division, estimator, categories) if division.by else None,
     )
+
+
+def _add_tones(
+    classifier: Classifier, table: Table, categories: list[Share], of_categories: Estimator | None, rows: int
+) -> str | None:
+    """The categories are in the table's order. Returns a check that would measure tones, if it had them."""
+    columns = ToneColumns(classifier.head, table)
+    [count] = count_rows(table, columns, table.rows.weights)
+    for identity, share in zip(table.names, categories, strict=True):
+        share.tones = {tone: count.of((identity, tone)).total() for tone in TONES}
+    if of_categories is None:
+        return None
+    coverage = coverage_of(classifier, table, tones=True)
+    if not coverage.suffices:
+        return coverage.outdated
+    counts = adding_up(Estimator(table, coverage, columns).whole, of_categories.whole)
+    estimates = iter(_estimates(counts, 0, rows))
+    for share in categories:
+        share.tone_estimates = {tone: next(estimates) for tone in TONES}
+    return None
 
 
 def _coverage(classifier: Classifier, table: Table) -> Coverage | None:

@@ -15,16 +15,17 @@ from ..classifying import Sorter
 def as_answers(sorter: Sorter, documents: Sequence[Document], results: Sequence[Result]) -> Answers:
     """The results are those of `Sorter.guess`."""
     identity = cache(lambda name: sorter.classifier.head.taxonomy.find(name) or name)
+
+    def as_guess(result: Result) -> Guess:
+        categories = tuple(map(identity, result.categories))
+        tones = tuple((identity(name), tone) for name, tone in (result.tones or {}).items())
+        return Guess(result.verdict, categories, result.reason, result.tone or None, tones)
+
     guesses: dict[Guess, int] = {}
     entries = np.zeros(len(documents), ENTRY)
     keys = np.array(voting_keys(documents, sorter.people), np.uint64).reshape(-1, 3)
     entries["key"], entries["shared"], entries["bare"] = keys.T
-    entries["guess"] = [
-        guesses.setdefault(
-            Guess(each.verdict, tuple(map(identity, each.categories)), each.reason), len(guesses)
-        )
-        for each in results
-    ]
+    entries["guess"] = [guesses.setdefault(as_guess(each), len(guesses)) for each in results]
     return Answers(sorter.version, list(guesses), entries[entries["key"].argsort()].tobytes())
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from ...engine.arrays import Flags, Ints
@@ -11,6 +12,7 @@ from ...errors import Conflict, NotFound, Stale
 from ...records.documents import NONE, Document
 from ...records.shares import CountedText, Selection
 from ...records.taxonomy import Taxonomy
+from ...records.tones import Tones
 from ...records.votes import Vote
 from ...repository.classifier import Classifier
 from ...repository.head import ChangeRef
@@ -26,11 +28,16 @@ from .table import Table
 def select(table: Table, taxonomy: Taxonomy, selection: Selection) -> Ints:
     """Places among the table's rows."""
     texts = table.where(lambda answer: answer.standing and selection.standing in (None, answer.standing))
+    identity = None
     if (name := selection.category) and taxonomy.means_none(name):
         texts &= table.where(lambda answer: not answer.categories)
     elif name:
         identity = taxonomy.find(name) or find_category(taxonomy, name)
         texts &= table.where(lambda answer: identity in answer.categories)
+    if wanted := selection.tone:
+        texts &= table.where(
+            lambda it: any(tone == wanted and identity in (None, of) for of, tone in it.tones)
+        )
     if selection.q.strip():
         texts &= table.remembered(("search", selection.q), partial(_search, table.rows, selection.q))
     chosen = texts[table.rows.text_of]
@@ -47,7 +54,9 @@ def read_texts(table: Table, places: Ints) -> Iterator[CountedText]:
         answer = table.answers[place]
         if document and answer.standing:
             names, fields = [table.names[each] for each in answer.categories], document.fields or {}
-            yield CountedText(number, document.text, names, answer.standing, fields, document.id, repeats)
+            text = CountedText(number, document.text, names, answer.standing, fields, document.id, repeats)
+            text.tones = {table.names[of]: tone for of, tone in answer.tones} if table.has_tones else UNSET
+            yield text
 
 
 def doubtful_texts(table: Table) -> list[Document]:
@@ -61,7 +70,12 @@ def doubtful_texts(table: Table) -> list[Document]:
 
 
 def correct(
-    classifier: Classifier, rows: RowSet, number: int, names: Sequence[str], shown: Sequence[str] | None
+    classifier: Classifier,
+    rows: RowSet,
+    number: int,
+    names: Sequence[str],
+    shown: Sequence[str] | None,
+    tones: Tones | None = None,
 ) -> tuple[CountedText, ChangeRef]:
     """Label a row's text. With the categories that were `shown`, a label that came since is kept."""
     places = (rows.numbers == number).nonzero()[0]
@@ -72,7 +86,9 @@ def correct(
         texts = stored_texts(classifier)
         [place] = texts.votes_on(rows.keys[rows.text_of[places]])
         _refuse_if_relabelled(classifier.head.taxonomy, texts.votes[place], names, shown)
-    saved, change = correct_text(classifier, replace(document, categories=tuple(names), none=not names))
+    saved, change = correct_text(
+        classifier, replace(document, categories=tuple(names), none=not names, tones=tones)
+    )
     given, repeats = list(classifier.head.taxonomy.names(saved.category_ids)), int(rows.weights[places[0]])
     text = CountedText(number, document.text, given, "labelled", document.fields or {}, document.id, repeats)
     return text, change

@@ -14,6 +14,7 @@ from ...records.access import allows
 from ...records.documents import Label
 from ...records.results import Result
 from ...records.shares import Standing, standing_of
+from ...records.tones import TonePairs
 from ...records.votes import Vote
 from ...repository.answers import Answers, Guess
 from ...repository.texts import Texts, stored_texts
@@ -24,7 +25,7 @@ from .rows import RowSet
 T = TypeVar("T")
 
 _REMEMBERED_FIGURES = 12
-_NO_GUESS = Guess("none", (), "no_match")  # for a text on which people's word settles everything
+_NO_GUESS = Guess("none", (), "no_match", "neutral")  # for a text on which people's word settles everything
 
 
 class Answer(NamedTuple):
@@ -34,10 +35,16 @@ class Answer(NamedTuple):
     standing: Standing | None  # None while the text waits for the model
     label: Label = ()  # what people have said
     unconsidered: tuple[str, ...] = ()  # categories that have come since, and might change that
+    tones: TonePairs = ()  # of the categories
+    is_toned: bool = False  # people have given each category of the label a tone
 
     @property
     def is_known(self) -> bool:
         return bool(self.label) and not self.unconsidered
+
+    @property
+    def are_tones_known(self) -> bool:
+        return self.is_known and self.is_toned
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +56,7 @@ class Table:
     lacking: Flags  # (texts,) whether the model in use has yet to answer it
     names: dict[str, str]  # of the categories, by identity
     multi_label: bool
+    has_tones: bool
     _figures: LRUCache[Hashable, Any] = field(default_factory=lambda: LRUCache(_REMEMBERED_FIGURES))
     _lock: Lock = field(default_factory=Lock)
 
@@ -71,6 +79,10 @@ class Table:
         """(texts,) whether each one's answer passes a test."""
         return np.array([bool(test(each)) for each in self.answers], bool)[self.answer_of]
 
+    def known(self, *, tones: bool) -> Flags:
+        """(texts,) whether people's word settles each one's categories and, if asked, their tones too."""
+        return self.where(lambda answer: answer.are_tones_known if tones else answer.is_known)
+
     def remembered(self, name: Hashable, work_out: Callable[[], T]) -> T:
         """A table never changes, so neither does anything that follows from it."""
         with self._lock:
@@ -82,16 +94,19 @@ class Table:
         return value
 
 
-def open_texts(texts: Texts, keys: Keys) -> Flags:
+def open_texts(sorter: Sorter, texts: Texts, keys: Keys) -> Flags:
     """Whether the model has a say in the answer to each of these texts."""
-    return np.array(list(map(needs_model, texts.votes)), bool)[texts.votes_on(keys)]
+    with_tones = sorter.model.tone is not None
+    return np.array([needs_model(each, with_tones=with_tones) for each in texts.votes], bool)[
+        texts.votes_on(keys)
+    ]
 
 
 def answered_table(sorter: Sorter, rows: RowSet, cached: Answers) -> Table:
     """Texts share few pairs of a guess and votes, so each pair takes the answering path once."""
     classifier = sorter.classifier
     texts, taxonomy = stored_texts(classifier), classifier.head.taxonomy
-    places, is_open = cached.find(rows.keys), open_texts(texts, rows.keys)
+    places, is_open = cached.find(rows.keys), open_texts(sorter, texts, rows.keys)
     is_cached = places >= 0
     entries = cached.entries.take(places[is_cached])
     votes_of, bare = texts.votes_on(rows.keys), rows.bare.copy()
@@ -119,6 +134,7 @@ def answered_table(sorter: Sorter, rows: RowSet, cached: Answers) -> Table:
         lacking=is_open & cached.lacks(rows.keys, sorter.version),
         names={identity: each.name for identity, each in taxonomy.categories.items()},
         multi_label=classifier.head.multi_label,
+        has_tones=sorter.model.tone is not None,
     )
 
 
@@ -129,10 +145,14 @@ def _answer(sorter: Sorter, guess: Guess | None, votes: Sequence[Vote]) -> Answe
     result = Result(guess.verdict, list(guess.categories), guess.reason, [])
     if sorter.model.multi_label:
         result.unsure = []
+    if sorter.model.tone and guess.tone:
+        result.tone, result.tones = guess.tone, dict(guess.tones)
     follow_renames(result, {identity: head.taxonomy.follow(identity) for identity in guess.categories})
     vote = follow_votes(result, votes, sorter.people, sorter.model) if votes else None
     if not allows(sorter.classifier.caller.level, "teach"):
         conceal_source(result)
         vote = None
-    answer = Answer(tuple(result.categories), standing_of(result))
-    return answer._replace(label=vote.label, unconsidered=vote.unconsidered) if vote else answer
+    answer = Answer(tuple(result.categories), standing_of(result), tones=tuple((result.tones or {}).items()))
+    if vote is None:
+        return answer
+    return answer._replace(label=vote.label, unconsidered=vote.unconsidered, is_toned=vote.is_toned)

@@ -22,6 +22,7 @@ def read_material(classifier: Classifier) -> tuple[list[Stored], TrainingSet]:
         head.taxonomy.names(arrivals.unconsidered(each.label, each.labelled, each.unconsidered))
         for each in documents
     ]
+    tones = [head.taxonomy.named_tones(each.tones, each.label) for each in documents]
     examples = Examples(
         [each.text for each in documents],
         names,
@@ -30,6 +31,7 @@ def read_material(classifier: Classifier) -> tuple[list[Stored], TrainingSet]:
         repeats if max(repeats, default=1) > 1 else None,
         field_rows(each.fields for each in documents),
         unconsidered if any(unconsidered) else None,
+        tones if any(tones) else None,
     )
     descriptions = {each.name: each.description for each in head.taxonomy.categories.values()}
     return documents, TrainingSet(examples, descriptions, _pile(classifier), _typical(classifier))

@@ -26,6 +26,7 @@ _LABEL = (
     "origins",
     "labelled",
     "unconsidered",
+    "tones",
 )
 _TEXT = tuple(name for name in Stored.__struct_fields__ if name not in _LABEL)
 _RESTORED_AT_ONCE = 10_000
@@ -105,7 +106,7 @@ class Reversal:
                 )
             # A copy that the merge took in would contradict a category that the text has been given since.
             if new.labelled <= receipt.stamp:
-                new = replace(new, repeats=old.repeats, origins=old.origins)
+                new = replace(new, repeats=old.repeats, origins=old.origins, tones=old.tones)
                 new = replace(new, posted=old.posted) if new.written <= receipt.stamp else new
                 settled.add(new.text_key)
             self._draft.put(document, new)

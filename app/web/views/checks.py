@@ -8,7 +8,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from ...errors import Invalid
-from ...records.checks import ANSWERS_FOR_SURE, DEFAULT_SIZE, FEWEST_ANSWERS, MOST_CODERS, CheckFigures
+from ...records.checks import ANSWERS_FOR_SURE, DEFAULT_SIZE, FEWEST_ANSWERS, MOST_CODERS, CheckFigures, Said
+from ...records.tones import Tones
 from ...repository.checks import find_check
 from ...repository.classifier import Classifier
 from ...repository.head import Head
@@ -51,25 +52,26 @@ class CheckAnswer(Struct):
 
     id: str | int
     categories: list[Category] | None
+    tones: Annotated[Tones | None, Meta(description="A tone for each of its categories.")] = None
     revision: Annotated[int | None, Meta(description="For pages: the state that they showed.")] = None
 
-    def names(self) -> tuple[str, ...] | None:
+    def said(self) -> Said | None:
         if self.categories is None:
             return None
         names = DocumentIn(categories=self.categories).names()
         if self.categories and not names:
             raise Invalid("A category of an answer is blank. For a text that fits no category, send [].")
-        return names
+        return Said(names or (), self.tones)
 
 
 class CheckAnswers(Struct):
     answers: list[CheckAnswer]
 
-    def given(self, head: Head) -> dict[str, tuple[str, ...] | None]:
+    def given(self, head: Head) -> dict[str, Said | None]:
         for each in self.answers:
-            if each.revision is not None:
-                head.taxonomy.refuse_taken(each.names() or (), each.revision)
-        return {str(each.id): each.names() for each in self.answers}
+            if each.revision is not None and (said := each.said()):
+                head.taxonomy.refuse_taken(said.categories, each.revision)
+        return {str(each.id): each.said() for each in self.answers}
 
 
 class CheckDocument(Struct):
@@ -79,8 +81,9 @@ class CheckDocument(Struct):
     text: str
     fields: dict[str, str]
     categories: tuple[str, ...] | None
+    tones: Tones
     outdated: bool  # it was answered before the categories changed, and needs another look
-    open: bool  # it waits for the caller's answer
+    open: bool  # it waits for the caller's answer, or for its tones
 
 
 class CheckSummary(CheckFigures, kw_only=True):
@@ -183,6 +186,7 @@ def _check_out(classifier: Classifier, id: str) -> CheckOut:
             brief(each.document.text) if wants_html() else each.document.text,
             each.document.fields or {},
             each.answer,
+            each.tones,
             each.outdated,
             each.is_open,
         )

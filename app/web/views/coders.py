@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from ...records.checks import Disagreement
+from ...records.tones import with_tones
 from ...repository.checks import find_check
 from ...repository.classifier import Classifier
 from ...service.checks import answers, comparing
@@ -78,8 +79,12 @@ def export_answers(classifier: Classifier, check: str, query: SheetQuery) -> Res
 def _card(disagreement: Disagreement) -> dict[str, Any]:
     """What the labeller shows. The coders' answers stand beside the text's own fields."""
     given = [each for each in disagreement.answers if each.categories is not None]
-    said = {f"{each.coder} said": ", ".join(each.categories or ["None of these"]) for each in given}
+    said = {
+        f"{each.coder} said": ", ".join(with_tones(each.categories or ["None of these"], each.tones))
+        for each in given
+    }
     return asdict(disagreement) | {
+        "open": disagreement.is_open,
         "text": brief(disagreement.text),
         "fields": disagreement.fields | said,
         "offered": [name for each in given for name in each.categories or ()],

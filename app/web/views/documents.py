@@ -150,8 +150,8 @@ def change_document(classifier: Classifier, document: str) -> Response:
     if names is None and "none" in raw:  # it is false, and takes back an earlier “none”
         stored = documents.get_document(classifier, document)
         names = classifier.head.taxonomy.names(stored.category_ids)
-    if not given.has_content and names is None and given.fields is None:
-        raise Invalid("There is nothing to change. Send “text”, “category”, “categories” or “none”.")
+    if not given.has_content and names is None and given.fields is None and given.tones is None:
+        raise Invalid("There is nothing to change. Send “text”, “category”, “categories”, “none” or “tones”.")
     if given.id is not None and str(given.id) != document:
         raise Invalid("A document's id cannot change. Leave “id” out, or add the document anew.")
     stored = documents.change_document(
@@ -161,6 +161,7 @@ def change_document(classifier: Classifier, document: str) -> Response:
         names,
         _shown_version(classifier, document),
         None if given.fields is None else fields_of(given.fields) or {},
+        given.own_tones(),
     )
     trainer(classifier).after_write()
     message = f"Saved as {_names(classifier.head, stored)}." if stored.label else "Saved."
@@ -224,7 +225,7 @@ def _shown_version(classifier: Classifier, id: str) -> Version | None:
     """A page's write stands beside what others have changed. A script's If-Match allows no change at all."""
     if request.if_match and not request.if_match.star_tag:
         stored = documents.get_document(classifier, id)
-        version = version_of(stored.text, stored.label, stored.fields)
+        version = version_of(stored.text, stored.label, stored.fields, stored.tones)
         if not request.if_match.contains_weak(str(version)):
             raise Stale(
                 "The document has changed since you fetched it. Make your change to the new version.",
@@ -236,7 +237,7 @@ def _shown_version(classifier: Classifier, id: str) -> Version | None:
 
 
 def _versioned(response: Response, document: Stored) -> Response:
-    response.set_etag(str(version_of(document.text, document.label, document.fields)))
+    response.set_etag(str(version_of(document.text, document.label, document.fields, document.tones)))
     return response
 
 

@@ -5,6 +5,7 @@ from flask import Blueprint, Response, render_template, url_for
 from ...records.access import allows
 from ...repository.classifier import Classifier
 from ...service.access import api_keys
+from ...service.checks.offers import check_to_code
 from .. import inputs, key_cookie
 from ..guard import is_local_only, may
 from ..links import href, path
@@ -59,11 +60,15 @@ def revoke_key(classifier: Classifier, key: str) -> Response:
 
 @route(blueprint, "GET", f"{C}/share", access="classify", query=ShareQuery, replies={200: Link})
 def share(classifier: Classifier, query: ShareQuery) -> Response:
-    """Where a key's link leads: to a page that only classifies or, with a key that can teach, to Review."""
+    """Where a key's link leads: to a page that only classifies or, with a key that can teach, to Review.
+
+    A spot check that waits for this key as one of its coders comes before Review.
+    """
     head = classifier.head
     key, cookie = api_keys.find_key(head, query.key), key_cookie.read()
     if may("teach") and wants_html():
-        response = see(path(head, "review" if key else "use"))
+        check = check_to_code(classifier) if key else None
+        response = see(path(head, "checks", check) if check else path(head, "review" if key else "use"))
     else:
         link = Link(head.id, href(head, "classify"))
         response = respond(link, "share.html", key=query.key)

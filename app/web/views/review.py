@@ -6,6 +6,7 @@ from functools import partial
 from itertools import groupby
 
 from flask import Blueprint, Response
+from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
 from ...errors import Damaged, Unavailable
@@ -145,7 +146,12 @@ def _offered(
 
 def _item_out(classifier: Classifier, item: review.Item, query: ReviewQuery) -> ReviewItem:
     document = asdict(_shown(classifier, item.document, query))
-    return ReviewItem(**document, suggestions=item.suggestions, suggested=item.suggested)
+    return ReviewItem(
+        **document,
+        suggestions=item.suggestions,
+        suggested=item.suggested,
+        suggested_tones=item.tones or UNSET,
+    )
 
 
 def _page(classifier: Classifier, query: ReviewQuery, items: Sequence[object], queue: str) -> Response:

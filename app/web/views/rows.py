@@ -9,9 +9,12 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from ...errors import Invalid, Unreadable
+from ...records.documents import Document
 from ...records.fields import commonest_fields
 from ...records.shares import CountedText, Selection
+from ...records.tones import Tones
 from ...repository.classifier import Classifier
+from ...service.classifying import classify
 from .. import inputs
 from ..links import here
 from ..operations import FILE, job_queue, route, trainer
@@ -56,6 +59,7 @@ class Correction(Struct):
     shown: Annotated[list[str], Meta(description="It is 412 if a person has given others since.")] | None = (
         None
     )
+    tones: Annotated[Tones | None, Meta(description="Those that it does not name stay.")] = None
 
 
 _TEXTS: dict[str, Any] = {"query": TextsQuery, "replies": {200: (list[CountedText], FILE), 202: JobOut}}
@@ -137,6 +141,7 @@ def _texts(classifier: Classifier, scope: "Scope", query: TextsQuery) -> Respons
         "columns": [each.name for each in rows.columns],
         "subgroups": subgroups,
         "doubt": doubt,
+        "has_tones": table.has_tones,
         "category": taxonomy.categories[known].name
         if (known := taxonomy.find(query.category or ""))
         else query.category,
@@ -155,8 +160,16 @@ def _correct(classifier: Classifier, scope: "Scope", row: str) -> Response:
         raise Invalid("Name a category first, or choose “None of these”.")
     refuse_unpicked(classifier.head.taxonomy, given.categories)
     text, change = correct(
-        classifier, rows, inputs.converted(row, RowNumber, strict=False), given.categories, given.shown
+        classifier,
+        rows,
+        inputs.converted(row, RowNumber, strict=False),
+        given.categories,
+        given.shown,
+        given.tones,
     )
     trainer(classifier).after_write()
+    if classifier.head.settings.tone:  # the model gives those that the person has not
+        document = Document(text.text, fields=text.fields or None)
+        text.tones = classify(trainer(classifier), [document], wait=False)[0].tones
     row_again = respond(text, "parts/counted_text.html", base=base_of(scope), undo=change.id)
     return corrected(row_again, classifier.head, change)

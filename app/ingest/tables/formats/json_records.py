@@ -158,7 +158,7 @@ def _paths(objects: list[dict[str, Any]], above: Path = ()) -> list[Path]:
         inner = [record[key] for record in objects if record.get(key) is not None] if key in nesting else []
         if key == DETAILS_KEY:
             continue
-        if key != "tokens" and len(above) < _DEPTH and _is_group(key, inner):
+        if key not in ("tokens", "tones") and len(above) < _DEPTH and _is_group(key, inner):
             paths += _paths(inner, (*above, key))
         else:
             paths.append((*above, key))

@@ -8,7 +8,7 @@ from ..table import Table
 from .lookup import column_key, find_columns
 from .profiles import Profile
 
-_EXPORT_KEYS = frozenset({"id", "text", "category", "categories", "none", "tokens", "fields"})
+_EXPORT_KEYS = frozenset({"id", "text", "category", "categories", "none", "tokens", "tones", "fields"})
 _OWN_ID = re.compile(r"[0-9a-f]{12}(?:[0-9a-f]{4}|-\d+)")
 
 

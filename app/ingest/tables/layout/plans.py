@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ....errors import Invalid
 from ....records.documents import category_key
 from ....records.fields import check_field_count
-from ....records.imports import EXPORT_ID_COLUMN, EXPORT_REPEATS_COLUMN, ReadOptions
+from ....records.imports import EXPORT_ID_COLUMN, EXPORT_REPEATS_COLUMN, EXPORT_TONES_COLUMN, ReadOptions
 from ....records.sorted_files import Signature
 from ...batches import Purpose
 from ..answers import Answers, Sorting, lists_several, own_sorting, signature_of, sortings_of
@@ -34,6 +34,7 @@ class Plan:
     fields: dict[str, Profile]  # by the field's name
     missing_fields: list[str]
     repeats: Profile | None
+    tones: Profile | None
     id: Profile | None
     exported: bool  # whether Sortwell wrote this sheet
     doubts: dict[str, str]
@@ -58,6 +59,7 @@ def plan_table(
     if text and categories and (both := [column.name for column in text if column in categories]):
         raise Invalid(f"The column “{both[0]}” cannot be both the text and the category. Choose another.")
     repeats = find_columns(columns, [EXPORT_REPEATS_COLUMN])
+    tones = find_columns(columns, [EXPORT_TONES_COLUMN]) or [c for c in columns if _is_api_tones(table, c)]
     nested = nested_fields(table, columns)
     declared = declared_fields(table, columns, nested)
     # A file to be sorted may lack a field, however that was named.
@@ -67,6 +69,7 @@ def plan_table(
     followed = options.field_columns if options.field_columns is not None else remembered.field_columns
     named_fields = {} if chosen else followed_fields(columns, nested, followed or ())
     aside = [*(chosen or ()), *nested.values(), *declared.values(), *named_fields.values(), *(repeats or ())]
+    aside += tones
     if purpose == "sort" or options.category is not None:
         categories = []
     doubts: dict[str, str] = {}
@@ -139,6 +142,7 @@ def plan_table(
         fields={} if table.manifest is not None else fields,
         missing_fields=[] if chosen else [each for each in followed or () if column_key(each) not in present],
         repeats=repeats[0] if repeats else None,
+        tones=tones[0] if tones else None,
         text=text,
         spill=spill,
         categories=categories,
@@ -197,6 +201,10 @@ def _is_api_category(table: Table, column: Profile) -> bool:
 
 def _is_api_none(table: Table, column: Profile) -> bool:
     return table.separator is None and column.name == "none"
+
+
+def _is_api_tones(table: Table, column: Profile) -> bool:
+    return table.separator is None and column.name == "tones" and dict in map(type, column.cells)
 
 
 def _as_last_time(columns: list[Profile], remembered: ReadOptions) -> list[Profile] | None:
