@@ -94,8 +94,15 @@ def _is_mail(lines: str) -> bool:
         _subject_end(lines, phrases.REPLY_PREFIXES | phrases.FORWARD_PREFIXES)
         or next(_headers(lines))[1]
         or _attribution_start(above, len(above), above_quote=True) is not None
+        or (quote is not None and _opens_with_attribution(quote[0]))
         or has_sign_off(_without_quotes(lines))
     )
+
+
+def _opens_with_attribution(quote: str) -> bool:
+    """Apple Mail puts the line that says who wrote a quote inside it."""
+    first = "\n" + quote.lstrip("\n\t >").partition("\n")[0]
+    return _attribution_start(first, len(first), above_quote=False) is not None
 
 
 def _may_be_flattened(line: str) -> bool:
@@ -159,13 +166,13 @@ def _header_fields(lines: str, start: int) -> str:
     """The run of lines such as "From: …" that starts here, if it is a mail's and not, say, a journey's."""
     names: set[str] = set()
     pieces, end = [], start
-    while (field := _FIELD.match(lines, end)) and _is_header(name := field[1].strip().lower()):
+    while (name := _field_name(lines, end)) and (field := _FIELD.match(lines, end)):
         if name in names:
             break
         names.add(name)
         kept = field[2] if name in phrases.SUBJECT_FIELDS | phrases.TOPIC_FIELDS else ""
         stop = field.end()
-        if not kept and (wrapped := _MORE_ADDRESSES.match(lines, stop)):
+        if not kept and (wrapped := _MORE_ADDRESSES.match(lines, stop)) and not _field_name(lines, stop):
             stop = wrapped.end()
         pieces += [_blank(lines[end : stop - len(kept)]), kept]
         end = stop
@@ -175,8 +182,10 @@ def _header_fields(lines: str, start: int) -> str:
     return "".join(pieces) if of_mail else ""
 
 
-def _is_header(name: str) -> bool:
-    return name in phrases.FIELDS or name.startswith(phrases.FIELD_FAMILIES)
+def _field_name(lines: str, start: int) -> str:
+    """That of the header field on the next line, if it is one."""
+    name = field[1].strip().lower() if (field := _FIELD.match(lines, start)) else ""
+    return name if name in phrases.FIELDS or name.startswith(phrases.FIELD_FAMILIES) else ""
 
 
 def _attribution_start(lines: str, end: int, *, above_quote: bool) -> int | None:
