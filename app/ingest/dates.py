@@ -18,6 +18,8 @@ _TIME = (
     r"(?i)T?(?<!\d)\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\b\.?)?\s*(?:(?:Z|(?-i:[A-Z]{2,5}))\b)?"
     r"\s*(?:[+-]\d\d?:?(?:\d\d)?\b)?\s*(?:\([^()]*\))?"
 )
+# A day, and the start of a time. Whatever follows may name a zone, in any words.
+_DAY_THEN_TIME = r"([^\d:]*+(?:\d++[^\d:]++){2,3}?)(?<![./-])\d\d?(?:[:.]| ?[h時时시] ?| นาฬิกา )\d"
 _QUARTER = r"(?:(\d{4})\W?)?[qt]([1-4])(?:\W?(\d{4}))?"
 _THREE_NUMBERS = r"\d[/-]\d+[/-]\d|\d\. ?\d+\. ?\d|\d\.\d+/\d"
 _VERSION = r"\d+\.(?:\d\.\d+|\d+\.\d)"  # such as 10.2.1, which is no day in 2010
@@ -27,6 +29,7 @@ _DATE_NAME = (
     r"|(\b|_)(ts|at|day)$"
 )
 _LONGEST, _MOST_STRANGE_WORDS = 60, 3
+_ZONE_WORDS = 12  # of a zone's names for summer and winter, with those for morning and afternoon
 _FILLER_LETTERS = 3  # of a word that any date may hold, such as "th" or "CET"
 _MOSTLY = 0.8  # a column of dates may also say "unknown"
 _EXCEL_START, _UNIX_START = date(1899, 12, 30), date(1970, 1, 1)
@@ -64,6 +67,25 @@ def without_time(value: str, column: str) -> str:
     """A count of days or seconds is taken for a date only if the column's name speaks of one."""
     if value.replace(".", "", 1).isdecimal() and len(value) < _LONGEST and re.search(_DATE_NAME, column):
         return str(_counted_date(float(value)) or value)
+    return _day_before_time(value) or _without_clock(value)
+
+
+def are_timestamps(values: Sequence[str]) -> bool:
+    """Whether they are days and times, followed by no other words than the few that name a zone."""
+    days = {value: day for value in values if len(value) <= 2 * _LONGEST and (day := _day_before_time(value))}
+    if len(days) < _MOSTLY * len(set(values)):
+        return False
+    zones = [words_of(value[len(day) :]) for value, day in days.items()]
+    is_repeated = len(set(zones)) <= max(1, len(zones) / 2)
+    return is_repeated and len(set().union(*zones)) <= _ZONE_WORDS and are_dates(list(days.values()))
+
+
+def _day_before_time(value: str) -> str:
+    found = re.match(_DAY_THEN_TIME, value[: 2 * _LONGEST])
+    return found[1].removesuffix("T").strip() if found and re.search(r"\d{4}", found[1]) else ""
+
+
+def _without_clock(value: str) -> str:
     return re.sub(_TIME, " ", value[:_LONGEST]).strip()
 
 
@@ -71,7 +93,7 @@ def is_day_or_time(value: str) -> bool:
     """Whether it is nothing else. "Paid 5.3.2024" may be a text, and "March 2024" a category."""
     if len(value) > _LONGEST or not re.search(r"\d", value):
         return False
-    if not (day := without_time(value, "")):
+    if not (day := _without_clock(value)):
         return True
     written = _Written.of(day)
     return (

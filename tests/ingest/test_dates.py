@@ -1,15 +1,15 @@
 """Columns of dates, as people write them."""
 
-from datetime import date
+from datetime import date, datetime
 
 import pytest
-from babel.dates import format_date
+from babel.dates import format_date, format_datetime, get_timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.errors import Unreadable
 from app.ingest.dates import are_dates, is_day_or_time, read_dates, without_time
-from tests.ingest.support import load
+from tests.ingest.support import as_csv, load
 
 
 def read(*values, column="when", order=None):
@@ -146,3 +146,39 @@ def test_dates_are_read_as_they_were_written_or_asked_about(locale, days, style,
     except Unreadable as question:
         readings = [read(*values, order=order) for order in question.facts["choices"]]
     assert days in readings
+
+
+# Vietnamese puts the name of the zone between the time and the day.
+@pytest.mark.parametrize("locale", LOCALES.replace("vi_VN", "").split())
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/Los_Angeles", "Asia/Kathmandu"])
+def test_a_weekday_a_time_and_the_name_of_a_zone(locale, zone):
+    moments = [
+        datetime(2025, month, 13 + month, 9 + month, 5, 9, tzinfo=get_timezone(zone))
+        for month in range(1, 13)
+    ]
+    values = [format_datetime(moment, "full", locale=locale) for moment in moments]
+    assert read(*values) == [moment.date() for moment in moments]
+    rows = [
+        ("when", "what"),
+        *((value, f"parcel {word} lost") for value, word in zip(values, "abcdefghijkl", strict=True)),
+    ]
+    layout = load("a.csv", as_csv(rows)).layout
+    assert (layout.text_columns, layout.category_columns, layout.doubts) == (["what"], [], {})
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "Mon Jan 13 2025 14:05:09 GMT+0100 (Mitteleuropäische Normalzeit)",
+        "2025-01-13T14:05:09+01:00[America/Argentina/Buenos_Aires]",
+        "Monday, January 13, 2025 2:05 PM (UTC-05:00) Eastern Time (US & Canada)",
+        "14:05:09 13.01.2025",
+    ],
+)
+def test_zones_as_programs_write_them(value):
+    assert read(value) == [date(2025, 1, 13)]
+
+
+def test_lines_of_a_log_are_texts():
+    lines = [f"2025-01-13 14:05:0{n} disk {word} is full" for n, word in enumerate("abcdefgh")]
+    assert load("a.csv", as_csv([("n", "line"), *enumerate(lines)])).texts == lines

@@ -17,6 +17,7 @@ from tests.support.serving import EXAMPLE
 
 C = "/classifiers/desk"
 PAGE = {"Accept": "text/html"}
+OWN_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".xlsm", ".zip")
 
 
 class Returned(NamedTuple):
@@ -78,7 +79,7 @@ def by_command(client, folder_url, tmp_path):
     def sort(name, data):
         given = tmp_path / name
         given.write_bytes(data)
-        out = tmp_path / f"{given.stem}-sorted{'.xlsx' if given.suffix in ('.xls', '.ods') else given.suffix}"
+        out = tmp_path / f"{given.stem}-sorted{given.suffix if given.suffix in OWN_SUFFIXES else '.xlsx'}"
         arguments = ["classify", "desk", str(given), "-o", str(out)]
         result = CliRunner().invoke(main, arguments, env={"SORTWELL_STORE": folder_url})
         assert result.exit_code == 0, result.output

@@ -18,10 +18,12 @@ from ...records.imports import DETAILS_KEY, FORMULA_START, Layout, Problem, Read
 from ...records.results import Correction
 from ..batches import Batch, Purpose, Reading, fault_of
 from ..blocks import too_many_rows
+from ..documents.html import html_text, without_markup
 from ..sources import Source
 from .answers import correction_of, is_corrected
 from .layout.categories import FLAGS, listed_names
 from .layout.plans import Plan, plan_table
+from .layout.profiles import Profile
 from .table import Chunk, Row, Table, is_blank
 from .tones import add_tones
 
@@ -177,11 +179,13 @@ class TableReading(Reading):
         )
 
     def _texts(self, chunk: Chunk) -> list[str]:
-        columns = [_strings(chunk.column(column.index), column.name) for column in self._plan.text]
+        columns = [_strings(chunk.column(column.index)) for column in self._plan.text]
         if self._plan.spill:
             rests = [_strings(chunk.column(column.index)) for column in self._plan.spill]
             joint = self._table.separator or ""
             columns[-1] = [joint.join(filter(None, parts)) for parts in zip(columns[-1], *rests, strict=True)]
+        if not self._plan.verbatim:
+            columns = list(map(_without_html, self._plan.text, columns))
         if len(columns) == 1:
             return columns[0]
         return [_TEXT_JOINT.join(filter(str.strip, parts)) for parts in zip(*columns, strict=True)]
@@ -254,16 +258,14 @@ class _Chosen(Sequence[Row]):
         return self._rows[self._positions[at]]
 
 
-def _strings(cells: list[Any], column: str = "") -> list[str]:
-    if set(map(type, cells)) != {str}:
-        cells = [
-            " ".join(map(cell_text, cell)) if isinstance(cell, list) else cell_text(cell) for cell in cells
-        ]
-    if column.casefold() == "html":
-        from ..documents.html import html_text
+def _strings(cells: list[Any]) -> list[str]:
+    if set(map(type, cells)) == {str}:
+        return cells
+    return [" ".join(map(cell_text, cell)) if isinstance(cell, list) else cell_text(cell) for cell in cells]
 
-        return [html_text(cell) for cell in cells]
-    return cells
+
+def _without_html(column: Profile, texts: list[str]) -> list[str]:
+    return list(map(html_text if column.name.casefold() == "html" else without_markup, texts))
 
 
 def _names(cells: list[Any], plan: Plan) -> list[Names]:

@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from ....records import limits
 from .categories import FLAGS
-from .names import is_workflow_state
+from .ledgers import is_ledger, ledger_text, may_be_category
+from .names import is_plural, is_workflow_state
 from .profiles import Profile
+from .trial import predicts
 
 _FEW_ROWS = 20  # below this, values that never repeat may still be categories
 _COMPARED_COLUMNS = 50  # each with each
+_TRIED_COLUMNS = 10
 _NAMED = 3  # the rank from which a name settles the category column
 _WEAKLY_NAMED, _UNNAMED, _ASIDE = 2, 1, 0
 _BESIDE_THE_POINT = ("aside", "metadata")
@@ -21,10 +24,27 @@ class Choice(NamedTuple):
     rivals: tuple[Profile, ...] = ()  # all the candidates, if there is no telling between them
 
 
-def choose_text(columns: list[Profile]) -> Choice:
-    """The main text, after any subject or title."""
+def choose_text(free: list[Profile], columns: list[Profile], categories: list[Profile]) -> Choice:
+    """Among the `free` ones of a table's `columns`. The `categories` are given if they are known already."""
+    named = categories or list(filter(_is_named, columns))
+    labels = max(named, key=lambda column: column.meaning.rank, default=None)
+    if is_ledger(columns) and (text := ledger_text(free, labels)):
+        return Choice(_without_copies(text))
+    choice = _main_text(free)
+    if labels is None or labels in choice.rivals or not 0 < len(choice.rivals) <= _TRIED_COLUMNS:
+        return choice
+    idle = [column for column in choice.rivals if not predicts([column], labels)]
+    return _main_text([c for c in free if c not in idle]) if len(idle) == len(choice.rivals) - 1 else choice
+
+
+def _main_text(columns: list[Profile]) -> Choice:
+    """It comes after any subject or title."""
     usable = [column for column in columns if _may_be_text(column)]
-    usable = _without_copies(usable) if 1 < len(usable) <= _COMPARED_COLUMNS else usable
+    varying = [column for column in usable if not column.is_constant]
+    # Beside mere labels, one value is a text that has been labelled many times.
+    if any(column.words > 1 or column.repetition < 0.5 for column in varying):
+        usable = varying
+    usable = _without_copies(usable)
     if not usable:
         filled = [column for column in columns if column.values and column.meaning.role != "category"]
         longest = max(filled or columns, key=lambda column: column.length)
@@ -51,7 +71,34 @@ def choose_text(columns: list[Profile]) -> Choice:
     return Choice([*_in_order(titles), body], tuple(_in_order([body, *rivals])) if rivals else ())
 
 
-def choose_categories(columns: list[Profile]) -> Choice:
+def choose_categories(free: list[Profile], columns: list[Profile], text: list[Profile]) -> Choice:
+    """Among the `free` ones of a table's `columns`. Mostly blank ones do not win unasked over a full one."""
+    free = list(filter(may_be_category, free)) if is_ledger(columns) else free
+    choice = _likeliest_categories(free)
+    if not choice.columns or not all(column.is_sparse and not column.is_flag for column in choice.columns):
+        return choice
+    first = choice.columns[0]
+    full = [c for c in free if not (c.is_sparse or c.is_constant or c.is_code or c.is_flag)]
+    full = [column for column in full if (_category_rank(column, len(free)) or _ASIDE) >= _UNNAMED]
+    # `category` may be a column that someone has begun to fill in. `tags` is more often an aside.
+    if full and _is_named(first) and not is_plural(first.name):
+        is_begun = not first.values or predicts(text, first)
+        full = [] if is_begun else [column for column in full[:_TRIED_COLUMNS] if predicts(text, column)]
+    if not full:
+        return choice
+    return Choice(
+        _likeliest_categories(full).columns, tuple(_in_order({*choice.columns, *choice.rivals, *full}))
+    )
+
+
+def with_repeats(chosen: list[Profile], columns: list[Profile]) -> list[Profile]:
+    """Jira gives a row's further labels in more columns of the same name, which may be nearly empty."""
+    first = chosen[0]
+    repeats = (c for c in columns if _are_numbered([first, c]) and (first.is_code or not c.is_code))
+    return _in_order({*chosen, *repeats})
+
+
+def _likeliest_categories(columns: list[Profile]) -> Choice:
     """One column of names, numbered ones such as `tag 1` and `tag 2`, or a 0/1 column for each category."""
     ranks = {column: rank for column in columns if (rank := _category_rank(column, len(columns))) is not None}
     best = max(ranks.values(), default=_ASIDE)
@@ -63,8 +110,8 @@ def choose_categories(columns: list[Profile]) -> Choice:
         return Choice([])
 
     leaders = [column for column, rank in ranks.items() if rank == best]
-    if len(leaders) > 1 and _are_numbered(leaders):
-        return Choice(leaders)
+    if _are_numbered(leaders) and len(numbered := with_repeats(leaders, columns)) > 1:
+        return Choice(numbered)
     if best == _WEAKLY_NAMED:
         leaders += [c for c, rank in ranks.items() if rank == _UNNAMED and not (c.is_code or c.is_flag)]
     chosen = min(leaders, key=lambda column: (-ranks[column], column.is_code, -column.repetition))
@@ -90,7 +137,7 @@ def _may_be_text(column: Profile) -> bool:
     role, rank = column.meaning
     if (role, rank) == ("text", 3):
         return True
-    if not column.values or column.is_code or column.is_flag:
+    if not column.values or column.is_code or column.is_flag or column.is_money:
         return False
     if role == "text":
         return not _is_label_like(column)
@@ -101,6 +148,8 @@ def _may_be_text(column: Profile) -> bool:
 
 def _without_copies(columns: list[Profile]) -> list[Profile]:
     """Helpdesks export a text twice, as `subject` and `raw_subject` or with and without its HTML."""
+    if not 1 < len(columns) <= _COMPARED_COLUMNS:
+        return columns
     kept: list[Profile] = []
     for column in sorted(columns, key=lambda each: (each.has_markup, -each.meaning.rank, len(each.name))):
         if not any(_is_copy(column, other) for other in kept):
@@ -130,7 +179,9 @@ def _is_label_like(column: Profile) -> bool:
 
 
 def _is_named(column: Profile) -> bool:
-    return column.meaning.role == "category" and column.meaning.rank >= _NAMED
+    role, rank = column.meaning
+    # `Tag` is also the German for a day.
+    return role == "category" and (rank > _NAMED or (rank == _NAMED and not column.is_date_or_address))
 
 
 def _is_metadata(column: Profile) -> bool:

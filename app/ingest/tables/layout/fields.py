@@ -17,10 +17,10 @@ def declared_fields(table: Table, columns: list[Profile], nested: dict[str, Prof
     if table.columns[0] == EXPORT_ID_COLUMN:
         own = (column for column in columns if column.name.startswith(EXPORT_FIELD_PREFIX))
         return {column.name.removeprefix(EXPORT_FIELD_PREFIX): column for column in own}
-    return nested if nested and _is_json_export(table, columns) else {}
+    return nested if nested and is_json_export(table, columns) else {}
 
 
-def _is_json_export(table: Table, columns: list[Profile]) -> bool:
+def is_json_export(table: Table, columns: list[Profile]) -> bool:
     """An export with fields has its votes too. An older one may lack them, and is told by its ids."""
     keys = {table.paths.get(name, [name])[0] for name in table.columns}
     if EXPORT_REPEATS_COLUMN in keys:

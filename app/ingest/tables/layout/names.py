@@ -98,7 +98,7 @@ _GROUPS: list[tuple[Meaning, str]] = [
         Meaning("text", 1),
         """comment comments note notes remarks details answer response reply resolution input kommentar
         commentaire comentario commento yorum комментарий 评论 コメント
-        merchant payee counterparty""",
+        merchant payee counterparty memo""",
     ),
 ]
 _WORDS = {
@@ -112,6 +112,20 @@ _WORKFLOW_STATES = frozenset(
         neu offen bearbeitung erledigt geschlossen gelost nouveau ouvert attente cours ferme resolu
         nuevo abierto pendiente cerrado resuelto aberto fechado resolvido aperto chiuso risolto acik kapali
         новый открыт закрыт решен 待处理 处理中 已解决 已关闭"""
+    ).split()
+)
+_PAYEES = frozenset(
+    _plain(
+        """payee merchant counterparty beneficiary zahlungsempfänger zahlungsempfaenger begünstigter
+        beguenstigter zahlungsbeteiligter tegenpartij bénéficiaire beneficiario"""
+    ).split()
+)
+# These name the other party only in a table of payments.
+_PARTIES = _PAYEES | frozenset(
+    _plain(
+        """name payer recipient vendor supplier party company customer sender empfänger empfaenger
+        auftraggeber zahlungspflichtige zahlungspflichtiger naam nom nombre nome mottagare odbiorca
+        получатель"""
     ).split()
 )
 _UNKNOWN = Meaning("unknown", 0)
@@ -148,6 +162,19 @@ def is_known(name: str) -> bool:
 def is_workflow_state(value: str) -> bool:
     """Whether this says how far along a ticket is, as `open` and `in progress` do."""
     return not _WORKFLOW_STATES.isdisjoint(_words(value))
+
+
+def names_party(name: str) -> bool:
+    """Whether this is a name such as `Merchant name`, and not `Merchant city` or `Account name`."""
+    words = set(_words(name))
+    others = words - _PARTIES
+    only_a_name = words - others == {"name"} and others
+    known = (_WORDS[word][1].role for word in others if word in _WORDS)
+    return others != words and not only_a_name and all(role == "text" for role in known)
+
+
+def names_payee(name: str) -> bool:
+    return names_party(name) and not _PAYEES.isdisjoint(_words(name))
 
 
 def is_plural(name: str) -> bool:

@@ -12,8 +12,8 @@ from ...batches import Purpose
 from ..answers import Answers, Sorting, lists_several, own_sorting, signature_of, sortings_of
 from ..table import Sample, Table, is_blank
 from .categories import FORMULA_ERRORS, SEPARATORS, Splitting
-from .columns import Choice, choose_categories, choose_text, is_settled
-from .fields import chosen_fields, declared_fields, followed_fields, nested_fields
+from .columns import Choice, choose_categories, choose_text, is_settled, with_repeats
+from .fields import chosen_fields, declared_fields, followed_fields, is_json_export, nested_fields
 from .lookup import column_key, find_columns
 from .nesting import nested_columns
 from .profiles import Profile
@@ -37,6 +37,7 @@ class Plan:
     tones: Profile | None
     id: Profile | None
     exported: bool  # whether Sortwell wrote this sheet
+    verbatim: bool  # whether its texts are stored ones, in which markup must stay
     doubts: dict[str, str]
     answers: Answers  # the columns that an earlier sorting added
     corrections: bool  # whether the categories are taken from those
@@ -106,13 +107,13 @@ def plan_table(
 
     if not text:
         taken = [*(categories or []), *(ids or []), *added, *aside]
-        choice = choose_text([column for column in columns if column not in taken] or columns)
+        choice = choose_text([c for c in columns if c not in taken] or columns, columns, categories or [])
         text = choice.columns
         if choice.rivals:
             doubts["text_columns"] = f"The text in {name} could be in {_either(choice.rivals)}. Say which."
     spill = _spill(table, columns, text[-1])
     if categories is None:
-        choice = _guess_categories(table, columns, [*text, *spill, *(ids or []), *aside])
+        choice = _guess_categories(table, columns, text, [*spill, *(ids or []), *aside])
         if options.every_row and not _may_be_labels(choice, remembered):
             choice = Choice([])
         categories = choice.columns
@@ -133,7 +134,7 @@ def plan_table(
             f"In {name}, “{splitting.unclear}” could be one category or several. Say which."
         )
     spill = [column for column in spill if column not in categories]
-    verbatim = exported or any(_is_api_category(table, column) for column in categories)
+    as_typed = exported or any(_is_api_category(table, column) for column in categories)
     fields = declared | named_fields if chosen is None else chosen_fields(chosen, nested, remembered)
     fields = {key: column for key, column in fields.items() if column not in (*text, *categories)}
     check_field_count(len(fields))
@@ -150,9 +151,10 @@ def plan_table(
         grouped=bool(levels),
         separators=splitting.separators,
         whole_names=tuple(name for name in known if any(mark in name for mark in splitting.separators)),
-        not_names=frozenset() if verbatim else FORMULA_ERRORS,
+        not_names=frozenset() if as_typed else FORMULA_ERRORS,
         id=ids[0] if ids else None,
         exported=exported,
+        verbatim=exported or table.manifest is not None or is_json_export(table, columns),
         doubts=doubts,
         answers=answers,
         corrections=corrections,
@@ -208,13 +210,13 @@ def _is_api_tones(table: Table, column: Profile) -> bool:
 
 
 def _as_last_time(columns: list[Profile], remembered: ReadOptions) -> list[Profile] | None:
-    """The remembered category columns, unless they are empty. A new 0/1 column joins remembered ones."""
+    """The remembered category columns, unless they are empty. New columns of their kind join them."""
     found = find_columns(columns, remembered.category_columns)
     if not found or not any(column.values for column in found):
         return None
     if len(found) > 1 and all(column.is_flag or not column.values for column in found):
         return [c for c in columns if c in found or (c.is_flag and c.name not in remembered.other_columns)]
-    return found
+    return with_repeats(found, [column for column in columns if column.name not in remembered.other_columns])
 
 
 def _profiles(table: Table, sample: Sample) -> list[Profile]:
@@ -253,13 +255,15 @@ def _spill(table: Table, columns: list[Profile], text: Profile) -> list[Profile]
     return after if continues or after[0].repetition < 0.5 else []
 
 
-def _guess_categories(table: Table, columns: list[Profile], taken: list[Profile]) -> Choice:
-    free = [column for column in columns if column not in taken and not _is_api_none(table, column)]
-    choice = choose_categories(free)
+def _guess_categories(
+    table: Table, columns: list[Profile], text: list[Profile], taken: list[Profile]
+) -> Choice:
+    free = [column for column in columns if column not in (*text, *taken) and not _is_api_none(table, column)]
+    choice = choose_categories(free, columns, text)
     if table.sample.complete or is_settled(choice, free):
         return choice
     wide = _profiles(table, table.wide_sample())
-    return choose_categories([wide[column.index] for column in free])
+    return choose_categories([wide[c.index] for c in free], wide, [wide[c.index] for c in text])
 
 
 def _may_be_labels(choice: Choice, remembered: ReadOptions) -> bool:

@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from ....records.imports import cell_text
-from ...dates import is_day_or_time
+from ....records.numbers import read_number
+from ...dates import are_timestamps, is_day_or_time
 from ..table import spread
 from .categories import FLAGS, Splitting, find_splitting, listed_names
 from .names import Meaning, meaning
@@ -17,7 +18,9 @@ _NUMBER = re.compile(r"[-+$€£]?\d[\d.,]*(?:e[-+]?\d+)?%?")
 _ADDRESS = re.compile(r"[^\s@]+@\S+\.\w+|https?://\S+")
 _IDENTIFIER = re.compile(r"(?=\D*\d)[\w#.:/-]+", re.ASCII)
 # Scripts that put no spaces between words. Two of their characters count as a word.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
+_UNSPACED = re.compile(UNSPACED)
+_MONEY = re.compile(r"[.,]\d\d(?![\d.,%])|^[-−][\d,. ]{3,}$|[$€£¥]")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _LOOKED_AT = 60
 _GIST_CHARACTERS = 2000
@@ -69,7 +72,7 @@ class Profile:
 
     @cached_property
     def has_markup(self) -> bool:
-        return self._mostly(sum(bool(_TAG.search(value, 0, _GIST_CHARACTERS)) for value in self._some))
+        return self._mostly(sum(bool(_TAG.search(value, 0, _GIST_CHARACTERS)) for value in self.some))
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -82,20 +85,53 @@ class Profile:
 
     @cached_property
     def words(self) -> float:
-        return sum(map(word_count, self._some)) / max(1, len(self._some))
+        return sum(map(word_count, self.some)) / max(1, len(self.some))
 
     @cached_property
     def is_code(self) -> bool:
-        return self._mostly(sum(map(is_code, self._some)))
+        return self._mostly(sum(map(is_code, self.some))) or self._is_timestamp
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """Whether several rows all say the same."""
+        return len(self.values) > 2 and len(set(self.values)) == 1
+
+    @cached_property
+    def is_sparse(self) -> bool:
+        return len(self.values) < len(self.cells) / 2
+
+    @cached_property
+    def is_money(self) -> bool:
+        amounts = [value for value in self.some if read_number(value) is not None]
+        return self._mostly(len(amounts)) and any(map(_MONEY.search, amounts))
+
+    @cached_property
+    def has_words(self) -> bool:
+        """Unlike a sort code or an IBAN, which are mostly digits."""
+        letters = sum(sum(map(str.isalpha, value[:100])) for value in self.some)
+        digits = sum(sum(map(str.isdigit, value[:100])) for value in self.some)
+        return letters > digits / 2 and not (self.is_code or self.is_money or self.is_structure)
+
+    @cached_property
+    def has_sentences(self) -> bool:
+        """Unlike names and references, they have few capitals and digits."""
+        words = [word for value in self.some for word in value[:300].split()]
+        small = sum(not word[0].isupper() and not any(map(str.isdigit, word)) for word in words)
+        return self.words >= 4 and small > 0.6 * len(words)
 
     @cached_property
     def is_number(self) -> bool:
-        return self._mostly(sum(map(is_number, self._some)))
+        return self._mostly(sum(map(is_number, self.some)))
 
     @cached_property
     def is_date_or_address(self) -> bool:
-        starts = [value[:300] for value in self._some]
-        return self._mostly(sum(is_day_or_time(start) or bool(_ADDRESS.fullmatch(start)) for start in starts))
+        starts = [value[:300] for value in self.some]
+        found = sum(is_day_or_time(start) or bool(_ADDRESS.fullmatch(start)) for start in starts)
+        return self._mostly(found) or self._is_timestamp
+
+    @cached_property
+    def _is_timestamp(self) -> bool:
+        return are_timestamps(self.some)
 
     @cached_property
     def is_flag(self) -> bool:
@@ -120,8 +156,8 @@ class Profile:
         return sum(count for count in counts.values() if count > 1) / max(1, counts.total())
 
     @cached_property
-    def _some(self) -> list[str]:
+    def some(self) -> list[str]:
         return spread(self.values, _LOOKED_AT)
 
     def _mostly(self, count: int) -> bool:
-        return count > 0.7 * len(self._some)
+        return count > 0.7 * len(self.some)
