@@ -73,7 +73,7 @@ def test_dates_with_a_weekday_and_a_zone_give_results_by_month(client):
     kept = upload(client, f"{C}/files", data, "dates.csv").json
     query = {"file": kept["id"], "by": "Timestamp", "period": "month"}
     breakdown = client.get(f"{C}/results", query_string=query).json["breakdown"]
-    assert [group["rows"] for group in breakdown["groups"]] == [7, 9, 10, 4]
+    assert [group["documents"] for group in breakdown["groups"]] == [7, 9, 10, 4]
 
 
 @pytest.mark.parametrize("name", ["bank-statement.ofx", "bank-statement.qif", "references.ris"])
