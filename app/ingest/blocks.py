@@ -131,6 +131,13 @@ def needs_password(name: str) -> Unreadable:
     return Unreadable(f"{name} is protected by a password. Save a copy without one.")
 
 
+def has_sensitivity_label(name: str) -> Unreadable:
+    return Unreadable(
+        f"{name} is encrypted by a sensitivity label (Microsoft rights management). Open it, choose a label "
+        "without encryption under Sensitivity, and save a copy. If you may not, ask its owner for one."
+    )
+
+
 def too_many_rows(name: str) -> TooLarge:
     return TooLarge(f"{name} has more than {limits.ROWS:,} rows. Split it into smaller files.")
 

@@ -3,7 +3,8 @@
 import re
 
 # Folders that part a data set, and hold the categories' folders.
-SPLITS = frozenset({"train", "training", "test", "testing", "dev", "val", "valid", "validation"})
+_SHORT_SPLITS = frozenset({"train", "test", "dev", "val"})
+_SPLITS = _SHORT_SPLITS | {"training", "testing", "valid", "validation"}
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-_ ](?:q[1-4]|\d\d?))?")
 
 
@@ -12,9 +13,14 @@ def folder_categories(folders: list[list[str]]) -> list[str]:
     depth = 0
     while _only_groups(folders, depth):
         depth += 1
-    if depth == 0 and len(_names(folders, 0)) == 1 and all(len(path) == 1 for path in folders):
+    names = _names(folders, depth)
+    if depth == 0 and len(names) == 1 and all(len(path) == 1 for path in folders):
         return [""] * len(folders)
-    return [path[depth].strip() if len(path) > depth else "" for path in folders]
+    splits = _splits(names)
+    return [
+        path[depth].strip() if len(path) > depth and path[depth].casefold() not in splits else ""
+        for path in folders
+    ]
 
 
 def _only_groups(folders: list[list[str]], depth: int) -> bool:
@@ -22,7 +28,7 @@ def _only_groups(folders: list[list[str]], depth: int) -> bool:
     names, below = _names(folders, depth), _names(folders, depth + 1)
     has_files = any(len(path) == depth + 1 for path in folders)
     if not below or len(names) > 1:
-        return bool(below) and (names <= SPLITS or (_are_periods(names) and not has_files))
+        return bool(below) and (names <= _SPLITS or (_are_periods(names) and not has_files))
     # A category may keep some or all of its files in subfolders, such as one for each year.
     if _are_periods(below) and not _names(folders, depth + 2):
         return depth == 0 and not has_files
@@ -31,6 +37,12 @@ def _only_groups(folders: list[list[str]], depth: int) -> bool:
 
 def _names(folders: list[list[str]], depth: int) -> set[str]:
     return {path[depth].casefold() for path in folders if len(path) > depth}
+
+
+def _splits(names: set[str]) -> set[str]:
+    """`Training` is a split beside `test`, but a category beside `Payroll` or on its own."""
+    splits = names & (_SPLITS if len(names) > 1 else _SHORT_SPLITS)
+    return splits if 2 * len(splits) > len(names) else set()
 
 
 def _are_periods(names: set[str]) -> bool:

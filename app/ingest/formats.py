@@ -7,7 +7,16 @@ from ..errors import TooLarge, Unreadable
 from ..records import limits
 from ..records.imports import ReadOptions
 from .batches import Purpose
-from .blocks import OLE, damaged, head, needs_password, text_blocks, unknown_kind, whole_bytes
+from .blocks import (
+    OLE,
+    damaged,
+    has_sensitivity_label,
+    head,
+    needs_password,
+    text_blocks,
+    unknown_kind,
+    whole_bytes,
+)
 from .record_lists import record_format, refuse_records
 from .sources import Source
 from .tables.formats.json_files import is_json, json_table
@@ -17,12 +26,15 @@ WORKBOOKS = ("xlsx", "xls", "ods")
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".psv", ".xls"})
 _JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 _DOCUMENT_SUFFIXES = {
-    ".html": "html", ".htm": "html", ".xhtml": "html", ".eml": "eml", ".md": "txt", ".markdown": "txt",
+    ".html": "html", ".htm": "html", ".xhtml": "html", ".eml": "eml", ".emlx": "emlx",
+    ".md": "txt", ".markdown": "txt",
 }  # fmt: skip
 _BINARY_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".ods", ".docx", ".pdf", ".zip"})
 _MAILBOX = re.compile(rb"From \S+ +\w{3},? [^\r\n]*\d:\d\d[^\r\n]*\r?\n[\w-]+:")
 # A mail in a Maildir has no telling name, but starts with what the server noted.
 _DELIVERED = re.compile(rb"(?:Return-Path: <|Delivered-To: \S+@|Received: (?:from|by) )", re.IGNORECASE)
+# Of the streams in Office's older container, where a sensitivity label has encrypted a file [MS-OFFCRYPTO].
+_RIGHTS_STREAMS = ("DRMEncryptedDataSpace", "DRMEncryptedTransform", "\tDRMDataSpace", "\tDRMContent")
 _PAGE = re.compile(rb"\s*<(?:!doctype html|html|table)", re.IGNORECASE)
 
 
@@ -39,22 +51,12 @@ def format_of(source: Source) -> str:
         return _zip_format(source)
     if start.startswith(b"%PDF-") or (source.suffix == ".pdf" and b"%PDF-" in start):
         return "pdf"
-    if (
-        start.startswith(OLE)
-        and source.suffix in (".docx", ".xlsx", ".xlsm", ".xlsb")
-        and _is_encrypted(source)
-    ):
-        if source.suffix == ".docx":
-            raise needs_password(source.name)
-        return "xlsx"
-    if start.startswith(OLE) and source.suffix == ".msg":
-        return "msg"
-    if start.startswith(b"{\\rtf") or (
-        start.startswith(OLE) and source.suffix in (".doc", ".docx", ".ppt", ".db")
-    ):
-        raise unknown_kind(source.name)
     if start.startswith(OLE):
-        return "xls"
+        return _ole_format(source)
+    if start.startswith(b".pfile"):  # how a sensitivity label wraps any file that is not Office's own
+        raise has_sensitivity_label(source.name)
+    if start.startswith(b"{\\rtf"):
+        raise unknown_kind(source.name)
     if source.suffix in _BINARY_SUFFIXES:
         raise damaged(source.name)
     if source.suffix in _DOCUMENT_SUFFIXES:
@@ -120,9 +122,19 @@ def listed_table(source: Source, format: str) -> Table:
     return record_table(source, next(each for each in (OFX, QIF, CAMT, RIS, NBIB) if each.name == format))
 
 
-def _is_encrypted(source: Source) -> bool:
-    """Office wraps an encrypted file in its older container, under this name."""
-    return "EncryptedPackage".encode("utf-16-le") in whole_bytes(source)
+def _ole_format(source: Source) -> str:
+    """Office wraps any encrypted file in its older container. The names of the streams there tell how."""
+    if source.suffix == ".msg":
+        return "msg"
+    data = whole_bytes(source)
+    if any(f"{name}\0".encode("utf-16-le") in data for name in _RIGHTS_STREAMS):
+        raise has_sensitivity_label(source.name)
+    is_encrypted = "EncryptedPackage".encode("utf-16-le") in data
+    if is_encrypted and source.suffix == ".docx":
+        raise needs_password(source.name)
+    if source.suffix in (".doc", ".docx", ".ppt", ".db"):
+        raise unknown_kind(source.name)
+    return "xlsx" if is_encrypted and source.suffix in (".xlsx", ".xlsm", ".xlsb") else "xls"
 
 
 def _zip_format(source: Source) -> str:

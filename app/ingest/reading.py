@@ -1,7 +1,7 @@
 """The one way in: files as people have them become readings."""
 
+import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -11,8 +11,9 @@ from ..records.sorted_files import Signature
 from .batches import Batch, Purpose, Reading
 from .blocks import AllTooLarge
 from .documents.reading import DocumentReading, LooseFile, overrules_folders
-from .folders import SPLITS, folder_categories
+from .folders import folder_categories
 from .formats import TABLE_SUFFIXES, WORKBOOKS, listed_table, text_table
+from .mail_folders import is_left_out, mailbox_categories, mailbox_path
 from .sorted_folders import refuse_unlisted, sorted_folders
 from .sources import Source
 from .tables.formats.json_files import is_classifier, json_table
@@ -44,7 +45,7 @@ def read(
     if unknown := options.per_file.keys() - {file.source.name for file in files}:
         raise Invalid(f"There are options for “{min(unknown)[:200]}”, but no file has that name.")
     alone = len(sources) == 1 and any(file.source is sources[0] for file in files)
-    files = files if alone else [file for file in files if not _is_trash(file)]
+    files = files if alone else [file for file in files if not is_left_out(file.source, file.format)]
     folders = sorted_folders(files, purpose, remembered or _NO_OPTIONS)
     if folders.found and (purpose == "sort" or overrules_folders(options)):
         readings: list[Reading] = []
@@ -90,13 +91,8 @@ def _readings(
                 raise
             found, file = [], LooseFile(file.source, "", error.with_traceback(None))
         tables += found
-        loose += [] if found else [file]
+        loose += [] if found else [dataclasses.replace(file, folder=folder)]
     return [*tables, DocumentReading(name, loose, options, purpose, alone)] if loose else tables
-
-
-def _is_trash(file: LooseFile) -> bool:
-    """Thunderbird moves deleted mail to this mailbox, and deleted folders below it."""
-    return file.format == "mbox" and (file.source.parts[-1] == "Trash" or "Trash.sbd" in file.source.parts)
 
 
 def _is_plainly_table(file: LooseFile) -> bool:
@@ -106,19 +102,19 @@ def _is_plainly_table(file: LooseFile) -> bool:
 
 def _folders(files: list[LooseFile]) -> list[str]:
     """The category that each file's place gives it, if any. Several mailboxes are folders themselves."""
-    folders = folder_categories([file.source.parts[:-1] for file in files])
-    mailboxes = [at for at, file in enumerate(files) if file.format == "mbox"]
-    if len(mailboxes) > 1:
-        from .tables.formats.mailboxes import mailbox_categories
-
-        for at, name in zip(
-            mailboxes, mailbox_categories([files[at].source for at in mailboxes]), strict=True
-        ):
+    mailboxes = {
+        at: path
+        for at, file in enumerate(files)
+        if file.format in ("mbox", "emlx") and (path := mailbox_path(file.source, file.format))
+    }
+    folders = folder_categories([mailboxes.get(at, file.source.parts)[:-1] for at, file in enumerate(files)])
+    if len(set(map(tuple, mailboxes.values()))) > 1:
+        for at, name in zip(mailboxes, mailbox_categories([*mailboxes.values()]), strict=True):
             folders[at] = name
-    return ["" if folder.casefold() in SPLITS else folder for folder in folders]
+    return folders
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class _TableReader:
     purpose: Purpose
     remembered: ReadOptions | None

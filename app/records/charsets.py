@@ -7,6 +7,7 @@ from contextlib import suppress
 _NOT_CHARSETS = ("idna", "punycode")
 # Other charsets, read as UTF-8, give less than one whole character beyond ASCII for each broken one.
 _WHOLE_PER_BROKEN = 2
+_ISO_2022 = b"\x1b$"  # switches to Japanese or Korean, which is then spelled in ASCII's bytes
 
 
 def charset_of(data: bytes) -> str:
@@ -40,7 +41,7 @@ def decode_labelled(data: bytes, label: str | None) -> str:
     if "ascii" not in label and not (charset == "cp1252" and _is_utf8(data)):
         with suppress(LookupError, ValueError):
             return decode(data, charset)
-    return data.decode() if data.isascii() else decode(data)
+    return data.decode() if data.isascii() and _ISO_2022 not in data else decode(data)
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -148,6 +148,8 @@ CASES = {
     "attributes.html": (lambda: "<a " * 3_000_000, "attributes"),
     "subject.eml": (lambda: "Subject: " + "=?utf-8?q?a?= " * 100_000 + "\n\nhi", "header"),
     "deep.eml": (lambda: nested_mail(800) + "\nx" * 300_000, "nested"),
+    "deep.emlx": (lambda: "600000\n" + nested_mail(800) + "\nx" * 300_000, "nested"),
+    "long.emlx.gz": (lambda: packed("9\n\nSome text" + " " * 40_000_000), "100 times"),
     "charset.eml": (lambda: "Content-Type: text/plain; charset=punycode\n\n" + "a" * 10**6, "read 1"),
 }
 

@@ -12,6 +12,7 @@ from app.ingest.sources import bytes_source, path_sources
 from app.records import limits
 from app.records.imports import ReadOptions
 from tests.ingest.support import PAIRS, as_csv, as_docx, as_pdf, as_xlsx, as_zip, load, whole
+from tests.support.outlook import as_compound_file
 
 
 def as_mail():
@@ -36,10 +37,16 @@ FILES = {
     "protected against changes.pdf": (as_pdf("Late bill", password=""), "Late bill"),
     "a.docx": (as_docx(WORD), "Late\t\nbill"),
 }
+RIGHTS = {"EncryptedPackage": b"x", "DRMEncryptedDataSpace": b"x"}
 UNREADABLE = {
     "scan.pdf": (as_pdf(""), "has no text"),
     "secret.pdf": (as_pdf("Late bill", password="x"), "is encrypted"),
     "secret.docx": (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
+    "labelled.xlsx": (as_compound_file(RIGHTS), "sensitivity label .* without encryption"),
+    "labelled.docx": (as_compound_file(RIGHTS), "sensitivity label"),
+    "labelled.xls": (as_compound_file({"\tDRMContent": b"x", "Workbook": b"x"}), "sensitivity label"),
+    "labelled.pdf": (as_pdf("Protected") + b"<</Subtype /MicrosoftIRMServices>>", "sensitivity label"),
+    "labelled.ptxt": (b".pfile\3\0\0\0", "sensitivity label"),
     "cut.pdf": (as_pdf("Late bill")[:200], "damaged"),
     "cut.xlsx": (as_xlsx(Data=PAIRS)[:900], "damaged"),
     "cut.csv.gz": (gzip.compress(as_csv(PAIRS).encode())[:-20], "damaged"),
@@ -79,6 +86,8 @@ def test_among_many_files_the_others_still_go_in():
         ("top/a/1.txt top/a/2.txt", "a a"),
         ("README.txt top/a/1.txt top/b/2.txt", "- a b"),
         ("top/train/a/1.txt top/test/b/2.txt", "a b"),
+        ("top/train/1.txt top/test/2.txt top/unsup/3.txt", "- - unsup"),
+        ("valid/1.txt invalid/2.txt", "valid invalid"),
         ("top\\a\\1 top\\b\\2", "a b"),
     ],
 )
@@ -88,6 +97,22 @@ def test_the_subfolder_is_the_category(paths, categories):
     assert load("all.zip", as_zip(files)).categories == expected
     (dropped,) = read([bytes_source(name, data) for name, data in files.items()])
     assert whole(dropped).categories == expected
+
+
+@pytest.mark.parametrize(
+    ("paths", "categories"),
+    [
+        ("Payroll/a.csv Leave/a.csv Training/a.csv", "Payroll Leave Training"),
+        ("Payroll/a.csv Leave/a.csv Training/a.csv Testing/a.csv", "Payroll Leave Training Testing"),
+        ("Payroll/a.csv Training/a.txt", "Payroll Training"),
+        ("hr/Training/a.csv", "Training"),
+        ("Training/a.csv test/a.csv dev/a.csv", "- - -"),
+        ("data/train/a.csv", "-"),
+    ],
+)
+def test_training_is_a_category_unless_it_is_part_of_a_data_set(paths, categories):
+    readings = read([bytes_source(path, b"text\nWhen is the next course?\n") for path in paths.split()])
+    assert [(*whole(each).categories[0], "-")[0] for each in readings] == categories.split()
 
 
 def test_a_folder_on_disk(tmp_path):

@@ -6,10 +6,14 @@ _SECTOR, _MINI_SECTOR = 512, 64
 _FREE, _END, _FAT = 0xFFFFFFFF, 0xFFFFFFFE, 0xFFFFFFFD
 
 
-def as_msg(properties, code_page=1252):
+def as_msg(properties, code_page=1252, html_code_page=0):
     """`properties` maps a tag such as "0037001F" to its bytes."""
     streams = {f"__substg1.0_{tag}": value for tag, value in properties.items()}
-    streams["__properties_version1.0"] = bytes(32) + struct.pack("<HHIQ", 3, 0x3FFD, 6, code_page)
+    numbers = struct.pack("<HHIQHHIQ", 3, 0x3FFD, 6, code_page, 3, 0x3FDE, 6, html_code_page)
+    return as_compound_file(streams | {"__properties_version1.0": bytes(32) + numbers})
+
+
+def as_compound_file(streams):
     mini, mini_fat, entries = b"", [], []
     for number, (name, data) in enumerate(streams.items(), 1):
         entries.append(

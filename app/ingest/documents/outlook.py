@@ -21,6 +21,14 @@ _UTF16, _EIGHT_BIT, _BINARY = 0x001F, 0x001E, 0x0102
 _PROPERTIES, _PROPERTIES_HEADER = "__properties_version1.0", 32
 _PROPERTY = struct.Struct("<2xH4xI4x")  # of a number: its id and its value
 _RTF_GROWTH = 8  # the most that its compression can save
+# Windows' numbers for the charsets that are not called cp and that number.
+_CHARSETS = {
+    10000: "macintosh", 10007: "x-mac-cyrillic", 20127: "us-ascii", 20866: "koi8-r", 21866: "koi8-u",
+    20932: "euc-jp", 51932: "euc-jp", 20936: "gbk", 51936: "gbk", 52936: "hz", 54936: "gb18030",
+    51949: "euc-kr", 50225: "iso-2022-kr", 38598: "iso-8859-8", 65000: "utf-7",
+    **dict.fromkeys((50220, 50221, 50222), "iso2022_jp_ext"),
+    **{28590 + part: f"iso-8859-{part}" for part in range(1, 17)},
+}  # fmt: skip
 
 
 def outlook_text(source: Source) -> str:
@@ -48,7 +56,9 @@ class _Message:
             return data.decode("utf-16-le", "replace").rstrip("\0")
         data = self._value(property, _EIGHT_BIT) or self._value(property, _BINARY)
         code_page = self._numbers.get(_INTERNET_CODE_PAGE if property == _HTML_BODY else _MESSAGE_CODE_PAGE)
-        return decode_labelled(data.rstrip(b"\0"), f"cp{code_page}" if code_page else None)
+        return decode_labelled(
+            data.rstrip(b"\0"), _CHARSETS.get(code_page, f"cp{code_page}") if code_page else None
+        )
 
     def rtf_text(self) -> str:
         from compressed_rtf import decompress

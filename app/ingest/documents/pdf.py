@@ -8,7 +8,7 @@ from pypdf import PdfReader
 from pypdf.errors import DependencyError, FileNotDecryptedError
 
 from ...errors import SortwellError, Unreadable
-from ..blocks import check_growth, damaged, whole_bytes
+from ..blocks import check_growth, damaged, has_sensitivity_label, whole_bytes
 from ..sources import Source
 from .text import gathered
 
@@ -21,6 +21,8 @@ _INSTRUCTION_BYTES = 50
 
 def pdf_text(source: Source) -> str:
     data = whole_bytes(source)
+    if b"/MicrosoftIRMServices" in data:  # its only readable page says that it is protected
+        raise has_sensitivity_label(source.name)
     try:
         text = gathered(_page_texts(PdfReader(io.BytesIO(data)), source), source.name).strip()
     except (FileNotDecryptedError, DependencyError) as error:

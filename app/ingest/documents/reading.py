@@ -12,7 +12,6 @@ from ...records.results import Correction
 from ...records.sorted_files import NAME_JOINT
 from ..batches import Batch, Purpose, Reading, fault_of
 from ..blocks import BLOCK_BYTES, AllTooLarge
-from ..folders import folder_categories
 from ..sources import Source
 from .text import plain_text
 
@@ -25,6 +24,7 @@ class LooseFile:
     format: str
     error: SortwellError | None = None  # why it is already known to be unreadable
     correction: Correction | None = None  # of a sorted document that a person has moved
+    folder: str = ""  # the category that its place gives it
 
 
 class Extracted(NamedTuple):
@@ -51,13 +51,12 @@ class DocumentReading(Reading):
         self._every_row = purpose == "sort" or options.every_row
         self._only_text = _text_of(files[0]) if alone else None
         self.texts: Callable[[], Iterator[Extracted]] | None = None  # for a caller who has kept them
-        folders = folder_categories([file.source.parts[:-1] for file in files])
         self._categories = [
             _categories(
                 options.of_file(file.source.name),
-                file.correction.categories if file.correction else [] if moved else [folder],
+                file.correction.categories if file.correction else [file.folder],
             )
-            for file, folder in zip(files, folders, strict=True)
+            for file in files
         ]
         self.layout = Layout(
             format=DOCUMENTS_FORMAT,
@@ -150,6 +149,10 @@ def _text_of(file: LooseFile) -> str:
             from .mail import mail_text
 
             text = mail_text(file.source)
+        case "emlx":
+            from .mail import apple_mail_text
+
+            text = apple_mail_text(file.source)
         case "msg":
             from .outlook import outlook_text
 

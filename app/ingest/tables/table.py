@@ -63,6 +63,7 @@ class Table:
     # Where the format itself says that the text and categories are. Of several for categories, one is chosen.
     text_columns: list[str] = field(default_factory=list)
     category_columns: list[str] | None = None  # empty: the format has none
+    category_doubt: str | None = None  # why those are not taken without asking
     placement: Placement = field(default_factory=Placement)
 
     @cached_property

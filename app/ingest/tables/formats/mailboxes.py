@@ -2,15 +2,18 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from email.parser import BytesHeaderParser
 from functools import partial
 from itertools import filterfalse
 
 from ....errors import TooLarge, Unreadable
 from ....records import limits
 from ...blocks import byte_blocks, head
-from ...documents.mail import parsed_mail
-from ...folders import folder_categories
+from ...documents.mail import Mail, parsed_mail
+from ...mail_folders import is_persons_label, is_place, mailbox_name
 from ...sources import Source
 from ..table import Chunk, Row, Table, first_chunks
 
@@ -29,27 +32,18 @@ _DELETED = re.compile(
     |\nX-Status:[\ \t]*(?-i:[AFT]*D[AFT]*)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-# The folders and labels that mail programs make themselves.
-_OWN_FOLDERS = re.compile(
-    r"""inbox|sent(\ (mail|items|messages))?|drafts?|trash|bin|deleted\ (items|messages)|spam|junk(\ e-?mail)?
-    |archived?|archives|all\ mail.*|unread|opened|important|starred|chats?|snoozed|scheduled|outbox|mbox
-    |posteingang|gesendet|entwürfe|papierkorb|archiviert|ungelesen|geöffnet|wichtig|markiert
-    |boîte\ de\ réception|(messages\ )?envoyés?|brouillons|corbeille|archivés?|non\ lus?|ouverts?|favoris
-    |recibidos|enviados?|borradores|papelera|archivados?|no\ leídos?|abiertos?|importantes?|destacados?
-    |caixa\ de\ entrada|rascunhos|lixeira|arquivad[oa]s?|não\ lidas?|abert[oa]s?|com\ estrela
-    |posta\ in\ arrivo|posta\ inviata|inviati|bozze|cestino|archiviati|da\ leggere|apert[io]
-    |importanti|speciali
-    |postvak\ in|verzonden|concepten|prullenbak|gearchiveerd|ongelezen|geopend|belangrijk|met\ ster
-    |входящие|отправленные|черновики|корзина|спам|непрочитанные|открытые|важные|помеченные
-    |(category|kategorie|catégorie|categoría|categoria|categorie|категория)[\s:].*
-    |imap_.*|\[(gmail|imap)\].*|\\.*""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_LABELS = "x-gmail-labels"
+_TOP_BYTES = 8000
+_NAMED_LABELS = 6
 
 
 def mailbox_table(source: Source, category: str) -> Table:
-    """`category` is that of the messages that do not come from Gmail, and so have no labels."""
-    chunks = partial(_chunks, source, category)
+    """`category` is that of the mailbox. Gmail's labels go before it."""
+    labels = list(filter(None, map(_gmail_labels, next(_messages(source))[0])))
+    own = Counter(label for each in labels for label in each if is_persons_label(label))
+    # Takeout puts every mailbox in a folder, so only a mailbox's own name can stand in for labels.
+    is_named = not own and category == mailbox_name(source.parts[-1])
+    chunks = partial(_chunks, source, category, is_named)
     return Table(
         "mbox",
         _COLUMNS,
@@ -57,22 +51,31 @@ def mailbox_table(source: Source, category: str) -> Table:
         first_chunks(chunks()),
         text_columns=["subject", "text"],
         category_columns=["labels"],
+        category_doubt=_doubt(source.name, own) if _is_in_another_language(labels) else None,
     )
 
 
-def mailbox_categories(mailboxes: list[Source]) -> list[str]:
-    """Of several mailboxes: the first folder, or else the name, in which they differ."""
-    paths = [[re.sub(r"(?i)\.(mbox|mbx|sbd)(\.gz)?$", "", part) for part in each.parts] for each in mailboxes]
-    return ["" if _OWN_FOLDERS.fullmatch(name) else name for name in folder_categories(paths)]
+def _is_in_another_language(labels: list[list[str]]) -> bool:
+    placed = sum(any(map(is_place, each)) for each in labels)
+    return 2 * placed < len(labels) and any(len(each) > 1 for each in labels)
 
 
-def _chunks(source: Source, category: str) -> Iterator[Chunk]:
+def _doubt(file: str, labels: Counter[str]) -> str:
+    commonest = ", ".join(f"“{label[:60]}”" for label, _ in labels.most_common(_NAMED_LABELS))
+    return (
+        f"Sortwell cannot tell Gmail's own labels in {file}, such as Inbox and Opened, from yours. "
+        f"The commonest are {commonest}. Take the categories from the column “labels” and ignore "
+        "Gmail's own, or export the mail again in English."
+    )
+
+
+def _chunks(source: Source, category: str, is_named: bool) -> Iterator[Chunk]:
     first = 1
     for messages, progress, last in _messages(source):
         rows, faults = [], {}
         for number, message in enumerate(filterfalse(_is_deleted, messages), first):
             try:
-                rows.append(_row(message, category))
+                rows.append(_row(message, category, is_named))
             except (Unreadable, TooLarge) as error:
                 rows.append(["", "", "", "", []])
                 faults[number] = error.detail
@@ -104,16 +107,24 @@ def _is_deleted(message: bytes) -> bool:
     return bool(_DELETED.search(message, 0, end.start() if end else len(message)))
 
 
-def _row(message: bytes, category: str) -> Row:
+def _row(message: bytes, category: str, is_named: bool) -> Row:
     if len(message) > _MESSAGE_BYTES:
         raise TooLarge(f"The message is over {_MESSAGE_BYTES // limits.MB} MB. Save its text as a text file.")
     with parsed_mail(_ESCAPED_FROM.sub(rb"\n\1", message.lstrip()), "The message") as mail:
-        labels = _labels(mail.field("x-gmail-labels")) if "x-gmail-labels" in mail else [category]
-        fields = [mail.field(name) for name in ("date", "from", "subject")]
-        return [*fields, mail.body(), list(filter(None, labels))]
+        labels = list(filter(is_persons_label, _labels(mail)))
+        if category and not labels and (is_named or _LABELS not in mail):
+            labels = [category]
+        return [*(mail.field(name) for name in ("date", "from", "subject")), mail.body, labels]
 
 
-def _labels(listed: str) -> list[str]:
+def _gmail_labels(message: bytes) -> list[str]:
+    """Those of a message that may be damaged or huge. Gmail writes them in its second header."""
+    with suppress(TooLarge, LookupError):
+        return _labels(BytesHeaderParser(Mail).parsebytes(message.lstrip()[:_TOP_BYTES]))
+    return []
+
+
+def _labels(mail: Mail) -> list[str]:
     """Gmail puts quotes around a label that has a comma."""
-    names = next(csv.reader([" ".join(listed.split())], skipinitialspace=True), [])
-    return [name for name in map(str.strip, names) if not _OWN_FOLDERS.fullmatch(name)]
+    names = next(csv.reader([" ".join(mail.field(_LABELS).split())], skipinitialspace=True), [])
+    return list(filter(None, map(str.strip, names)))

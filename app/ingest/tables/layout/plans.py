@@ -92,6 +92,8 @@ def plan_table(
         categories = stated[:1]
         if len(stated) > 1:
             doubts["category_columns"] = _category_doubt(name, stated, guessed=True)
+        elif table.category_doubt:
+            doubts["category_columns"] = table.category_doubt
 
     exported = table.columns[0] == EXPORT_ID_COLUMN and table.separator is not None
     multi_label = options.multi_label
