@@ -25,7 +25,7 @@ format: .venv/dev-installed
 	$(BIN)/ruff format
 
 # Needs Python 3.13 as well, which is Lambda's: as python3.13, or named by LAMBDA_PYTHON.
-package: .venv/runtime-installed
+package: .venv/aws-installed
 	$(BIN)/python -m infra.package --python $(LAMBDA_PYTHON)
 
 deploy: package
@@ -34,7 +34,8 @@ deploy: package
 # Needs uv. Keeps the versions already pinned, unless ARGS=--upgrade.
 pins:
 	$(PIN) $(ARGS) --output-file requirements.txt
-	$(PIN) $(ARGS) --all-extras --constraints requirements.txt --output-file requirements-dev.txt
+	$(PIN) $(ARGS) --extra aws --constraints requirements.txt --output-file requirements-aws.txt
+	$(PIN) $(ARGS) --all-extras --constraints requirements-aws.txt --output-file requirements-dev.txt
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Sortwell needs Python 3.11 or later. Name one: make PYTHON=python3.13")'
@@ -45,7 +46,11 @@ $(BIN)/pip:
 	@$(BIN)/python -m compileall -q app
 	@touch $@
 
+.venv/aws-installed: requirements-aws.txt .venv/runtime-installed
+	$(INSTALL) --requirement requirements-aws.txt
+	@touch $@
+
 .venv/dev-installed: requirements-dev.txt pyproject.toml | $(BIN)/pip
 	$(INSTALL) --requirement requirements-dev.txt --editable .
 	@$(BIN)/python -m compileall -q app
-	@touch $@ .venv/runtime-installed
+	@touch $@ .venv/runtime-installed .venv/aws-installed

@@ -115,7 +115,7 @@ def _check_version(python: str) -> None:
 
 def lambda_pins() -> list[str]:
     """The pins that hold on Lambda. pip would judge their markers by the computer that builds."""
-    lines = (ROOT / "requirements.txt").read_text("utf-8").splitlines()
+    lines = (ROOT / "requirements-aws.txt").read_text("utf-8").splitlines()
     return [
         f"{pin.name}{pin.specifier}"
         for pin in (Requirement(line) for line in lines if not line.startswith("#"))

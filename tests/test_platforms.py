@@ -117,7 +117,7 @@ def resolve_from_wheels(platform, python, file):
     ],
 )
 def test_every_package_has_a_wheel_where_the_readme_says_so(platform, python):
-    for file in ("requirements.txt", "pyproject.toml"):  # for make, and for pip or pipx
+    for file in ("requirements-aws.txt", "pyproject.toml"):  # for make, and for pip or pipx
         resolved = resolve_from_wheels(platform, python, file)
         assert resolved.returncode == 0, resolved.stderr
 

@@ -8,7 +8,7 @@ from .protocol import Store
 
 # scheme: module, class, and the packages of its optional extra
 _STORES = {
-    "s3": ("s3", "S3Store", None),
+    "s3": ("s3", "S3Store", "boto3"),
     "mysql": ("mysql", "MySqlStore", "pymysql sqlalchemy"),
     "mongodb": ("mongodb", "MongoStore", "pymongo"),
     "mongodb+srv": ("mongodb", "MongoStore", "pymongo"),
@@ -32,10 +32,8 @@ def open_store(url: str) -> Store:
     try:
         store_class = getattr(import_module(f".{module}", __name__), name)
     except ModuleNotFoundError as error:
-        if extra is None:
-            raise
         raise Invalid(
-            f"A {scheme}:// store needs more packages. Where Sortwell is installed, run: pip install {extra}"
+            f"{scheme}:// stores need more packages. Where Sortwell is installed, run: pip install {extra}"
         ) from error
     store: Store = store_class(f"{scheme}://{url[address.end() :]}")
     return store

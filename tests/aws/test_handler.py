@@ -89,7 +89,7 @@ def test_large_files_go_through_the_bucket(call):
     ]
     export = call("GET", f"{C}/export?format=csv", {"Accept-Encoding": "gzip"})
     assert export.status_code == 303
-    assert "c.csv" in export.location
+    assert "c-documents.csv" in export.location
     assert len(from_csv(fetched(export))) == 3030
 
 
