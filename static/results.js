@@ -1,4 +1,4 @@
-// The titles of the charts, and saving one as a PNG picture, which slides and documents take more readily than an SVG.
+// Results: the titles of its charts, and saving one as a PNG picture, which slides take more readily than an SVG.
 "use strict";
 
 /** A title is kept for as long as the tab is open, under the one that it replaces. */
@@ -8,6 +8,14 @@ on("htmx:load", () => {
   for (const box of document.querySelectorAll(".chart-title:not(:focus)")) {
     box.value = sessionStorage.getItem(titleKey(box)) || box.defaultValue;
   }
+});
+
+/** The rows stay as they are while the figures change, unless the answers gain or lose tones or categories. */
+let lastShape;
+on("htmx:load", () => {
+  const shape = document.querySelector("[data-shape]")?.dataset.shape ?? lastShape;
+  if (lastShape && shape !== lastShape) htmx.trigger("#all-rows", "reshaped");
+  lastShape = shape;
 });
 
 on("keydown", (event) => {

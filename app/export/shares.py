@@ -8,8 +8,8 @@ from msgspec.structs import astuple
 
 from ..records.fields import by_key, field_key
 from ..records.shares import Breakdown, CountedText, Share, Shares, Subgroup
-from ..records.sorted_files import NAME_JOINT
-from ..records.tones import TONES
+from ..records.sorted_files import NAME_JOINT, Role
+from ..records.tones import TONES, spell_tones
 from . import tones
 from .answers import added_names
 from .sheets import Format, write_sheet
@@ -67,10 +67,13 @@ def _corrected(subgroup: Subgroup, category: str) -> list[object]:
     return [estimate.value, estimate.low, estimate.high, *compared]
 
 
-def write_texts(out: IO[bytes], format: Format, texts: Iterable[CountedText], fields: Sequence[str]) -> None:
+def write_texts(
+    out: IO[bytes], format: Format, texts: Iterable[CountedText], fields: Sequence[str], *, tones: bool
+) -> None:
     """The last columns are those of a sorted file, so that adding the sheet again teaches no guess."""
     own = ["id", "text", *(f"{name} (field)" if name in ("id", "text") else name for name in fields)]
-    added = added_names(["category", "verdict", "guess"], own)
+    toned: list[Role] = ["tones", "tone_guess"] if tones else []
+    added = added_names(["category", "verdict", "guess", *toned], own)
 
     def row(each: CountedText) -> list[str | None]:
         names, verdict = (
@@ -84,6 +87,7 @@ def write_texts(out: IO[bytes], format: Format, texts: Iterable[CountedText], fi
             names,
             verdict,
             names,
+            *(spell_tones(each.tones or {}) for _ in toned),
         ]
 
     write_sheet(out, format, [*own, *added], (row(each) for each in texts for _ in range(each.repeats)))

@@ -14,7 +14,7 @@ _ROUNDING = 2e-6
 
 
 class Range(NamedTuple):
-    of: str  # "share", "group" or "difference"
+    of: str  # "share", "tone", "group" or "difference"
     holds: bool
     width: float
 
@@ -32,6 +32,9 @@ def shown_ranges(team: Team) -> Iterator[Range]:
         truth = _shares(team, rows)
         for name, share in _by_name(figures).items():
             yield from _judged("share", share["estimate"], truth[name])
+            for tone, estimate in share.get("tone_estimates", {}).items():
+                toned = [each for each in rows if team.world.tone(each.text) == tone]
+                yield from _judged("tone", estimate, _shares(team, toned, len(rows))[name])
         groups = figures["breakdown"]["groups"]
         truths = {each["value"]: _shares(team, _in_month(rows, each["value"])) for each in groups}
         for group in groups:
@@ -48,6 +51,9 @@ def check_agreement(team: Team) -> None:
     for path, rows in views(team).items():
         figures = team.get(f"{path}/results", by="sent", period="month")
         counts = +Counter({name: each["documents"] for name, each in _by_name(figures).items()})
+        assert all(
+            sum(it["tones"].values()) == it["documents"] for it in figures["categories"] if "tones" in it
+        )
         sheet = _sheet(team, f"{path}/results?format=csv")
         assert +Counter({each["category"]: int(each["documents"]) for each in sheet}) == counts
         by_group = (
@@ -74,7 +80,8 @@ def check_export(team: Team) -> None:
         assert (there["documents"], there["checks"]) == (here["documents"], here["checks"])
         for name, share in _by_name(here).items():
             theirs = _by_name(there)[name]
-            assert (theirs["documents"], theirs["estimate"]) == (share["documents"], share["estimate"]), name
+            for figure in ("documents", "estimate", "tones", "tone_estimates"):
+                assert theirs.get(figure) == share.get(figure), (name, figure)
 
 
 def _judged(of: str, shown: dict[str, float] | None, truth: float) -> Iterator[Range]:
@@ -94,9 +101,9 @@ def _in_month(rows: list[Row], month: str) -> list[Row]:
     return [each for each in rows if (each.month or "(no date)") == month]
 
 
-def _shares(team: Team, rows: list[Row]) -> dict[str, float]:
+def _shares(team: Team, rows: list[Row], of: int | None = None) -> dict[str, float]:
     counts = Counter(name for each in rows for name in team.world.truth(each.text) or [NONE])
-    return {name: counts[name] / len(rows) for name in (*team.world.names, NONE)}
+    return {name: counts[name] / (of or len(rows)) for name in (*team.world.names, NONE)}
 
 
 def _counted(cells: Iterable[str]) -> Counter[str]:

@@ -37,6 +37,7 @@ class Kind(NamedTuple):
     steps: list[Step]
     several: bool = False
     checking: list[Step] = _CHECKING  # the first of them begins each run
+    tone: bool = False
 
 
 KINDS = {
@@ -48,12 +49,14 @@ KINDS = {
     "All of these": Kind(_ALL),
     "Two coders, amid other changes": Kind([*_CATEGORIES, Team.pin, Team.post_rows], checking=_CODING),
     "All, with several categories a text": Kind(_ALL, several=True),
+    "All, with tones": Kind(_ALL, tone=True),
+    "All, with several categories and tones": Kind(_ALL, several=True, tone=True),
 }
 
 
 def run(kind: Kind, seed: int, steps: int = 10, rows: int = 600) -> list[Range]:
     """Every range that was shown. It raises AssertionError if two counts of one thing differ."""
-    team, ranges = Team(seed, rows, several=kind.several), list[Range]()
+    team, ranges = Team(seed, rows, several=kind.several, tone=kind.tone), list[Range]()
     team.add_file()
     chosen = team.chance.choices([*kind.steps, *kind.checking], k=steps)
     for step in [kind.checking[0], *chosen, Team.look_over_checks]:
@@ -70,7 +73,8 @@ def report(runs: int = 100) -> None:
     print_heading(
         "Ranges in use",
         f"{runs:,} runs of twelve steps for each kind, on files of 600 rows. Each cell is the percentage of "
-        "open ranges that held the truth. In every run, all interfaces agreed on every count.",
+        "open ranges that held the truth. In every run, all interfaces agreed on every count. "
+        "With tones, the shares are those of each category's tones.",
     )
     print_head(
         "Sequences",
@@ -86,7 +90,7 @@ def report(runs: int = 100) -> None:
         ranges = [each for seed in range(runs) for each in run(kind, seed)]
         held = (
             judged(100 * fmean(each.holds for each in ranges if each.of == of), ".1f", least=90)
-            for of in ("share", "group", "difference")
+            for of in ("tone" if kind.tone else "share", "group", "difference")
         )
         closed = judged(sum(each.of.startswith("closed") for each in ranges), "d", most=0)
         width = fmean(each.width for each in ranges if each.of == "share")

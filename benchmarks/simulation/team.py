@@ -19,11 +19,11 @@ _MOST_FILES = 3
 
 
 class Team:
-    def __init__(self, seed: int, rows: int, *, several: bool) -> None:
-        self.chance, self._rows = random.Random(seed), rows
+    def __init__(self, seed: int, rows: int, *, several: bool, tone: bool = False) -> None:
+        self.chance, self._rows, self._tone = random.Random(seed), rows, tone
         self.world = World(self.chance, several)
         self.client = build_app(Installation(Config(store=""), MemoryStore())).test_client()
-        settings = {"id": "c", "algorithm": "linear", "multi_label": several}
+        settings = {"id": "c", "algorithm": "linear", "multi_label": several, "tone": tone}
         self.url = self.client.post("/classifiers", json=settings).location
         self.files: dict[str, list[Row]] = {}  # by the path of each kept file
         self.sorted: dict[str, list[Row]] = {}  # by the path of each job
@@ -90,10 +90,7 @@ class Team:
 
     def go_on_with_a_check(self) -> None:
         for check in self._some(self._checks):
-            documents = self.get(check)["documents"]
-            self._answer(
-                check, [each for each in documents if each["categories"] is None or each["outdated"]][:30]
-            )
+            self._answer(check, [each for each in self.get(check)["documents"] if each["open"]][:30])
 
     def look_over_checks(self) -> None:
         for check in self._checks:
@@ -168,15 +165,17 @@ class Team:
             self.send("POST", "/documents", json={"text": text, "categories": self.world.truth(text)})
 
     def _answer(self, check: str, documents: list[dict[str, Any]]) -> None:
-        answers = [{"id": each["id"], "categories": self.world.truth(each["text"])} for each in documents]
-        self.send("PUT", check, json={"answers": answers})
+        self.send("PUT", check, json={"answers": list(map(self._true_answer, documents))})
+
+    def _true_answer(self, document: dict[str, Any]) -> dict[str, Any]:
+        names, tone = self.world.truth(document["text"]), self.world.tone(document["text"])
+        tones = {"tones": dict.fromkeys(names, tone)} if self._tone else {}
+        return {"id": document["id"], "categories": names} | tones
 
     def _label_in_a_bar(self, is_chosen: Callable[[dict[str, Any]], bool]) -> None:
         category = self.chance.choice([*self.world.names, "(none)"])
         rows = self.get("/results/texts", category=category, limit=self.chance.choice([30, 1000]))
-        answers = [
-            {"id": row["id"], "categories": self.world.truth(row["text"])} for row in rows if is_chosen(row)
-        ]
+        answers = [self._true_answer(row) for row in rows if is_chosen(row)]
         assert self.send("PUT", "/review", json={"answers": answers}).get_json()["refused"] == []
 
     def _recategorise(self, name: str, successor: str | None, reply: TestResponse) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 KINDS = ("ant", "bee", "cat", "dog", "eel", "fox")
+TONES = ("positive", "negative", "neutral")
 MONTHS = ("2026-01", "2026-02", "2026-03", "2026-04")
 _WORDS_OF_A_KIND = 12
 _WORDS_IN_A_TEXT = 3
@@ -33,6 +34,11 @@ class World:
     def truth(self, text: str) -> list[str]:
         """What a person who makes no mistakes says today. No categories means none."""
         return sorted({name for kind in self.kinds_of[text] if (name := self.categories.get(kind))})
+
+    def tone(self, text: str) -> str:
+        """Of all its categories. Each kind leans its own way, and the model must learn that from people."""
+        lean = KINDS.index(self.kinds_of[text][0])
+        return TONES[(lean + (int(text.split()[-1]) % 4 == 0)) % len(TONES)]
 
     def text(self, *kinds: str) -> str:
         """Some of its words are those of the next kind, so that the model's mistakes are lopsided."""

@@ -177,6 +177,8 @@ def test_results_rows_and_the_file_agree_on_every_tone(client, is_several):
     for (category, tone), count in counted.items():
         listed = client.get(f"{file}/results/texts?category={category}&tone={tone}").json
         assert [each["tones"][category] for each in listed] == [tone] * count
+    behind = rows_of(client.get(f"{file}/results/texts?category=Food&tone=mixed&format=csv"))
+    assert ["Food: mixed" in each["tones"] for each in behind] == [True] * counted["Food", "mixed"]
     for each in rows_of(client.get(f"{file}/results?format=csv"))[:-1]:
         assert int(each["negative"]) == counted[each["category"], "negative"]
     assert "guesses until a spot check" in client.get(f"{file}/results?format=svg").text

@@ -120,7 +120,9 @@ def _texts(classifier: Classifier, scope: "Scope", query: TextsQuery) -> Respons
     places = select(table, taxonomy, query)
     if format := query.format:
         fields = commonest_fields(each.fields for each in rows.documents(rows.texts_with_fields) if each)
-        write = partial(write_texts, format=format, texts=read_texts(table, places), fields=fields)
+        write = partial(
+            write_texts, format=format, texts=read_texts(table, places), fields=fields, tones=table.has_tones
+        )
         return rows_file(classifier, rows, query, format, write, examples=query.examples)
     limit = query.limit or (_PAGE_TEXTS if wants_html() else _JSON_TEXTS)
     # By row and not by offset, since a text that is corrected leaves the list.
