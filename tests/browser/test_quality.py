@@ -32,7 +32,9 @@ def test_a_fall_names_the_import_that_caused_it_and_undoes_it(page, accessible):
     expect(page.locator("#history li").first).to_contain_text("Undid: Imported swapped.csv")
 
 
-def test_the_targets_all_differ_and_none_is_offered_under_a_pin(page, example):
+def test_the_targets_all_differ_and_none_is_offered_under_a_pin(page):
+    example = page.request.post("/classifiers", data={"id": "c", "example": "results"}).json()["href"]
+    page.request.post(f"{example}/train", timeout=120_000)
     page.goto(f"{example}/report")
     page.get_by_text("How much it sorts alone").click()
     outcomes = page.locator("#trade tbody tr").evaluate_all(

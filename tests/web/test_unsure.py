@@ -24,7 +24,7 @@ def test_with_only_examples_it_asks_for_real_texts(client, pets):
     )
 
 
-def test_results_review_and_try_name_the_same_way_to_sure(client, empty):
+def test_results_quality_review_and_try_name_the_same_way_to_sure(client, empty):
     tidy = [{"text": text, "category": name} for text, name in texts_of(120, 0, ("cats", "dogs")).items()]
     messy = {f"{text} hello again, thanks {n}x": name for n, (text, name) in enumerate(TRUTH.items())}
     client.post(f"{empty}/documents", json=tidy + [{"text": text} for text in messy])
@@ -35,6 +35,7 @@ def test_results_review_and_try_name_the_same_way_to_sure(client, empty):
         results, review = (client.get(f"{empty}/{at}", headers=PAGE) for at in ("results", "review/progress"))
         lines = {
             words(results, "doubt"),
+            words(client.get(f"{empty}/report", headers=PAGE), "doubt"),
             words(review, "progress"),
             doubt(client, empty, tidy[0]["text"] + " too"),
         }
