@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from ..records.documents import NONE_NAME
+from ..records.fields import field_key
 from ..records.reports import Report
 from ..records.results import Result
 from ..records.rules import NewRule
@@ -19,7 +21,8 @@ from ..records.settings import Algorithm, Settings
 from ..records.split import Split
 from .columns import documents_of, texts_of, values_of
 from .conventions import Estimator
-from .labels import Classes, Label, add_tones, keys_of, name_of, rows_of
+from .labels import Classes, Label, add_tones, distinct, keys_of, name_of, rows_of
+from .targets import numbered_names, targets_of
 from .workspace import Workspace
 
 Categories = Iterable[Label] | Mapping[Label, str | None]
@@ -27,6 +30,10 @@ Texts = Iterable[str | None]
 Rules = Iterable[Mapping[str, Label]]
 
 _DEFAULT = Settings()
+_MISSING_FIELDS = (
+    "The texts are sorted without these fields: {}. Pass them as `fields`. scikit-learn passes them only to "
+    "`fit`, unless you call sklearn.set_config(enable_metadata_routing=True) and leave `scoring` out."
+)
 
 
 class Classifier(Estimator):
@@ -65,22 +72,36 @@ class Classifier(Estimator):
     def fit(
         self,
         texts: Texts | None = None,
-        labels: Iterable[Label] | None = None,
+        labels: Any = None,
         *,
         fields: Any = None,
         tones: Iterable[Any] | None = None,
     ) -> Self:
         """Learn from these texts alone. None or NaN leaves a text uncategorised; a list gives it several.
 
+        `labels` may also be a 0/1 matrix, with a column for each category.
         The label "(none)" marks a text that fits no category. `fields` are other columns that help to
         decide: a frame, a dict of columns, or a dict for each text. `tones` has for each text a tone, a dict
         from its labels to their tones, or None.
         """
-        documents = documents_of(() if texts is None else texts, fields)
-        rows, as_lists = rows_of(labels, len(documents))
+        documents, _ = documents_of(() if texts is None else texts, fields)
         settings = {name: _plain(value) for name, value in self.get_params().items()}
         described = _described(settings.pop("categories"))
-        rules = list(settings.pop("rules") or ())
+        given_rules = list(settings.pop("rules") or ())
+        rules = list(map(_rule, given_rules))
+        rows, as_lists, columns = targets_of(labels, len(documents), list(described))
+        named = distinct([*described, *(each["category"] for each in given_rules)])
+        numbered = None if columns else numbered_names(rows, named)
+        if columns:
+            if strays := keys_of(named) - keys_of(columns):
+                raise ValueError(f"The matrix has no column for the category “{min(strays)}”.")
+            described = dict.fromkeys(columns, "") | described
+            settings["multi_label"] = settings["multi_label"] is not False
+        elif numbered:
+            rows = [tuple(numbered[number] for number in row) for row in rows]
+            described = dict.fromkeys(numbered, "") | described
+        elif numbered is not None:
+            described, rules = {label: "" for row in rows for label in row}, []
         for document, row in zip(documents, rows, strict=True):
             document.categories = tuple(map(name_of, row))
         if tones is not None:
@@ -93,14 +114,22 @@ class Classifier(Estimator):
             cause = f"The first is at position {first.row - 1}. {first.reason}"
             warnings.warn(f"Texts left out: {summary.skipped:,}. {cause}", stacklevel=2)
         if rules:
-            workspace.add_rules([_rule(each) for each in rules])
-        given = [*(label for row in rows for label in row), *described, *(each["category"] for each in rules)]
-        head = workspace.head
-        return self._fitted(workspace, Classes.matching(head.categories, given, as_lists or head.multi_label))
+            workspace.add_rules(rules)
+        names, as_lists = workspace.head.categories, as_lists or workspace.head.multi_label
+        if listed := columns or numbered:
+            classes = Classes.in_order(names, listed, as_matrix=bool(columns), as_lists=as_lists)
+        else:
+            classes = Classes.matching(names, [*(label for row in rows for label in row), *named], as_lists)
+        return self._fitted(workspace, classes)
 
     def predict(self, texts: Texts, *, fields: Any = None) -> NDArray[Any] | list[list[Label]]:
-        """Each text's category, or the first-ranked one where it gets none. Lists of them if multi-label."""
+        """Each text's category, or the first-ranked one where it gets none. Lists of them if multi-label.
+
+        If it was fitted on a 0/1 matrix, it gives one, of shape (texts, classes_).
+        """
         results = self.classify(texts, fields=fields, top=1)
+        if self._classes.as_matrix:
+            return self._classes.matrix([result.categories for result in results])
         if self._classes.as_lists:
             return [[self._classes.labels[name] for name in result.categories] for result in results]
         return self._classes.array([next(iter(each.categories), each.ranking[0].id) for each in results])
@@ -125,14 +154,25 @@ class Classifier(Estimator):
         self._require_fitted()
         if top < 0:
             raise ValueError("`top` is how many categories to rank, or 0 for all.")
-        return self._workspace.classify(documents_of(texts, fields), top, explain=explain)
+        documents, given = documents_of(texts, fields)
+        missing = [name for name in self._workspace.fields if field_key(name) not in given]
+        if missing and documents:
+            warnings.warn(_MISSING_FIELDS.format(", ".join(missing)), stacklevel=2)
+        return self._workspace.classify(documents, top, explain=explain)
 
-    def score(self, texts: Texts, labels: Iterable[Label], *, fields: Any = None) -> float:
+    def score(self, texts: Texts, labels: Any, *, fields: Any = None) -> float:
         """The share of the categorised texts whose predicted categories are exactly right."""
-        predicted = self.predict(texts, fields=fields)
-        ours, theirs = (rows_of(each, len(predicted))[0] for each in (predicted, labels))
-        pairs = zip(map(keys_of, ours), map(keys_of, theirs), strict=True)
-        right = [got == wanted for got, wanted in pairs if wanted - {NONE_NAME}]
+        predicted, classes = self.predict(texts, fields=fields), self.classes_.tolist()
+        if self._classes.as_matrix:
+            predicted = [list(compress(classes, row)) for row in predicted]
+        ours = rows_of(list(predicted), len(predicted))[0]
+        theirs, _, columns = targets_of(labels, len(ours), classes)
+        # A matrix is scored as scikit-learn scores it, with its rows of zeros.
+        right = [
+            got == wanted - {NONE_NAME}
+            for got, wanted in zip(map(keys_of, ours), map(keys_of, theirs), strict=True)
+            if (wanted if columns else wanted - {NONE_NAME})
+        ]
         if not right:
             raise ValueError("No text has a label to compare with.")
         return sum(right) / len(right)

@@ -1,4 +1,4 @@
-"""Lists, arrays, Series and one-column frames as plain lists, without importing pandas."""
+"""Lists, arrays, Series and one-column frames as plain lists, without importing pandas or polars."""
 
 from collections.abc import Iterable, Mapping, Set
 from numbers import Number
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..records.documents import Document
-from ..records.fields import fields_of
+from ..records.fields import field_key, fields_of
 
 
 def values_of(column: object, what: str, remedy: str = "") -> list[Any]:
@@ -21,6 +21,8 @@ def values_of(column: object, what: str, remedy: str = "") -> list[Any]:
         return list(column)
     if shape[1:] not in ((), (1,)):
         raise ValueError(f"The {what} must be one column, not of shape {shape}. {remedy}")
+    if hasattr(column, "to_list"):  # through numpy, polars would give floats for integers with a gap
+        return list(column.to_list())
     values: list[Any] = np.asarray(column, object).reshape(-1).tolist()
     return values
 
@@ -33,13 +35,14 @@ def texts_of(column: object) -> list[str]:
     return [_text(value, position) for position, value in enumerate(values)]
 
 
-def documents_of(texts: object, fields: object) -> list[Document]:
-    """`fields` is a frame, a dict of columns, or a dict for each text."""
+def documents_of(texts: object, fields: Any) -> tuple[list[Document], set[str]]:
+    """`fields` is a frame, a dict of columns, or a dict for each text. Also gives the keys of their names."""
     documents = list(map(Document, texts_of(texts)))
     if fields is None:
-        return documents
-    if hasattr(fields, "items") and (isinstance(fields, Mapping) or hasattr(fields, "columns")):
-        columns = {name: values_of(column, "fields") for name, column in fields.items()}
+        return documents, set()
+    if isinstance(fields, Mapping) or hasattr(fields, "columns"):
+        names = fields if isinstance(fields, Mapping) else fields.columns
+        columns = {name: values_of(fields[name], "fields") for name in names}
         lengths = set(map(len, columns.values()))
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=False)]
     else:
@@ -52,7 +55,7 @@ def documents_of(texts: object, fields: object) -> list[Document]:
     for document, row in zip(documents, rows, strict=False):
         given = (row or {}).items()
         document.fields = fields_of({str(name): str(value) for name, value in given if not is_missing(value)})
-    return documents
+    return documents, {field_key(str(name)) for row in rows for name in row or ()}
 
 
 def is_missing(value: Any) -> bool:

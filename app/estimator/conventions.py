@@ -1,6 +1,8 @@
 """What scikit-learn asks of an estimator, written out so that Sortwell does not need scikit-learn."""
 
 import sys
+from functools import partialmethod
+from importlib import import_module
 from typing import Any, Self
 
 from msgspec.structs import asdict
@@ -8,6 +10,7 @@ from msgspec.structs import asdict
 from ..records.settings import Settings
 
 _DEFAULTS = {"categories": None, "rules": None, **asdict(Settings())}
+_METADATA = {"fit": ("fields", "tones"), **dict.fromkeys(("predict", "predict_proba", "score"), ("fields",))}
 
 
 class NotFittedError(ValueError, AttributeError):
@@ -47,6 +50,32 @@ class Estimator:
             classifier_tags=utils.ClassifierTags(),
             input_tags=utils.InputTags(one_d_array=True, two_d_array=False, string=True, allow_nan=True),
         )
+
+    def get_metadata_routing(self) -> Any:
+        """Every method asks for its `fields`, and `fit` for `tones` too, unless it is told otherwise."""
+        if hasattr(self, "_metadata_request"):  # `clone` copies an attribute of this name
+            return self._metadata_request
+        request = import_module("sklearn.utils.metadata_routing").MetadataRequest(owner=type(self).__name__)
+        for method, names in _METADATA.items():
+            for name in names:
+                getattr(request, method).add_request(param=name, alias=True)
+        # A pipeline's `score` passes this on even when it is None, and fails if no step knows it.
+        request.score.add_request(param="sample_weight", alias=None)
+        return request
+
+    def _set_request(self, method: str, **aliases: bool | str | None) -> Self:
+        request = self.get_metadata_routing()
+        for name, alias in aliases.items():
+            if name not in _METADATA[method]:
+                raise TypeError(f"`{method}` takes no “{name}”. It takes: {', '.join(_METADATA[method])}.")
+            getattr(request, method).add_request(param=name, alias=alias)
+        self._metadata_request: Any = request
+        return self
+
+    set_fit_request = partialmethod(_set_request, "fit")
+    set_predict_request = partialmethod(_set_request, "predict")
+    set_predict_proba_request = partialmethod(_set_request, "predict_proba")
+    set_score_request = partialmethod(_set_request, "score")
 
     _estimator_type = "classifier"  # in place of the tags, before scikit-learn 1.6
 

@@ -25,10 +25,8 @@ _PARSERS: dict[LabelType, Callable[[str], Label]] = {
 }
 
 
-def rows_of(labels: object, count: int) -> tuple[list[Row], bool]:
+def rows_of(values: Sequence[object], count: int) -> tuple[list[Row], bool]:
     """The labels of `count` texts, and whether they came as lists."""
-    remedy = "For several categories, give each text a list of labels."
-    values = [None] * count if labels is None else values_of(labels, "labels", remedy)
     if len(values) != count:
         raise ValueError(f"There are {count:,} texts and {len(values):,} labels. Give each text one entry.")
     return [_row(value) for value in values], any(isinstance(value, _LISTS) for value in values)
@@ -51,6 +49,14 @@ def name_of(label: Label) -> str:
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
+def distinct(labels: Iterable[Label]) -> list[Label]:
+    """Each category once, as it was first given."""
+    first: dict[str, Label] = {}
+    for label in labels:
+        first.setdefault(category_key(name_of(label)), label)
+    return list(first.values())
+
+
 def keys_of(row: Iterable[Label]) -> set[str]:
     """Equal for two rows that have the same categories, however they are spelled."""
     return {category_key(name_of(label)) for label in row}
@@ -60,8 +66,9 @@ def keys_of(row: Iterable[Label]) -> set[str]:
 class Classes:
     """A fitted classifier's categories."""
 
-    labels: Mapping[str, Label]  # by name, sorted as `numpy.unique` would sort them
+    labels: Mapping[str, Label]  # by name, sorted as `numpy.unique` would sort them, or as a matrix had them
     as_lists: bool  # whether a prediction is a list of labels
+    as_matrix: bool = False  # or else a row of 0 and 1
 
     @classmethod
     def matching(cls, names: Iterable[str], given: Iterable[Label], as_lists: bool) -> "Classes":
@@ -72,8 +79,21 @@ class Classes:
         return cls._sorted({name: commonest.get(category_key(name), name) for name in names}, as_lists)
 
     @classmethod
+    def in_order(
+        cls, names: Iterable[str], listed: Sequence[Label], *, as_matrix: bool, as_lists: bool
+    ) -> "Classes":
+        """The columns of a matrix, or else the numbers that stand for the `listed` categories."""
+        by_key = {category_key(name): name for name in names}
+        ours = [by_key[category_key(name_of(label))] for label in listed]
+        return cls(
+            dict(zip(ours, listed if as_matrix else range(len(ours)), strict=True)), as_lists, as_matrix
+        )
+
+    @classmethod
     def restored(cls, names: Iterable[str], form: LabelForm, multi_label: bool) -> "Classes":
         labels = {name: _PARSERS[form.type](form.spellings.get(name, name)) for name in names}
+        if form.columns:
+            return cls({name: labels[name] for name in form.columns}, True, True)
         return cls._sorted(labels, form.as_lists or multi_label)
 
     @classmethod
@@ -87,10 +107,14 @@ class Classes:
     def form(self) -> LabelForm:
         """What a file must record to restore these. Labels of any other type come back as their names."""
         types = {type(label).__name__ for label in self.labels.values()}
-        spellings = {name: it for name, it in self.labels.items() if type(it) is str and it != name}
-        return LabelForm(
-            next((each for each in _PARSERS if types == {each}), "str"), self.as_lists, spellings
-        )
+        spellings = {name: name_of(it) for name, it in self.labels.items() if name_of(it) != name}
+        kind: LabelType = next((each for each in _PARSERS if types == {each}), "str")
+        return LabelForm(kind, self.as_lists, spellings, list(self.labels) if self.as_matrix else [])
+
+    def matrix(self, rows: Sequence[Sequence[str]]) -> NDArray[np.int64]:
+        """Of shape (rows, classes)."""
+        marks = [[name in row for name in self.labels] for row in rows]
+        return np.array(marks, np.int64).reshape(len(rows), len(self.labels))
 
     def array(self, names: Sequence[str]) -> NDArray[Any]:
         dtype = object if (kind := self.form.type) == "str" else kind

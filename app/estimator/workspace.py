@@ -14,6 +14,7 @@ from ..errors import Conflict, Invalid, TooLarge, Unreadable
 from ..ingest.sources import bytes_source
 from ..records.documents import Document
 from ..records.downloads import by_quarters
+from ..records.fields import distinct_fields
 from ..records.imports import ImportSummary, ReadOptions
 from ..records.labels import LabelForm
 from ..records.reports import Report
@@ -29,7 +30,7 @@ from ..service.encoders import Encoders
 from ..service.imports import importing, readings
 from ..service.installation import Installation
 from ..service.manifests import read_manifest
-from ..service.rules.editing import add_rules, typed_rules
+from ..service.rules.editing import add_rules, open_rulebook, typed_rules
 from ..service.table.split import split_pile
 from ..stores.memory import MemoryStore
 
@@ -77,6 +78,12 @@ class Workspace:
     @property
     def rules(self) -> list[NewRule]:
         return typed_rules(self._open())
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """Those that can decide an answer."""
+        classifier = self._open()
+        return distinct_fields([*classifier.head.fields, *open_rulebook(classifier).fields])
 
     @as_value_errors()
     def add_rules(self, rules: Sequence[NewRule]) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import app as sortwell
@@ -21,6 +22,8 @@ PETS = ["cat", "cat", "dog", "dog"]
         lambda values: pd.Series(values, index=[7, 7, 0, 1][: len(values)]),
         lambda values: pd.Series(values, dtype="category"),
         lambda values: pd.DataFrame({"column": values}),
+        pl.Series,
+        lambda values: pl.DataFrame({"column": values}),
     ],
 )
 def test_every_kind_of_column_gives_the_same(linear, hold):
@@ -106,7 +109,7 @@ def test_likelihoods_add_up_to_one(algorithm, examples):
         ([1, 2, 3, 4], PETS, TypeError, "position 0 is int"),
         (np.zeros((4, 9)), PETS, ValueError, "no vectoriser"),
         (pd.DataFrame({"a": TEXTS, "b": TEXTS}), PETS, ValueError, "Choose one column"),
-        (TEXTS, np.eye(4), ValueError, "a list of labels"),
+        (TEXTS, 2 * np.eye(4), ValueError, "0 or 1"),
         (TEXTS, PETS[:3], ValueError, "4 texts and 3 labels"),
         (TEXTS, [{"a": 1}] * 4, TypeError, "not dict"),
         (TEXTS, ["cat"] * 4, ValueError, "second category"),

@@ -15,6 +15,8 @@ from app.web.application import create_app
 from tests.engine.corpora import topics
 from tests.support.calls import upload
 
+pytestmark = pytest.mark.filterwarnings("ignore:The texts are sorted without these fields")
+
 SECRET = "kindly refund the parcel that Wilhelmina Okonkwo never once received at home"
 ASKED = ["my parcel is late", "a wrong invoice", "the zebra", ""]
 
