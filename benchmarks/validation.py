@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
+from app.engine.encoders.memo import EmbeddingMemo
 from app.engine.examples import Examples, TrainingSet
-from app.engine.training.embedding import EmbeddingMemo
 from app.engine.training.pipeline import train
 from app.records.results import Result
 from app.records.settings import Algorithm, Settings
@@ -75,7 +75,7 @@ class Validation:
     """Each text is encoded once, however often its task is scored."""
 
     def __init__(self, data: Path, tasks: Iterable[Task]) -> None:
-        self._encode = EmbeddingMemo(Encoders(None).encode, lambda encoded: None)
+        self._encode = EmbeddingMemo(Encoders(None).encode)
         self._splits = {task: _split(data, task) for task in tasks if task.is_in(data)}
 
     def scores(self) -> dict[Task, float]:

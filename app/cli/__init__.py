@@ -7,6 +7,7 @@ import click
 
 from .. import __version__
 from ..errors import SortwellError
+from .categories import categories
 from .changes import changes, redo, undo
 from .check import check
 from .classify import classify
@@ -51,6 +52,6 @@ def main() -> None:
 
 
 _USING = (serve, themes, train, files, classify, results, evaluate, rules, spot_check, changes, undo, redo)
-_MANAGING = (list_classifiers, export, encoders, cleanup, check)
+_MANAGING = (categories, list_classifiers, export, encoders, cleanup, check)
 for command in (*_USING, *_MANAGING):
     main.add_command(command)

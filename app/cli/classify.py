@@ -148,6 +148,8 @@ def check_workbook_name(output: Path | None, needed: str) -> None:
 
 def _print_result(result: "Result") -> None:
     say(f"{result.verdict}: {', '.join(result.categories) or result.reason}")
+    if result.group and result.group.id:
+        say(f"{result.group.verdict} of the group: {result.group.id}")
     if result.tone:
         say(
             f"Tone: {result.tone}"

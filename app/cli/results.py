@@ -12,7 +12,7 @@ from .terminal import percent, print_json, say, written
 
 if TYPE_CHECKING:
     from ..records.imports import ReadOptions
-    from ..records.shares import Breakdown, Shares, Subgroup
+    from ..records.shares import Breakdown, Share, Shares, Subgroup
     from ..service.installation import Installation
 
 _FORMATS = (".csv", ".xlsx", ".svg")
@@ -30,6 +30,7 @@ _LISTED_IN_SUBGROUP = 4
 @click.option("--against", metavar="SUBGROUP", help="The subgroup that the others are compared with.")
 @click.option("--compare", metavar="SUBGROUP", help="The one subgroup to compare, in place of all.")
 @click.option("--only", metavar="CATEGORY", help="The one category that a breakdown's chart shows.")
+@click.option("--groups", is_flag=True, help="Write the chart or the sheet of the groups.")
 @click.option("--title", default="", help="The title of the chart or the workbook.")
 @click.option("--file", "kept", metavar="ID", help="A kept file, in place of all rows.")
 @click.option("--examples", is_flag=True, help="Of all rows: also count those posted with a category.")
@@ -50,6 +51,7 @@ def results(
     as_json: bool,
     title: str,
     only: str | None,
+    groups: bool,
     **division: Any,
 ) -> None:
     """Show the share of each category in a file, or else among all stored rows."""
@@ -69,13 +71,13 @@ def results(
     shares = shares_of(classifier, table, Division(**division))
     if output:
         with written(output) as out:
-            showing = Showing(title=title, only=only, **division)
+            showing = Showing(title=title, only=only, groups=groups, **division)
             write_figures(out, classifier, table, shares, showing, output.suffix.lower()[1:])
     (print_json if as_json else _print_shares)(shares)
 
 
 def _print_shares(shares: "Shares") -> None:
-    from ..records.documents import NONE_NAME
+    from ..export.wording import non_answers
 
     say(f"{shares.name}: {shares.documents:,} rows.")
     if shares.checks:
@@ -87,27 +89,36 @@ def _print_shares(shares: "Shares") -> None:
         )
     elif not shares.none.estimate:
         say("These shares count guesses too. A spot check would correct them.")
-    width = min(max(len("category"), *(len(each.id or "") for each in shares.rows)), _NAME_WIDTH)
-    say()
-    corrected = "  corrected  95% range" if shares.none.estimate else ""
-    say(f"{'category':<{width}}      texts   labelled       sure     unsure   share{corrected}")
-    for each in shares.rows:
-        counts = "".join(f"{count:>11,}" for count in (each.documents, each.labelled, each.sure, each.unsure))
-        line = f"{each.id or NONE_NAME:<{width}}{counts}{percent(each.share):>8}"
-        if found := each.estimate:
-            line += f"{percent(found.value):>11}  {percent(found.low)} to {percent(found.high)}"
-        say(line)
+    if shares.non_answers:
+        say(non_answers(shares))
+    if shares.groups:
+        _print_table("group", shares.groups)
+    _print_table("category", shares.rows)
     if shares.tone:
-        _print_tones(shares, width)
+        _print_tones(shares)
     if shares.breakdown:
         _print_breakdown(shares.breakdown)
         _print_differences(shares.breakdown)
 
 
-def _print_tones(shares: "Shares", width: int) -> None:
+def _print_table(heading: str, shares: list["Share"]) -> None:
+    width = _width(heading, shares)
+    say()
+    corrected = "  corrected  95% range" if shares[0].estimate else ""
+    say(f"{heading:<{width}}      texts   labelled       sure     unsure   share{corrected}")
+    for each in shares:
+        counts = "".join(f"{count:>11,}" for count in (each.documents, each.labelled, each.sure, each.unsure))
+        line = f"{each.key:<{width}}{counts}{percent(each.share):>8}"
+        if found := each.estimate:
+            line += f"{percent(found.value):>11}  {percent(found.low)} to {percent(found.high)}"
+        say(line)
+
+
+def _print_tones(shares: "Shares") -> None:
     from ..export import tones
     from ..export.wording import span
 
+    width = _width("category", shares.rows)
     say()
     say("The tones, as corrected shares of all rows:" if tones.are_measured(shares) else tones.GUESSED)
     for share in shares.categories:
@@ -116,6 +127,10 @@ def _print_tones(shares: "Shares", width: int) -> None:
             for tone, rows, best, estimate in tones.tones_of(share)
         )
         say(f"{share.key:<{width}}  {', '.join(parts)}")
+
+
+def _width(heading: str, shares: list["Share"]) -> int:
+    return min(max(len(heading), *(len(each.key) for each in shares)), _NAME_WIDTH)
 
 
 def _print_breakdown(breakdown: "Breakdown") -> None:

@@ -11,7 +11,8 @@ from ..records.results import Evidence, Ranked, Reason, Result
 from .algorithms import find_algorithm
 from .algorithms.protocol import Batch, Predictor
 from .arrays import Flags, Floats, Ints, batches
-from .decisions.unrecognised import find_refusals
+from .decisions.groups import GroupRule
+from .decisions.unrecognised import find_refusals, refuse_non_answers
 from .decisions.verdicts import Decisions, SureRule, decide
 from .encoders import Encode
 from .evidence import explain
@@ -29,7 +30,8 @@ from .tone.model import ToneModel
 from .tone.reading import Reading
 
 _BATCH_CHARACTERS, _BATCH_SCORES = 24_000_000, 8_000_000  # bound memory
-_REASONS: tuple[Reason | None, ...] = (None, "empty", "unrecognised", "no_match")  # by `Refusal`
+# By `Refusal`.
+_REASONS: tuple[Reason | None, ...] = (None, "empty", "unrecognised", "no_match", "non_answer")
 
 
 class Findings(Struct, frozen=True, kw_only=True):
@@ -55,6 +57,9 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
     findings: Findings
     quotes: Quotes = Quotes.READ
     stack: Stack | None = None  # if its examples had fields, or repeated
+    groups: GroupRule | None = None  # with one category a document, if any is in a group
+    # The non-answers that it has been taught a category for. With null, it may have been taught any.
+    real_answers: list[str] | None = None
     tone: ToneModel | None = None  # if the settings ask for tones
 
     @property
@@ -114,12 +119,16 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
                 self.quotes.readable(texts[rows]), ready[rows] if ready else None
             )
             predictions = self.predictor.predict(batch, encode)
+            if self.real_answers is not None:
+                predictions = refuse_non_answers(predictions, batch.texts, self.real_answers)
             standing = self.scope.assess(predictions, found, word_familiarity)
             if self.stack:
                 predictions, standing = self.stack.apply(
                     batch.texts, batch.counts, fields and fields[rows], predictions, standing
                 )
-            yield decide(predictions, standing, self.give_from, top)
+            yield decide(
+                predictions, standing, self.give_from, top, self.groups.group_of if self.groups else None
+            )
 
     def explain(
         self, text: str, category: str, encode: Encode, fields: Fields | None = None
@@ -187,6 +196,8 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
             )
             for row, refusal in enumerate(answers.refusals.tolist())
         ]
+        for result, group in zip(results, self.groups.answers(answers), strict=True) if self.groups else ():
+            result.group = group
         if self.multi_label:
             self._add_unsure(results, answers, ~answers.sure_categories(self.sure_rule))
         return results

@@ -7,6 +7,7 @@ from msgspec import Struct, defstruct
 
 from ..errors import Damaged
 from .algorithms import find_algorithm
+from .algorithms.hierarchy import Hierarchy
 from .encoders import ENCODERS
 from .model import Model
 from .packing import pack, unpack
@@ -21,6 +22,7 @@ class Header(Struct):
     stemmer: str | None  # its version
     encoder: str | None  # its checksum
     format: int
+    hierarchy: bool = False  # it has a second predictor, for its groups
 
 
 class Stems(Struct):
@@ -44,7 +46,7 @@ def dump_model(model: Model) -> bytes:
 
 def pack_model(model: Model, stemmer: str | None, encoder: str | None) -> bytes:
     header = {"format": FORMAT, "algorithm": model.algorithm, "stemmer": stemmer, "encoder": encoder}
-    return pack({**header, "model": model})
+    return pack({**header, "hierarchy": isinstance(model.predictor, Hierarchy), "model": model})
 
 
 def load_model(data: bytes, stems: Callable[[], Stems | None] = lambda: None) -> Model:
@@ -54,7 +56,8 @@ def load_model(data: bytes, stems: Callable[[], Stems | None] = lambda: None) ->
         raise Damaged("The stored model is from a later version of Sortwell. Upgrade, or train again.")
     if header.encoder and all(header.encoder != row.checksum for row in ENCODERS.values()):
         raise Damaged("The stored model was made with another sentence encoder. Train again to rebuild it.")
-    predictor = find_algorithm(header.algorithm).predictor
+    own = find_algorithm(header.algorithm).predictor
+    predictor = Hierarchy[own] if header.hierarchy else own  # type: ignore[valid-type]
     shape = defstruct("Model", [("predictor", predictor)], bases=(Model,), kw_only=True)
     model: Model = unpack(data, defstruct("ModelFile", [("model", shape)])).model  # type: ignore[attr-defined]
     if header.stemmer not in (None, Stemmer.version()):

@@ -6,7 +6,7 @@ misleads where a text has several categories.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -52,6 +52,7 @@ class Bar:
     parts: Sequence[Part] = ()
     count: str = ""  # of its rows, as sorted
     mark: str = ""  # if it differs by more than chance
+    in_group: str | None = None  # if it stands for a whole group
 
 
 class Panel(NamedTuple):
@@ -135,6 +136,18 @@ def shares_chart(shares: Shares, title: str = "") -> Chart:
     )
 
 
+def groups_chart(shares: Shares, title: str = "") -> Chart:
+    """A category that is in no group has its own bar, so that every row has one."""
+    outermost = shares.of_groups
+    chart = shares_chart(outermost, title or f"Groups{' and their tones' * shares.tone} in {shares.name}")
+    [panel], smaller = chart.panels, [each for each in occurring(outermost) if each.id][BARS:]
+    bars = [
+        replace(bar, in_group=each.group) for bar, each in zip(panel.bars, charted(outermost), strict=True)
+    ]
+    left_out = _left_out(len(smaller), "smaller group or category", "smaller groups or categories")
+    return replace(chart, panels=[panel._replace(bars=bars)], left_out=left_out)
+
+
 def breakdown_chart(
     shares: Shares, breakdown: Breakdown, title: str = "", category: str | None = None
 ) -> Chart:
@@ -177,7 +190,9 @@ def breakdown_chart(
 
 
 def chart_of(shares: Shares, showing: Showing) -> Chart:
-    """That of the breakdown, if there is one."""
+    """That of the groups if it is asked for, or else that of the breakdown if there is one."""
+    if showing.groups:
+        return groups_chart(shares, showing.title)
     if shares.breakdown:
         return breakdown_chart(shares, shares.breakdown, showing.title, showing.only)
     return shares_chart(shares, showing.title)

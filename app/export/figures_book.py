@@ -89,9 +89,13 @@ class _Sheet:
 def write_figures_book(
     out: IO[bytes], shares: Shares, showing: Showing, quotes: Mapping[str, Sequence[Quote]]
 ) -> None:
-    """The title is that of the breakdown, if `showing` asks for one."""
+    """The title is that of the breakdown or of the groups, if `showing` asks for them."""
     with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
-        _add_shares(book, shares, charts.shares_chart(shares, "" if showing.by else showing.title))
+        title = "" if showing.by or showing.groups else showing.title
+        _add_shares(book, "Shares", "Category", shares, charts.shares_chart(shares, title))
+        if shares.groups:
+            chart = charts.groups_chart(shares, showing.title if showing.groups else "")
+            _add_shares(book, "Groups", "Group", shares.of_groups, chart)
         if shares.tone:
             _add_tones(book, shares)
         if breakdown := shares.breakdown:
@@ -110,15 +114,15 @@ def write_figures_book(
             sheet.row += 1
 
 
-def _add_shares(book: Any, shares: Shares, chart: Chart) -> None:
-    sheet = _Sheet(book, "Shares", chart.title, [wording.subtitle(shares)])
+def _add_shares(book: Any, name: str, heading: str, shares: Shares, chart: Chart) -> None:
+    sheet = _Sheet(book, name, chart.title, [wording.subtitle(shares)])
     has_ranges, charted = wording.has_ranges(shares), charts.charted(shares)
     keys = {each.key for each in charted}
     # The charted rows come first, because a chart reads one block of cells.
     ordered = [*charted, *(each for each in shares.categories if each.key not in keys)]
     corrected = ("95% range, from", "95% range, to", "Share as sorted") if has_ranges else ()
     columns = [
-        _names("Category", [each.key for each in ordered]),
+        _names(heading, [each.key for each in ordered]),
         *(Column(heading, "share") for heading in (chart.measure, *corrected)),
         *(Column(heading, "count", 10) for heading in ("Rows", "Labelled", "Sure", "Unsure")),
     ]

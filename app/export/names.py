@@ -11,6 +11,7 @@ _MOST_BYTES = 160
 
 def figures_name(rows: str, shares: Shares, showing: Showing, format: str) -> str:
     parts: list[str | None] = [rows, {"svg": "chart", "xlsx": "figures"}.get(format, "shares")]
+    parts.append("of-groups" * showing.groups)
     if showing.by and (breakdown := shares.breakdown):
         parts += ["by", breakdown.column, breakdown.period, showing.only if format != "csv" else None]
         parts += [showing.compare, showing.against and f"against-{showing.against}"]
@@ -19,6 +20,7 @@ def figures_name(rows: str, shares: Shares, showing: Showing, format: str) -> st
 
 def rows_name(rows: str, selection: Selection, format: str) -> str:
     parts = [rows, "rows", selection.category, selection.standing]
+    parts += [selection.in_group and f"group-{selection.in_group}", "non-answers" * selection.non_answers]
     if selection.subgroup is not None:
         parts += [selection.by, selection.period, selection.subgroup]
     return _name([*parts, selection.q.strip() and f"with-{selection.q.strip()}"], format)

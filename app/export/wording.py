@@ -98,6 +98,11 @@ def subtitle(shares: Shares) -> str:
     return f"{counted(shares.documents, 'row')}. {basis(shares)}{several}"
 
 
+def non_answers(shares: Shares) -> str:
+    rows = counted(shares.non_answers, "row is a non-answer", "rows are non-answers")
+    return f"{rows}, such as “n/a”, and counted under “{NO_CATEGORY}”."
+
+
 def subgroup_title(breakdown: Breakdown, value: str) -> str:
     """Such as “Mar 2026” for a month."""
     if breakdown.period in ("day", "week", "month") and value[0].isdecimal():
@@ -184,6 +189,10 @@ def _what_was_counted(shares: Shares) -> str:
         )
     if shares.multi_label:
         sentences.append("A text can have several categories, so the shares can add up to more than 100%.")
+    if shares.groups:
+        sentences.append("A row counts once in a group, however many of its categories it has.")
+    if shares.non_answers:
+        sentences.append(non_answers(shares))
     left_out = {
         "without a readable text": shares.blank,
         "whose text has been deleted": shares.deleted,

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from .documents import category_key
 
@@ -28,10 +28,23 @@ def groups_of(names: Iterable[str]) -> dict[str, str]:
     return {name: spellings[front] for name, front in fronts.items() if front in spellings}
 
 
+def tree_of(names: Collection[str]) -> list[tuple[str | None, list[str]]]:
+    """Each group with its categories, in alphabetical order. Those that are in none come last."""
+    groups, members = groups_of(names), dict[str | None, list[str]]()
+    for name in sorted(names, key=lambda name: (name not in groups, name.casefold())):
+        members.setdefault(groups.get(name), []).append(name)
+    return list(members.items())
+
+
 def split_name(name: str) -> tuple[str, str]:
     """What stands before its first “>”, and what after. Without one, the whole name is its front."""
     found = _PARTS.fullmatch(name.strip())
     return (found[1], found[2]) if found else (name.strip(), "")
+
+
+def own_name(name: str, group: str | None) -> str:
+    """A category's name without the group that it is in."""
+    return (group and split_name(name)[1]) or name
 
 
 def in_group(group: str, name: str) -> str:

@@ -7,12 +7,20 @@ from msgspec import UNSET, Struct, UnsetType
 from .tones import Tone
 
 Verdict = Literal["sure", "unsure", "none"]
-Reason = Literal["empty", "unrecognised", "no_match", "unreadable", "left_out"]
+Reason = Literal["empty", "unrecognised", "no_match", "non_answer", "unreadable", "left_out"]
 
 
 class Ranked(Struct, gc=False):
     id: str
     likelihood: float
+
+
+class GroupAnswer(Struct, gc=False):
+    """The group of a result's category. `id` is null, and the verdict `none`, if that is in no group."""
+
+    id: str | None
+    likelihood: float  # the model's, of all its categories together
+    verdict: Verdict
 
 
 class Evidence(Struct, gc=False):
@@ -76,6 +84,7 @@ class Result(Struct, gc=False):
     # With several categories a document: those, given or not, that a person should check.
     unsure: list[str] | UnsetType = UNSET
     mentions: list[Mention] | UnsetType = UNSET  # with several categories a document; in the text's order
+    group: GroupAnswer | UnsetType = UNSET  # with one category a document, if the classifier has groups
     evidence: list[Evidence] | UnsetType = UNSET
     evidence_by_category: dict[str, list[Evidence]] | UnsetType = UNSET  # with several categories a document
     tone: Tone | UnsetType = UNSET  # of the whole text, if the setting `tone` is on

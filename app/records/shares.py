@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec.structs import replace
 
 from .ambiguity import DateOrder
 from .checks import Estimate
@@ -30,6 +31,7 @@ class Share(Struct, kw_only=True):
     none: int
     estimate: Estimate | None = None
     colour: str = NONE_COLOUR  # in every chart
+    group: str | None = None  # that a category is in. A group has its own name here
     tones: dict[Tone, int] | UnsetType = UNSET  # its rows with each
     tone_estimates: dict[Tone, Estimate] | UnsetType = UNSET  # of all rows; they add up to `estimate`
 
@@ -108,6 +110,8 @@ class Shares(Struct, kw_only=True):
     multi_label: bool
     categories: list[Share]  # largest first
     none: Share
+    groups: list[Share] = []  # largest first. A row counts once in a group
+    non_answers: int = 0  # the rows of `none` that only say “n/a” or the like
     check: CheckUsed | None  # the first of `checks`
     checks: list[CheckUsed]  # on which the estimates rest, the largest first
     outdated_check: str | None  # the id of one that would give estimates, once it has had another look
@@ -119,6 +123,20 @@ class Shares(Struct, kw_only=True):
     @property
     def rows(self) -> list[Share]:
         return [*self.categories, self.none]
+
+    @property
+    def of_groups(self) -> "Shares":
+        """The same rows, with each group in the place of its categories."""
+        outermost = [*self.groups, *(each for each in self.categories if each.group is None)]
+        return replace(self, categories=sorted(outermost, key=lambda each: -each.best), breakdown=None)
+
+    @property
+    def tree(self) -> list[tuple[Share, list[Share]]]:
+        """Each group with its categories, among the other rows."""
+        members: dict[str | None, list[Share]] = {}
+        for each in self.categories:
+            members.setdefault(each.group, []).append(each)
+        return [(each, members[each.group] if each.group else []) for each in self.of_groups.rows]
 
 
 class Division(Struct, frozen=True, kw_only=True):
@@ -137,12 +155,17 @@ class Showing(Division, frozen=True, kw_only=True):
 
     title: Annotated[str, Meta(max_length=200, description="Of the chart and of the workbook.")] = ""
     only: Annotated[str, Meta(description="The one category that a breakdown's chart shows.")] | None = None
+    groups: Annotated[bool, Meta(description="A chart or a CSV sheet of the groups, with no breakdown.")] = (
+        False
+    )
 
 
 class Selection(Division, frozen=True, kw_only=True):
     """One bar, or a part of it. What is left out does not narrow it."""
 
     category: str | None = None  # or the name for “none of these”
+    in_group: Annotated[str, Meta(description="A group of categories.")] | None = None
+    non_answers: Annotated[bool, Meta(description="Only those such as “n/a”.")] = False
     standing: Standing | None = None
     tone: Tone | None = None  # of that category or, without one, of any
     subgroup: str | None = field(default=None, name="group")  # a value of the breakdown

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ..errors import Invalid, Stale, TooLarge
 from . import limits
 from .documents import NONE, NONE_NAME, Label, category_key, check_name
+from .groups import groups_of
 from .tones import Tones, followed
 
 
@@ -196,6 +197,16 @@ class Taxonomy(Struct, dict=True, omit_defaults=True):
     def _is_free(self, identity: str) -> bool:
         key = category_key(identity)
         return key not in self._by_identity and key not in self.successors
+
+    @cached_property
+    def groups(self) -> dict[str, str]:
+        """By name, the group of each category that is in one. It does not follow later changes."""
+        return groups_of(each.name for each in self.categories.values())
+
+    @cached_property
+    def groups_by_identity(self) -> dict[str, str]:
+        groups = ((identity, self.groups.get(each.name)) for identity, each in self.categories.items())
+        return {identity: group for identity, group in groups if group}
 
     @cached_property
     def _by_name(self) -> dict[str, str]:

@@ -29,6 +29,8 @@ class Guess(Struct, frozen=True, array_like=True):
     reason: Reason | None
     tone: Tone | None = None
     tones: TonePairs = ()
+    sure_of_group: bool = False
+    non_answer: bool = False  # the text is one, whatever its answer
 
 
 class Answers(Struct, frozen=True, dict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec import UNSET
@@ -13,6 +14,7 @@ from ..records.rules import Rule
 from ..records.tones import TonePairs, combined, followed
 from ..records.votes import Vote, is_settled
 from ..repository.fingerprints import document_keys, fields_key
+from .group_answers import follow_group, intact_groups
 from .rules.matching import Rulebook
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ class Answerer:
     renamed: Mapping[str, str | None] = field(default_factory=dict)
     people: People | None = None
     rulebook: Rulebook = field(default_factory=Rulebook)  # whose categories are names
+    groups: Mapping[str, str] = field(default_factory=dict)  # of today's categories, by name
 
     def answer(
         self, documents: Sequence[Document], top: int | None = 5, *, explain: bool = False
@@ -63,6 +66,8 @@ class Answerer:
             if self.rulebook.rules and (rules := self.rulebook.matching(document.text, document.fields)):
                 _follow_rules(result, rules, self.model.multi_label)
                 _follow_tones(result)
+            if self.model.groups or (self.groups and not self.model.multi_label):
+                follow_group(result, self.groups, self._intact_groups)
         return results
 
     def follow_people(self, documents: Sequence[Document], results: Sequence[Result]) -> None:
@@ -73,6 +78,12 @@ class Answerer:
         for own, result in zip(keys, results, strict=True) if found else ():
             if votes := next(filter(None, map(found.get, own)), None):
                 follow_votes(result, votes, self.people, self.model)
+                if result.group is not UNSET:
+                    follow_group(result, self.groups)
+
+    @cached_property
+    def _intact_groups(self) -> dict[str, str]:
+        return intact_groups(self.model, self.renamed, self.groups)
 
     def _explain(self, document: Document, result: Result) -> None:
         """The model's evidence for the categories given, whoever gave them."""

@@ -6,7 +6,8 @@ from typing import Literal
 from msgspec.structs import replace
 
 from ..errors import Conflict, Invalid, NotFound
-from ..records.documents import check_name
+from ..records.documents import category_key, check_name
+from ..records.groups import in_group, own_name
 from ..records.taxonomy import Category, Taxonomy
 from ..repository.classifier import Classifier
 from ..repository.draft import Draft, write
@@ -102,6 +103,13 @@ def change_category(
             taxonomy.change(target, replace(taxonomy.categories[target], description=description.strip()))
 
     return write_undoably(classifier, "rename", edit)
+
+
+def name_in_group(taxonomy: Taxonomy, name: str, group: str) -> str:
+    """The name that moves a category into a group, or out of its own if `group` is blank."""
+    name = taxonomy.categories[find_category(taxonomy, name)].name
+    spellings = {category_key(each): each for each in taxonomy.groups.values()}
+    return in_group(spellings.get(category_key(group), group), own_name(name, taxonomy.groups.get(name)))
 
 
 def delete_category(classifier: Classifier, name: str) -> ChangeRef | None:

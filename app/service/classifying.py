@@ -45,7 +45,7 @@ class Sorter:
         """A digest of all that its guesses depend on."""
         head, taxonomy = self.classifier.head, self.classifier.head.taxonomy
         parts = self.ref.key, head.memory.rules, sorted(taxonomy.categories), taxonomy.successors
-        return xxh3_64_hexdigest(msgspec.json.encode(parts))
+        return xxh3_64_hexdigest(msgspec.json.encode([*parts, *sorted(taxonomy.groups_by_identity.items())]))
 
     def keep_vectors(self) -> None:
         """For stored texts, so that none is encoded twice."""
@@ -81,7 +81,8 @@ class Sorter:
 
     def _answerer(self) -> Answerer:
         renamed = self.classifier.head.renamed(self.ref, self.model.categories)
-        return Answerer(self.model, self.encode, renamed, self.people, open_rulebook(self.classifier))
+        groups = self.classifier.head.taxonomy.groups
+        return Answerer(self.model, self.encode, renamed, self.people, open_rulebook(self.classifier), groups)
 
     def _signed(self, results: list[Result], *, people: bool) -> list[Result]:
         number, pending = self.ref.number, self.classifier.head.changes - self.ref.changes

@@ -12,6 +12,7 @@ from msgspec import to_builtins
 
 from ..records.colours import colours_of
 from ..records.documents import NONE
+from ..records.groups import own_name, tree_of
 from ..records.reports import Coverage, Report
 from ..records.results import Evidence
 from ..records.tones import TONES
@@ -58,6 +59,8 @@ def install(app: Flask) -> None:
             "reason_for_doubt": reason_for_doubt,
             "listed_categories": listed_categories,
             "TONES": TONES,
+            "tree_of": tree_of,
+            "own_name": own_name,
             "pairs": lambda names: [(name, name) for name in names],
             "confusion_chart": confusion_chart,
             "distinct_targets": distinct_targets,

@@ -37,6 +37,7 @@ class Link(Struct, gc=False):
 class CategoryOut(Link):
     documents: int
     description: str
+    group: str | UnsetType = UNSET  # if it is in one
 
 
 class CategoryLikelihood(Link):
@@ -231,7 +232,11 @@ def category_link(head: Head, name: str) -> Link:
 
 def category_out(head: Head, category: Category) -> CategoryOut:
     return CategoryOut(
-        category.name, href(head, "categories", category.name), category.documents, category.description
+        category.name,
+        href(head, "categories", category.name),
+        category.documents,
+        category.description,
+        head.taxonomy.groups.get(category.name, UNSET),
     )
 
 

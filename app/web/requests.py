@@ -64,6 +64,7 @@ class CategoryChange(Struct):
 
     id: str | int | None = None
     description: Description | UnsetType = UNSET
+    group: Annotated[str, Meta(description="Rename it into this group. Blank takes it out.")] | None = None
     action: Annotated[Literal["rename", "merge"], Meta(description="Refuse to do the other.")] | None = None
 
 

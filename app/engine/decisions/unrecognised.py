@@ -1,4 +1,4 @@
-"""Tells texts that a model knows something of from blanks, gibberish and scripts it has never seen."""
+"""Tells texts that a model knows something of from blanks, non-answers, gibberish and unknown scripts."""
 
 import re
 import unicodedata
@@ -9,9 +9,10 @@ import numpy as np
 from ..arrays import Ints
 from ..examples import ReadyTokens
 from ..rows import Rows
+from ..text.non_answers import is_untaught
 from ..text.tokens import Found, Tokenizer, TokenKind
 from ..text.vocabulary import Vocabulary
-from .verdicts import Refusal
+from .verdicts import Predictions, Refusal
 
 _LETTER = re.compile(r"[^\W\d_]")
 # Of a text with no known word, the share that known runs must cover. Less would let gibberish through, and
@@ -57,6 +58,11 @@ def find_refusals(
             is_known = _familiar_share(vocabulary.tokenizer, found, row) >= _LEAST_FAMILIAR_SHARE
         refusals[row] = Refusal.NOT_REFUSED if is_known else Refusal.UNRECOGNISED
     return refusals
+
+
+def refuse_non_answers(predictions: Predictions, texts: Sequence[str], taught: list[str]) -> Predictions:
+    is_refused = np.fromiter((is_untaught(text, taught) for text in texts), bool, len(texts))
+    return predictions._replace(refusals=np.where(is_refused, Refusal.NON_ANSWER.value, predictions.refusals))
 
 
 def _familiar_share(tokenizer: Tokenizer, found: Found, row: int) -> float:

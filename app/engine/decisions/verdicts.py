@@ -21,6 +21,7 @@ class Refusal(IntEnum):
     EMPTY = 1
     UNRECOGNISED = 2
     NO_MATCH = 3
+    NON_ANSWER = 4
 
 
 class Encoded(NamedTuple):
@@ -93,6 +94,7 @@ class Decisions(NamedTuple):
         Floats  # (documents,) with several categories a document: the likelihood that none is wrong or missed
     )
     least_certain: Ints  # (documents,) the category, given or not, that lowers `whole` most
+    of_group: Floats  # (documents,) the likelihood of the best category's group, if groups were given
 
     @classmethod
     def join(cls, parts: Sequence["Decisions"]) -> "Decisions":
@@ -124,8 +126,17 @@ class Decisions(NamedTuple):
         return np.asarray((hits == given.lengths) & (hits >= (truth.lengths if multi_label else 1)))
 
 
-def decide(predictions: Predictions, standing: Standing, give_from: Floats | None, top: int) -> Decisions:
-    """`give_from` is, for each category, the likelihood from which it is given beside the best one."""
+def decide(
+    predictions: Predictions,
+    standing: Standing,
+    give_from: Floats | None,
+    top: int,
+    group_of: Ints | None = None,
+) -> Decisions:
+    """For each category, `give_from` is the likelihood from which it is given beside the best one.
+
+    `group_of` is the number of its group.
+    """
     if standing.rest is not None and predictions.shown is None:
         predictions, standing = _with_strays_as_rest(predictions, standing, standing.rest)
     likelihoods, refusals = predictions.likelihoods, predictions.refusals
@@ -157,6 +168,9 @@ def decide(predictions: Predictions, standing: Standing, give_from: Floats | Non
         whole, least_certain = certainties.prod(axis=1) * (withheld.lengths == 0), certainties.argmin(axis=1)
     ranked = shown[documents[:, None], ranking]
     seen = np.zeros(len(ranking), bool) if standing.seen is None else standing.seen
+    of_group = np.zeros(len(ranking), np.float32)
+    if group_of is not None:
+        of_group = (likelihoods * (group_of == group_of[ranking[:, :1]])).sum(axis=1)
     return Decisions(
         ranking,
         ranked,
@@ -168,6 +182,7 @@ def decide(predictions: Predictions, standing: Standing, give_from: Floats | Non
         seen,
         whole,
         least_certain,
+        of_group,
     )
 
 

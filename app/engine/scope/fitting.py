@@ -83,7 +83,9 @@ def fit_scope(
     if len(features.inside) >= FEWEST_HELD_OUT:
         weights = _weights(features.inside, features.negatives)
         scope = _Cut(weights, _threshold_by_examples(features, weights))
-        familiar_from = _familiar_from(features.inside, weights)
+        familiar_from = familiarity_bar(
+            weigh(features.inside, weights), features.inside[:, ScopeFeature.ODDS]
+        )
     else:  # no answer is sure then
         weights = _weights(features.everyday, features.negatives)
         scope, familiar_from = _Cut(weights, _threshold_by_names(features, weights)), ALWAYS
@@ -142,8 +144,9 @@ def _threshold_by_names(features: ScopeInputs, weights: Floats) -> float:
     return max(cut, middle + _EXCESS_REFUSED * excess) if excess > 0 else cut
 
 
-def _familiar_from(inside: Floats, weights: Floats) -> float:
-    own, is_likely = weigh(inside, weights), inside[:, ScopeFeature.ODDS] >= _LIKELY_ODDS
+def familiarity_bar(own: Floats, odds: Floats) -> float:
+    """What a sure answer needs, from the familiarity and the log odds of held-out answers."""
+    is_likely = odds >= _LIKELY_ODDS
     likely = own[is_likely] if is_likely.sum() >= FEWEST_HELD_OUT else own
     return _low_quantile(likely, float(np.interp(len(own), _EXAMPLES, _UNFAMILIAR_SHARES)))
 

@@ -13,6 +13,7 @@ from ...records.documents import tidy
 from ..arrays import Floats, Ints, batches, unit_rows
 from ..encoders import Encode
 from ..parallel import single_threaded_blas
+from ..text.non_answers import is_non_answer
 from .clustering import NEIGHBOURS, Clusters, centres, cluster, grow_tree
 from .features import describe_texts
 
@@ -65,7 +66,7 @@ def discover_themes(
 
 def _distinct(texts: Sequence[str]) -> tuple[Ints, Ints]:
     """A row for each different text, shuffled by its content, and each text's place among those, or -1."""
-    keys = [_key(text) if any(map(str.isalpha, text)) else None for text in texts]
+    keys = [_key(text) if any(map(str.isalpha, text)) and not is_non_answer(text) else None for text in texts]
     spellings = Counter(texts)
     rows: dict[int | None, int] = {}
     for row in sorted(range(len(texts)), key=lambda row: (-spellings[texts[row]], texts[row])):

@@ -1,6 +1,7 @@
 """Turns what an algorithm has fitted into a finished model: its thresholds, its report and its audit."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -9,6 +10,7 @@ from ...records.reports import Report
 from ..algorithms import find_algorithm
 from ..algorithms.protocol import Fitted
 from ..algorithms.semantic.names import mean_the_rest
+from ..decisions.groups import unsure_group_rule
 from ..decisions.thresholds import NEVER, give_thresholds, sure_thresholds, whole_threshold
 from ..decisions.unrecognised import is_wordless
 from ..decisions.verdicts import Standing, SureRule, decide
@@ -22,6 +24,8 @@ from ..scope.fitting import ALWAYS, fit_scope
 from ..scope.model import weigh
 from ..stacking.fitting import Stacked, fit_stack, needs_stack
 from ..stacking.stack import admit_known
+from ..text.non_answers import taught_non_answers
+from .groups import fit_group_rule
 from .preparation import Prepared
 from .representativeness import is_real_traffic, why_unrepresentative
 from .scope_inputs import checked_rows, gather_held_out_features
@@ -81,6 +85,7 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
             whole_threshold(unrefused, is_right, rule) if dataset.multi_label else None,
         )
 
+    groups = None if dataset.multi_label else unsure_group_rule(dataset.categories)
     model = Model(
         algorithm=algorithm,
         categories=dataset.categories,
@@ -92,6 +97,8 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
         quotes=prepared.quotes,
         stack=stacked.stack if stacked else None,
         give_from=give_from,
+        groups=groups,
+        real_answers=taught_non_answers(dataset.texts, dataset.categories),
         target_precision=dataset.settings.target_precision,
         sure_rules=list(map(sure_rule, targets, familiar_from)),
         findings=Findings(
@@ -108,9 +115,15 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
             fitted.predictions, standing, stacked.new.likelihoods, unseen, stacked.has_fields[held]
         )
         fitted = fitted._replace(predictions=predictions._replace(likelihoods=stacked.best_known()))
-    answers = decide(predictions.without(unknowns), standing, give_from, 1)
-    outside = decide(nones.predictions, scope.standing(nones.predictions, features.nones), give_from, 1)
+    judge = partial(decide, give_from=give_from, top=1, group_of=groups.group_of if groups else None)
+    answers = judge(predictions.without(unknowns), standing)
+    outside = judge(nones.predictions, scope.standing(nones.predictions, features.nones))
     judged = Judged(answers, truth, outside, dataset.categories, sizes, dataset.labels.height)
+    if groups and not never_sure:
+        checked = np.append(np.isin(held, prepared.sampled), nones.sampled) if check.is_enough else None
+        model = msgspec.structs.replace(
+            model, groups=fit_group_rule(groups, judged, model.target_precision, checked)
+        )
     audit = make_audit(dataset, prepared.origins, fitted, answers)
     report = write_report(model, judged, FEWEST_JUDGED)
     if stacked:

@@ -7,6 +7,7 @@ import xxhash
 from ...records.pile import FEWEST_TEXTS, MOST_TEXTS, pile_helps
 from ..encoders import encoding_costs
 from ..rows import Rows
+from ..text.non_answers import is_non_answer
 
 _MOST_COST = 2_500_000  # about 3,000 long texts, or a minute of one core
 _MOST_SCORES = 10_000_000  # texts times categories, which bounds memory
@@ -21,6 +22,10 @@ def sample_pile(pile: Sequence[str], labels: Rows) -> list[str]:
 
 
 def first_by_hash(pile: Sequence[str], count: int) -> list[str]:
-    """A sample that depends on neither the pile's order nor, much, on a few texts more or less."""
-    by_hash = {xxhash.xxh3_64_intdigest(text.encode(errors="replace")): text for text in pile if text.strip()}
+    """A sample that depends on neither the pile's order nor, much, on a few texts more or less.
+
+    Non-answers are left out, since they show nothing of what the categories mean.
+    """
+    texts = (text for text in pile if text.strip() and not is_non_answer(text))
+    by_hash = {xxhash.xxh3_64_intdigest(text.encode(errors="replace")): text for text in texts}
     return [by_hash[key] for key in sorted(by_hash)[:count]]

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from ...records.settings import Settings
 from ..algorithms import find_algorithm
 from ..encoders import Encode
+from ..encoders.memo import EmbeddingMemo
 from ..examples import TrainingSet
 from ..parallel import single_threaded_blas
 from .conclusion import Trained
-from .embedding import EmbeddingMemo
 from .preparation import prepare
 from .selection import select_model
 from .tones import with_tone_model

@@ -9,6 +9,8 @@ from .preparation import Prepared
 
 # How often an example may be the more familiar of a pair with a text of the pile. One source gives 0.5.
 _MOST_AUC = 0.6
+# So many characters are about 100 pages. Only the start of a long text counts, so that it takes 150 texts.
+_MUCH_TEXT, _LONGEST_COUNTED = 300_000, 2_000
 
 _NO_REAL_TEXTS = (
     "No answer is sure yet, because nothing shows that your real texts are like the examples. "
@@ -18,10 +20,12 @@ _UNLIKE = "No answer is sure yet, because your real texts differ from the exampl
 
 
 def is_real_traffic(prepared: Prepared) -> bool:
-    """Nobody types so many examples."""
+    """Nobody types so many examples, or so much text. The latter is asked only if no pile can tell."""
     dataset = prepared.dataset
     rows = dataset.labels.height if dataset.repeats is None else dataset.repeats.sum()
-    return bool(rows + len(prepared.nones.texts) >= MANY_EXAMPLES)
+    characters = sum(min(len(text), _LONGEST_COUNTED) for text in dataset.texts)
+    is_much = characters >= _MUCH_TEXT and len(prepared.pile_sample) < FEWEST_TEXTS
+    return bool(rows + len(prepared.nones.texts) >= MANY_EXAMPLES or is_much)
 
 
 def why_unrepresentative(of_examples: Floats, of_pile: Floats) -> str | None:

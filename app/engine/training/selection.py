@@ -7,6 +7,7 @@ import numpy as np
 
 from ...errors import Unavailable
 from ..algorithms import QUICKEST, find_algorithm
+from ..algorithms.hierarchy import with_hierarchy
 from ..algorithms.protocol import Fitted
 from ..arrays import Floats
 from ..encoders import Encode
@@ -83,7 +84,7 @@ def _fit(
         dataset = dataset.keep_categories(dataset.labels.column_counts() > 0)
     if choice:
         dataset = with_typical_tones(dataset._replace(encoder=choice.encoder), encode)
-    fitted = algorithm.fit(dataset, encode)
+    fitted = with_hierarchy(algorithm.fit(dataset, encode), algorithm, dataset, encode)
     reason = f"{_sources(dataset)} {choice.reason}" if choice else algorithm.description
     return fitted, conclude(prepared._replace(dataset=dataset), name, fitted, encode).explained(reason)
 

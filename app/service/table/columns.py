@@ -74,6 +74,16 @@ class Columns(Generic[K]):
         return frozenset(self._places[each] for each in identities if each in self._places)
 
 
+class GroupColumns(Columns[str]):
+    """Their keys are the groups' names."""
+
+    def __init__(self, head: Head, table: Table) -> None:
+        super().__init__(head, table, head.taxonomy.groups_by_identity)
+
+    def place(self, answer: Answer) -> Placing:
+        return super().place(answer)._replace(standing=answer.group_standing)
+
+
 def category_columns(head: Head, table: Table) -> Columns[str]:
     """Their keys are the categories' identities."""
     return Columns(head, table, {identity: identity for identity in table.names})

@@ -1,5 +1,7 @@
 """Every figure of a table: the shares, their ranges, and their breakdown. All interfaces get them here."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -9,15 +11,16 @@ from ...engine.diagnostics.prevalence import Counts, difference_interval
 from ...errors import Invalid
 from ...records.access import allows
 from ...records.checks import Estimate
-from ...records.colours import NONE_COLOUR, colours_of
+from ...records.colours import colours_of
 from ...records.documents import NONE_NAME
 from ...records.shares import Breakdown, ColumnInfo, Difference, Division, Share, Shares, Subgroup
 from ...records.tones import TONES
 from ...repository.classifier import Classifier
-from .columns import Columns, category_columns
-from .counts import count_rows
+from .columns import Columns, GroupColumns, category_columns
+from .counts import Count, count_rows
 from .coverage import Coverage, coverage_of
 from .estimates import Estimator
+from .non_answers import non_answers
 from .subgroups import Subgroups, find_subgroup, subgroups_of
 from .table import Table
 from .tones import ToneColumns, adding_up
@@ -32,26 +35,18 @@ def shares_of(classifier: Classifier, table: Table, division: Division | None = 
 
 
 def _shares(classifier: Classifier, table: Table, division: Division) -> Shares:
-    rows, columns = table.rows, category_columns(classifier.head, table)
+    head, rows = classifier.head, table.rows
+    columns, groups = category_columns(head, table), head.taxonomy.groups_by_identity
     [count] = count_rows(table, columns, rows.weights)
     coverage, estimator = _coverage(classifier, table), _estimator(classifier, table, "categories", columns)
-    estimates = _estimates(estimator.whole, 0, count.rows) if estimator else [None] * columns.size
-    colours = colours_of(classifier.head.taxonomy, classifier.head.category_history)
-    *categories, none = (
-        Share(
-            id=identity and table.names[identity],
-            documents=(own := count.of(identity)).total(),
-            share=round(own.total() / max(count.rows, 1), 6),
-            labelled=own["labelled"],
-            sure=own["sure"],
-            unsure=own["unsure"],
-            none=own["none"],
-            estimate=estimate,
-            colour=colours[identity] if identity else NONE_COLOUR,
-        )
-        for identity, estimate in zip([*columns.keys, None], estimates, strict=True)
-    )
-    untoned = _add_tones(classifier, table, categories, estimator, count.rows) if table.has_tones else None
+    *categories, none = _column_shares(columns, count, estimator)
+    colours = colours_of(head.taxonomy, head.category_history)
+    for share, identity in zip(categories, columns.keys, strict=True):
+        share.id, share.colour, share.group = table.names[identity], colours[identity], groups.get(identity)
+    group_shares = _group_shares(classifier, table, categories) if groups else []
+    untoned = None
+    if table.has_tones:
+        untoned = _add_tones(classifier, table, categories, {each: each for each in table.names}, count.rows)
     categories.sort(key=lambda each: -each.best)
     checks = [each.check for each in coverage.domains] if coverage and estimator else []
     return Shares(
@@ -67,6 +62,8 @@ def _shares(classifier: Classifier, table: Table, division: Division) -> Shares:
         multi_label=table.multi_label,
         categories=categories,
         none=none,
+        groups=sorted(group_shares, key=lambda each: -each.best),
+        non_answers=int(rows.repeats[non_answers(table)].sum()),
         check=next(iter(checks), None),
         checks=checks,
         outdated_check=coverage.outdated if coverage and not estimator else None,
@@ -78,23 +75,64 @@ def _shares(classifier: Classifier, table: Table, division: Division) -> Shares:
 
 
 def _add_tones(
-    classifier: Classifier, table: Table, categories: list[Share], of_categories: Estimator | None, rows: int
+    classifier: Classifier, table: Table, shares: list[Share], subject_of: Mapping[str, str], rows: int
 ) -> str | None:
-    """The categories are in the table's order. Returns a check that would measure tones, if it had them."""
-    columns = ToneColumns(classifier.head, table)
+    """`shares` are in the order of `subject_of`. Returns a check that only lacks its tones."""
+    columns = ToneColumns(classifier.head, table, subject_of)
     [count] = count_rows(table, columns, table.rows.weights)
-    for identity, share in zip(table.names, categories, strict=True):
-        share.tones = {tone: count.of((identity, tone)).total() for tone in TONES}
-    if of_categories is None:
+    for subject, share in zip(dict.fromkeys(subject_of.values()), shares, strict=True):
+        share.tones = {tone: count.of((subject, tone)).total() for tone in TONES}
+    if not any(each.estimate for each in shares):
         return None
     coverage = coverage_of(classifier, table, tones=True)
     if not coverage.suffices:
         return coverage.outdated
-    counts = adding_up(Estimator(table, coverage, columns).whole, of_categories.whole)
-    estimates = iter(_estimates(counts, 0, rows))
-    for share in categories:
+    totals = np.array([each.best * rows for each in shares])
+    estimates = iter(_estimates(adding_up(Estimator(table, coverage, columns).whole, totals), 0, rows))
+    for share in shares:
         share.tone_estimates = {tone: next(estimates) for tone in TONES}
     return None
+
+
+def _column_shares(columns: Columns[str], count: Count[str], estimator: Estimator | None) -> list[Share]:
+    """In the order of the columns, with their keys as ids. The last is of the rows that are in none."""
+    estimates = _estimates(estimator.whole, 0, count.rows) if estimator else [None] * columns.size
+    return [
+        Share(
+            id=key,
+            documents=(own := count.of(key)).total(),
+            share=round(own.total() / max(count.rows, 1), 6),
+            labelled=own["labelled"],
+            sure=own["sure"],
+            unsure=own["unsure"],
+            none=own["none"],
+            estimate=estimate,
+        )
+        for key, estimate in zip([*columns.keys, None], estimates, strict=True)
+    ]
+
+
+def _group_shares(classifier: Classifier, table: Table, categories: list[Share]) -> list[Share]:
+    """A mistake within a group is none for the group, so its range is its own.
+
+    Its corrected share must agree with those of its categories, which people will add up.
+    """
+    columns = GroupColumns(classifier.head, table)
+    [count] = count_rows(table, columns, table.rows.weights)
+    shares = _column_shares(columns, count, _estimator(classifier, table, "groups", columns))[:-1]
+    members = defaultdict(list)
+    for category in categories:
+        members[category.group].append(category)
+    for share in shares:
+        share.group, share.colour = share.id, members[share.id][0].colour
+        if (own := share.estimate) and own.low < own.high:
+            parts = [each.best for each in members[share.id]]
+            value = min(max(share.best, *parts), sum(parts)) if table.multi_label else sum(parts)
+            value = min(round(value, 6), 1)
+            share.estimate = Estimate(value, min(own.low, value), max(own.high, value))
+    if table.has_tones:
+        _add_tones(classifier, table, shares, classifier.head.taxonomy.groups_by_identity, count.rows)
+    return shares
 
 
 def _coverage(classifier: Classifier, table: Table) -> Coverage | None:

@@ -23,6 +23,10 @@ def write_figures(
     """As "csv", "xlsx" or "svg"."""
     if showing.only and shares.breakdown and format != "csv" and not charts.chosen(shares, showing.only):
         raise Invalid(f"The breakdown has no figures for “{showing.only[:200]}”. Name one of its categories.")
+    if showing.groups and not shares.groups:
+        raise Invalid("No category is in a group. To put one there, name it like “Billing > Refund”.")
+    if showing.groups and showing.by:
+        raise Invalid("A breakdown is of categories, and not of groups. Ask for one or the other.")
     if format == "svg":
         write_picture(out, charts.chart_of(shares, showing), wording.subtitle(shares))
     elif format == "xlsx":
@@ -30,7 +34,7 @@ def write_figures(
 
         write_figures_book(out, _with_breakdown(classifier, table, shares), showing, typical_quotes(table))
     else:
-        write_shares(out, shares)
+        write_shares(out, shares.of_groups if showing.groups else shares)
 
 
 def name_of_rows(classifier: Classifier, rows: RowSet, *, examples: bool) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 from msgspec import UNSET
@@ -9,10 +10,10 @@ from msgspec.structs import replace
 
 from ...engine.arrays import Flags, Ints
 from ...errors import Conflict, NotFound, Stale
-from ...records.documents import NONE, Document
+from ...records.documents import NONE, Document, category_key
 from ...records.shares import CountedText, Selection
 from ...records.taxonomy import Taxonomy
-from ...records.tones import Tones
+from ...records.tones import Tone, Tones, combined
 from ...records.votes import Vote
 from ...repository.classifier import Classifier
 from ...repository.head import ChangeRef
@@ -20,24 +21,29 @@ from ...repository.texts import stored_texts
 from ..categories import find_category
 from ..corrections import correct_text
 from ..documents import has_words
+from .non_answers import non_answers
 from .rows import RowSet
 from .subgroups import subgroups_of
-from .table import Table
+from .table import Answer, Table
 
 
 def select(table: Table, taxonomy: Taxonomy, selection: Selection) -> Ints:
     """Places among the table's rows."""
-    texts = table.where(lambda answer: answer.standing and selection.standing in (None, answer.standing))
-    identity = None
+    standing = attrgetter("group_standing" if selection.in_group and not selection.category else "standing")
+    texts = table.where(lambda answer: answer.standing and selection.standing in (None, standing(answer)))
+    identity, members = None, set[str]()
     if (name := selection.category) and taxonomy.means_none(name):
         texts &= table.where(lambda answer: not answer.categories)
     elif name:
         identity = taxonomy.find(name) or find_category(taxonomy, name)
         texts &= table.where(lambda answer: identity in answer.categories)
+    if selection.in_group:
+        members = _members(taxonomy, selection.in_group)
+        texts &= table.where(lambda answer: not members.isdisjoint(answer.categories))
+    if selection.non_answers:
+        texts &= non_answers(table)
     if wanted := selection.tone:
-        texts &= table.where(
-            lambda it: any(tone == wanted and identity in (None, of) for of, tone in it.tones)
-        )
+        texts &= table.where(lambda it: wanted in _tones_among(it, {identity} if identity else members))
     if selection.q.strip():
         texts &= table.remembered(("search", selection.q), partial(_search, table.rows, selection.q))
     chosen = texts[table.rows.text_of]
@@ -107,6 +113,19 @@ def _refuse_if_relabelled(
             stored={"categories": stored},
             sent={"categories": list(sent)},
         )
+
+
+def _tones_among(answer: Answer, identities: set[str]) -> list[Tone]:
+    """The one tone that these categories have together or, if none is named, the tone of each."""
+    tones = [tone for of, tone in answer.tones if of in identities or not identities]
+    return [combined(tones)] if identities and tones else tones
+
+
+def _members(taxonomy: Taxonomy, group: str) -> set[str]:
+    key = category_key(group)
+    if members := {each for each, own in taxonomy.groups_by_identity.items() if category_key(own) == key}:
+        return members
+    raise NotFound(f"There is no group “{group[:200]}” in this classifier. Check the spelling.")
 
 
 def _search(rows: RowSet, search: str) -> Flags:

@@ -12,7 +12,7 @@ from cachetools import LRUCache
 from ...engine.arrays import Flags, Ints, Keys
 from ...records.access import allows
 from ...records.documents import Label
-from ...records.results import Result
+from ...records.results import GroupAnswer, Result
 from ...records.shares import Standing, standing_of
 from ...records.tones import TonePairs
 from ...records.votes import Vote
@@ -20,6 +20,7 @@ from ...repository.answers import Answers, Guess
 from ...repository.texts import Texts, stored_texts
 from ..answering import conceal_source, follow_renames, follow_votes, needs_model
 from ..classifying import Sorter
+from ..group_answers import follow_group, is_sure_of_group
 from .rows import RowSet
 
 T = TypeVar("T")
@@ -37,6 +38,8 @@ class Answer(NamedTuple):
     unconsidered: tuple[str, ...] = ()  # categories that have come since, and might change that
     tones: TonePairs = ()  # of the categories
     is_toned: bool = False  # people have given each category of the label a tone
+    sure_of_group: bool = False
+    non_answer: bool = False  # if the model has seen the text
 
     @property
     def is_known(self) -> bool:
@@ -45,6 +48,11 @@ class Answer(NamedTuple):
     @property
     def are_tones_known(self) -> bool:
         return self.is_known and self.is_toned
+
+    @property
+    def group_standing(self) -> Standing | None:
+        """A row can be sure of its group while unsure of its category."""
+        return "sure" if self.standing == "unsure" and self.sure_of_group else self.standing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +127,7 @@ def answered_table(sorter: Sorter, rows: RowSet, cached: Answers) -> Table:
     guesses: list[Guess | None] = [None, _NO_GUESS, *cached.guesses]
     guess_of = np.zeros(len(rows.keys), np.int64)
     guess_of[is_cached] = 2 + entries["guess"]
-    guess_of[~is_open] = 1
+    guess_of[~is_open & ~is_cached] = 1
     pairs, pair_of = np.unique(guess_of * len(texts.votes) + votes_of, return_inverse=True)
     answers: dict[Answer, int] = {}
     answer_of_pairs = [
@@ -147,12 +155,23 @@ def _answer(sorter: Sorter, guess: Guess | None, votes: Sequence[Vote]) -> Answe
         result.unsure = []
     if sorter.model.tone and guess.tone:
         result.tone, result.tones = guess.tone, dict(guess.tones)
+    groups = head.taxonomy.groups_by_identity
+    if guess.sure_of_group:
+        result.group = GroupAnswer(groups.get(guess.categories[0]), 1, "sure")
     follow_renames(result, {identity: head.taxonomy.follow(identity) for identity in guess.categories})
     vote = follow_votes(result, votes, sorter.people, sorter.model) if votes else None
+    if not sorter.model.multi_label:
+        follow_group(result, groups)
     if not allows(sorter.classifier.caller.level, "teach"):
         conceal_source(result)
         vote = None
-    answer = Answer(tuple(result.categories), standing_of(result), tones=tuple((result.tones or {}).items()))
+    answer = Answer(
+        tuple(result.categories),
+        standing_of(result),
+        tones=tuple((result.tones or {}).items()),
+        sure_of_group=is_sure_of_group(result),
+        non_answer=guess.non_answer,
+    )
     if vote is None:
         return answer
     return answer._replace(label=vote.label, unconsidered=vote.unconsidered, is_toned=vote.is_toned)

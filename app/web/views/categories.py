@@ -116,14 +116,19 @@ def show_category(classifier: Classifier, category: str) -> Response:
 
 @route(blueprint, "PUT", CATEGORY, access="manage", xml=True, body=CategoryChange, replies={200: CategoryOut})
 def change_category(classifier: Classifier, category: str) -> Response:
-    """Describe or rename a category, or merge it into the one that has the new name."""
+    """Describe or rename a category, move it into a group, or merge it into the one that has the new name."""
     given: CategoryChange = inputs.body(CategoryChange)
     name = None if given.id is None else str(given.id)
     # A form's blank field clears the description.
     description = request.form.get("description") if given.description is UNSET else given.description
+    group, action = request.form.get("group", given.group), given.action
+    if group is not None:
+        if name is not None:
+            raise Invalid("A group is the front of a name. Send either “id” or “group”.")
+        name, action = categories.name_in_group(classifier.head.taxonomy, category, group), "rename"
     if name is None and description is None:
-        raise Invalid("There is nothing to change. Send a new name as “id”, or a “description”.")
-    change = categories.change_category(classifier, category, name, description, given.action)
+        raise Invalid("There is nothing to change. Send a new name as “id”, a “group” or a “description”.")
+    change = categories.change_category(classifier, category, name, description, action)
     head = classifier.head
     trainer(classifier).after_write()
     out = category_out(head, head.taxonomy.categories[head.taxonomy.find(name or category) or ""])

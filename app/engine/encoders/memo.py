@@ -1,16 +1,16 @@
-"""Encodes each text once in a training, and tells how far that has come."""
+"""Encodes each text once in one piece of work, and tells how far that has come."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..encoders import Embeddings, Encode
+from . import Embeddings, Encode
 
 _TEXTS_PER_STEP = 2_000  # between two reports of progress
 
 
 class EmbeddingMemo:
-    def __init__(self, encode: Encode, on_step: Callable[[int], None]) -> None:
+    def __init__(self, encode: Encode, on_step: Callable[[int], None] = lambda encoded: None) -> None:
         """`on_step` hears how many texts an encoder has read so far."""
         self._encode, self._on_step = encode, on_step
         self._known: dict[str, dict[str, Embeddings]] = {}
