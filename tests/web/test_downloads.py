@@ -51,7 +51,7 @@ def has_its_encoder(client):
 
 
 @pytest.mark.parametrize(("fault", "received"), [("silent", 0), ("stalls", 2_000_000)])
-def test_the_quick_model_answers_and_learns_during_a_download_which_shows(start, hub, fault, received):
+def test_the_quick_model_and_a_correction_answer_during_a_download_which_shows(start, hub, fault, received):
     hub.fault = fault
     client = taught(start())
     assert ask(client).json["ranking"][0]["id"] == "Account"
@@ -59,7 +59,8 @@ def test_the_quick_model_answers_and_learns_during_a_download_which_shows(start,
     assert client.get(C).json["state"] == "training"
     assert f"{received // 10**6} of 4 MB" in client.get(C, headers={"Accept": "text/html"}).text
     client.post(f"{C}/documents", json={"text": "Thanks for the lovely flowers", "category": "Praise"})
-    assert ask(client).json["pending"] == 0
+    praise = client.post(f"{C}/classify", json={"text": "Thanks for the lovely flowers"}).json
+    assert (praise["categories"], praise["pending"]) == (["Praise"], 1)
     for route in ("report", "review/uncategorised", "documents", "settings"):
         assert client.get(f"{C}/{route}", headers={"Accept": "text/html"}).status_code == 200
     hub.mend()
