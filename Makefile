@@ -3,16 +3,20 @@ PYTHON ?= python3
 LAMBDA_PYTHON ?= python3.13
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command "make pins"
 
-.PHONY: run test lint format pins package deploy
+.PHONY: run test test-all lint format pins package deploy
 
 run: .venv/runtime-installed
 	$(BIN)/sortwell serve $(ARGS)
 
 test: .venv/dev-installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	SORTWELL_TEST_QUICK=1 $(PYTEST)
+
+test-all: .venv/dev-installed
+	$(PYTEST)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check

@@ -15,18 +15,24 @@ from app.service.encoders import Encoders
 from app.service.installation import Installation
 from tests.support import servers
 from tests.support.hub import serving_hub, toys
-from tests.support.missing import missing
+from tests.support.missing import missing, sized, skip_if_quick, summary
+from tests.support.shortcuts import take_shortcuts
 
 DATA = Path(os.environ.get("SORTWELL_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
 hypothesis.settings.register_profile(
-    "quick",
+    "seeded",
     derandomize=True,
-    max_examples=50,
+    max_examples=sized(20, 50),
     deadline=None,
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
-hypothesis.settings.load_profile("quick")
+hypothesis.settings.load_profile("seeded")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if skipped := terminalreporter.stats.get("skipped"):
+        terminalreporter.write_line(summary(skipped), yellow=True)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -42,13 +48,14 @@ def _isolated(tmp_path_factory):
         patch.setenv("ORT_DISABLE_TELEMETRY", "1")
         patch.setenv("SORTWELL_STORE", str(default_folder))
         patch.setattr(platformdirs, "user_data_dir", lambda name, **_: str(default_folder / name))
+        take_shortcuts(patch, tmp_path_factory.mktemp("templates"))
         yield
 
 
 @pytest.fixture(scope="session")
 def data_folder():
     if not DATA.is_dir():
-        pytest.skip("The data sets are not here. Set SORTWELL_DATA to their folder.")
+        pytest.skip("public data in SORTWELL_DATA")
     return DATA
 
 
@@ -56,17 +63,18 @@ def data_folder():
 def encoders():
     try:
         Encoders(None).load("minilm")
-    except Unavailable as error:
-        missing(error.detail)
+    except Unavailable:
+        missing("a download from huggingface.co")
     return Encoders(None)
 
 
 def _serve(server):
+    skip_if_quick("storage servers")
     try:
         with server() as address:
             yield address
-    except servers.NotInstalled as error:
-        missing(str(error))
+    except servers.NotInstalled:
+        missing(f"the server {server.__name__}")
 
 
 @pytest.fixture(scope="session")

@@ -44,7 +44,7 @@ def make_set(folder):
 
 def test_the_command_prints_a_row_for_each_set_that_the_folder_has(tmp_path):
     for peer in ("sklearn", "fasttext"):
-        pytest.importorskip(peer, reason="The `benchmarks` extra is not installed.")
+        pytest.importorskip(peer, reason="the `benchmarks` extra")
     make_set(tmp_path / "banking77")
     arguments = [tmp_path, "accuracy", "trust", "load", "--set=banking77", "--set=sms", "--load-seconds=1"]
     no_download = os.environ | {"SORTWELL_ENCODER": str(tmp_path)}

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import requests
 
+from tests.support.missing import long
 from tests.support.serving import ROOT, serving
 
 PROJECT = ("app", "templates", "static", "pyproject.toml", "README.md", "LICENSE")
@@ -67,7 +68,9 @@ def package_from(origin, source, folder):
     return package
 
 
-@pytest.mark.parametrize("origin", ["wheel", "sdist", "git"])
+@pytest.mark.parametrize(
+    "origin", ["wheel", *(pytest.param(each, marks=long("packaging")) for each in ("sdist", "git"))]
+)
 def test_an_installed_copy_is_whole_and_claims_one_name(origin, source, folder_url, tmp_path):
     package, target = package_from(origin, source, tmp_path / "built"), tmp_path / "installed"
     pip = [sys.executable, "-m", "pip", "--quiet", "install", "--no-deps", "--no-build-isolation"]

@@ -10,7 +10,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from infra.package import lambda_pins
-from tests.support.missing import missing
+from tests.support.missing import missing, skip_if_quick
 from tests.support.serving import ROOT
 
 DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
@@ -85,8 +85,9 @@ def test_onnx_is_asked_for_only_where_it_has_a_wheel(system, machine, python, ha
 
 def resolve_from_wheels(platform, python, file):
     """Asks the package index, as an install on that computer would."""
+    skip_if_quick("packaging")
     if not find_spec("uv"):
-        missing("Finding another platform's wheels needs uv.")
+        missing("uv")
     target = [f"--python-platform={platform}", f"--python-version={python}", "--only-binary=:all:"]
     return subprocess.run(
         [

@@ -95,7 +95,7 @@ def test_large_files_go_through_the_bucket(call):
 
 def test_the_documented_recipe_for_large_files(alone, call, tmp_path):
     if not (shutil.which("curl") and shutil.which("jq")):
-        missing("The recipe needs curl and jq.")
+        missing("curl and jq")
     [recipe] = re.findall(r"```sh\n(api\(\).*?)```", (ROOT / "docs" / "deployment.md").read_text(), re.DOTALL)
     call("POST", "/classifiers", json={"id": "tickets", "algorithm": "linear"})
     (tmp_path / "big.csv").write_bytes(as_csv(rows(300)))

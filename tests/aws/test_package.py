@@ -25,7 +25,7 @@ from tests.aws.cloud import http_server
 from tests.aws.events import LIMIT, PASSWORD, Caller
 from tests.aws.scripts import C, as_csv, import_file, rows, sort_file, train
 from tests.ingest.support import as_docx, as_pdf, as_xlsx, as_zip
-from tests.support.missing import missing
+from tests.support.missing import missing, skip_if_quick
 from tests.support.serving import ROOT
 
 NOBODY = 65534
@@ -33,9 +33,10 @@ NOBODY = 65534
 
 @pytest.fixture(scope="module")
 def python():
+    skip_if_quick("packaging")
     found = shutil.which("python3.13")
     if sys.platform != "linux" or not found or subprocess.run([found, "-V"], capture_output=True).returncode:
-        missing("The Lambda package needs Linux and python3.13.")
+        missing("python3.13 on Linux")
     return found
 
 

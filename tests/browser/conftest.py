@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.missing import missing
+from tests.support.missing import missing, skip_if_quick
 from tests.support.serving import serving
 
 expect.set_options(timeout=30_000)
@@ -16,9 +16,10 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 
 @pytest.fixture(scope="package")
 def browser():
+    skip_if_quick("browser")
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
-        missing("Chromium is not installed.")
+        missing("Chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_QUIET)
 

@@ -121,7 +121,7 @@ def disk(request, tmp_path, monkeypatch):
         yield str(tmp_path / "store"), lambda: room.insert(0, used(tmp_path))
         return
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", tmp_path], check=False).returncode:
-        pytest.skip("Only root can mount a small disk.")
+        pytest.skip("mounting a small disk as root")
 
     def fill_up():
         with pytest.raises(OSError, match="No space"), (tmp_path / "ballast").open("ab") as ballast:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import openpyxl
 
-from tests.support.missing import missing
+from tests.support.missing import missing, skip_if_quick
 
 FILES = Path(__file__).with_name("files")
 ADDED = ["category", "likelihood", "verdict", "sortwell_guess", "sortwell_classifier"]
@@ -42,8 +42,9 @@ def csv_rows(data, delimiter=",", encoding="utf-8-sig"):
 
 def resaved(folder, name, data, format, *options):
     """The file as LibreOffice saves it. `format` is an extension, and then any settings for it."""
+    skip_if_quick("LibreOffice")
     if not shutil.which("soffice"):
-        missing("LibreOffice is not installed.")
+        missing("LibreOffice")
     (folder / name).write_bytes(data)
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", *options, "--convert-to", format, "--outdir", "saved", name]

@@ -46,7 +46,8 @@ def test_a_wrong_address_is_refused_without_being_quoted(url):
 
 
 @pytest.mark.parametrize(
-    ("scheme", "driver"), [("s3", "boto3"), ("mysql", "sqlalchemy"), ("mysql", "pymysql"), ("mongodb", "pymongo")]
+    ("scheme", "driver"),
+    [("s3", "boto3"), ("mysql", "sqlalchemy"), ("mysql", "pymysql"), ("mongodb", "pymongo")],
 )
 def test_a_missing_extra_names_its_install_command(monkeypatch, scheme, driver):
     monkeypatch.delitem(sys.modules, f"app.stores.{scheme}", raising=False)

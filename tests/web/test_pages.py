@@ -80,7 +80,7 @@ def test_every_url_is_a_page_a_fragment_and_json_and_text_stays_text(client, pet
 )
 def test_the_code_to_paste_runs(client, pets, folder_url, monkeypatch, tmp_path, language, command):
     if not shutil.which(command[0]):
-        missing(f"{command[0]} is not installed.")
+        missing(f"the program {command[0]}")
     monkeypatch.setenv("SORTWELL_KEY", client.post(f"{pets}/keys", json={"scope": "teach"}).json["key"])
     guarded = create_app(Config(store=folder_url, password="secret")).test_client()
     with serving(folder_url, SORTWELL_PASSWORD="secret") as address:

@@ -29,7 +29,7 @@ def published(repository, revision, file):
     try:
         return Path(hf_hub_download(repository, file, revision=revision))
     except LocalEntryNotFoundError:
-        missing(f"{repository} cannot be downloaded.")
+        missing("a download from huggingface.co")
 
 
 def configuration_of(repository, revision):

@@ -26,8 +26,8 @@ def encoded(classifier, monkeypatch):
     """Every text that reaches the real encoder, once the classifier has the sample and is set to `auto`."""
     try:
         encoders.Encoders(None).load("e5")
-    except Unavailable as error:
-        missing(error.detail)
+    except Unavailable:
+        missing("a download from huggingface.co")
     import_files(classifier, path_sources([EXAMPLE]), ReadOptions())
     change_settings(classifier, {"algorithm": "auto"})
     texts, encode = [], Encoder.encode
