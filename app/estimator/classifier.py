@@ -23,7 +23,7 @@ from .columns import documents_of, texts_of, values_of
 from .conventions import Estimator
 from .labels import Classes, Label, add_tones, distinct, keys_of, name_of, rows_of
 from .targets import numbered_names, targets_of
-from .workspace import Workspace
+from .workspace import Workspace, as_value_errors
 
 Categories = Iterable[Label] | Mapping[Label, str | None]
 Texts = Iterable[str | None]
@@ -105,7 +105,8 @@ class Classifier(Estimator):
         for document, row in zip(documents, rows, strict=True):
             document.categories = tuple(map(name_of, row))
         if tones is not None:
-            add_tones(documents, tones)
+            with as_value_errors():
+                add_tones(documents, tones)
 
         workspace = Workspace()
         workspace.create(settings, {name_of(label): text for label, text in described.items()})

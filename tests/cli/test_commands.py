@@ -5,7 +5,9 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import main
+from app.records.tones import TONES
 from tests.ingest.support import as_xlsx
+from tests.support.opinions import opinions
 from tests.support.serving import EXAMPLE
 
 
@@ -87,6 +89,25 @@ def test_two_coders_answer_in_sheets_and_their_disagreements_are_settled(run, tr
     closed = run("spot-check", "close", "help").stdout
     assert "wait for a coder: 0" in closed
     assert f"{figures['alpha']['value']:.2f}" in closed.partition("alpha, among the coders")[2]
+
+
+@pytest.mark.usefixtures("encoders")
+def test_tones_are_shown_and_then_measured_by_a_spot_check(run, tmp_path):
+    truth = {text: next(iter(tones.items())) for text, tones in opinions(30, 1, several=False).items()}
+    (tmp_path / "in.csv").write_text("\n".join(["text", *truth]))
+    run("train", "c", "in.csv", "--add-category", "Food", "--add-category", "Staff", "--set", "tone=true")
+    assert "Tone: negative" in run("classify", "c", "--text", "The waiter was very rude").stdout
+    assert "guesses until a spot check" in run("results", "c").stdout
+
+    run("spot-check", "draw", "c", "-o", "check.csv")
+    header, first, *rows = csv.reader((tmp_path / "check.csv").read_text("utf-8-sig").splitlines())
+    assert header[-2:] == ["category", "sortwell_tones"]
+    filled = [header, [*first[:2], truth[first[1]][0], ""], *([*row[:2], *truth[row[1]]] for row in rows)]
+    (tmp_path / "check.csv").write_text("\n".join(map(",".join, filled)))
+    assert "tones are measured: 1." in run("spot-check", "answer", "c", "check.csv").stdout
+    assert "right tones" in run("spot-check", "answer", "c", input=f"\n{truth[first[1]][1]}\n").stdout
+    for each in json.loads(run("results", "c", "--json").stdout)["categories"]:
+        assert each["tones"] == {tone: list(truth.values()).count((each["id"], tone)) for tone in TONES}
 
 
 def test_classify_a_text_and_standard_input(run, trained):

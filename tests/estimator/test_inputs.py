@@ -137,3 +137,18 @@ def test_labels_come_back_with_their_spaces_also_from_a_file(tmp_path):
     for each in (fitted, sortwell.load(tmp_path / "pets.sortwell")):
         assert (list(each.predict(texts)), list(each.classes_)) == (labels, [" z", "a  b "])
         assert list(each.predict_proba(texts).argmax(axis=1)) == [0, 0, 1, 1]
+
+
+@pytest.mark.usefixtures("encoders")
+def test_tones_are_a_persons_word_and_an_unknown_one_is_refused():
+    texts, labels = ["The soup was lovely", "The waiter was rude", "The bread was stale"], [1, 2, 1]
+    classifier = sortwell.Classifier(tone=True, encoder="minilm").fit(
+        texts, labels, tones=["mixed", {2: "Neutral"}, None]
+    )
+    assert [each.tones for each in classifier.classify(texts)] == [
+        {"1": "mixed"},
+        {"2": "neutral"},
+        {"1": "negative"},
+    ]
+    with pytest.raises(ValueError, match="positive, negative, neutral or mixed"):
+        classifier.fit(texts, labels, tones=["happy", None, None])
