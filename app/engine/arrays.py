@@ -119,6 +119,12 @@ def sigmoid(scores: Floats) -> Floats:
     return shares
 
 
+def logit(likelihoods: Floats) -> Floats:
+    """The inverse of `sigmoid`, kept finite."""
+    odds: Floats = np.log((likelihoods + 1e-6) / (1 + 1e-6 - likelihoods))
+    return odds
+
+
 def best_columns(scores: Floats, count: int) -> Ints:
     """(rows, count) columns of each row's highest scores, best first."""
     if count * _COLUMNS_FOR_EACH_PICK > scores.shape[1] or scores.size < _FEW_SCORES:

@@ -1,22 +1,24 @@
 """A trained classifier: texts in, results out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 
 from ..records.fields import FieldRows, Fields
-from ..records.results import Evidence, Ranked, Reason, Result
+from ..records.results import Evidence, Mention, Ranked, Reason, Result
 from .algorithms import find_algorithm
 from .algorithms.protocol import Batch, Predictor
-from .arrays import Flags, Floats, Ints, batches
+from .arrays import Flags, Floats, Ints, batches, logit
 from .decisions.groups import GroupRule
 from .decisions.unrecognised import find_refusals, refuse_non_answers
 from .decisions.verdicts import Decisions, SureRule, decide
 from .encoders import Encode
 from .evidence import explain
 from .examples import ReadyTokens
+from .mentions import choose_mentions
 from .packing import size_in_memory
 from .parallel import in_parallel
 from .rows import Rows
@@ -24,6 +26,7 @@ from .scope.model import Scope
 from .stacking.stack import Stack
 from .text.chunks import complete_counts, first_chunks
 from .text.mail import Quotes
+from .text.passages import Passages, passage_batches
 from .text.tokens import Found
 from .text.vocabulary import Vocabulary
 from .tone.model import ToneModel
@@ -68,6 +71,10 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         return self.tone.space.encoder if self.tone else self.predictor.encoder
 
     @property
+    def encodes_passages(self) -> bool:
+        return bool(self.tone) or self.predictor.reads_passages
+
+    @property
     def gives_several(self) -> bool:
         """Whether an answer can have more than one category."""
         return self.multi_label or find_algorithm(self.algorithm).accepts_several
@@ -90,18 +97,45 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         top: int | None = 5,
     ) -> list[Result]:
         """One result for each text, ranking its `top` categories: all for 0, and those given for None."""
-        answered = self.answer(
-            texts, encode, tokens, 1 if top is None else top or len(self.categories), fields
-        )
-        results = [result for answers in answered for result in self._results(answers, top is None)]
-        if self.tone:
-            self.tone.add_tones(self.readings(texts, results), results, encode)
+        ranked = 1 if top is None else top or len(self.categories)
+        # Cutting texts into passages takes many times as long as answering them by their words.
+        with_mentions = self.multi_label and self.encoder and (self.tone or top is not None)
+        results: list[Result] = []
+        for rows in passage_batches(texts) if with_mentions or self.tone else [slice(None)]:
+            answered = self.answer(
+                texts[rows], encode, tokens and tokens[rows], ranked, fields and fields[rows]
+            )
+            some = [result for answers in answered for result in self._results(answers, top is None)]
+            if with_mentions:
+                found = self.mentions(texts[rows], [result.categories for result in some], encode)
+                for result, mentions in zip(some, found, strict=True):
+                    result.mentions = mentions
+            if self.tone:
+                readings = self.readings(texts[rows], [result.mentions or () for result in some])
+                self.tone.add_tones(readings, some, encode)
+            results += some
         return results
 
-    def readings(self, texts: Sequence[str], results: Sequence[Result]) -> list[Reading]:
+    def mentions(
+        self, texts: Sequence[str], categories: Sequence[Sequence[str]], encode: Encode
+    ) -> list[list[Mention]]:
+        """For each text, the passages that are about these of the model's categories."""
+        columns = {name: column for column, name in enumerate(self.categories)}
+        found: list[list[Mention]] = []
+        for rows in passage_batches(texts):
+            passages = Passages.of(self.quotes.readable(texts[rows]))
+            if self.predictor.reads_passages:
+                odds = self.predictor.passage_odds(passages.texts, encode)
+            else:
+                odds = logit(self.predictor.word_likelihoods(self._read(passages.texts, None)[0].counts))
+            for names, (first, last) in zip(categories[rows], pairwise(passages.starts), strict=True):
+                own = {name: odds[first:last, columns[name]] for name in names}
+                found.append(choose_mentions(passages.spans[first:last], own))
+        return found
+
+    def readings(self, texts: Sequence[str], mentions: Iterable[Iterable[Mention]]) -> list[Reading]:
         """The parts of each text that bear on its tones."""
-        mentions = (result.mentions or () for result in results)
-        return list(map(Reading.of, texts, self.quotes.readable(texts), mentions))
+        return list(map(Reading.of, self.quotes.readable(texts), mentions))
 
     def answer(
         self,

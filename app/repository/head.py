@@ -287,6 +287,10 @@ class Head(Struct, frozen=True, kw_only=True):
     def multi_label(self) -> bool:
         return bool(self.settings.multi_label or self.with_several)
 
+    @property
+    def reads_passages(self) -> bool:
+        return self.multi_label or self.settings.tone
+
 
 class _Format(Struct):
     format: int

@@ -60,13 +60,16 @@ class StoredVectors:
         """Keep only the present encoders' vectors that a training on these texts could ask for."""
         from ..engine.algorithms.semantic.fitting import supporting_texts
         from ..engine.text.mail import own_words
+        from ..engine.text.passages import Passages
         from ..engine.tone.shipped import shipped_lines
 
-        wording = dict(self._classifier.head.taxonomy.wording().values())
+        head = self._classifier.head
+        wording = dict(head.taxonomy.wording().values())
         live, left = set(text_keys(supporting_texts(wording))), iter(texts)
         live.update(text_keys([text for line in shipped_lines(multilingual=True) for text in line]))
         while some := list(islice(left, _SHARD_TEXTS)):
-            live.update(text_keys([*{*some, *map(own_words, some)}]))
+            read = {*some, *map(own_words, some)}
+            live.update(text_keys([*read, *(Passages.of([*read]).texts if head.reads_passages else ())]))
         folders = set(map(self._folder, ENCODERS))
         for entry in list(self._classifier.store.list(self._classifier.key("data", FOLDER))):
             folder = entry.key[: entry.key.rindex("/") + 1]

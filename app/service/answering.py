@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from ..records.documents import NONE, Document, ready_tokens
 from ..records.fields import Fields, field_key
-from ..records.results import Ranked, Result, RuleUsed, Votes
+from ..records.results import Mention, Ranked, Result, RuleUsed, Votes
 from ..records.rules import Rule
 from ..records.tones import TonePairs, combined, followed
 from ..records.votes import Vote, is_settled
@@ -47,6 +47,8 @@ class Answerer:
         """One result for each document, ranking its `top` categories: all for 0, those given for None."""
         results = self.guess(documents, top)
         self.follow_people(documents, results)
+        if self.model.multi_label:
+            self._add_mentions(documents, results, lambda result: result.mentions is UNSET)
         for document, result in zip(documents, results, strict=True) if explain else ():
             self._explain(document, result)
         return results
@@ -71,13 +73,40 @@ class Answerer:
         return results
 
     def follow_people(self, documents: Sequence[Document], results: Sequence[Result]) -> None:
-        if self.people is None:
-            return
-        keys = voting_keys(documents, self.people)
-        found = self.people.votes(list({key: None for each in keys for key in each}))
+        if self.people:
+            self._follow_votes(documents, results, self.people)
+        if self.model.multi_label:
+            self._add_mentions(documents, results, _has_other_mentions)
+
+    def mentions(self, texts: Sequence[str], categories: Sequence[Sequence[str]]) -> list[list[Mention]]:
+        """The passages of each text that are about these categories, whoever gave them."""
+        learnt = [[name for each in names for name in self._learnt_as.get(each, ())] for names in categories]
+        return [_renamed(each, self.renamed) for each in self.model.mentions(texts, learnt, self.encode)]
+
+    def _add_mentions(
+        self, documents: Sequence[Document], results: Sequence[Result], needs: Callable[[Result], bool]
+    ) -> None:
+        rows = [row for row, result in enumerate(results) if needs(result)]
+        found = self.mentions(
+            [documents[row].text for row in rows], [results[row].categories for row in rows]
+        )
+        for row, mentions in zip(rows, found, strict=True):
+            results[row].mentions = mentions
+
+    @cached_property
+    def _learnt_as(self) -> dict[str | None, list[str]]:
+        """For each of today's names, the model's categories. There are several after a merge."""
+        learnt_as: dict[str | None, list[str]] = {}
+        for name in self.model.categories:
+            learnt_as.setdefault(self.renamed.get(name, name), []).append(name)
+        return learnt_as
+
+    def _follow_votes(self, documents: Sequence[Document], results: Sequence[Result], people: People) -> None:
+        keys = voting_keys(documents, people)
+        found = people.votes(list({key: None for each in keys for key in each}))
         for own, result in zip(keys, results, strict=True) if found else ():
             if votes := next(filter(None, map(found.get, own)), None):
-                follow_votes(result, votes, self.people, self.model)
+                follow_votes(result, votes, people, self.model)
                 if result.group is not UNSET:
                     follow_group(result, self.groups)
 
@@ -87,16 +116,22 @@ class Answerer:
 
     def _explain(self, document: Document, result: Result) -> None:
         """The model's evidence for the categories given, whoever gave them."""
-        learnt_as = {self.renamed.get(name, name): name for name in reversed(self.model.categories)}
         evidence = {
-            name: self.model.explain(document.text, learnt_as[name], self.encode, document.fields)
-            if name in learnt_as
+            name: self.model.explain(document.text, self._learnt_as[name][0], self.encode, document.fields)
+            if name in self._learnt_as
             else []
             for name in result.categories
         }
         result.evidence = next(iter(evidence.values()), [])
         if self.model.multi_label or len(evidence) > 1:
             result.evidence_by_category = evidence
+
+
+def _has_other_mentions(result: Result) -> bool:
+    """Whether a person or a rule has changed its categories since its mentions were found."""
+    return result.mentions is not UNSET and {each.category for each in result.mentions} != {
+        *result.categories
+    }
 
 
 def conceal_source(result: Result) -> None:
@@ -130,12 +165,19 @@ def follow_renames(result: Result, renamed: Mapping[str, str | None]) -> None:
         return list(dict.fromkeys(filter(None, (renamed.get(name, name) for name in names))))
 
     result.categories = present(result.categories)
+    if result.mentions:
+        result.mentions = _renamed(result.mentions, renamed)
     if result.unsure:
         result.unsure = present(result.unsure)
     if result.tones:
         result.tones = followed(result.tones.items(), lambda name: renamed.get(name, name))
     if result.verdict != "none" and not result.categories:
         result.verdict, result.reason = "none", "no_match"
+
+
+def _renamed(mentions: Sequence[Mention], renamed: Mapping[str, str | None]) -> list[Mention]:
+    present = dict.fromkeys((renamed.get(it.category, it.category), it.start, it.end) for it in mentions)
+    return [Mention(name, start, end) for name, start, end in present if name]
 
 
 def needs_model(votes: Sequence[Vote], *, with_tones: bool) -> bool:

@@ -9,7 +9,7 @@ from xxhash import xxh3_64_hexdigest
 
 from ..records.documents import Document
 from ..records.fields import check_fields
-from ..records.results import Result, Similar
+from ..records.results import Mention, Result, Similar
 from ..repository.classifier import Classifier
 from ..repository.corpus import Corpus
 from ..repository.head import ModelRef
@@ -67,6 +67,10 @@ class Sorter:
         """The second half, which changes the guesses in place."""
         self._answerer().follow_people(documents, guesses)
         return self._signed(guesses, people=people)
+
+    def mentions(self, texts: Sequence[str], category: str) -> list[list[Mention]]:
+        """For each text, the passages that are about the category."""
+        return self._answerer().mentions(texts, [[category]] * len(texts))
 
     def answer_one(self, document: Document, top: int, *, people: bool) -> Result:
         """Requests that come together share a pass of the words' model, which costs hardly more than one."""

@@ -1,7 +1,6 @@
 """How many texts a request can have encoded without keeping its caller waiting."""
 
-from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import TypeVar
 
 from ..records.documents import Document
@@ -17,7 +16,18 @@ def affordable(sorter: Sorter | None, documents: list[D], seconds: float, least:
     """The first documents, up to so many seconds of those not yet encoded. So each request gets further."""
     if sorter is None or sorter.model.encoder is None:
         return documents
+    from ..engine.text.passages import with_passages
+
     texts = sorter.model.quotes.readable([each.text for each in documents])
-    encoded = set(StoredVectors(sorter.classifier).known(sorter.model.encoder, texts))
-    costs = accumulate(0 if text in encoded else encoding_seconds([text]) for text in texts)
-    return documents[: max(bisect_right(list(costs), seconds), least)]
+    vectors, encoder, reads_passages = (
+        StoredVectors(sorter.classifier),
+        sorter.model.encoder,
+        sorter.model.encodes_passages,
+    )
+
+    def cost(text: str) -> float:
+        pieces = with_passages(text) if reads_passages else [text]
+        return encoding_seconds([*{*pieces}.difference(vectors.known(encoder, pieces))])
+
+    within = takewhile(lambda spent: spent <= seconds, accumulate(map(cost, texts)))
+    return documents[: max(len(list(within)), least)]

@@ -44,6 +44,10 @@ class Predictor(Struct, frozen=True):
         """For each entry of one document's counts, how far that token favours the category over others."""
         raise NotImplementedError
 
+    def passage_odds(self, passages: Sequence[str], encode: Encode) -> Floats:
+        """(passages, categories) the log odds that each is about the category, if it `reads_passages`."""
+        raise NotImplementedError
+
     def similarities(self, text: str, encode: Encode) -> Floats | None:
         """How alike in meaning the text is to each example that `Fitted.remembered` lists."""
         return None
@@ -52,6 +56,10 @@ class Predictor(Struct, frozen=True):
     def encoder(self) -> str | None:
         """The name of the encoder that it needs."""
         return None
+
+    @property
+    def reads_passages(self) -> bool:
+        return False
 
 
 class Fitted(NamedTuple):

@@ -1,12 +1,15 @@
 """Cuts a text into passages: its sentences and their clauses, in any language."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
+from typing import NamedTuple
 
+import numpy as np
 from unicode_segmentation_rs import unicode_sentences
 
 from ...records.limits import PASSAGE_CHARACTERS, PASSAGES
+from ..arrays import Ints, batches, starts_of
 from .normalisation import UNSPACED
 
 # Words that turn from one matter to another. Those with another meaning in a common language are left out.
@@ -28,6 +31,39 @@ _BREAK = re.compile(r"[\ud800-\udfff]|\W{40,}")
 _PIECE = re.compile(rf"\S.{{0,{PASSAGE_CHARACTERS - 1}}}(?!\S)|\S{{{PASSAGE_CHARACTERS}}}", re.DOTALL)
 _LETTER = re.compile(r"\w")
 _FEWEST_WORDS = 2  # of a clause; a shorter one, such as "Sadly,", stays with its neighbour
+_BATCH_CHARACTERS = 80_000
+
+
+class Passages(NamedTuple):
+    """Those of several texts, end to end. A text with no word, such as an emoji, is its own passage."""
+
+    texts: list[str]
+    spans: list[tuple[int, int]]  # of each, in its own text
+    starts: Ints  # (texts + 1,) the first passage of each text
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Passages":
+        spans = [split_passages(text) or [(0, min(len(text), PASSAGE_CHARACTERS))] for text in texts]
+        return cls(
+            [text[start:end] for text, own in zip(texts, spans, strict=True) for start, end in own],
+            [span for own in spans for span in own],
+            starts_of([len(own) for own in spans]),
+        )
+
+    @property
+    def lengths(self) -> Ints:
+        """(texts,) how many passages each has."""
+        return self.starts[1:] - self.starts[:-1]
+
+
+def passage_batches(texts: Sequence[str]) -> list[slice]:
+    """Slices with so few passages that a process still remembers their embeddings at the next step."""
+    return batches(np.fromiter(map(len, texts), np.int64, len(texts)), _BATCH_CHARACTERS) if texts else []
+
+
+def with_passages(text: str) -> list[str]:
+    """All that may be encoded of a text."""
+    return list(dict.fromkeys([text, *Passages.of([text]).texts]))
 
 
 def split_passages(text: str) -> list[tuple[int, int]]:

@@ -15,13 +15,14 @@ class Reading(NamedTuple):
     topics: dict[str, list[int]]  # the places among them of each category's passages
 
     @classmethod
-    def of(cls, text: str, own_words: str, mentions: Iterable[Mention]) -> "Reading":
-        """`mentions` point into `text`, and `own_words` is what is left of it without quoted mail."""
-        passages = [own_words[start:end] for start, end in split_passages(own_words)]
-        places = {passage: place for place, passage in enumerate(passages, 1)}
+    def of(cls, own_words: str, mentions: Iterable[Mention]) -> "Reading":
+        """`own_words` is what is left of a text without quoted mail."""
+        spans = split_passages(own_words)
+        passages = [own_words[start:end] for start, end in spans]
+        places = {start: place for place, (start, _) in enumerate(spans, 1)}
         topics: dict[str, list[int]] = {}
-        for mention in mentions:
-            topics.setdefault(mention.category, []).append(places[text[mention.start : mention.end]])
+        for mention in mentions if spans else ():
+            topics.setdefault(mention.category, []).append(places[mention.start])
         return cls([own_words, *passages] if passages else [], topics)
 
     def places(self, category: str | None) -> list[int]:

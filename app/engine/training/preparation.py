@@ -43,7 +43,7 @@ def prepare(given: TrainingSet, settings: Settings, algorithm: Algorithm) -> Pre
     categories = sorted({*given.descriptions, *(name for names in examples.categories for name in names)})
     labels = examples.labels(categories)
     several = bool(labels.lengths.max(initial=0) > 1)
-    pile: Sequence[str] = sample_pile(given.pile, labels) if settings.reads_meaning and not several else []
+    pile: Sequence[str] = sample_pile(given.pile, labels) if settings.reads_meaning else []
 
     quotes = choose_quotes(examples, labels) if algorithm.drops_quotes else Quotes.READ
     texts, pile = quotes.readable(examples.texts), quotes.readable(pile)

@@ -35,5 +35,6 @@ def _tone_examples(examples: Examples, model: Model, encode: Encode) -> list[Ton
     rows = [row for row, tones in enumerate(examples.tones or ()) if tones]
     sizes = np.cumsum([len(examples.texts[row]) for row in rows])
     toned = examples.take(rows[: sizes.searchsorted(_MOST_CHARACTERS) + 1])
-    results = model.classify(toned.texts, encode, tokens=toned.tokens, fields=toned.fields)
-    return list(map(ToneExample, model.readings(toned.texts, results), toned.tones or ()))
+    topics = toned.categories if model.multi_label else [()] * len(toned.texts)
+    readings = model.readings(toned.texts, model.mentions(toned.texts, topics, encode))
+    return list(map(ToneExample, readings, toned.tones or ()))

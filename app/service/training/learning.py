@@ -98,9 +98,14 @@ class _Training:
 
     def _stand_in(self, encoder: str) -> "Trained":
         """A quick model: from the names, the examples, and as much of the pile as is encoded already."""
+        from ...engine.text.passages import with_passages
         from ...engine.training.pipeline import train
 
-        given = dataclasses.replace(self._given, pile=self._vectors.known(encoder, self._given.pile))
+        pile = self._vectors.known(encoder, self._given.pile)
+        if self._head.reads_passages:
+            pieces = zip(pile, map(with_passages, pile), strict=True)
+            pile = [text for text, own in pieces if self._vectors.known(encoder, own) == own]
+        given = dataclasses.replace(self._given, pile=pile)
         settings = replace(self._head.settings, algorithm="semantic", encoder=encoder)
         *_, trained = train(given, settings, partial(self._vectors.of, encode=self._encoders.encode))
         reason = "This is a quick model, which answers while Sortwell reads the texts that have no category."

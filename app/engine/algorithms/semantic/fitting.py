@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...arrays import Floats, Ints, unit_rows
 from ...decisions.calibration import (
@@ -23,6 +24,7 @@ from ..protocol import Fitted
 from ..scorers import Calibrated
 from .names import mean_the_rest, name_phrases
 from .parts import DISCRIMINANT, PartFitter, Parts
+from .passage_fitting import fit_passages
 from .predictor import Blend, Gibberish, Semantic, clarity
 from .prototypes import INVERSE_TEMPERATURE
 from .space import Space
@@ -86,6 +88,10 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
         knows_emoji=any(map(is_only_emoji, dataset.texts)),
     )
     predictions = predictor.join(by_words, np.arange(len(held)), scores, fitter.embeddings_of(held))
+    of_whole = None if isinstance(calibration, SoftmaxCalibration) else predictions.likelihoods
+    if read := fit_passages(dataset, fitter.names, folds, of_whole, space, encode):
+        predictor = replace(predictor, passages=read.model, settled_from=None)
+        predictions = predictions._replace(likelihoods=read.held_out)
     return Fitted(predictor, held, predictions, fitter.encoded)
 
 

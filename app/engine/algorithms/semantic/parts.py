@@ -53,9 +53,9 @@ class PartFitter:
         typical = [dataset.typical.get(name, ()) for name in dataset.categories]
         self.names = Names.of(with_typical_texts(names, typical, space, encode))
         self._embeddings = space.embed([dataset.texts[row] for row in self.encoded.tolist()], encode)
-        self._graph = (
-            PileGraph(space.embed(dataset.pile, encode), dataset.labels.width) if dataset.pile else None
-        )
+        # Self-training gives a text one category, so where texts have several it is left to their passages.
+        pile = dataset.pile if dataset.labels.lengths.max(initial=0) <= 1 else ()
+        self._graph = PileGraph(space.embed(pile, encode), dataset.labels.width) if pile else None
         self._moments = self._moments_of(self.encoded)
         inner = [INNER_VIEW] * (len(self._moments) - 1)
         self.kinds = [WORDS, DISCRIMINANT, NAMES, LOGISTIC, *inner, NEIGHBOURS]  # in the order of `score`

@@ -18,6 +18,7 @@ from ..linear import Linear
 from ..protocol import Batch, Predictor
 from ..scorers import Calibrated
 from .heads import LinearHead, NearestNeighbours, score_all
+from .passage_model import PassageModel
 from .space import Space
 
 _BARRED_BY = 5  # below the lowest other score, which leaves a likelihood of under 1%
@@ -70,10 +71,15 @@ class Semantic(Predictor, frozen=True, kw_only=True):
     english_only: bool = False  # and neither it nor the examples know another language
     names: Floats | None = None  # (categories, dimensions)
     knows_emoji: bool = False  # some examples have emoji and no letters
+    passages: PassageModel | None = None  # with several categories a text
 
     @property
     def encoder(self) -> str:
         return self.space.encoder
+
+    @property
+    def reads_passages(self) -> bool:
+        return self.passages is not None
 
     @single_threaded_blas()
     def predict(self, batch: Batch, encode: Encode) -> Predictions:
@@ -85,6 +91,9 @@ class Semantic(Predictor, frozen=True, kw_only=True):
         embeddings = self.space.embed([batch.texts[row] for row in rows.tolist()], encode)
         parts = [word_scores[rows], *score_all(self.heads, self.neighbours, embeddings)]
         predictions = self.join(by_words, rows, parts, embeddings)
+        if self.passages:
+            texts, of_whole = [batch.texts[row] for row in rows.tolist()], predictions.likelihoods[rows]
+            predictions.likelihoods[rows] = self.passages.likelihoods(texts, embeddings, of_whole, encode)
         return predictions._replace(refusals=self._refusals(batch, predictions), settled=settled)
 
     def settle(self, predictions: Predictions, texts: Sequence[str], familiar: Flags) -> Predictions:
@@ -134,6 +143,10 @@ class Semantic(Predictor, frozen=True, kw_only=True):
 
     def contributions(self, counts: Rows, category: int) -> Floats:
         return self.words.contributions(counts, category)
+
+    def passage_odds(self, passages: Sequence[str], encode: Encode) -> Floats:
+        assert self.passages is not None
+        return self.passages.own_odds(passages, encode)
 
     def similarities(self, text: str, encode: Encode) -> Floats:
         similarities: Floats = self.neighbours.similarities(self.space.embed([text], encode))[0]
