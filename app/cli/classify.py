@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -94,7 +95,7 @@ def classify(
     named = (each.encode(errors="replace").decode().split("=", 1) for each in fields)
     document = Document(text, fields=fields_of(dict(named)))
     [result] = classifying.classify(trainer, [document], top=top, explain=explain)
-    (print_json if as_json else _print_result)(result)
+    (print_json if as_json else partial(_print_result, text))(result)
 
 
 def _sort_files(
@@ -146,7 +147,7 @@ def check_workbook_name(output: Path | None, needed: str) -> None:
         raise click.UsageError(f"The workbook {macros}, so the name of the output must end in {needed}.")
 
 
-def _print_result(result: "Result") -> None:
+def _print_result(text: str, result: "Result") -> None:
     say(f"{result.verdict}: {', '.join(result.categories) or result.reason}")
     if result.group and result.group.id:
         say(f"{result.group.verdict} of the group: {result.group.id}")
@@ -155,6 +156,8 @@ def _print_result(result: "Result") -> None:
             f"Tone: {result.tone}"
             + (f" ({spell_tones(result.tones or {})})" if len(result.tones or ()) > 1 else "")
         )
+    for mention in result.mentions or ():
+        say(f"{mention.category}: “{' '.join(text[mention.start : mention.end].split())}”")
     if result.unsure:
         say(f"To check: {', '.join(result.unsure)}")
     if result.rule:

@@ -10,7 +10,7 @@ from .checks import Estimate
 from .colours import NONE_COLOUR
 from .documents import NONE_NAME
 from .numbers import DecimalMark
-from .results import Result
+from .results import Mention, Result
 from .tones import Tone, Tones
 
 # How a text came by its answer. "labelled" is a person's word, which may also be "none of these".
@@ -183,6 +183,9 @@ class CountedText(Struct):
     id: str | None = None
     repeats: int = 1  # the rows that it stands for
     tones: Tones | UnsetType = UNSET
+    mentions: list[Mention] | UnsetType = (
+        UNSET  # of the category that was asked for, if a text can have several
+    )
 
 
 class Quote(Struct):

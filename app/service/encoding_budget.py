@@ -1,6 +1,7 @@
 """How many texts a request can have encoded without keeping its caller waiting."""
 
-from itertools import accumulate, takewhile
+from collections.abc import Iterator
+from itertools import accumulate
 from typing import TypeVar
 
 from ..records.documents import Document
@@ -14,20 +15,19 @@ D = TypeVar("D", Document, Stored)
 
 def affordable(sorter: Sorter | None, documents: list[D], seconds: float, least: int = 1) -> list[D]:
     """The first documents, up to so many seconds of those not yet encoded. So each request gets further."""
-    if sorter is None or sorter.model.encoder is None:
+    if sorter is None:
         return documents
+    spent = accumulate(_costs(sorter, [each.text for each in documents]))
+    return documents[
+        : max(next((at for at, total in enumerate(spent) if total > seconds), len(documents)), least)
+    ]
+
+
+def _costs(sorter: Sorter, texts: list[str]) -> Iterator[float]:
     from ..engine.text.passages import with_passages
 
-    texts = sorter.model.quotes.readable([each.text for each in documents])
-    vectors, encoder, reads_passages = (
-        StoredVectors(sorter.classifier),
-        sorter.model.encoder,
-        sorter.model.encodes_passages,
-    )
-
-    def cost(text: str) -> float:
-        pieces = with_passages(text) if reads_passages else [text]
-        return encoding_seconds([*{*pieces}.difference(vectors.known(encoder, pieces))])
-
-    within = takewhile(lambda spent: spent <= seconds, accumulate(map(cost, texts)))
-    return documents[: max(len(list(within)), least)]
+    model, vectors = sorter.model, StoredVectors(sorter.classifier)
+    if model.encoder:
+        for text in model.quotes.readable(texts):
+            pieces = with_passages(text) if model.encodes_passages else [text]
+            yield encoding_seconds([*{*pieces}.difference(vectors.known(model.encoder, pieces))])

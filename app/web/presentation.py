@@ -14,7 +14,7 @@ from ..records.colours import colours_of
 from ..records.documents import NONE
 from ..records.groups import own_name, tree_of
 from ..records.reports import Coverage, Report
-from ..records.results import Evidence
+from ..records.results import Evidence, Mention
 from ..records.tones import TONES
 from ..repository.files import kept_files
 from ..repository.head import Head
@@ -56,6 +56,7 @@ def install(app: Flask) -> None:
             "local_only": is_local_only,
             "network_address": _network_address,
             "highlighted": highlighted,
+            "passages": passages,
             "reason_for_doubt": reason_for_doubt,
             "listed_categories": listed_categories,
             "TONES": TONES,
@@ -169,6 +170,15 @@ def highlighted(text: str, evidence: Sequence[Evidence]) -> list[Stretch]:
             stretches += [plain(at, each.start), Stretch(text[each.start : each.end], each.weight)]
             at = each.end
     return [*stretches, plain(at, len(text))]
+
+
+def passages(text: str, mentions: Sequence[Mention]) -> list[Evidence]:
+    """The mentions of one category, with neighbours joined."""
+    spans: list[tuple[int, int]] = []
+    for each in mentions:
+        follows = spans and not text[spans[-1][1] : each.start].strip()
+        spans.append((spans.pop()[0] if follows else each.start, each.end))
+    return [Evidence(text[start:end], start, end, 1) for start, end in spans]
 
 
 def distinct_targets(coverage: Sequence[Coverage], in_use: float) -> list[Coverage]:

@@ -19,6 +19,7 @@ from ...repository.classifier import Classifier
 from ...repository.head import ChangeRef
 from ...repository.texts import stored_texts
 from ..categories import find_category
+from ..classifying import Sorter
 from ..corrections import correct_text
 from ..documents import has_words
 from .non_answers import non_answers
@@ -63,6 +64,11 @@ def read_texts(table: Table, places: Ints) -> Iterator[CountedText]:
             text = CountedText(number, document.text, names, answer.standing, fields, document.id, repeats)
             text.tones = {table.names[of]: tone for of, tone in answer.tones} if table.has_tones else UNSET
             yield text
+
+
+def add_mentions(sorter: Sorter, texts: Sequence[CountedText], category: str) -> None:
+    for text, mentions in zip(texts, sorter.mentions([each.text for each in texts], category), strict=True):
+        text.mentions = mentions
 
 
 def doubtful_texts(table: Table) -> list[Document]:

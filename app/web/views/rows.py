@@ -104,7 +104,7 @@ def correct_in_job(classifier: Classifier, job: str, row: str) -> Response:
 
 def _texts(classifier: Classifier, scope: "Scope", query: TextsQuery) -> Response:
     from ...export.shares import write_texts
-    from ...service.table.listing import read_texts, select
+    from ...service.table.listing import add_mentions, read_texts, select
     from ...service.table.subgroups import subgroups_of
 
     opened = open_scope(classifier, scope, query)
@@ -149,7 +149,10 @@ def _texts(classifier: Classifier, scope: "Scope", query: TextsQuery) -> Respons
         else query.category,
         "embedded": not urlsplit(request.headers.get("HX-Current-URL", request.path)).path.endswith("/texts"),
     }
-    return linked(respond(list(read_texts(table, shown)), "result_texts.html", **context), links, len(places))
+    texts = list(read_texts(table, shown))
+    if known and table.multi_label:
+        add_mentions(opened.sorter, texts, context["category"])
+    return linked(respond(texts, "result_texts.html", **context), links, len(places))
 
 
 def _correct(classifier: Classifier, scope: "Scope", row: str) -> Response:
