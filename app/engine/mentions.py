@@ -7,15 +7,17 @@ import numpy as np
 from ..records.results import Mention
 from .arrays import Floats
 
+_LEAST_LEAD = 1.5  # of a passage that is as likely as not about a category
 
-def choose_mentions(spans: list[tuple[int, int]], odds: Mapping[str, Floats]) -> list[Mention]:
-    """`odds` has, for each of a text's categories, the log odds that each passage is about it.
 
-    A category gets its best passage, and every other that is more likely about it than not.
+def choose_mentions(spans: list[tuple[int, int]], leads: Mapping[str, Floats]) -> list[Mention]:
+    """A category gets its best passage, and any other that is probably about it.
+
+    `leads` has, for each of a text's categories, how far each passage's log odds are above the usual ones.
     """
     chosen = sorted(
         (place, order, name)
-        for order, (name, own) in enumerate(odds.items())
-        for place in {int(own.argmax()), *np.flatnonzero(own > 0).tolist()}
+        for order, (name, own) in enumerate(leads.items())
+        for place in {int(own.argmax()), *np.flatnonzero(own > _LEAST_LEAD).tolist()}
     )
     return [Mention(name, *spans[place]) for place, _, name in chosen]

@@ -124,12 +124,9 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         found: list[list[Mention]] = []
         for rows in passage_batches(texts):
             passages = Passages.of(self.quotes.readable(texts[rows]))
-            if self.predictor.reads_passages:
-                odds = self.predictor.passage_odds(passages.texts, encode)
-            else:
-                odds = logit(self.predictor.word_likelihoods(self._read(passages.texts, None)[0].counts))
+            leads = self._leads(passages.texts, encode)
             for names, (first, last) in zip(categories[rows], pairwise(passages.starts), strict=True):
-                own = {name: odds[first:last, columns[name]] for name in names}
+                own = {name: leads[first:last, columns[name]] for name in names}
                 found.append(choose_mentions(passages.spans[first:last], own))
         return found
 
@@ -183,6 +180,14 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
             evidence + self.stack.explain(text, fields, by_text, number),
             key=lambda each: -each.weight,
         )
+
+    def _leads(self, passages: list[str], encode: Encode) -> Floats:
+        """(passages, categories) by their meaning, or else by what their words add to an empty text."""
+        if self.predictor.reads_passages:
+            return self.predictor.passage_leads(passages, encode)
+        odds = logit(self.predictor.word_likelihoods(self._read(["", *passages], None)[0].counts))
+        leads: Floats = odds[1:] - odds[0]
+        return leads
 
     def _odds(self, category: int, encode: Encode, texts: list[str]) -> Floats:
         """The logarithm of the category's odds for each text, with none settled by its words alone."""

@@ -44,8 +44,8 @@ class Predictor(Struct, frozen=True):
         """For each entry of one document's counts, how far that token favours the category over others."""
         raise NotImplementedError
 
-    def passage_odds(self, passages: Sequence[str], encode: Encode) -> Floats:
-        """(passages, categories) the log odds that each is about the category, if it `reads_passages`."""
+    def passage_leads(self, passages: Sequence[str], encode: Encode) -> Floats:
+        """(passages, categories) how far their log odds are above the usual ones, if it `reads_passages`."""
         raise NotImplementedError
 
     def similarities(self, text: str, encode: Encode) -> Floats | None:

@@ -13,7 +13,6 @@ from .heads import LinearHead
 from .space import Space
 
 CONTEXT = 0.5  # the weight of a text's own embedding beside that of each of its passages
-_MENTIONED_FROM = 1.5  # how far a passage must lead the average one to be as likely as not about a category
 
 
 class PassageModel(Struct, frozen=True):
@@ -37,10 +36,6 @@ class PassageModel(Struct, frozen=True):
     def blended(self, pooled: Floats, of_whole: Floats, lengths: Ints) -> Floats:
         weights = self.blend[(lengths > 1).astype(int), None]
         return sigmoid((blend_features(pooled, of_whole) * weights).sum(axis=-1))
-
-    def own_odds(self, passages: Sequence[str], encode: Encode) -> Floats:
-        """Of each passage by itself, and as if all categories were equally common."""
-        return self.head.scores(self.space.embed(passages, encode)) - _MENTIONED_FROM
 
 
 def blend_features(pooled: Floats, of_whole: Floats) -> Floats:

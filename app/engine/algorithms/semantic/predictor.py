@@ -144,9 +144,9 @@ class Semantic(Predictor, frozen=True, kw_only=True):
     def contributions(self, counts: Rows, category: int) -> Floats:
         return self.words.contributions(counts, category)
 
-    def passage_odds(self, passages: Sequence[str], encode: Encode) -> Floats:
+    def passage_leads(self, passages: Sequence[str], encode: Encode) -> Floats:
         assert self.passages is not None
-        return self.passages.own_odds(passages, encode)
+        return self.passages.head.scores(self.space.embed(passages, encode))
 
     def similarities(self, text: str, encode: Encode) -> Floats:
         similarities: Floats = self.neighbours.similarities(self.space.embed([text], encode))[0]
