@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.engine.corpora import tagged
 from tests.support.calls import upload
 from tests.support.opinions import opinions
 from tests.support.piles import HTML
@@ -41,7 +42,7 @@ def test_the_page_quotes_passages_as_text(client, named):
         f"{named}/classify", data={"text": f"{SOUP} but the <b> service was rude"}, headers=HTML
     )
     assert f'<mark class="passage">{SOUP}</mark>' in page.text
-    assert '<mark class="passage">but the &lt;b&gt; waiter was rude</mark>' in page.text
+    assert '<mark class="passage">but the &lt;b&gt; service was rude</mark>' in page.text
 
 
 def test_mentions_follow_a_person_an_undo_and_a_rule(client, named):
@@ -65,12 +66,14 @@ def test_mentions_of_a_pinned_model_follow_renames_and_merges(client, named):
 
 
 def test_words_alone_find_the_passages_too(client, empty):
-    rows = [{"text": text, "categories": list(it)} for text, it in opinions(60, 0, several=True).items()]
-    client.post(f"{empty}/documents", json=rows)
-    assert mentions(client, empty, f"{SOUP} the host was not.") == [
-        ("Food", SOUP),
-        ("Staff", "the host was not."),
+    examples = tagged(150)
+    rows = [
+        {"text": text, "categories": names}
+        for text, names in zip(examples.texts, examples.categories, strict=True)
     ]
+    client.post(f"{empty}/documents", json=rows)
+    found = mentions(client, empty, "Hello team. Refund my invoice. The parcel delivery is late.")
+    assert found == [("billing", "Refund my invoice."), ("shipping", "The parcel delivery is late.")]
 
 
 def test_a_sorted_file_has_them(client, named):
@@ -98,7 +101,7 @@ def test_each_passage_is_encoded_once(client, named, encoders, monkeypatch):
     encoder, read = type(encoders.load("minilm")), []
     encode = encoder.encode
     monkeypatch.setattr(encoder, "encode", lambda self, texts: read.extend(texts) or encode(self, texts))
-    client.put(named, json={"tone": True})
+    client.put(named, json={"tone": True, "encoder": "minilm"})
     client.post(f"{named}/documents", json=[{"text": each} for each in opinions(40, 7, several=True)])
     assert client.get(f"{named}/results/texts?category=Food").json
     client.post(f"{named}/corrections", json={"text": TEXT, "categories": ["Food", "Service"]})
