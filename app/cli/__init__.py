@@ -13,6 +13,7 @@ from .check import check
 from .classify import classify
 from .encoders import encoders
 from .files import files
+from .find import find
 from .manage import cleanup, export, list_classifiers
 from .results import results
 from .rules import rules
@@ -51,7 +52,21 @@ def main() -> None:
     """Sort text into your own categories. SORTWELL_STORE says where classifiers are kept."""
 
 
-_USING = (serve, themes, train, files, classify, results, evaluate, rules, spot_check, changes, undo, redo)
+_USING = (
+    serve,
+    themes,
+    train,
+    files,
+    classify,
+    find,
+    results,
+    evaluate,
+    rules,
+    spot_check,
+    changes,
+    undo,
+    redo,
+)
 _MANAGING = (categories, list_classifiers, export, encoders, cleanup, check)
 for command in (*_USING, *_MANAGING):
     main.add_command(command)

@@ -23,6 +23,7 @@ THEMES = 500
 FEWEST_THEME_TEXTS = 20  # different ones
 NAME_CHARACTERS = 200  # of a category, a document's id or a classifier's name
 DESCRIPTION_CHARACTERS = 1000  # of a category
+SEARCHED_TEXTS = 100_000  # different ones, of one search
 CHECK_TEXTS = 5_000  # of one spot check
 FIELDS = 20  # of a document
 FIELD_CHARACTERS = 1000  # of a field's value

@@ -16,7 +16,7 @@ from ..records.limits import DAY, GRACE_SECONDS, KEEP_SECONDS, OLD_VERSION_SECON
 from ..stores.keys import signed
 from ..stores.protocol import Changed, Entry, Store
 from ..stores.reserve import making_room
-from . import models, vectors
+from . import models, trails, vectors
 from .catalog import Catalog
 from .checks import settle_checks
 from .classifier import Classifier
@@ -101,7 +101,7 @@ def _sweep_store(catalog: Catalog, store: Store, retrain: Retrain, now: float, *
             return True
         if area == "tmp":
             return now - entry.modified > KEEP_SECONDS
-        return entry.key not in named and not name.startswith(vectors.FOLDER)
+        return entry.key not in named and not name.startswith((vectors.FOLDER, trails.FOLDER))
 
     rubbish = [entry.key for entry in stored() if is_rubbish(entry)]
     store.delete([entry.key for entry in own_entries(store, REPLIES) if now - entry.modified > GRACE_SECONDS])

@@ -11,6 +11,7 @@ from ..errors import Unavailable
 from ..formats.heads import Exists, never_had_checksum, present_head
 from ..records.access import Scope
 from ..records.category_history import Arrivals, CategoryHistory
+from ..records.documents import NONE_NAME
 from ..records.fields import distinct_fields
 from ..records.imports import ReadOptions
 from ..records.pile import MOST_TEXTS, pile_helps
@@ -199,10 +200,13 @@ class Head(Struct, frozen=True, kw_only=True):
         return {each.name: each.documents for each in self.taxonomy.categories.values()}
 
     def renamed(self, model: ModelRef, names: Iterable[str]) -> dict[str, str | None]:
-        """Those of a model's categories that have another name now, or (None) have been deleted."""
-        if model.changes == self.changes:
-            return {}
+        """Those of a model's categories that have another name now, or (None) have been deleted.
+
+        A model of one category has learnt “none” as a second, which counts as deleted.
+        """
         categories = self.taxonomy.categories
+        if model.changes == self.changes and len(categories) > 1:
+            return {}
         now = {name: self.taxonomy.follow(model.identities.get(name, name)) for name in names}
         present = {name: identity and categories[identity].name for name, identity in now.items()}
         return {then: name for then, name in present.items() if name != then}
@@ -266,17 +270,28 @@ class Head(Struct, frozen=True, kw_only=True):
 
     @property
     def trainable(self) -> bool:
-        return len(self.taxonomy.categories) >= 2 if self.settings.reads_meaning else self.has_examples
+        if not self.settings.reads_meaning:
+            return self.has_examples
+        return len(self.taxonomy.categories) >= 2 or self.sole_category is not None
+
+    @property
+    def sole_category(self) -> str | None:
+        """The name of the only category, if there are other texts to tell it from."""
+        if len(self.taxonomy.categories) != 1 or self.taxonomy.named(NONE_NAME):
+            return None
+        return next(iter(self.categories)) if self.uncategorised or self.none else None
 
     @property
     def can_answer(self) -> bool:
         """A pinned model needs no examples, and may have been shared without them."""
-        return self.trainable or (self.pinned is not None and len(self.taxonomy.categories) >= 2)
+        return self.trainable or (self.pinned is not None and bool(self.taxonomy.categories))
 
     @property
     def has_examples(self) -> bool:
-        """Of two categories, which is the least that words alone can learn from."""
+        """Of two categories, which is the least that words alone can learn from. “None” may be the second."""
         filled = (each for each in self.taxonomy.categories.values() if each.documents)
+        if self.none and self.sole_category:
+            return next(filled, None) is not None
         return next(filled, None) is not None and next(filled, None) is not None
 
     @property

@@ -1,5 +1,6 @@
 """What would improve a classifier most, in plain words."""
 
+from ..records.documents import NONE_NAME
 from ..records.reports import Advice, Report
 from ..records.results import Result
 from ..records.settings import least_sure_likelihood
@@ -74,7 +75,7 @@ def _confusions(report: Report) -> list[Advice]:
     shares = {
         (each.actual, each.predicted): each.documents / judged[each.actual]
         for each in report.confusions
-        if each.documents >= 2 and judged.get(each.actual)
+        if each.documents >= 2 and judged.get(each.actual) and NONE_NAME not in (each.actual, each.predicted)
     }
     advice: dict[str, Advice] = {}
     for (actual, predicted), share in shares.items():

@@ -8,11 +8,14 @@ from msgspec.structs import replace
 
 from ..errors import Invalid, NotFound, Stale, TooLarge
 from ..records.documents import NONE, Label
+from ..records.judgements import Judged, Question
 from ..records.taxonomy import Taxonomy
 from ..records.tones import Tones
 from ..repository.classifier import Classifier
 from ..repository.draft import Draft, write
+from ..repository.head import Head
 from ..repository.segments import Stored
+from .categories import find_category
 
 # A label as it is sent: the categories' names, [] for “none of these”, and null for no answer yet.
 Names = list[str] | None
@@ -29,6 +32,9 @@ class Answer(Struct):
         False
     )
     revision: Annotated[int | None, Meta(description="For pages: the state that they showed.")] = None
+    about: Annotated[
+        str | None, Meta(description="The only category that was judged: with it for yes, [] for no.")
+    ] = None
 
 
 class Refusal(Struct):
@@ -56,7 +62,7 @@ def store_answers(classifier: Classifier, answers: Sequence[Answer]) -> list[Ref
                 refusals.append(
                     Refusal(id, error.detail, _sent(taxonomy, documents[id]) if clashed else UNSET)
                 )
-        undone = (each for id, each in documents.items() if latest[id].undo)
+        undone = (each for id, each in documents.items() if latest[id].undo and latest[id].about is None)
         draft.drop_categories_made_for((each.category_ids, each.labelled) for each in undone)
         return refusals
 
@@ -68,6 +74,13 @@ def _store(draft: Draft, old: Stored | None, answer: Answer) -> None:
         raise NotFound("That text is no longer there. It may have been deleted.")
     if answer.revision is not None:
         draft.taxonomy.refuse_taken(answer.categories or (), answer.revision)
+    if answer.about is None:
+        _store_label(draft, old, answer)
+    else:
+        _store_judgement(draft, old, answer, answer.about)
+
+
+def _store_label(draft: Draft, old: Stored, answer: Answer) -> None:
     label = () if answer.categories is None else draft.label(answer.categories or NONE)
     if answer.expected is not None:
         replaceable = [set(label), *(_found(draft.taxonomy, names) for names in answer.expected)]
@@ -75,6 +88,33 @@ def _store(draft: Draft, old: Stored | None, answer: Answer) -> None:
             theirs = " and ".join(f"“{name}”" for name in draft.taxonomy.spelled(old.label)) or "no category"
             raise Stale(f"Meanwhile, someone has given this text {theirs}.", stored=True)
     draft.put(old, _relabelled(draft, old, label, answer.tones, confirmed=bool(label) and not answer.undo))
+
+
+def question_about(head: Head, identity: str) -> Question:
+    """Of two categories that have shared out every text so far, no to one means the other."""
+    categories = head.taxonomy.categories
+    is_binary = len(categories) == 2 and not head.multi_label and not head.none
+    opposite = next(each for each in categories if each != identity) if is_binary else None
+    return Question(identity, categories, head.multi_label, opposite)
+
+
+def _store_judgement(draft: Draft, old: Stored, answer: Answer, name: str) -> None:
+    taxonomy = draft.taxonomy
+    question = question_about(draft.head, taxonomy.find(name) or find_category(taxonomy, name))
+    if _found(taxonomy, answer.categories) - {question.category, *NONE}:
+        raise Invalid(f"An answer about “{name}” can give only that category, or [] for no.")
+    before = Judged(old.label, draft.unconsidered(old))
+    said, says = question.answer_in(before), None if answer.categories is None else bool(answer.categories)
+    if answer.expected is not None and said != says:
+        expected = [
+            each if each is None else question.category in _found(taxonomy, each) for each in answer.expected
+        ]
+        if said not in expected:
+            theirs = "taken back the answer" if said is None else f"answered {'yes' if said else 'no'}"
+            raise Stale(f"Meanwhile, someone has {theirs}.", stored=True)
+    if (after := question.answered(before, says)) != before:
+        new = _relabelled(draft, old, after.label, None, confirmed=bool(after.label) and not answer.undo)
+        draft.put(old, replace(new, unconsidered=after.unconsidered, labelled=draft.stamp))
 
 
 def _relabelled(draft: Draft, old: Stored, label: Label, tones: Tones | None, *, confirmed: bool) -> Stored:

@@ -11,6 +11,7 @@ from .checks.offers import FEWEST_TEXTS, unfinished_check
 from .checks.reading import open_check
 
 Kind = Literal[
+    "find",
     "correct",
     "label",
     "check",
@@ -41,6 +42,8 @@ def next_step(classifier: Classifier, shares: Shares, *, is_stored: bool = True)
         return NextStep("tones", check=shares.untoned_check)
     if not unlabelled and not lacks_tones:
         return NextStep("add_file")
+    if is_stored and head.sole_category and not (shares.check or shares.outdated_check):
+        return NextStep("find")
     if shares.outdated_check:
         return NextStep("look_over", check=shares.outdated_check)
     if shares.check and not lacks_tones:

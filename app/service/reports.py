@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec.structs import replace
 
 from ..errors import Invalid
-from ..records.documents import Document, category_key, ready_tokens
+from ..records.documents import NONE_NAME, Document, category_key, ready_tokens
 from ..records.imports import Problem
 from ..records.reports import Report
 from ..repository.classifier import Classifier
@@ -154,6 +154,8 @@ def _in_its_words(sorter: Sorter, head: Head, tests: Sequence[Document]) -> list
             unlearnt += " (new)"  # the model knows another category by this name
         meanings.setdefault(category_key(name), (identity and known.get(identity)) or [unlearnt])
 
+    rest = (NONE_NAME,) if NONE_NAME in model.categories and taxonomy.means_none(NONE_NAME) else ()
+
     def chosen(test: Document, names: list[str]) -> str:
         """Of categories that have been merged since the model learnt them, any is a right answer."""
         if len(names) == 1:
@@ -162,6 +164,6 @@ def _in_its_words(sorter: Sorter, head: Head, tests: Sequence[Document]) -> list
         return next((each.id for each in result.ranking if each.id in names), names[0])
 
     return [
-        tuple(dict.fromkeys(chosen(test, meanings[category_key(name)]) for name in test.categories))
+        tuple(dict.fromkeys(chosen(test, meanings[category_key(name)]) for name in test.categories)) or rest
         for test in tests
     ]

@@ -24,6 +24,10 @@ def results_of(head: Head, file: str | None) -> str:
     return results_page(head, file) if file or len(counted_files(head)) == 1 else path(head, "results")
 
 
+def search_page(head: Head, category: str, file: str | None = None) -> str:
+    return path(head, "review", "uncategorised", find=category, file=file)
+
+
 def file_in_view(head: Head) -> str | None:
     file = (request.view_args or {}).get("file") or request.args.get("file")
     return file if any(each.id == file for each in kept_files(head)) else None

@@ -175,6 +175,12 @@ class ReviewProgress(Struct):
     sure_share: float | None  # of their rows
 
 
+class SearchOut(Struct):
+    category: str
+    href: str  # of its next texts
+    progress: str
+
+
 class Labelled(Struct):
     saved: int
     refused: list[Refusal]

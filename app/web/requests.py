@@ -11,6 +11,7 @@ from ..records import limits
 from ..records.access import Scope
 from ..records.documents import NONE, NONE_NAME, Document
 from ..records.fields import fields_of
+from ..records.finding import DEFAULT_TARGET
 from ..records.imports import ReadOptions
 from ..records.settings import CLASSIFIER_ID, Settings
 from ..records.tones import Tones
@@ -57,6 +58,9 @@ class NewClassifier(Settings, frozen=True, kw_only=True):
         bool, Meta(description="Unlisted until it gets content, and deleted after a week without.")
     ] = False
     categories: CategoryList | None = None
+    find: (
+        Annotated[str, Meta(description="Describes what to search for, as the category “Relevant”.")] | None
+    ) = None
 
 
 class CategoryChange(Struct):
@@ -263,6 +267,10 @@ class ConfusionQuery(PageQuery, kw_only=True):
     predicted: str
 
 
+Sought = Annotated[str, Meta(description="A category to search for, likeliest texts first.")]
+Target = Annotated[float, Meta(ge=0.01, le=1, description="With `find`: the share that must be found.")]
+
+
 class RowsQuery(WaitQuery):
     file: Annotated[str, Meta(description="Only the rows of this kept file.")] | None = None
 
@@ -274,6 +282,23 @@ class ReviewQuery(RowsQuery):
         list[str], Meta(max_length=200, description="The same, and no colleague gets them.")
     ] = []
     brief: Annotated[bool, Meta(description="Cut long texts short.")] = False
+
+
+class FindQuery(ReviewQuery):
+    find: Sought | None = None
+    target: Target = DEFAULT_TARGET
+
+
+class ProgressQuery(RowsQuery):
+    find: Sought | None = None
+    target: Target = DEFAULT_TARGET
+
+
+class NewSearch(Struct):
+    category: Annotated[str, Meta(description="It is added if it is new. “Relevant” if left out.")] = ""
+    description: str = ""
+    example: Annotated[str, Meta(description="One text of the kind.")] = ""
+    file: Annotated[str, Meta(description="The kept file that the reply's links search.")] | None = None
 
 
 class AnswersBody(Struct):

@@ -18,6 +18,8 @@ function cardOf(item) {
 /** New cards are fetched long before these run out. */
 class Deck {
   static SIZE = 60;
+  static SEARCH_SIZE = 20;
+  static SEARCH_AHEAD = 3; // cards that keep their place, so that quick keys pass over none of the new ones
   static MOST_SKIPS = 80; // that fit into a URL
   static RETRY_MS = 2000;
 
@@ -30,8 +32,9 @@ class Deck {
   #isStale = false;
   #looksAgain = false;
 
-  constructor({ items, source, answers }, changed) {
-    Object.assign(this, { source, answers, changed, isComplete: !source || !items.length });
+  constructor({ items, source, answers, about }, changed) {
+    Object.assign(this, { source, answers, about, changed, isComplete: !source || !items.length });
+    this.size = about ? Deck.SEARCH_SIZE : Deck.SIZE;
     const latest = new Map(outbox.newerThanPage(answers).map((answer) => [answer.id, answer]));
     for (const [id, answer] of latest) if (!answer.undo) this.#taken.add(id);
     this.cards = this.#fresh(items);
@@ -41,7 +44,7 @@ class Deck {
     const card = (this.#shown = this.#returned.pop() ?? this.cards.shift() ?? null);
     for (const { id } of card?.members ?? []) this.#taken.add(id);
     const texts = this.cards.reduce((sum, each) => sum + each.members.length, 0);
-    if (texts < (2 * Deck.SIZE) / 3 && !(this.#isShort && this.cards.length > 2)) this.refill();
+    if (texts < (2 * this.size) / 3 && !(this.#isShort && this.cards.length > 2)) this.refill();
     return card;
   }
 
@@ -78,16 +81,17 @@ class Deck {
     const skipped = [...this.skipped].flatMap((card) => card.members.map(({ id }) => id));
     const unsent = outbox.waiting(this.answers).map((entry) => entry.answer.id);
     const passed = [...new Set([...skipped, ...unsent])];
-    const limit = Math.min(Deck.SIZE + Math.max(passed.length - Deck.MOST_SKIPS, 0), 1000);
+    const limit = Math.min(this.size + Math.max(passed.length - Deck.MOST_SKIPS, 0), 1000);
     const url = new URL(this.source, location);
     for (const id of passed.slice(-Deck.MOST_SKIPS)) url.searchParams.append("skip", id);
-    const showing = [this.#shown, ...this.#returned.slice(-3)].flatMap((card) => card?.members ?? []);
+    const ahead = this.about ? this.cards.slice(0, Deck.SEARCH_AHEAD) : [];
+    const showing = [this.#shown, ...this.#returned.slice(-3), ...ahead].flatMap((card) => card?.members ?? []);
     for (const { id } of showing) url.searchParams.append("showing", id);
     url.searchParams.set("limit", limit);
     const response = await fetch(url, { headers: { Accept: "application/json" } });
     const items = await response.json();
     if (!response.ok) throw new Error(items.detail, { cause: "server" });
-    this.cards = this.#fresh(items);
+    this.cards = [...ahead.filter((card) => this.cards.includes(card)), ...this.#fresh(items)];
     // A full list may hold only texts that were answered while it was made. One more look tells.
     this.#isShort = items.flatMap((item) => item.documents ?? item).length < limit / 2;
     this.#looksAgain = !this.#isShort && !this.cards.length && !this.#looksAgain;
@@ -96,7 +100,8 @@ class Deck {
   }
 
   #fresh(items) {
-    const cards = items.map(cardOf);
+    // A search asks about one category, on which none of its texts has an answer.
+    const cards = items.map((item) => cardOf(this.about ? { ...item, categories: [], none: false } : item));
     for (const card of cards) card.members = card.members.filter(({ id }) => !this.#taken.has(id));
     return cards.filter((card) => card.members.length);
   }

@@ -1,6 +1,6 @@
 // Labelling by keyboard (templates/parts/labeller.html). Cards wait in the deck, and answers leave through
 // the outbox, so a key never waits for the server. A label is a list of names: empty for “none of these”,
-// null for no answer.
+// null for no answer. A search asks only whether a text is of the category that it is `about`.
 "use strict";
 
 class Labeller {
@@ -17,8 +17,10 @@ class Labeller {
     this.names = this.settings.categories;
     this.keys = new NumberKeys(this.settings.classifier, this.names);
     this.deck = new Deck(this.settings, () => (this.card ? this.#showState() : this.#show(this.deck.cards.length ? this.deck.draw() : null)));
-    this.picker = Picker.of(root.querySelector(".picker [role=combobox]"));
-    Object.assign(this.picker, { categories: () => this.#categories(), choose: (names) => this.#picked(names) });
+    if (!this.settings.about) {
+      this.picker = Picker.of(root.querySelector(".picker [role=combobox]"));
+      Object.assign(this.picker, { categories: () => this.#categories(), choose: (names) => this.#picked(names) });
+    }
     root.addEventListener("submit", (event) => {
       event.preventDefault();
       this.accept();
@@ -134,8 +136,8 @@ class Labeller {
   }
 
   #send(members, answerOf) {
-    const { answers, revision } = this.settings;
-    const made = members.map((member) => ({ id: member.id, expected: [...member.known], revision, ...answerOf(member) }));
+    const { answers, revision, about } = this.settings;
+    const made = members.map((member) => ({ id: member.id, expected: [...member.known], revision, about, ...answerOf(member) }));
     members.forEach((member, at) => member.known.push(made[at].categories));
     outbox.add(answers, made);
   }
@@ -183,7 +185,7 @@ class Labeller {
       if (entry) Object.assign(entry, { problem: detail, isClash: stored !== undefined });
     }
     if (refused.length) this.view.showRecent(this.#history);
-    if (!this.card && !message) this.deck.refill();
+    if ((!this.card || this.settings.about) && !message) this.deck.refill();
     this.#showState();
   }
 
@@ -204,7 +206,7 @@ class Labeller {
 
   #show(card) {
     this.card = card;
-    this.picker.clear();
+    this.picker?.clear();
     if (card) {
       this.view.showCard(card);
       this.tones.open(card);
@@ -223,6 +225,7 @@ class Labeller {
   }
 
   #showChoices() {
+    if (this.settings.about) return;
     for (const name of this.#proposed()) this.#know(name);
     const names = new Set([...this.keys.names.filter(Boolean), ...this.#proposed(), ...this.#ticked]);
     this.view.showChoices(this.card, names, this.#ticked, this.keys);

@@ -29,7 +29,7 @@ class LabellerView {
     this.part("group").replaceChildren(...(isGroup ? members.map(row) : []));
     this.part("filed").hidden = !isFiled;
     this.part("filed").firstElementChild.textContent = outdated ? "Your earlier answer:" : "Filed under";
-    this.part("keep").hidden = !isFiled || outdated || members.length > 1;
+    if (!this.settings.about) this.part("keep").hidden = !isFiled || outdated || members.length > 1;
     this.part("filed").lastElementChild.replaceChildren(...tags(current));
     if (isGroup && this.root.getBoundingClientRect().top < 0) this.root.scrollIntoView();
   }
@@ -76,7 +76,8 @@ class LabellerView {
       const text = element("span", { className: "excerpt", dir: "auto" }, more + members[0].text.slice(0, 200));
       const mend = problem && isClash ? action("insist", at, "Use mine") : action("undo", at, "Undo");
       const why = problem && element("p", { className: "problem" }, `Not saved. ${problem}`);
-      return element("li", {}, text, element("span", {}, ...tags(label, tones)), mend, why);
+      const said = this.settings.about && !label.length ? [element("span", { className: "tag empty" }, "No")] : tags(label, tones);
+      return element("li", {}, text, element("span", {}, ...said), mend, why);
     };
     const rows = history.flatMap((entry, at) => (isShown(entry, at) ? [row(entry, at)] : []));
     this.part("recent").replaceChildren(...rows.reverse());

@@ -35,3 +35,14 @@ def answer_of(document, truth=TRUTH):
 def answer(client, check, documents=None, truth=TRUTH):
     answers = [answer_of(each, truth) for each in documents or check["documents"]]
     return client.put(check["href"], json={"answers": answers}).json
+
+
+def pile_of(wanted, others, seed=0):
+    """By text, whether it is about cats."""
+    chance = random.Random(seed)
+    kinds = ["cats"] * wanted + [chance.choice(["dogs", None]) for _ in range(others)]
+    chance.shuffle(kinds)
+    return {
+        f"{' '.join(chance.sample(WORDS[kind], 4))} {seed}x{n}": kind == "cats"
+        for n, kind in enumerate(kinds)
+    }

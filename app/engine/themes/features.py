@@ -10,12 +10,8 @@ from ..arrays import Floats, batches
 from ..encoders import Encode, encoders_for, encoding_costs
 from ..rows import Rows
 from ..text.languages import is_english
+from ..text.likeness import centred, weighted_words
 from ..text.mail import own_words
-from ..text.statistics import measure_texts
-from ..text.stop_words import stop_words_of
-from ..text.tf_idf import inverse_document_frequencies, unit_tf_idf
-from ..text.tokens import Tokenizer, TokenKind
-from ..text.vocabulary import learn_vocabulary
 from .clustering import BY_MEANING, BY_WORDS, Recipe
 
 _READ_CHARACTERS = 1_000  # of a text, for its words
@@ -35,14 +31,14 @@ def describe_texts(
 ) -> Features:
     """Without an `encoder`, the best for the language that can be had is used."""
     texts = list(map(own_words, texts))  # or mails would be grouped by their signatures
-    words, failures = _weighted_words([text[:_READ_CHARACTERS] for text in texts]), []
+    words, failures = weighted_words([text[:_READ_CHARACTERS] for text in texts]), []
     for name in [encoder] if encoder else encoders_for(english=is_english(texts)):
         try:
-            return Features(_centred(_embeddings(texts, encode, name, progress)), words, BY_MEANING, "")
+            return Features(centred(_embeddings(texts, encode, name, progress)), words, BY_MEANING, "")
         except Unavailable as error:
             failures.append(error.detail)
     note = f"The themes come from shared words alone, and would be better with an encoder. {failures[0]}"
-    return Features(_centred(_commonest(words)), words, BY_WORDS, note)
+    return Features(centred(_commonest(words)), words, BY_WORDS, note)
 
 
 def _embeddings(texts: Sequence[str], encode: Encode, name: str, progress: Callable[[float], None]) -> Floats:
@@ -53,28 +49,8 @@ def _embeddings(texts: Sequence[str], encode: Encode, name: str, progress: Calla
     return np.concatenate(parts)
 
 
-def _weighted_words(texts: Sequence[str]) -> Rows:
-    statistics = measure_texts(texts)
-    tokenizer = Tokenizer(
-        language=statistics.language,
-        stopwords=tuple(sorted(stop_words_of(texts))),
-        word_runs=(2,) if statistics.unspaced else (),
-    )
-    vocabulary, counts, _ = learn_vocabulary(tokenizer, tokenizer.split(texts))
-    counts = counts.keep_columns((counts.column_counts() > 1) & (vocabulary.kinds != TokenKind.SIGN))
-    return unit_tf_idf(counts, inverse_document_frequencies(counts))
-
-
 def _commonest(words: Rows) -> Floats:
     """(texts, dimensions) the weights of the commonest words."""
     common = (-words.column_counts()).argsort(kind="stable")[:_WORD_DIMENSIONS]
     kept = words.keep_columns(np.isin(np.arange(words.width), common))
     return Rows(kept.starts, kept.columns, kept.values, max(kept.width, 1)).to_dense()
-
-
-def _centred(vectors: Floats) -> Floats:
-    """In place, since a large pile's vectors are most of the memory. A vector of zeros stays so."""
-    has_content = vectors.any(axis=1, keepdims=True)
-    vectors -= vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-    vectors *= has_content / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)[:, None]
-    return vectors

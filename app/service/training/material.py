@@ -1,7 +1,7 @@
 """What a training is given: the stored examples, categories and pile."""
 
 from ...engine.examples import Examples, TrainingSet
-from ...records.documents import ready_tokens
+from ...records.documents import NONE_NAME, ready_tokens
 from ...records.fields import field_rows
 from ...records.pile import LANGUAGE_SAMPLE, MANY_EXAMPLES
 from ...repository.classifier import Classifier
@@ -23,6 +23,10 @@ def read_material(classifier: Classifier) -> tuple[list[Stored], TrainingSet]:
         for each in documents
     ]
     tones = [head.taxonomy.named_tones(each.tones, each.label) for each in documents]
+    descriptions = {each.name: each.description for each in head.taxonomy.categories.values()}
+    if head.sole_category:  # it is learnt against all else, as if that were a second category
+        descriptions[NONE_NAME] = ""
+        names = [own or (() if open else (NONE_NAME,)) for own, open in zip(names, unconsidered, strict=True)]
     examples = Examples(
         [each.text for each in documents],
         names,
@@ -33,7 +37,6 @@ def read_material(classifier: Classifier) -> tuple[list[Stored], TrainingSet]:
         unconsidered if any(unconsidered) else None,
         tones if any(tones) else None,
     )
-    descriptions = {each.name: each.description for each in head.taxonomy.categories.values()}
     return documents, TrainingSet(examples, descriptions, _pile(classifier), _typical(classifier))
 
 

@@ -15,7 +15,7 @@ def require_examples(head: Head) -> None:
     if head.settings.reads_meaning:
         only = next(iter(head.categories), None)
         raise Conflict(
-            f"“{only}” is the only category so far. Add a second category, with or without examples."
+            f"“{only}” is the only category so far. Add a second category, or texts to tell it from."
             if only
             else "This classifier has no categories yet. Name at least two, or add examples of them."
         )

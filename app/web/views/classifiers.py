@@ -8,6 +8,7 @@ from flask import Blueprint, Response, current_app, request, url_for
 from msgspec import Struct
 
 from ...errors import Invalid
+from ...records.finding import DEFAULT_NAME
 from ...records.settings import Language, Settings
 from ...repository.classifier import Classifier
 from ...repository.lifecycle import delete_classifier
@@ -15,7 +16,7 @@ from ...service import classifiers
 from ...service.categories import add_categories
 from .. import inputs
 from ..category_lists import descriptions_in
-from ..home import has_rows, results_page
+from ..home import has_rows, results_page, search_page
 from ..links import href, path
 from ..operations import C, installation, route, trainer
 from ..paging import listed
@@ -57,6 +58,9 @@ def create() -> Response:
     settings, sources = _settings(NewClassifier), inputs.files()
     id = settings.pop("id", None)
     descriptions = descriptions_in(settings.pop("categories", None) or [])
+    if sought := inputs.converted(settings.pop("find", None) or "", str).strip():
+        descriptions[DEFAULT_NAME] = sought
+        settings["name"] = settings.get("name") or shorten(sought, 60, placeholder="…")
     example = settings.pop("example", False)
     example = example if example == "results" else inputs.converted(example, bool, strict=False)
     previewing = bool(sources) and wants_html() and not example
@@ -81,7 +85,7 @@ def create() -> Response:
 
     with classifiers.undone_on_failure(classifier):
         add_categories(classifier, descriptions)
-    page = path(classifier.head)
+    page = search_page(classifier.head, DEFAULT_NAME) if sought else path(classifier.head)
     if sources:
         from ...service.imports.importing import import_files
         from .imports import stage_readable

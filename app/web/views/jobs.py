@@ -19,6 +19,7 @@ from ...repository.sorted_files import job_key
 from ...repository.themes import Proposal
 from ...service.sorting.outputs import SortSummary
 from ..guard import may
+from ..home import search_page
 from ..links import href, path
 from ..operations import FILE, C, job_queue, route, trainer
 from ..paging import listed
@@ -70,7 +71,12 @@ def awaited(classifier: Classifier, id: str, finished: Callable[[jobs.Job], Resp
 
 
 def page_after(head: Head, summary: ImportSummary) -> str:
-    """An import ends on the results of its file, or on its summary if it has kept none."""
+    """An import ends on the results of its file, or on its summary if it has kept none.
+
+    With one category and texts to read, it ends on the search for that.
+    """
+    if head.uncategorised and (sought := head.sole_category):
+        return search_page(head, sought)
     if summary.file and any(each.id == summary.file for each in kept_files(head)):
         return path(head, "files", summary.file, "results", added=summary.id)
     return path(head, "imports", summary.id)

@@ -81,8 +81,10 @@ def evaluate(classifier: Classifier) -> Response:
 )
 def confused(classifier: Classifier, query: ConfusionQuery) -> Response:
     """The examples of one category that the model took for another."""
+    taxonomy = classifier.head.taxonomy
     actual, predicted = (
-        find_category(classifier.head.taxonomy, name) for name in (query.actual, query.predicted)
+        name if taxonomy.means_none(name) else find_category(taxonomy, name)
+        for name in (query.actual, query.predicted)
     )
     return paged(
         classifier.head,

@@ -10,6 +10,7 @@ from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
 from ...errors import Damaged, Unavailable
+from ...records.finding import SearchProgress
 from ...repository.classifier import Classifier
 from ...repository.files import find_file
 from ...repository.segments import Stored
@@ -31,8 +32,9 @@ from ..replies import (
     ReviewProgress,
     document_out,
 )
-from ..requests import AnswersBody, ReviewQuery, RowsQuery, WaitQuery
+from ..requests import AnswersBody, FindQuery, ProgressQuery, ReviewQuery, RowsQuery, WaitQuery
 from ..responder import encoded, respond, see, wants_html
+from . import finding
 
 blueprint = Blueprint("review", __name__)
 
@@ -62,9 +64,14 @@ def answer(classifier: Classifier) -> Response:
     return encoded(Labelled(len({each.id for each in answers}) - len(refused), refused))
 
 
-@_queue_route(f"{C}/review/uncategorised", replies={200: list[ReviewItem]})
-def uncategorised(classifier: Classifier, query: ReviewQuery) -> Response:
-    """Uncategorised documents, those first whose category would teach the most. Every fifth is random."""
+@_queue_route(f"{C}/review/uncategorised", query=FindQuery, replies={200: list[ReviewItem]})
+def uncategorised(classifier: Classifier, query: FindQuery) -> Response:
+    """Uncategorised documents, those first whose category would teach the most. Every fifth is random.
+
+    With `find`, those first that are likeliest to be of that category.
+    """
+    if query.find is not None:
+        return finding.likeliest(classifier, query.find, query)
     waiting = _unlabelled(classifier, query)
     find = partial(review.worth_labelling, trainer(classifier), file=query.file, wait=_waits(query))
     items = _offered(classifier, query, "uncategorised", find, waiting)
@@ -108,11 +115,14 @@ def contradictions(classifier: Classifier, query: ReviewQuery) -> Response:
     return _page(classifier, query, shown[: _limit(query)], "contradictions")
 
 
-@route(
-    blueprint, "GET", f"{C}/review/progress", access="teach", query=RowsQuery, replies={200: ReviewProgress}
-)
-def progress(classifier: Classifier, query: RowsQuery) -> Response:
-    """The share of the unlabelled rows that the classifier is sure of. Of very many, it takes a sample."""
+@_queue_route(f"{C}/review/progress", query=ProgressQuery, replies={200: (ReviewProgress, SearchProgress)})
+def progress(classifier: Classifier, query: ProgressQuery) -> Response:
+    """The share of the unlabelled rows that the classifier is sure of. Of very many, it takes a sample.
+
+    With `find`, how many of that category are found, and how many may be missed.
+    """
+    if query.find is not None:
+        return finding.progress(classifier, query.find, query)
     from ...service.table.opening import Scope
     from ...service.table.split import sure_share
 

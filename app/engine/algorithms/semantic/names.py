@@ -25,7 +25,7 @@ _STOCK_WORDS = {"cat", "category", "class", "cluster", "code", "group", "label",
 # Names for whatever fits no other category, in the languages that most people name categories in.
 _THE_REST = re.compile(
     r"(all |any )?others?|misc\.?|miscellaneous|the rest|(any|every|some)thing else"
-    r"|none of (these|the above)|sonstiges?|andere[ns]?|autres?|divers|otr[oa]s?|outr[oa]s?|altr[oi]"
+    r"|\(none\)|none of (these|the above)|sonstiges?|andere[ns]?|autres?|divers|otr[oa]s?|outr[oa]s?|altr[oi]"
     r"|overige?|inne|другое|прочее|其他|その他"
 )
 _NEGATED = re.compile(r"(?:not? |non ?)(.+)")
