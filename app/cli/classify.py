@@ -123,7 +123,7 @@ def _sort_files(
     else:
         with written(output) as out:
             if as_json:
-                summary = outputs.write_result_lines(out, batches)
+                summary = outputs.write_result_lines(out, unsorted, batches)
             else:
                 summary = outputs.write_sorted(out, unsorted, batches)
                 check_workbook_name(output, Path(summary.filename).suffix)

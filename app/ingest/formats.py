@@ -24,12 +24,13 @@ from .tables.table import Table
 
 WORKBOOKS = ("xlsx", "xls", "ods")
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab", ".psv", ".xls"})
+WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".ods"})
 _JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson"})
 _DOCUMENT_SUFFIXES = {
     ".html": "html", ".htm": "html", ".xhtml": "html", ".eml": "eml", ".emlx": "emlx",
     ".md": "txt", ".markdown": "txt",
 }  # fmt: skip
-_BINARY_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xlsb", ".ods", ".docx", ".pdf", ".zip"})
+_BINARY_SUFFIXES = WORKBOOK_SUFFIXES | {".docx", ".pdf", ".zip"}
 _MAILBOX = re.compile(rb"From \S+ +\w{3},? [^\r\n]*\d:\d\d[^\r\n]*\r?\n[\w-]+:")
 # A mail in a Maildir has no telling name, but starts with what the server noted.
 _DELIVERED = re.compile(rb"(?:Return-Path: <|Delivered-To: \S+@|Received: (?:from|by) )", re.IGNORECASE)

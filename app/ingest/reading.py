@@ -12,7 +12,7 @@ from .batches import Batch, Purpose, Reading
 from .blocks import AllTooLarge
 from .documents.reading import DocumentReading, LooseFile, overrules_folders
 from .folders import folder_categories
-from .formats import TABLE_SUFFIXES, WORKBOOKS, listed_table, text_table
+from .formats import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, WORKBOOKS, listed_table, text_table
 from .mail_folders import is_left_out, mailbox_categories, mailbox_path
 from .sorted_folders import refuse_unlisted, sorted_folders
 from .sources import Source
@@ -96,7 +96,7 @@ def _readings(
 
 
 def _is_plainly_table(file: LooseFile) -> bool:
-    formats, suffixes = (*WORKBOOKS, *RECORD_FORMATS, "mbox"), (*TABLE_SUFFIXES, ".jsonl")
+    formats, suffixes = (*WORKBOOKS, *RECORD_FORMATS, "mbox"), (*TABLE_SUFFIXES, *WORKBOOK_SUFFIXES, ".jsonl")
     return file.format in formats or file.source.suffix in suffixes
 
 

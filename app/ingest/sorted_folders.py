@@ -18,6 +18,7 @@ from ..records.sorted_files import (
     CAUSES_FILE,
     LISTING_FILE,
     NONE_FOLDER,
+    ORIGINS_FILE,
     UNREADABLE_FOLDER,
     UNSURE_FOLDER,
     ListedCopy,
@@ -51,7 +52,7 @@ def sorted_folders(files: list[LooseFile], purpose: Purpose, remembered: ReadOpt
     for file in files:
         if listing := _listing_in(file):
             listings[_parts(file)[:-1]].append(listing)
-        elif not _is_causes(file):
+        elif not _is_note(file):
             rest.append(file)
     by_root: dict[Parts | None, list[LooseFile]] = defaultdict(list)
     for file in rest:
@@ -129,9 +130,10 @@ def _listing_in(file: LooseFile) -> Listing | None:
         ) from None
 
 
-def _is_causes(file: LooseFile) -> bool:
+def _is_note(file: LooseFile) -> bool:
     *folders, name = file.source.parts
-    return folders[-1:] == [UNREADABLE_FOLDER] and _COPY_NUMBER.sub("", name) == CAUSES_FILE
+    name = _COPY_NUMBER.sub("", name)
+    return name == ORIGINS_FILE or (folders[-1:] == [UNREADABLE_FOLDER] and name == CAUSES_FILE)
 
 
 def _root_of(file: LooseFile, listings: dict[Parts, list[Listing]]) -> Parts | None:

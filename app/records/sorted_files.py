@@ -26,6 +26,7 @@ NONE_FOLDER = "_no category"
 UNREADABLE_FOLDER = "_unreadable"
 CAUSES_FILE = "_causes.txt"
 LISTING_FILE = "_sortwell.json"
+ORIGINS_FILE = "_sortwell-list.csv"  # for people: where each document came from
 
 
 def column_name(role: Role, naming: Naming) -> str:

@@ -138,6 +138,13 @@ class DocumentIn(Struct):
 Documents = DocumentIn | list[DocumentIn | str]
 
 
+def is_foreign(record: object) -> bool:
+    """Whether it is an object with keys of its own, and with none of those that hold a document's content."""
+    if not isinstance(record, dict) or record.keys() & {"text", "html", "tokens"}:
+        return False
+    return not record.keys() <= set(DocumentIn.__struct_fields__)
+
+
 def as_document(item: DocumentIn | str) -> DocumentIn:
     return DocumentIn(text=item) if isinstance(item, str) else item
 

@@ -4,7 +4,8 @@ import io
 import zipfile
 
 from app.errors import Unreadable
-from app.export.folders import copy_to_folders, write_folders_zip
+from app.export.destinations import in_folder, in_zip
+from app.export.folders import write_folders
 from app.ingest.sources import Source, bytes_source
 from app.records.results import Result
 
@@ -15,9 +16,15 @@ def placed(name, verdict, *categories):
 
 def zipped(files):
     out = io.BytesIO()
-    failed = write_folders_zip(out, files, "desk")
+    with in_zip(out) as create:
+        failed = write_folders(create, files, "desk")
     with zipfile.ZipFile(out) as archive:
-        return {name: archive.read(name).decode() for name in archive.namelist()[:-1]}, failed
+        return {name: archive.read(name).decode() for name in archive.namelist()[:-2]}, failed
+
+
+def copy_to_folders(directory, files):
+    with in_folder(directory) as create:
+        write_folders(create, files, "desk")
 
 
 def test_unsure_files_are_apart_and_names_do_not_clash():
@@ -38,7 +45,7 @@ def test_unsure_files_are_apart_and_names_do_not_clash():
 
 def test_every_category_gets_a_safe_folder_of_its_own(tmp_path):
     names = ["..", ".", "a/b", "a\\b", "/etc", "CON", "_unsure", "é" * 200, "x\0", "end."]
-    copy_to_folders(tmp_path / "out", [placed("a.txt", "sure", name) for name in names], "desk")
+    copy_to_folders(tmp_path / "out", [placed("a.txt", "sure", name) for name in names])
     assert len(list(tmp_path.glob("out/*/a.txt"))) == len(list(tmp_path.rglob("*.txt"))) == len(names)
     assert {"CON", "_unsure", "end."}.isdisjoint(path.name for path in tmp_path.glob("out/*"))
 
@@ -46,7 +53,7 @@ def test_every_category_gets_a_safe_folder_of_its_own(tmp_path):
 def test_copies_never_overwrite(tmp_path):
     (tmp_path / "bug").mkdir()
     (tmp_path / "bug/a.txt").write_text("mine")
-    copy_to_folders(tmp_path, [placed("a.txt", "sure", "bug")], "desk")
+    copy_to_folders(tmp_path, [placed("a.txt", "sure", "bug")])
     assert {path.name: path.read_text() for path in tmp_path.glob("bug/*")} == {
         "a.txt": "mine",
         "a (2).txt": "a.txt",

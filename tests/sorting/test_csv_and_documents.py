@@ -88,7 +88,7 @@ def test_whatever_could_run_stays_text(sign, digits, rest):
 
 def test_a_letter_that_looks_like_a_table_is_a_document(sort):
     back = parts(sort("sort-letters.zip", LETTERS).data)
-    del back["_sortwell.json"]
+    del back["_sortwell.json"], back["_sortwell-list.csv"]
     assert {name.rpartition("/")[2]: data for name, data in back.items()} == parts(LETTERS)
     assert all("/" in name and "_unreadable" not in name for name in back)
 
@@ -99,7 +99,12 @@ ODD = {"a.txt": TEXTS[0], "b.pdf": "cut", "c.csv": "text,n\nlate parcel,1\n", "d
 def test_an_unreadable_file_is_listed_with_its_cause(sort):
     back = sort("a.zip", as_zip(ODD))
     files = parts(back.data)
-    assert {name.rpartition("/")[2] for name in files} == {*ODD, "_causes.txt", "_sortwell.json"}
+    assert {name.rpartition("/")[2] for name in files} == {
+        *ODD,
+        "_causes.txt",
+        "_sortwell.json",
+        "_sortwell-list.csv",
+    }
     assert files["_unreadable/b.pdf"] == b"cut"
     assert b"b.pdf is damaged" in files["_unreadable/_causes.txt"]
     assert not back.said or ("unreadable" in back.said and "b.pdf is damaged" in back.said)

@@ -123,6 +123,7 @@ def test_documents_come_back_in_folders(client, pets, either_way):
     assert zipfile.ZipFile(io.BytesIO(reply.data)).namelist() == [
         "cats/a.txt",
         "_no category/b.txt",
+        "_sortwell-list.csv",
         "_sortwell.json",
     ]
     assert upload(client, f"{pets}/classify?format=zip", SHEET).status_code == 400

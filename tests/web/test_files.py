@@ -82,7 +82,7 @@ def test_a_workbook_keeps_its_other_sheets(client, pets):
     assert [back.active.cell(row, 6).value for row in (3, 4, 6)] == ["category", "cats", "dogs"]
 
 
-def test_documents_come_back_in_folders_and_several_tables_as_one(client, pets):
+def test_documents_come_back_in_folders_and_several_tables_as_one_if_asked(client, pets):
     def keep_all(named):
         sent = [(io.BytesIO(text.encode()), name) for name, text in named.items()]
         return client.post(f"{pets}/files", data={"file": sent}).json["href"]
@@ -91,9 +91,9 @@ def test_documents_come_back_in_folders_and_several_tables_as_one(client, pets):
     names = zipfile.ZipFile(io.BytesIO(client.get(f"{letters}/download").data)).namelist()
     assert {"/".join(name.split("/")[-2:]) for name in names} >= {"cats/a.txt", "dogs/b.txt"}
     tables = keep_all({"jan.csv": sheet(ROWS[:5]), "feb.csv": sheet(ROWS[5:8])})
-    assert [each["sheet"] for each in rows_of(client.get(f"{tables}/download"))] == ["jan.csv"] * 5 + [
-        "feb.csv"
-    ] * 3
+    assert [each["sheet"] for each in rows_of(client.get(f"{tables}/download?format=csv"))] == [
+        "jan.csv"
+    ] * 5 + ["feb.csv"] * 3
     groups = client.get(f"{tables}/results?by=file").json["breakdown"]["groups"]
     assert [(each["value"], each["documents"]) for each in groups] == [("jan.csv", 5), ("feb.csv", 3)]
 

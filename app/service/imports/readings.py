@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -64,6 +64,7 @@ class Preview(Struct):
     complete: bool = True
     has_settings: bool = False  # an exported classifier brings them, even with no rows
     corrections: int = 0  # the rows of a sorted file whose category a person has changed
+    several_files: bool = False  # two tables, or a table and documents
     garbled: list[int] = []  # the first rows with characters that do not fit the file's encoding
 
 
@@ -148,6 +149,23 @@ def single_text(classifier: Classifier, sources: Sequence["Source"]) -> str:
     return batch.documents[0].text
 
 
+def documents_of_records(
+    classifier: Classifier, records: list[Any], options: ReadOptions, *, guess: bool
+) -> list[Document]:
+    """One for each record of another program's own shape, read as the rows of a JSON file are."""
+    from ...ingest.sources import bytes_source
+
+    source = bytes_source("The body", cell_text(records).encode())
+    [reading] = open_readings(classifier, [source], options, "sort", guess=guess)
+    places = [reading.layout.columns.index(name) for name in reading.layout.text_columns]
+    batches = list(reading.batches())
+    if not any(isinstance(row[at], str) for batch in batches for row in batch.cells for at in places):
+        raise Invalid('The document has no text. Send it as {"text": "…"}.')
+    if causes := [cause for batch in batches for cause in batch.unreadable.values()]:
+        raise Invalid(causes[0])
+    return [document for batch in batches for document in batch.documents]
+
+
 def documents_to_test(
     classifier: Classifier,
     sources: Sequence["Source"],
@@ -176,7 +194,9 @@ def preview(
 ) -> Preview:
     result, typed = Preview([]), Counter[str]()
     deadline = time.monotonic() + _PREVIEW_SECONDS
-    for reading in open_readings(classifier, sources, options, purpose, guess=True):
+    readings = open_readings(classifier, sources, options, purpose, guess=True)
+    result.several_files = readings[0].source is not readings[-1].source
+    for reading in readings:
         shown = FilePreview(reading.name, reading.layout, [])
         result.has_settings |= reading.manifest is not None
         if len(result.files) < _PREVIEW_FILES and not any(_is_like(shown, each) for each in result.files):

@@ -1,14 +1,16 @@
 """Writing a file's results in the form asked for, and counting them on the way."""
 
 import io
+import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, TYPE_CHECKING, cast
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from ...errors import Invalid
@@ -24,11 +26,13 @@ from .unsorted import WORKBOOKS, Unsorted
 
 if TYPE_CHECKING:
     from ...export.answers import SortedRow, SortedTable
+    from ...export.destinations import Create
     from ...export.sheets import Format
     from ...ingest.reading import Batch, Reading
     from ...ingest.sources import Source
 
-_LISTED = 100
+_LISTED, _NOTICES = 100, 3
+_OTHER_FILES = "other-files.csv"
 NEW_SHEET = (
     "This workbook cannot be edited safely, so its rows came back as a new sheet, without its formulas, "
     "formats and other sheets. To keep those, save it as an unprotected .xlsx workbook and sort that."
@@ -56,13 +60,14 @@ class SortSummary(Struct):
 
 def write_sorted(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> SortSummary:
     summary, suffix, notice = SortSummary(""), str(unsorted.format), None
-    batches = _counted(batches, summary)
+    batches = _counted(batches, summary, unsorted)
     if unsorted.format == "json":
         _write_array(out, batches)
     elif unsorted.format == "zip":
-        from ...export.folders import write_folders_zip
+        from ...export.destinations import in_zip
 
-        _note_unopened(summary, write_folders_zip(out, _files(batches), unsorted.classifier))
+        with in_zip(out) as create:
+            notice = _write_files(create, unsorted, batches, summary)
     else:
         suffix, notice = _write_table(out, unsorted, batches)
     summary.notice = " ".join(filter(None, [notice, summary.notice, unsorted.notice])) or None
@@ -70,21 +75,44 @@ def write_sorted(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> SortSum
     return summary
 
 
-def write_result_lines(out: IO[bytes], batches: Sorted) -> SortSummary:
+def write_result_lines(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> SortSummary:
     summary, encoder = SortSummary(""), msgspec.json.Encoder()
-    for _, results in _counted(batches, summary):
+    for _, results in _counted(batches, summary, unsorted):
         out.write(encoder.encode_lines(results))
     return summary
 
 
 def copy_sorted(directory: Path, unsorted: Unsorted, batches: Sorted) -> SortSummary:
-    from ...export.folders import copy_to_folders
+    from ...export.destinations import in_folder
 
     summary = SortSummary(str(directory))
-    _note_unopened(
-        summary, copy_to_folders(directory, _files(_counted(batches, summary)), unsorted.classifier)
-    )
+    with in_folder(directory) as create:
+        notice = _write_files(create, unsorted, _counted(batches, summary, unsorted), summary)
+    summary.notice = " ".join(filter(None, [notice, summary.notice])) or None
     return summary
+
+
+def _write_files(create: "Create", unsorted: Unsorted, batches: Sorted, summary: SortSummary) -> str | None:
+    """Documents in their folders, or else each table with its new columns. Returns a notice."""
+    from ...export.destinations import safe_name
+    from ...export.folders import write_folders
+
+    if unsorted.is_one_file:
+        _note_unopened(summary, write_folders(create, _files(batches), unsorted.classifier))
+        return None
+    files, notices = unsorted.files(), []
+    numbers = [number for number, file in enumerate(files) for _ in file.readings]  # of each table's file
+    for number, own in groupby(batches, lambda pair: numbers[pair[0].table]):
+        file = files[number]
+        source = file.readings[0].source
+        with tempfile.TemporaryFile() as written:  # its extension is known only afterwards
+            suffix, notice = _write_table(written, file, own)
+            path = [*source.parts[:-1], f"{file.stem}-sorted.{suffix}"] if source else [_OTHER_FILES]
+            written.seek(0)
+            with create(PurePosixPath(*map(safe_name, path)))[1] as copy:
+                shutil.copyfileobj(written, copy)
+        notices += [f"{file.readings[0].name}: {notice}"] if notice else []
+    return " ".join(notices[:_NOTICES]) or None
 
 
 def _write_table(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> tuple[str, str | None]:
@@ -133,17 +161,20 @@ def _tables(unsorted: Unsorted, batches: Sorted) -> list["SortedTable"]:
     ]
 
 
-def _counted(batches: Sorted, summary: SortSummary) -> Sorted:
+def _counted(batches: Sorted, summary: SortSummary, unsorted: Unsorted) -> Sorted:
     """It also gives the results what only the file knows: its unreadable rows, and its corrections."""
-    count, garbled = Count[str](), list[int]()
+    count, garbled, is_one_file = Count[str](), list[int](), unsorted.is_one_file
     for batch, results in batches:
         garbled += batch.garbled
         summary.corrections += _keep_corrections(batch, results)
         problems = list(batch.problems)
+        table = UNSET if is_one_file else unsorted.readings[batch.table].title
         for position, cause in batch.unreadable.items():
             results[position].reason, results[position].problem = "unreadable", cause
             file = batch.files[position] if batch.files else None
-            problems.append(Problem(0, cause, file.name) if file else Problem(batch.rows[position], cause))
+            problems.append(
+                Problem(0, cause, file.name) if file else Problem(batch.rows[position], cause, table)
+            )
         for answer, rows in Counter((tuple(each.categories), standing_of(each)) for each in results).items():
             count.add(*answer, rows)
         summary.unreadable += len(batch.unreadable)

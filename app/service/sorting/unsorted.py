@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -33,7 +34,7 @@ _SEPARATOR_NOTE = re.compile(r'"?sep=.', re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Unsorted:
-    readings: Sequence["Reading"]  # one, or one for each sheet of a workbook
+    readings: Sequence["Reading"]  # one for each table or sheet, and one for all loose documents
     format: Output
     categories: Iterable[str]
     multi_label: bool
@@ -45,8 +46,20 @@ class Unsorted:
     def is_one_file(self) -> bool:
         return all(each.source is self.readings[0].source for each in self.readings)
 
+    def files(self) -> list["Unsorted"]:
+        """Each table in its own format. Other files, such as unreadable ones, are listed in a sheet."""
+        groups = (list(group) for _, group in groupby(self.readings, lambda each: id(each.source)))
+        return [
+            replace(
+                self, readings=group, format=own_format(group[0].layout.format) if group[0].source else "csv"
+            )
+            for group in groups
+        ]
+
     @property
     def stem(self) -> str:
+        if not self.is_one_file:
+            return "files"
         return PurePosixPath(self.readings[0].name.removesuffix(".gz")).stem[:100] or "documents"
 
     @property
@@ -94,18 +107,16 @@ def open_unsorted(
     guess: bool = False,
 ) -> Unsorted:
     readings = open_readings(classifier, sources, options, "sort", guess=guess)
-    first, *others = readings
-    if any(reading.source is not first.source for reading in others):
-        raise Invalid(f"{first.name} is a table, and there are other files beside it. Sort it on its own.")
     return as_unsorted(classifier.head, readings, format)
 
 
 def as_unsorted(head: Head, readings: Sequence["Reading"], format: Output) -> Unsorted:
-    first = readings[0]  # tables come before loose documents
-    if format == "zip" and first.layout.format != DOCUMENTS_FORMAT:
+    unsorted = Unsorted(readings, format, head.categories, head.multi_label, tone=head.settings.tone)
+    first = readings[0]
+    own = own_format(first.layout.format) if unsorted.is_one_file else "zip"
+    if format == "zip" and own != "zip":
         raise Invalid(f"{first.name} is a table. Only documents can be sorted into folders; ask for a sheet.")
-    format = own_format(first.layout.format) if format == "same" else format
-    return Unsorted(readings, format, head.categories, head.multi_label, tone=head.settings.tone)
+    return replace(unsorted, format=own) if format == "same" else unsorted
 
 
 def own_format(read_as: str) -> Output:

@@ -6,6 +6,7 @@ from flask import Blueprint, Response, request
 
 from ...errors import TooLarge
 from ...jobs import state as jobs
+from ...records.documents import Document
 from ...records.results import Result
 from ...repository.classifier import Classifier
 from ...service import classifying
@@ -16,7 +17,7 @@ from .. import inputs
 from ..guard import may
 from ..operations import C, route, trainer
 from ..replies import JobOut, TextOut
-from ..requests import ClassifyQuery, DocumentIn, Documents, FileFields, SortFields, as_document
+from ..requests import ClassifyQuery, DocumentIn, Documents, FileFields, SortFields, as_document, is_foreign
 from ..responder import CONTENT_TYPES, respond, wants_html
 from . import imports
 from .jobs import sorted_file, started, written_file
@@ -44,17 +45,14 @@ _EXPLAINED_IN_ONE_REPLY = 1000
 def classify(classifier: Classifier, query: ClassifyQuery) -> Response:
     """Classify a document, an array of them, or every row of a file. Nothing is stored.
 
+    A record of another shape, such as a helpdesk's webhook body, is read as a row of a JSON file is.
     A file comes back as an array of results or, with `format`, as the same sheet with new columns.
     """
     sources = inputs.files()
     content = None if sources or inputs.is_form() else inputs.content()
     if sources or imports.names_upload(content):
         return _sort_files(classifier, sources, content, query)
-    given = inputs.body(DocumentIn) if content is None else inputs.converted(content, Documents)
-    if content is None and request.form.get("text") == "":  # a field that was cleared
-        given = DocumentIn(text="")
-    many = isinstance(given, list)
-    documents = [as_document(each).document() for each in given] if many else [given.document()]
+    many, documents = isinstance(content, list), _documents(classifier, content)
     if len(documents) * min(query.top or 10**6, len(classifier.head.categories)) > _RANKED_IN_ONE_REPLY:
         raise TooLarge("The reply would be too large. Send fewer documents at once, or lower ?top=.")
     if query.explain and len(documents) > _EXPLAINED_IN_ONE_REPLY:
@@ -80,6 +78,21 @@ def extract_text(classifier: Classifier) -> Response:
 
     with imports.sources_for(classifier, inputs.files(), imports.fields_of(FileFields, None)) as sources:
         return respond(TextOut(single_text(classifier, sources)), "parts/extracted.html")
+
+
+def _documents(classifier: Classifier, content: Any) -> list[Document]:
+    if content is None:
+        given = inputs.body(DocumentIn)
+        is_cleared = request.form.get("text") == ""
+        return [(DocumentIn(text="") if is_cleared else given).document()]
+    records = content if isinstance(content, list) else [content]
+    if records and all(map(is_foreign, records)):
+        from ...service.imports.readings import documents_of_records
+
+        fields = inputs.fields(FileFields, request.args)
+        return documents_of_records(classifier, records, fields.options(), guess=fields.guess)
+    given = inputs.converted(content, Documents)
+    return [as_document(each).document() for each in (given if isinstance(given, list) else [given])]
 
 
 def _sort_files(

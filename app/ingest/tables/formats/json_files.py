@@ -33,6 +33,7 @@ _PARSE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 _START = re.compile(r'\s*(?:(?://|```)[^\n]*\n\s*)*(?:\{\s*["}]|\[\s*(?:[{\[\]]|"[^\n]*",|"[^\n]*"\s*\]))')
 _MANIFEST = b'{"sortwell":'
 _RECORDS_A_CHUNK = 5000
+_LOOKED_AT = 20  # items of a list, to tell whether it holds texts
 _VALUE_BYTES = 10  # the least that a value takes in memory, however short it is in the file
 _TEXT_KEYS = ("text", "html", "body", "content")  # an object with one of these is a record, not a wrapper
 
@@ -165,6 +166,8 @@ def _unwrapped(value: Any) -> list[Any]:
         return value if isinstance(value, list) else [value]
     if not value or any(isinstance(item, str) and key in _TEXT_KEYS for key, item in value.items()):
         return [value]
+    if _is_one_ticket(value):
+        return [value]
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         names = list(map(str, value["columns"]))
         return [
@@ -193,8 +196,23 @@ def _unwrapped(value: Any) -> list[Any]:
         if by_column:
             rows = dict.fromkeys(row for column in value.values() for row in column)
             return [{key: column.get(row) for key, column in value.items()} for row in rows]
-        return list(value.values()) if len(value) > 1 else _unwrapped(*value.values())
+        if len(value) == 1:
+            return _unwrapped(*value.values())
+        return [value] if sum(map(_is_one_ticket, value.values())) == 1 else list(value.values())
     return [value]
+
+
+def _is_one_ticket(record: dict[str, Any]) -> bool:
+    """It has a subject and a body. A data set may have those too, but then its lists hold the sentences."""
+    if not {"title", "text"} <= {meaning(key).role for key, item in record.items() if isinstance(item, str)}:
+        return False
+    listed = (each for item in record.values() if isinstance(item, list) for each in item[:_LOOKED_AT])
+    rows = (
+        each.values() if isinstance(each, dict) else each for each in listed if isinstance(each, dict | list)
+    )
+    return not any(
+        isinstance(cell, str) and (" " in cell or not cell.isascii()) for row in rows for cell in row
+    )
 
 
 def _listed_records(items: Sequence[Any]) -> Iterator[Records]:

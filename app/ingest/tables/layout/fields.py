@@ -40,6 +40,8 @@ def followed_fields(
     columns: list[Profile], nested: dict[str, Profile], names: Sequence[str]
 ) -> dict[str, Profile]:
     """Under the names that the classifier knows, however the file spells them."""
+    if len({column.name.partition(".")[0] for column in columns}) == 1:  # as in {"ticket": {…}}
+        nested = {column.name.partition(".")[2]: column for column in columns}
     inner = {column_key(name): [column] for name, column in nested.items()}
     return {
         name: found[0]
