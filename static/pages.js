@@ -140,3 +140,6 @@ on("click", async ({ target }) => {
     say(document.getElementById("toast"), navigator.clipboard ? "Copied." : "Selected: press Ctrl+C to copy.");
   }
 });
+
+// A download that was slow to make begins by itself.
+on("htmx:load", ({ target }) => target.querySelector("a[data-follow]")?.click());

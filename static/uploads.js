@@ -94,6 +94,8 @@ function showProgress(form, share) {
   bar.hidden = share === null;
   if (share > 0 && share < 1) bar.value = share;
   else bar.removeAttribute("value");
+  bar.nextElementSibling.dataset.share = bar.value;
+  showTimeLeft(bar.nextElementSibling);
 }
 
 on("htmx:xhr:progress", ({ target, detail }) => picked.has(target) && showProgress(target, detail.loaded / detail.total));

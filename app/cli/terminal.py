@@ -4,8 +4,11 @@ import io
 import os
 import re
 import sys
+import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -34,6 +37,9 @@ def write_utf8() -> None:
             )
 
 
+_steps: deque[tuple[float, float]] = deque(maxlen=5)  # of the work in hand: a share, and when it was reached
+
+
 def printable(text: str) -> str:
     """People's text must not steer the terminal."""
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
@@ -50,8 +56,17 @@ def warn(text: str) -> None:
 
 
 def show_progress(share: float | None) -> None:
-    """None clears the line."""
-    _rewrite_line("" if share is None else f"Working… {share:.0%}")
+    """None clears the line. The time left goes by the last few steps, since stages differ in their pace."""
+    if share is None or (_steps and share < _steps[-1][0]):
+        _steps.clear()
+    if share is None:
+        _rewrite_line("")
+        return
+    _steps.append((share, now := time.monotonic()))
+    earlier, then = _steps[0]
+    seconds = (now - then) * (1 - share) / (share - earlier) if share > earlier else 0
+    left = f", about {timedelta(seconds=round(seconds))} left" if seconds >= 1 else ""
+    _rewrite_line(f"Working… {share:.0%}{left}")
 
 
 def download_display() -> Callable[["Download"], None]:

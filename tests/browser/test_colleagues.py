@@ -17,6 +17,11 @@ from tests.sorting.support import FILES, TEXTS
 from tests.support.serving import serving
 
 C = "/classifiers/help"
+SHEET = {
+    "name": "week.csv",
+    "mimeType": "text/csv",
+    "buffer": b"text\n" + b"Where is my parcel\n" * 1500,
+}
 PHONE = {"viewport": {"width": 375, "height": 700}}
 
 
@@ -100,6 +105,27 @@ def test_a_jobs_page_recovers_from_a_failed_poll(owner, folder_url):
         owner.route(f"**/jobs/{running.id}", lambda route: route.fulfill(status=429, body=""), times=1)
     jobs.save(classifier, replace(running, state="failed", error="The file has no rows."), record)
     expect(owner.get_by_text("The file has no rows.")).to_be_visible()
+
+
+def test_a_slow_download_shows_the_time_left_and_then_begins_by_itself(owner, folder_url):
+    classifier = open_classifier(Installation(Config(store=folder_url)).catalog, "help")
+    file = owner.request.post(f"{C}/files", multipart={"file": SHEET, "guess": "true"}).json()
+    assert owner.request.get(f"{file['href']}/download").ok
+    written = (
+        jobs.load(classifier, each.key.rpartition("/")[2])
+        for each in classifier.store.list(classifier.key("tmp", "jobs/"))
+    )
+    [record] = (each for each in written if isinstance(each.job.task, jobs.Resort) and each.job.task.format)
+    finished, running = record.job, replace(record.job, state="running", expires=time.time() + 600)
+
+    record = jobs.save(classifier, replace(running, progress=0.1), record)
+    owner.goto(f"{C}/jobs/{running.id}")
+    expect(owner.locator("#job")).not_to_contain_text("About")
+    record = jobs.save(classifier, replace(running, progress=0.9), record)
+    expect(owner.locator("#job")).to_contain_text("About 5 seconds left.")
+    with owner.expect_download() as download:
+        jobs.save(classifier, finished, record)
+    assert download.value.suggested_filename == "week-sorted.csv"
 
 
 def test_a_revoked_colleague_is_told_so_and_not_asked_for_the_password(site, owner, open_page, accessible):

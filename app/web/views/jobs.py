@@ -39,6 +39,7 @@ _KINDS: dict[type, JobKind] = {
 _LISTED = 20
 _SCRIPT_WAIT_SECONDS = 20.0
 _PAGE_WAIT_SECONDS = 1.0  # after which a progress bar is better than a still page
+_FILE_WAIT_SECONDS = 2.0  # the same for a link to a file, where that bar is on another page
 
 
 def patience(*, download: bool = False) -> float:
@@ -174,7 +175,7 @@ def download_result(classifier: Classifier, job: str) -> Response:
 def download_today(classifier: Classifier, task: jobs.Resort) -> Response:
     from ...service.sorting.downloads import written_today
 
-    job = written_today(trainer(classifier), task, patience(download=True))
+    job = written_today(trainer(classifier), task, _FILE_WAIT_SECONDS if wants_html() else patience())
     if job.over:
         return written_file(classifier, job)
     out = job_out(classifier, job)
