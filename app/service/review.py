@@ -121,14 +121,25 @@ def worth_labelling(
 
     classifier = trainer.classifier
 
-    def order(sorter: Sorter | None) -> list[Item]:
+    def rank(sorter: Sorter | None, wanted: int) -> list[Item]:
         model = sorter.model if sorter else None
         pool = _pool(classifier, sorter, _ENCODED_POOL if model and model.encoder else _POOL, count, file)
         encode = sorter.encode if sorter else trainer.encoders.encode
-        rows = labelling_order(
-            [each.text for each in pool], model, encode, count, classifier.head.categorised
-        )
+        texts = [each.text for each in pool]
+        rows = labelling_order(texts, model, encode, wanted, classifier.head.categorised)
         return _suggested(sorter, [pool[row] for row in rows])
+
+    def order(sorter: Sorter | None) -> list[Item]:
+        """A ranking is longer than was asked for, and serves whoever asks next until the model changes."""
+        slot = classifier.head.incarnation, "labelling order", file
+        version = sorter and sorter.version, classifier.head.documents
+        items = _untouched(classifier, classifier.objects.peek(slot, version) or [])
+        if len(items) < count:
+            items = rank(sorter, 2 * count)
+            classifier.objects.keep(
+                slot, version, items, sum(each.document.size + 500 for each in items) + 500
+            )
+        return items[:count]
 
     return _with_any_model(trainer, order, wait) or []
 
@@ -196,6 +207,13 @@ def _pool(
     """A window on the uncategorised documents, in a scrambled order, that slides on as labels are given."""
     window = classifier.reading(lambda: pile.draw(classifier, size, 10 * classifier.head.categorised, file))
     return sorted(affordable(sorter, window, _ENCODING_SECONDS, least), key=lambda each: each.number)
+
+
+def _untouched(classifier: Classifier, items: Sequence[Item]) -> list[Item]:
+    """Those whose document has not been labelled, edited or deleted since."""
+    numbers = [each.document.number for each in items]
+    now = {each.number: each for each in classifier.reading(lambda: list(Corpus(classifier).fetch(numbers)))}
+    return [each for each in items if now.get(each.document.number) == each.document]
 
 
 def _unchanged(classifier: Classifier, ref: ModelRef, rows: Sequence[int]) -> dict[int, Stored]:

@@ -4,7 +4,9 @@ import shutil
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from statistics import median
@@ -89,10 +91,19 @@ def report(bench: Bench) -> None:
             f"{_ANSWER_PAUSE:g} s over HTTP. The server learns meanwhile. All share the same cores.",
         )
         print_head("What", "Measured", "Target", "Met")
-        for part in (_type_in_review, _label_together):
-            model = bench.copy(bench.model(larger))
-            with server(model.store) as client:
-                part(bench, client, model.name)
+        with _served(bench, larger) as (client, id):
+            _type_in_review(bench, client, id)
+        with _served(bench, larger) as (client, id):
+            [alone] = _label(bench, client, id, 1)
+        with _served(bench, larger) as (client, id):
+            _label_together(bench, client, id, alone)
+
+
+@contextmanager
+def _served(bench: Bench, name: str) -> Iterator[tuple[Server, str]]:
+    model = bench.copy(bench.model(name))
+    with server(model.store) as client:
+        yield client, model.name
 
 
 def _type_in_review(bench: Bench, client: Server, id: str) -> None:
@@ -119,14 +130,19 @@ def _type_in_review(bench: Bench, client: Server, id: str) -> None:
     )
 
 
-def _label_together(bench: Bench, client: Server, id: str) -> None:
+def _label(bench: Bench, client: Server, id: str, team: int) -> list[Labeller]:
     url, labels = f"/classifiers/{id}", labels_by_text(bench.dataset(bench.tenfold("banking77")).rows.train)
-    asked = (json_body({"scope": "teach", "name": f"Person {number}"}) for number in range(_PEOPLE))
+    asked = (json_body({"scope": "teach", "name": f"Person {number}"}) for number in range(team))
     people = [
         Labeller(client, url, client.request("POST", f"{url}/keys", body).json()["key"]) for body in asked
     ]
-    with ThreadPoolExecutor(_PEOPLE) as pool:
+    with ThreadPoolExecutor(team) as pool:
         list(pool.map(partial(Labeller.work, labels=labels, answers=3 if bench.quick else _ANSWERS), people))
+    return people
+
+
+def _label_together(bench: Bench, client: Server, id: str, alone: Labeller) -> None:
+    people = _label(bench, client, id, _PEOPLE)
     given = Counter(each for person in people for each in person.labelled)
     stored = sum(category["documents"] for category in Api(client).read(id, "categories"))
     for what, count in (
@@ -136,7 +152,11 @@ def _label_together(bench: Bench, client: Server, id: str) -> None:
     ):
         print_row(f"{_PEOPLE} people: {what}", str(count), "0", met(not count))
     print_row("Save an answer", _spread([each for person in people for each in person.saves]), "", "")
-    print_row("Fetch the next texts", _spread([each for person in people for each in person.fetches]), "", "")
+    fetches, most = [each for person in people for each in person.fetches], 3 * median(alone.fetches)
+    print_row("Fetch the next texts, alone", _spread(alone.fetches), "", "")
+    print_row(
+        f"The same with {_PEOPLE} people", _spread(fetches), "Median ≤ 3×", met(median(fetches) <= most)
+    )
     print_row("The server's peak memory", megabytes(memory(client.process.pid, "VmHWM")), "", "")
 
 

@@ -89,6 +89,16 @@ def test_a_team_is_never_shown_the_same_text(client, browser):
     assert len(offered(browser(), headers=OWNER)) == len(PILE)
 
 
+def test_a_text_that_changes_after_one_person_asked_is_not_offered_to_the_next(client, browser):
+    key, queue = new_key(client, "teach"), f"{C}/review/uncategorised?wait=0&limit="
+    labelled, edited, *_ = (each["id"] for each in client.get(f"{queue}8").json)
+    client.put(f"{C}/documents/{labelled}", json={"category": "cats"})
+    client.put(f"{C}/documents/{edited}", json={"text": "a new wording"})
+    shown = following(browser, key).get(f"{queue}6").json
+    assert labelled not in [each["id"] for each in shown]
+    assert all(each["text"] == client.get(f"{C}/documents/{each['id']}").json["text"] for each in shown)
+
+
 def test_a_latecomer_is_told_that_the_others_hold_the_texts(client, browser):
     key = new_key(client, "teach")
     while offered(latecomer := following(browser, key)):
