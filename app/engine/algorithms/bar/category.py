@@ -20,9 +20,7 @@ _STRICT_ALPHA = 0.9  # α of the published test, unless the settings give one
 _FEWEST_FOR_THRESHOLD = 20
 _NO_LIMIT = 1e5  # bits; beyond any surprise, yet finite
 _TRIALS = 5  # held-out parts; each learns every category once more
-_FEWEST_FOR_TRIALS = (
-    5  # held-out parts; each learns every category once more0  # documents in all; fewer would pick by chance
-)
+_FEWEST_FOR_TRIALS = 50  # documents in all; fewer would pick by chance
 _SEEN_WEIGHT = 0.2  # of the F1 on learnt documents, beside that on held-out ones
 _UNSEEN_DOCUMENTS = 0.1  # ε, in documents: how often a keyword is taken to occur where it never did
 
