@@ -15,6 +15,7 @@ from app.service.encoders import Encoders
 
 from .datasets import CARD_FIELDS, descriptions_of, first_of_each_label, load_split, read_payments, source_of
 from .jsonl import Row
+from .sections.piles import ODD_PILES, odd_piles
 
 _MOST_JUDGED = 1_000
 _OWN_PER_STRAY = 4
@@ -25,10 +26,12 @@ class Task(NamedTuple):
     rows: int  # from the start of the training file. The later half is judged, up to `_MOST_JUDGED`
     algorithm: Algorithm = "auto"
     strays: str = ""  # a set whose texts are mixed into the pile and the judged rows, and should get `none`
+    odd_pile: str = ""  # one of `ODD_PILES`
 
     def __str__(self) -> str:
-        algorithm = "" if self.algorithm == "auto" else f", `{self.algorithm}`"
-        return f"`{self.name}`{algorithm}{', strays' if self.strays else ''}"
+        algorithm = "" if self.algorithm == "auto" else f"`{self.algorithm}`"
+        parts = f"`{self.name}`", algorithm, self.strays and "strays", self.odd_pile.lower()
+        return ", ".join(filter(None, parts))
 
     def is_in(self, data: Path) -> bool:
         return all(source_of(data, name).exists() for name in (self.name, self.strays))
@@ -64,6 +67,13 @@ TASKS = (
     Task("clinc", 4_000, "linear"),
     Task("cooking", 2_500, "linear"),
     Task("reuters", 3_000, "linear"),
+    *(
+        Task(f"{name}@0+pile", rows, odd_pile=odd)
+        for name, rows in (("stackoverflow", 2_000), ("sib-eng_Latn", 701), ("tone-finance", 1_200))
+        for odd in ODD_PILES[:2]
+    ),
+    Task("sib-eng_Latn@0+pile", 701, strays="banking77"),
+    Task("banking77@0+pile", 4_000, strays="policy"),
     Task("clinc@5", 3_000, strays="tone-finance"),
     Task("reviews@10", 1_200, strays="clinc"),
     Task("stackoverflow@0+pile", 2_000, strays="reviews"),
@@ -111,6 +121,8 @@ def _split(data: Path, task: Task) -> tuple[TrainingSet, list[Row]]:
     cut = len(rows) - min(len(rows) // 2, _MOST_JUDGED)
     taught, rest = first_of_each_label(rows[:cut], int(each)) if each else (rows[:cut], [])
     judged = rows[cut:]
+    if task.odd_pile:
+        rest = odd_piles(rest, [])[task.odd_pile]
     if task.strays:
         strays = [row | {"labels": []} for row in load_split(data, task.strays).train]
         judged += strays[: len(judged) // _OWN_PER_STRAY]
