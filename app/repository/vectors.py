@@ -1,4 +1,8 @@
-"""Meaning vectors for texts. Those of stored documents are kept, so that none is encoded twice."""
+"""Meaning vectors for texts. Those of stored documents are kept, so that none is encoded twice.
+
+They lie on one common shelf, which is read whole. No runner could hold those of a million texts. So a job
+that answers a large classifier's texts puts each part's vectors on a shelf of its own.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -18,14 +22,23 @@ from .fingerprints import as_array, text_keys
 Table = dict[int, NDArray[np.float16]]  # by text key
 
 FOLDER = "vectors/"
+MOST_ON_ONE_SHELF = 50_000  # documents
+_SHELF_NUMBERS = 4000
 _SHARD_TEXTS = 1000  # encoded between two checkpoints
 _SMALL_SHARD_BYTES = 500_000
 _SMALL_SHARDS = 12
 
 
+def shelf_for(classifier: Classifier, numbers: NDArray[np.uint64]) -> int | None:
+    """That of a part with these documents. None is the common one."""
+    if classifier.head.documents <= MOST_ON_ONE_SHELF:
+        return None
+    return int(np.median(numbers)) // _SHELF_NUMBERS
+
+
 class StoredVectors:
-    def __init__(self, classifier: Classifier) -> None:
-        self._classifier = classifier
+    def __init__(self, classifier: Classifier, shelf: int | None = None) -> None:
+        self._classifier, self.shelf = classifier, shelf
         self._tables: dict[str, Table] = {}  # by encoder
 
     def of(
@@ -36,7 +49,7 @@ class StoredVectors:
         before_shard: Callable[[str, Sequence[str]], None] | None = None,
     ) -> Embeddings:
         """Encodes through the store. `before_shard` hears which texts are left, and may raise to stop."""
-        folder, table, keys = self._folder(name), self._table(name), text_keys(texts)
+        folder, table, keys = self._folder(name, self.shelf), self._table(name), text_keys(texts)
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in table}
         missing_keys, missing_texts = list(missing), list(missing.values())
         for start in range(0, len(missing), _SHARD_TEXTS):
@@ -70,20 +83,24 @@ class StoredVectors:
         while some := list(islice(left, _SHARD_TEXTS)):
             read = {*some, *map(own_words, some)}
             live.update(text_keys([*read, *(Passages.of([*read]).texts if head.reads_passages else ())]))
-        folders = set(map(self._folder, ENCODERS))
+        encoders = tuple(self._folder(name, None).removesuffix("/") for name in ENCODERS)
         for entry in list(self._classifier.store.list(self._classifier.key("data", FOLDER))):
             folder = entry.key[: entry.key.rindex("/") + 1]
-            shard = self._read(entry.key) if folder in folders else {}
+            shard = self._read(entry.key) if folder.startswith(encoders) else {}
             if not shard or shard.keys() - live:
                 self._replace(folder, [entry.key], {key: shard[key] for key in shard.keys() & live})
 
     def _table(self, name: str) -> Table:
+        """The parts' bounds move as texts are labelled, so a text may lie on the next shelf."""
         if name not in self._tables:
-            self._tables[name] = self._load(self._folder(name))
+            self._tables[name] = {}
+            for shelf in [None] if self.shelf is None else range(self.shelf - 1, self.shelf + 2):
+                self._tables[name] |= self._load(self._folder(name, shelf))
         return self._tables[name]
 
-    def _folder(self, name: str) -> str:
-        return self._classifier.key("data", f"{FOLDER}{ENCODERS[name].checksum}/")
+    def _folder(self, name: str, shelf: int | None) -> str:
+        suffix = "" if shelf is None else f"-{shelf}"
+        return self._classifier.key("data", f"{FOLDER}{ENCODERS[name].checksum}{suffix}/")
 
     def _load(self, folder: str) -> Table:
         table: Table = {}

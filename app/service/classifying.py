@@ -24,6 +24,7 @@ from .training.trainer import Trainer
 
 if TYPE_CHECKING:
     from ..engine.encoders import Encode
+    from ..repository.vectors import StoredVectors
 
 _SIMILAR = 3
 _SIMILAR_CHARACTERS = 600
@@ -37,7 +38,8 @@ class Sorter:
         self.ref = ref
         self.model = load_model(classifier, ref)
         self.encode: Encode = encoders.encode
-        self.classifier = classifier
+        self.classifier, self._encoders = classifier, encoders
+        self._vectors: StoredVectors | None = None
         self.people = People(partial(stored_votes, classifier), ref.disagreement, ref.fields)
 
     @cached_property
@@ -47,11 +49,13 @@ class Sorter:
         parts = self.ref.key, head.memory.rules, sorted(taxonomy.categories), taxonomy.successors
         return xxh3_64_hexdigest(msgspec.json.encode([*parts, *sorted(taxonomy.groups_by_identity.items())]))
 
-    def keep_vectors(self) -> None:
+    def keep_vectors(self, shelf: int | None = None) -> None:
         """For stored texts, so that none is encoded twice."""
         from ..repository.vectors import StoredVectors
 
-        self.encode = partial(StoredVectors(self.classifier).of, encode=self.encode)
+        if self._vectors is None or self._vectors.shelf != shelf:
+            self._vectors = StoredVectors(self.classifier, shelf)
+            self.encode = partial(self._vectors.of, encode=self._encoders.encode)
 
     def answer(
         self, documents: Sequence[Document], top: int | None, *, people: bool = False, explain: bool = False

@@ -15,11 +15,13 @@ from app.repository.sealing import get_sealed
 from app.service import encoders
 from app.service.imports import extraction
 from app.service.sorting import parts
+from app.service.table import opening
 from app.service.training import pace, scheduling, trainer
 from tests.aws.cloud import LAMBDA_CHAIN, context
-from tests.aws.scripts import C, as_csv, import_file, rows, sort_file, teach, train
+from tests.aws.scripts import C, as_csv, finished, import_file, rows, sort_file, stage, teach, train
 from tests.aws.template import PASSWORD_PARAMETER
 from tests.ingest.support import as_pdf, as_zip
+from tests.support.opinions import opinions
 
 UNSORTED = list(rows(230, seed=1))
 
@@ -67,6 +69,42 @@ class TestLargeBatch:
             (right, "rule"),
         ]
         assert len(cloud.tasks_of("sort-part")) == 23
+
+    @pytest.mark.usefixtures("encoders")
+    def test_a_kept_file_gets_topics_and_tones_and_is_encoded_once(self, deployed, cloud, monkeypatch):
+        monkeypatch.setattr(opening, "_AT_ONCE", 3)
+        monkeypatch.setattr(vectors, "MOST_ON_ONE_SHELF", 50)
+        monkeypatch.setattr(vectors, "_SHELF_NUMBERS", 10)
+        settings = {"multi_label": True, "tone": True, "encoder": "minilm", "categories": ["Food", "Staff"]}
+        deployed("POST", "/classifiers", json={"id": "c", **settings})
+        deployed("PUT", f"{C}/pin", json={"model": train(deployed)["model"]})
+        truth = opinions(120, 0, several=True)
+        upload = stage(deployed, "survey.csv", as_csv((text, "") for text in truth))
+        file = deployed("POST", f"{C}/files", json={"upload": upload, "guess": True}).json["href"]
+
+        def results():
+            while (reply := deployed("GET", f"{file}/results")).status_code == 202:
+                finished(deployed, reply.location)
+            return reply.json
+
+        first = results()
+        assert (first["documents"], len(cloud.tasks_of("sort-part"))) == (120, 12)
+        assert all(each["tones"]["positive"] > 10 < each["tones"]["negative"] for each in first["categories"])
+
+        encoded, encode = [], encoders.Encoders.encode
+        monkeypatch.setattr(
+            encoders.Encoders,
+            "encode",
+            lambda self, name, texts: encoded.extend(texts) or encode(self, name, texts),
+        )
+        deployed("POST", f"{C}/documents", json={"text": list(truth)[20], "categories": ["Food"]})
+        deployed(
+            "POST", f"{C}/rules", json={"contains": "zebra", "category": "Food"}
+        )  # all is answered again
+        assert results()["labelled"] == 1
+        assert len(cloud.tasks_of("sort-part")) == 24
+        assert len(truth.keys() & encoded) <= 6  # those that a request answers by itself
+        assert cloud.errors == []
 
     def test_a_part_that_keeps_failing_is_sorted_by_the_join(self, deployed, cloud, worker):
         def failing(event):

@@ -18,6 +18,7 @@ from ...repository.classifier import Classifier
 from ...repository.models import ModelLost
 from ...repository.sealing import get_sealed, seal
 from ...repository.sorted_files import job_key, part_texts
+from ...repository.vectors import shelf_for
 from ..classifying import Sorter
 from ..encoders import Encoders
 from ..table.guessing import as_answers
@@ -137,8 +138,10 @@ def _sort_part(sorter: Sorter, id: str, task: jobs.Sort | jobs.Resort, part: int
     if sorted_by := id if isinstance(task, jobs.Sort) else task.job:
         documents = part_texts(classifier, sorted_by, part)
     else:
-        numbers = get_sealed(classifier.store, job_key(classifier, id, f"numbers/{part}"), bytes)
-        documents = without_ids(stored_documents(classifier, np.frombuffer(numbers, np.uint64)))
+        packed = get_sealed(classifier.store, job_key(classifier, id, f"numbers/{part}"), bytes)
+        numbers = np.frombuffer(packed, np.uint64)
+        documents = without_ids(stored_documents(classifier, numbers))
+        sorter.keep_vectors(shelf_for(classifier, numbers))
     answers, results = sort_texts(sorter, task, documents)
     if task.format:
         classifier.store.put(_key(classifier, id, task, f"results/{part}"), seal(results))
@@ -148,12 +151,9 @@ def _sort_part(sorter: Sorter, id: str, task: jobs.Sort | jobs.Resort, part: int
 def _sorter_of(classifier: Classifier, encoders: Encoders, task: jobs.Sort | jobs.Resort) -> Sorter:
     assert task.model is not None
     try:
-        sorter = Sorter(classifier, task.model, encoders)
+        return Sorter(classifier, task.model, encoders)
     except ModelLost:
         raise Conflict("The model that began this file is no longer kept. Sort the file again.") from None
-    if isinstance(task, jobs.Resort) and not task.job:
-        sorter.keep_vectors()
-    return sorter
 
 
 def _sorted_parts(classifier: Classifier, id: str, task: jobs.Sorting) -> set[int]:

@@ -13,7 +13,7 @@ from ...errors import NotFound, Unavailable, Unwritable
 from ...jobs import state as jobs
 from ...jobs.queue import JobQueue
 from ...records.access import allows
-from ...repository import sorted_files
+from ...repository import sorted_files, vectors
 from ...repository.answers import Answers, joined, load_answers, store_answers
 from ...repository.classifier import Classifier
 from ...repository.erasures import erased_among
@@ -87,7 +87,7 @@ def open_table(trainer: Trainer, scope: Scope, seconds: float = math.inf, *, wai
     """Waits up to so many seconds for every answer. With `wait`, a quick training comes first."""
     deadline, rounds = time.monotonic() + seconds, 0
     while (opened := glance_at_table(trainer, scope, wait=wait)).table.lacking.any():
-        if not trainer.jobs.has_background:
+        if not trainer.jobs.has_background and trainer.classifier.head.documents <= vectors.MOST_ON_ONE_SHELF:
             return _without_a_job(trainer, opened)
         try:
             job = trainer.jobs.wait_for(_job_to_await(trainer, opened), deadline - time.monotonic())
