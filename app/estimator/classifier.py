@@ -21,13 +21,13 @@ from ..records.settings import Algorithm, Settings
 from ..records.split import Split
 from .columns import documents_of, texts_of, values_of
 from .conventions import Estimator
-from .labels import Classes, Label, add_tones, distinct, keys_of, name_of, rows_of
+from .labels import Classes, ClassLabel, add_tones, distinct, keys_of, name_of, rows_of
 from .targets import numbered_names, targets_of
 from .workspace import Workspace, as_value_errors
 
-Categories = Iterable[Label] | Mapping[Label, str | None]
+Categories = Iterable[ClassLabel] | Mapping[ClassLabel, str | None]
 Texts = Iterable[str | None]
-Rules = Iterable[Mapping[str, Label]]
+Rules = Iterable[Mapping[str, ClassLabel]]
 
 _DEFAULT = Settings()
 _MISSING_FIELDS = (
@@ -123,7 +123,7 @@ class Classifier(Estimator):
             classes = Classes.matching(names, [*(label for row in rows for label in row), *named], as_lists)
         return self._fitted(workspace, classes)
 
-    def predict(self, texts: Texts, *, fields: Any = None) -> NDArray[Any] | list[list[Label]]:
+    def predict(self, texts: Texts, *, fields: Any = None) -> NDArray[Any] | list[list[ClassLabel]]:
         """Each text's category, or the first-ranked one where it gets none. Lists of them if multi-label.
 
         If it was fitted on a 0/1 matrix, it gives one, of shape (texts, classes_).
@@ -215,14 +215,14 @@ def load(path: str | os.PathLike[str]) -> Classifier:
     )
 
 
-def _described(categories: Categories | None) -> dict[Label, str]:
+def _described(categories: Categories | None) -> dict[ClassLabel, str]:
     if isinstance(categories, Mapping):
         descriptions = texts_of(list(categories.values()))
         return dict(zip(map(_plain, categories), descriptions, strict=True))
     return dict.fromkeys(map(_plain, [] if categories is None else values_of(categories, "categories")), "")
 
 
-def _rule(given: Mapping[str, Label]) -> NewRule:
+def _rule(given: Mapping[str, ClassLabel]) -> NewRule:
     try:
         return msgspec.convert({**given, "category": name_of(given["category"])}, NewRule)
     except (KeyError, TypeError, msgspec.ValidationError):

@@ -13,11 +13,11 @@ from ..records.labels import LabelForm, LabelType
 from ..records.tones import read_tones
 from .columns import is_missing, values_of
 
-Label = Any  # a str, a number, a bool, or whatever else has a fitting `str()`
-Row = tuple[Label, ...]  # one text's labels; empty if it is uncategorised
+ClassLabel = Any  # a str, a number, a bool, or whatever else has a fitting `str()`
+Row = tuple[ClassLabel, ...]  # one text's labels; empty if it is uncategorised
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
-_PARSERS: dict[LabelType, Callable[[str], Label]] = {
+_PARSERS: dict[LabelType, Callable[[str], ClassLabel]] = {
     "bool": lambda name: name == "True",
     "int": int,
     "float": float,
@@ -44,20 +44,20 @@ def add_tones(documents: Sequence[Document], tones: object) -> None:
         document.tones = None if is_missing(value) else read_tones(value, document.categories) or None
 
 
-def name_of(label: Label) -> str:
+def name_of(label: ClassLabel) -> str:
     """pandas makes floats of whole numbers when one is missing, so 1.0 and 1 are the same category."""
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)
 
 
-def distinct(labels: Iterable[Label]) -> list[Label]:
+def distinct(labels: Iterable[ClassLabel]) -> list[ClassLabel]:
     """Each category once, as it was first given."""
-    first: dict[str, Label] = {}
+    first: dict[str, ClassLabel] = {}
     for label in labels:
         first.setdefault(category_key(name_of(label)), label)
     return list(first.values())
 
 
-def keys_of(row: Iterable[Label]) -> set[str]:
+def keys_of(row: Iterable[ClassLabel]) -> set[str]:
     """Equal for two rows that have the same categories, however they are spelled."""
     return {category_key(name_of(label)) for label in row}
 
@@ -66,21 +66,22 @@ def keys_of(row: Iterable[Label]) -> set[str]:
 class Classes:
     """A fitted classifier's categories."""
 
-    labels: Mapping[str, Label]  # by name, sorted as `numpy.unique` would sort them, or as a matrix had them
+    # By name, sorted as `numpy.unique` would sort them, or as a matrix had them.
+    labels: Mapping[str, ClassLabel]
     as_lists: bool  # whether a prediction is a list of labels
     as_matrix: bool = False  # or else a row of 0 and 1
 
     @classmethod
-    def matching(cls, names: Iterable[str], given: Iterable[Label], as_lists: bool) -> "Classes":
+    def matching(cls, names: Iterable[str], given: Iterable[ClassLabel], as_lists: bool) -> "Classes":
         """Each category gets the commonest label that was given for it, as it was given."""
-        commonest: dict[str, Label] = {}
+        commonest: dict[str, ClassLabel] = {}
         for label, _ in Counter(given).most_common():
             commonest.setdefault(category_key(name_of(label)), label)
         return cls._sorted({name: commonest.get(category_key(name), name) for name in names}, as_lists)
 
     @classmethod
     def in_order(
-        cls, names: Iterable[str], listed: Sequence[Label], *, as_matrix: bool, as_lists: bool
+        cls, names: Iterable[str], listed: Sequence[ClassLabel], *, as_matrix: bool, as_lists: bool
     ) -> "Classes":
         """The columns of a matrix, or else the numbers that stand for the `listed` categories."""
         by_key = {category_key(name): name for name in names}
@@ -97,7 +98,7 @@ class Classes:
         return cls._sorted(labels, form.as_lists or multi_label)
 
     @classmethod
-    def _sorted(cls, labels: Mapping[str, Label], as_lists: bool) -> "Classes":
+    def _sorted(cls, labels: Mapping[str, ClassLabel], as_lists: bool) -> "Classes":
         numbers = all(isinstance(label, int | float) for label in labels.values())
         return cls(
             dict(sorted(labels.items(), key=lambda item: item[1] if numbers else name_of(item[1]))), as_lists

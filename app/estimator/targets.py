@@ -9,7 +9,7 @@ import numpy as np
 
 from ..records.documents import NONE_NAME
 from .columns import is_missing, values_of
-from .labels import Label, Row, keys_of, rows_of
+from .labels import ClassLabel, Row, keys_of, rows_of
 
 _ROWS = (list, tuple, np.ndarray)
 _UNPAIRED = "The labels are numbers that cannot be paired with `categories` and `rules`, which go unused."
@@ -18,10 +18,10 @@ _UNPAIRED = "The labels are numbers that cannot be paired with `categories` and 
 class Targets(NamedTuple):
     rows: list[Row]
     as_lists: bool = False
-    columns: Sequence[Label] = ()  # the categories of a matrix
+    columns: Sequence[ClassLabel] = ()  # the categories of a matrix
 
 
-def targets_of(labels: Any, count: int, columns: Sequence[Label]) -> Targets:
+def targets_of(labels: Any, count: int, columns: Sequence[ClassLabel]) -> Targets:
     """The labels of `count` texts. `columns` names those of a matrix that is no frame."""
     if labels is None:
         return Targets([()] * count)
@@ -45,7 +45,7 @@ def targets_of(labels: Any, count: int, columns: Sequence[Label]) -> Targets:
     return Targets(rows_of([_marked(row, columns) for row in values], count)[0], True, list(columns))
 
 
-def numbered_names(rows: Sequence[Row], names: Sequence[Label]) -> list[Label] | None:
+def numbered_names(rows: Sequence[Row], names: Sequence[ClassLabel]) -> list[ClassLabel] | None:
     """The name that each number stands for, or None if the labels are no such numbers.
 
     `cross_val_predict` puts 0, 1, 2… in place of the sorted labels, and leaves the parameters as they are.
@@ -66,7 +66,7 @@ def numbered_names(rows: Sequence[Row], names: Sequence[Label]) -> list[Label] |
     return None
 
 
-def _sorted(names: Sequence[Label], *, is_plain: bool) -> list[Label]:
+def _sorted(names: Sequence[ClassLabel], *, is_plain: bool) -> list[ClassLabel]:
     if not is_plain:
         warnings.warn(
             f"The labels are taken to number the sorted categories: 0 is “{min(names)}”.", stacklevel=4
@@ -83,7 +83,7 @@ def _is_matrix(values: list[Any]) -> bool:
     return bool(rows) and all(isinstance(cell, Real | np.bool_) and cell in (0, 1) for cell in cells)
 
 
-def _marked(row: Sequence[Any], columns: Sequence[Label]) -> list[Label]:
+def _marked(row: Sequence[Any], columns: Sequence[ClassLabel]) -> list[ClassLabel]:
     """To scikit-learn, a row of zeros says that no category fits."""
     if all(map(is_missing, row)):
         return []

@@ -10,7 +10,7 @@ from ..repository.head import Head
 from .checks.offers import FEWEST_TEXTS, unfinished_check
 from .checks.reading import open_check
 
-Kind = Literal[
+StepKind = Literal[
     "find",
     "correct",
     "label",
@@ -29,7 +29,7 @@ _MOST_CORRECTIONS = 20  # from there a spot check teaches as much, and measures 
 
 
 class NextStep(NamedTuple):
-    kind: Kind
+    kind: StepKind
     left: int = 0  # how many texts it asks for
     check: str | None = None  # the one to go on with, in place of drawing another
 

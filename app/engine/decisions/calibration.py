@@ -237,10 +237,10 @@ def fit_logistic(features: Floats, outcomes: Flags, penalty: Floats, expected: F
 
     def objective(weights: Floats) -> tuple[float, Floats, Floats]:
         odds = features @ weights
-        chances, pull = sigmoid(odds), penalty @ (weights - expected)
+        likelihoods, pull = sigmoid(odds), penalty @ (weights - expected)
         loss = np.logaddexp(0, odds).sum() - odds @ outcomes + (weights - expected) @ pull / 2
-        curvature = (features.T * (chances - chances**2)) @ features
-        return float(loss), features.T @ (chances - outcomes) + pull, curvature + penalty
+        curvature = (features.T * (likelihoods - likelihoods**2)) @ features
+        return float(loss), features.T @ (likelihoods - outcomes) + pull, curvature + penalty
 
     return _minimise(objective, expected)
 

@@ -92,10 +92,10 @@ def whole_threshold(held: Decisions, is_right: Flags, rule: SureRule) -> float:
 def checked_threshold(odds: Floats, right: Flags, target: float) -> float:
     """From the fitted log odds that checked answers are right, the lowest at which they keep the promise."""
     order = (-odds).argsort(kind="stable")
-    chances, totals = sigmoid(odds[order]), np.arange(1, len(order) + 1)
+    likelihoods, totals = sigmoid(odds[order]), np.arange(1, len(order) + 1)
     # The fit and the count each err by themselves, so both must agree. Nor may the last ones be poor.
-    meets = (chances.cumsum() / totals >= target) & (right[order].cumsum() / totals >= target)
-    meets &= chances >= least_sure_likelihood(target)
+    meets = (likelihoods.cumsum() / totals >= target) & (right[order].cumsum() / totals >= target)
+    meets &= likelihoods >= least_sure_likelihood(target)
     return (
         float(odds[order][meets][-1])
         if meets.any()

@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Floats
 from .prevalence import wilson_interval
 
-Answers = Sequence[Set[Hashable]]  # that people have given to one text
+Codings = Sequence[Set[Hashable]]  # that people have given to one text
 
 _NOTHING = 1e-9
 
@@ -26,7 +26,7 @@ class Agreement(NamedTuple):
     high: float = 1
 
 
-def krippendorff_alpha(texts: Sequence[Answers]) -> Agreement:
+def krippendorff_alpha(texts: Sequence[Codings]) -> Agreement:
     """Among people. A text with a single answer says nothing."""
     texts = [answers for answers in texts if len(answers) > 1]
     people = np.array([len(answers) for answers in texts], float)[:, None]
@@ -40,7 +40,7 @@ def krippendorff_alpha(texts: Sequence[Answers]) -> Agreement:
     return _agreement(disagreements, within, people, chosen)
 
 
-def cohen_kappa(model: Answers, texts: Sequence[Answers]) -> Agreement:
+def cohen_kappa(model: Codings, texts: Sequence[Codings]) -> Agreement:
     """Between a model and people. Where they gave a text several answers, each has an equal part of it."""
     people = np.array([len(answers) for answers in texts], float)[:, None]
     given, chosen = _counts([[answer] for answer in model], texts)
@@ -58,7 +58,7 @@ def _apart(one: Floats, other: Floats) -> Floats:
     return apart
 
 
-def _counts(*sides: Sequence[Answers]) -> Floats:
+def _counts(*sides: Sequence[Codings]) -> Floats:
     """(sides, texts, categories): how many of a text's answers have each category that occurs."""
     columns: dict[Hashable, int] = {}
     cells = [

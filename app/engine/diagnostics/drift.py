@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...records.settings import Settings
-from ..algorithms import find_algorithm
+from ..algorithms import QUICKEST, find_algorithm
 from ..text.statistics import choose_tokenizer, measure_texts
 from ..text.tf_idf import inverse_document_frequencies, unit_tf_idf
 from ..text.vocabulary import learn_vocabulary
@@ -26,7 +26,7 @@ def differ(these: Sequence[str], those: Sequence[str]) -> bool:
     texts = [*these, *those]
     if not these or not those:
         return False
-    tokenizer = choose_tokenizer(find_algorithm("linear").tokenizer, Settings(), measure_texts(texts))
+    tokenizer = choose_tokenizer(find_algorithm(QUICKEST).tokenizer, Settings(), measure_texts(texts))
     _, counts, _ = learn_vocabulary(tokenizer, tokenizer.split(texts))
     vectors = unit_tf_idf(counts, inverse_document_frequencies(counts)).to_scipy()
     cosines = (vectors @ vectors.T).toarray()  # (texts, texts)

@@ -44,15 +44,17 @@ class Stack(Struct, frozen=True, kw_only=True):
         keys = row_keys(texts, rows, self.fields)
         is_seen = self._is_seen(keys)
         weights = np.where(is_seen, self.seen[:, None], self.new[:, None])
-        likelihoods = self.likelihoods(self.features(predictions.likelihoods, self._tallies(keys)), weights)
+        likelihoods = self.likelihoods(
+            self.features(predictions.likelihoods, self._vote_counts(keys)), weights
+        )
         if self.joint:
             likelihoods = self.joint.revise(likelihoods, tokens, keys)
         return admit_known(predictions, standing, likelihoods, is_seen, has_fields(keys))
 
-    def features(self, by_text: Floats, tallies: Iterable[VoteCounts]) -> Iterator[Floats]:
+    def features(self, by_text: Floats, counts: Iterable[VoteCounts]) -> Iterator[Floats]:
         """Each is (rows, categories), on the scale of log odds."""
         priors = self._log(by_text), np.broadcast_to(self._log(self.shares), by_text.shape)
-        return chain(priors, map(self._lift, tallies))
+        return chain(priors, map(self._lift, counts))
 
     def likelihoods(self, features: Iterable[Floats], weights: Floats) -> Floats:
         """`weights` are (features, rows), or (features, 1) for all rows alike."""
@@ -66,7 +68,7 @@ class Stack(Struct, frozen=True, kw_only=True):
         variants = [values, *({k: v for k, v in values.items() if k != field_key(name)} for name in given)]
         keys = row_keys([text] * len(variants), variants, self.fields)
         weights = self.seen if self._is_seen(keys)[0] else self.new
-        features = self.features(by_text.repeat(len(variants), axis=0), self._tallies(keys))
+        features = self.features(by_text.repeat(len(variants), axis=0), self._vote_counts(keys))
         likelihoods = self.likelihoods(features, weights[:, None]).astype(np.float64)
         own = likelihoods[:, category]
         against = (
@@ -82,16 +84,16 @@ class Stack(Struct, frozen=True, kw_only=True):
     def _is_seen(self, keys: Keys) -> Flags:
         return self.counts[0].places(keys[0]) > 0
 
-    def _tallies(self, keys: Keys) -> Iterator[VoteCounts]:
+    def _vote_counts(self, keys: Keys) -> Iterator[VoteCounts]:
         return (counts.under(view) for counts, view in zip(self.counts, keys, strict=True))
 
     def _log(self, likelihoods: Floats) -> Floats:
         logs: Floats = np.log(likelihoods + _TINY)
         return logs - np.log(1 - likelihoods + _TINY) if self.multi_label else logs
 
-    def _lift(self, tally: VoteCounts) -> Floats:
+    def _lift(self, counts: VoteCounts) -> Floats:
         """How far these votes, and one more spread like all votes, move each category from its share."""
-        votes, totals = tally
+        votes, totals = counts
         lift: Floats = np.log1p(votes / self.shares)
         return lift - np.log1p((totals[:, None] - votes) / (1 - self.shares)) if self.multi_label else lift
 

@@ -25,7 +25,7 @@ def helpful_columns(examples: Examples, columns: Mapping[str, Sequence[str]]) ->
         return []
     algorithm, gains = find_algorithm(QUICKEST), {}
     with single_threaded_blas():
-        dataset, origins, *_ = prepare(TrainingSet(examples), Settings(algorithm="linear"), algorithm)
+        dataset, origins, *_ = prepare(TrainingSet(examples), Settings(), algorithm)
         _, held, predictions, *_ = algorithm.fit(dataset, _never_encode)
         before = _errors(dataset, fit_stack(dataset, None, held, predictions.likelihoods, trial=True))
         for name, values in columns.items():

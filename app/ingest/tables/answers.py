@@ -13,7 +13,7 @@ from ...records.sorted_files import NAME_JOINT, VERDICTS, Naming, Role, Signatur
 from ...records.tones import TONES
 from .table import Row, Table, is_blank
 
-Answers = dict[Role, int]  # the position of each added column
+AddedColumns = dict[Role, int]  # the position of each added column
 
 _ATTEMPTS = 5  # at a name for the added columns
 _LIKELIHOOD = re.compile(r"[01]([.,]\d+)?|\d+ ?%|")
@@ -24,7 +24,7 @@ _NAMED_CATEGORY = re.compile(r"category \((.+)\)", re.IGNORECASE)
 class Sorting:
     """The columns that one classifier has added to a table."""
 
-    answers: Answers
+    answers: AddedColumns
     naming: Naming
     classifier: str  # its id, or blank if the file does not say
     guessed: frozenset[str]  # the keys of the categories that it gave
@@ -57,7 +57,7 @@ def signature_of(sortings: list[Sorting], remembered: ReadOptions) -> Signature:
     return Signature(remembered.classifier, name if sortings and name else 0)
 
 
-def is_corrected(row: Row, answers: Answers) -> bool:
+def is_corrected(row: Row, answers: AddedColumns) -> bool:
     """Whether the row's category is a person's word. That holds too for a row added after the sorting."""
     cells = {role: row[index] for role, index in answers.items()}
     verdict = category_key(cell_text(cells.get("verdict")))
@@ -68,7 +68,7 @@ def is_corrected(row: Row, answers: Answers) -> bool:
     return _keys(cells["category"]) != _keys(cells["guess"]) or not (verdict or _keys(cells["guess"]))
 
 
-def correction_of(row: Row, answers: Answers) -> Correction | None:
+def correction_of(row: Row, answers: AddedColumns) -> Correction | None:
     """None unless a person has typed a category into the row."""
     typed = _names(row[answers["category"]])
     if not typed or not is_corrected(row, answers):
@@ -77,7 +77,7 @@ def correction_of(row: Row, answers: Answers) -> Correction | None:
     return Correction(typed, guess, corrected_tones(row, answers))
 
 
-def corrected_tones(row: Row, answers: Answers) -> tuple[str, str] | None:
+def corrected_tones(row: Row, answers: AddedColumns) -> tuple[str, str] | None:
     """The cell in which a person has changed a tone, and the guess that stood there."""
     if (column := answers.get("tones", answers.get("tone"))) is None:
         return None
@@ -89,20 +89,20 @@ def lists_several(cells: Iterable[Any]) -> bool:
     return any(NAME_JOINT in cell_text(cell) for cell in cells)
 
 
-def _sorting(table: Table, answers: Answers, naming: Naming) -> Sorting:
+def _sorting(table: Table, answers: AddedColumns, naming: Naming) -> Sorting:
     ids = Counter(_values(table, answers["classifier"]) if "classifier" in answers else ())
     guesses = _values(table, answers.get("guess", answers["category"]))
     guessed = frozenset(key for cell in set(guesses) for key in map(category_key, _names(cell)))
     return Sorting(answers, naming, category_key(max(ids, key=ids.__getitem__, default="")), guessed)
 
 
-def _by_name(table: Table) -> Iterator[tuple[Answers, Naming]]:
+def _by_name(table: Table) -> Iterator[tuple[AddedColumns, Naming]]:
     free = {category_key(name): index for index, name in enumerate(table.columns)}
     named = [found[1] for found in map(_NAMED_CATEGORY.fullmatch, table.columns) if found]
     namings: list[Naming] = [*reversed(range(_ATTEMPTS)), *named]
     for naming in namings:
         names = {role: category_key(column_name(role, naming)) for role in get_args(Role)}
-        found: Answers = {role: free[name] for role, name in names.items() if name in free}
+        found: AddedColumns = {role: free[name] for role, name in names.items() if name in free}
         if "tone_guess" not in found:  # then a column of that name is the person's own
             found = {role: index for role, index in found.items() if role not in get_args(ToneRole)}
         judged = {"likelihood", "verdict"} <= found.keys() and _mostly_holds(
@@ -113,7 +113,7 @@ def _by_name(table: Table) -> Iterator[tuple[Answers, Naming]]:
             yield found, naming
 
 
-def _by_content(table: Table) -> Iterator[Answers]:
+def _by_content(table: Table) -> Iterator[AddedColumns]:
     """A sheet with no header gets none. Its added columns come last, and are told by their verdicts."""
     end = len(table.columns)
     for verdict in reversed(range(3, end - 1)):
@@ -127,7 +127,7 @@ def _by_content(table: Table) -> Iterator[Answers]:
             end = verdict - 2
 
 
-def _tones_before(table: Table, end: int) -> Answers:
+def _tones_before(table: Table, end: int) -> AddedColumns:
     """The columns of tones, if the added columns that end here have them."""
     layouts: list[list[Role]] = [["tone", "tones", "tone_guess"], ["tone", "tone_guess"]]
     for roles in layouts:
@@ -136,14 +136,19 @@ def _tones_before(table: Table, end: int) -> Answers:
     return {}
 
 
-def _around_verdict(table: Table, verdict: int, end: int) -> Answers:
+def _around_verdict(table: Table, verdict: int, end: int) -> AddedColumns:
     """Of the columns between the verdict and `end`, the guess is the one that most often has the category."""
     category = verdict - 2
     guess = max(
         range(verdict + 1, min(verdict + 3, end)),
         key=lambda index: (sum(row[index] == row[category] for row in table.sample.rows), index),
     )
-    found: Answers = {"category": category, "likelihood": verdict - 1, "verdict": verdict, "guess": guess}
+    found: AddedColumns = {
+        "category": category,
+        "likelihood": verdict - 1,
+        "verdict": verdict,
+        "guess": guess,
+    }
     if guess > verdict + 1:
         found["to_check"] = verdict + 1
     if guess + 1 < end:

@@ -44,7 +44,7 @@ class Chunk:
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampledRows:
     rows: list[Row]
     complete: bool  # whether the rows are spread over the whole table
 
@@ -67,13 +67,13 @@ class Table:
     placement: Placement = field(default_factory=Placement)
 
     @cached_property
-    def sample(self) -> Sample:
-        return Sample(self._spread(self.start, self._sample_rows), self.start[-1].last)
+    def sample(self) -> SampledRows:
+        return SampledRows(self._spread(self.start, self._sample_rows), self.start[-1].last)
 
-    def wide_sample(self) -> Sample:
+    def wide_sample(self) -> SampledRows:
         """Rows from all through the table, at the cost of reading it."""
         rows = self._spread(self.chunks(), self._sample_rows // 10)
-        return Sample(self.sample.rows + rows, True)
+        return SampledRows(self.sample.rows + rows, True)
 
     @property
     def _sample_rows(self) -> int:

@@ -9,8 +9,8 @@ from ....records.fields import check_field_count
 from ....records.imports import EXPORT_ID_COLUMN, EXPORT_REPEATS_COLUMN, EXPORT_TONES_COLUMN, ReadOptions
 from ....records.sorted_files import Signature
 from ...batches import Purpose
-from ..answers import Answers, Sorting, lists_several, own_sorting, signature_of, sortings_of
-from ..table import Sample, Table, is_blank
+from ..answers import AddedColumns, Sorting, lists_several, own_sorting, signature_of, sortings_of
+from ..table import SampledRows, Table, is_blank
 from .categories import FORMULA_ERRORS, SEPARATORS, Splitting
 from .columns import Choice, choose_categories, choose_text, is_settled, with_repeats
 from .fields import chosen_fields, declared_fields, followed_fields, is_json_export, nested_fields
@@ -39,7 +39,7 @@ class Plan:
     exported: bool  # whether Sortwell wrote this sheet
     verbatim: bool  # whether its texts are stored ones, in which markup must stay
     doubts: dict[str, str]
-    answers: Answers  # the columns that an earlier sorting added
+    answers: AddedColumns  # the columns that an earlier sorting added
     corrections: bool  # whether the categories are taken from those
     was_sorted: bool  # by any classifier
     is_own: bool  # whether this classifier is among them
@@ -221,7 +221,7 @@ def _as_last_time(columns: list[Profile], remembered: ReadOptions) -> list[Profi
     return with_repeats(found, [column for column in columns if column.name not in remembered.other_columns])
 
 
-def _profiles(table: Table, sample: Sample) -> list[Profile]:
+def _profiles(table: Table, sample: SampledRows) -> list[Profile]:
     return [
         Profile(index, name, _has_name(table, index), [row[index] for row in sample.rows])
         for index, name in enumerate(table.columns)
