@@ -34,6 +34,7 @@ class SortedTable:
     earlier: Mapping[Role, int]  # the columns that an earlier sorting added, which are now replaced
     rows: Iterable[SortedRow]
     signature: Signature = field(default_factory=Signature)
+    footer: Sequence[Sequence[Any]] = ()  # the rows under its end, known once `rows` have been read
 
     def added_names(self, roles: Sequence[Role], columns: Iterable[str]) -> list[str]:
         return added_names(roles, columns, self.signature.naming)

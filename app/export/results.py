@@ -28,16 +28,19 @@ def write_results(
     columns = table.own(table.layout.columns)
     names = table.added_names(roles, columns)
     # Cells beyond the table's columns are kept too, after the added ones.
-    at = min(table.earlier.values(), default=len(columns))
+    own = table.placement.own
+    at = min(table.earlier.values(), default=own.stop if own else len(columns))
     rows = (
         _inserted(table.own(cells), at, table.answer_cells(roles, result)) for _, cells, result in table.rows
     )
+    footer = (_inserted(table.own(cells), at, [""] * len(roles)) for cells in table.footer)
     if format == "xlsx":
         from .xlsx import write_xlsx
 
-        write_xlsx(out, _inserted(columns, at, names), rows, {role: at + n for n, role in enumerate(roles)})
+        added = {role: at + n for n, role in enumerate(roles)}
+        write_xlsx(out, _inserted(columns, at, names), rows, added, footer)
     else:
-        write_csv(out, chain(_top_rows(table, at, names), rows), guarded, style)
+        write_csv(out, chain(_top_rows(table, at, names), rows, footer), guarded, style)
 
 
 def _inserted(cells: Sequence[Any], at: int, added: Sequence[Any]) -> list[Any]:

@@ -25,9 +25,13 @@ _TIME_FORMATS = {
 
 
 def write_xlsx(
-    out: IO[bytes], columns: Sequence[str], rows: Iterable[Sequence[Any]], added: Mapping[Role, int]
+    out: IO[bytes],
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    added: Mapping[Role, int],
+    footer: Iterable[Sequence[Any]] = (),
 ) -> None:
-    """`added` has the positions of the columns that sorting has added, if it has."""
+    """`added` has the positions of the columns that sorting has added. The filter ends above `footer`."""
     with tempfile.TemporaryDirectory() as scratch:
         book = xlsxwriter.Workbook(out, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet = book.add_worksheet()
@@ -40,10 +44,9 @@ def write_xlsx(
             for column, name in enumerate(columns):
                 write_text(sheet, 0, column, name, bold)
             for number, row in enumerate(rows, 1):
-                if number >= SHEET_ROWS:
-                    raise TooLarge(f"An Excel sheet holds at most {SHEET_ROWS:,} rows. Choose CSV or JSONL.")
-                for column, cell in enumerate(row):
-                    _write_cell(sheet, number, column, cell, formats)
+                _write_row(sheet, number, row, formats)
+            for below, row in enumerate(footer, number + 1):
+                _write_row(sheet, below, row, formats)
         except BaseException:
             sheet.row_data_fh.close()  # closing the book would write half a sheet to `out`
             raise
@@ -63,6 +66,13 @@ def _mark_answers(book: Any, sheet: Any, added: Mapping[Role, int], last_row: in
         "format": book.add_format({"bg_color": f"#{UNSURE_COLOUR}"}),
     }
     sheet.conditional_format(0, min(added.values()), last_row, max(added.values()), unsure)
+
+
+def _write_row(sheet: Any, number: int, row: Sequence[Any], formats: dict[type, Any]) -> None:
+    if number >= SHEET_ROWS:
+        raise TooLarge(f"An Excel sheet holds at most {SHEET_ROWS:,} rows. Choose CSV or JSONL.")
+    for column, cell in enumerate(row):
+        _write_cell(sheet, number, column, cell, formats)
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any, formats: dict[type, Any]) -> None:

@@ -32,6 +32,8 @@ class Batch:
     table: int = 0  # which of the tables that are sorted together it is from
     corrections: dict[int, Correction] = field(default_factory=dict)  # in a sorted file, by the row's number
     garbled: Sequence[int] = ()  # the numbers of the rows with bytes that did not fit the encoding
+    footer: Sequence[Sequence[Any]] = ()  # the rows under the table's end, such as its totals
+    left_out: Sequence[int] = ()  # the numbers of those that have something in the table's columns
 
 
 class Reading(ABC):
@@ -41,7 +43,6 @@ class Reading(ABC):
     layout: Layout
     manifest: dict[str, Any] | None = None  # the first line of an exported classifier
     source: Source | None = None  # of a table
-    placement = Placement()
     answers: Mapping[Role, int] = {}  # the columns that an earlier sorting by this classifier added
     signature = Signature()
 
@@ -49,6 +50,10 @@ class Reading(ABC):
     def title(self) -> str:
         """Tells it from the other readings of an upload."""
         return f"{self.name}, sheet {self.layout.sheet}" if len(self.layout.sheets_read) > 1 else self.name
+
+    @property
+    def placement(self) -> Placement:
+        return Placement()
 
     @abstractmethod
     def batches(self) -> Iterator[Batch]:

@@ -149,12 +149,19 @@ def garbled_note(rows: list[int]) -> str | None:
     """Names the rows in which bytes fitted no character of the file's encoding."""
     if not rows:
         return None
-    more = f" and {len(rows) - _NAMED_ROWS:,} more" if len(rows) > _NAMED_ROWS else ""
-    named = f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:_NAMED_ROWS]))}{more}"
     return (
-        f"Some characters in {named} do not fit the file's encoding, and are read as “\ufffd”. "
+        f"Some characters in {_named(rows)} do not fit the file's encoding, and are read as “\ufffd”. "
         "Type them again in your own file, and save it as UTF-8."
     )
+
+
+def footer_note(rows: list[int]) -> str | None:
+    return f"Totals and notes under the table are not read as texts: {_named(rows)}." if rows else None
+
+
+def _named(rows: list[int]) -> str:
+    more = f" and {len(rows) - _NAMED_ROWS:,} more" if len(rows) > _NAMED_ROWS else ""
+    return f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:_NAMED_ROWS]))}{more}"
 
 
 def cell_text(cell: object) -> str:

@@ -56,6 +56,10 @@ class Placement(Struct, frozen=True):
     above: dict[int, Sequence[Any]] = {}  # the titles and headers, by their rows
     header: int | None = None
     left: int = 0
+    bottom: int | None = None  # its last row in a workbook, above any totals
+    # These count from `left`.
+    text: int = 0
+    own: range | None = None  # its columns, if a note or another list stands beside them
 
 
 class ListedCopy(Struct, omit_defaults=True):

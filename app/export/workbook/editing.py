@@ -9,14 +9,22 @@ from xml.etree.ElementTree import ParseError
 from ...records.imports import cell_text
 from ...records.sorted_files import Role
 from ..answers import SortedRow, SortedTable
-from .filters import extend_tables, name_filter, with_filter
-from .markup import LAST_COLUMN, Area, Uneditable, as_xml, column_letters, edited, elements, prefixed
+from .copies import add_sheet, copied_cells, copied_head, copied_tail, unselected
+from .filters import extend_table, name_filter, with_filter
+from .markup import Element, Uneditable, as_xml, column_letters, edited, prefixed
+from .notes import moved_cells, moved_merges
 from .package import Package
-from .rows import SheetRows, cells_of
+from .rows import SheetRows
+from .sites import find_site
 from .styles import Styles, add_styles
 from .widths import with_widths
 
 _MALFORMED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ParseError, LookupError, ValueError)
+_MOVED = "On the sheet “{}”, what stood to the right of the table has moved by {} columns, to make room."
+_COPIED = (
+    "The table on the sheet “{}” cannot take new columns without a change to what is around it. "
+    "So the results are on a new sheet, “{}”, beside a copy of its values."
+)
 
 
 class EditedWorkbook:
@@ -31,48 +39,66 @@ class EditedWorkbook:
             self._sheets = [_Sheet(self._package, table, roles, styles) for table in tables]
         except _MALFORMED as error:
             raise Uneditable from error
+        self.notice = " ".join(sheet.notice for sheet in self._sheets if sheet.notice) or None
 
     def write(self, out: IO[bytes]) -> None:
-        self._package.write(out, {sheet.part: sheet.xml() for sheet in self._sheets})
+        has_copy = any(sheet.site.is_copied for sheet in self._sheets)
+        self._package.write(out, {sheet.part: sheet.xml(has_copy=has_copy) for sheet in self._sheets})
 
 
 class _Sheet:
+    """`part` is the one that gets the results: the sheet's own, or that of a copy."""
+
     def __init__(self, package: Package, table: SortedTable, roles: Sequence[Role], styles: Styles) -> None:
         self._package, self._table, self._styles = package, table, styles
         name, placement = table.layout.sheet or "", table.placement
-        position, self.part = package.sheets()[name]
-        rows = SheetRows(package.blocks(self.part))
-        filled, self._header_style = _survey(rows, table)
+        position, self._original = package.sheets()[name]
+        self.part, self.notice = self._original, ""
 
         self._columns = {role: placement.left + index + 1 for role, index in table.earlier.items()}
         missing = [role for role in roles if role not in self._columns]
-        added = {role: column for column, role in enumerate(missing, filled.right + 1)}
+        self.site = site = find_site(package, self._original, table, len(missing))
+        added = {role: column for column, role in enumerate(missing, site.area.right + 1)}
         self._columns = dict(sorted((self._columns | added).items(), key=lambda item: item[1]))
         names = dict(zip(roles, table.added_names(roles, table.own(table.layout.columns)), strict=True))
         self._headers = {column: names[role] for role, column in added.items() if placement.header}
-        whole = filled._replace(right=max(self._columns.values()))
-        if whole.right > LAST_COLUMN:
-            raise Uneditable
+        whole = site.area._replace(right=site.area.right + len(added))
 
-        head = edited(rows.head, "dimension", lambda it: it.set("ref", it.area.union(whole).ref()))
-        self._head, self._tail = with_widths(head, rows.prefix, added), rows.tail
-        new_area = whole._replace(left=filled.right + 1)
-        tables = extend_tables(package, self.part, new_area, list(self._headers.values()))
-        # A table has a filter of its own, which the sheet's may not overlap.
-        left = max([whole.left, *(area.right + 1 for area in tables if area.overlaps(whole))])
-        if left <= self._columns["verdict"]:
-            self._tail, area = with_filter(rows.tail, rows.prefix, whole._replace(left=left))
+        head, self._tail, prefix = site.rows.head, site.rows.tail, site.rows.prefix
+        if site.is_copied:
+            copy = add_sheet(package, name)
+            self.notice = _COPIED.format(name, copy)
+            name, (position, self.part) = copy, package.sheets()[copy]
+            head, self._tail = copied_head(head, prefix), copied_tail(self._tail, prefix, site.area)
+        elif site.moved_by:
+            self.notice = _MOVED.format(name, site.moved_by)
+            self._tail = moved_merges(self._tail, site.area.right, site.moved_by)
+
+        def with_dimension(it: Element) -> Element:
+            return it.set("ref", it.area._replace(right=it.area.right + site.moved_by).union(whole).ref())
+
+        self._head = with_widths(edited(head, "dimension", with_dimension), prefix, added, site.moved_by)
+        if site.excel_table and added:
+            extend_table(package, site.excel_table, list(self._headers.values()))
+        if site.needs_filter:
+            self._tail, area = with_filter(self._tail, prefix, whole)
             if area:
                 name_filter(package, name, position, area)
 
-    def xml(self) -> Iterator[str]:
-        rows = SheetRows(self._package.blocks(self.part))
+    def xml(self, *, has_copy: bool) -> Iterator[str]:
+        rows, site = SheetRows(self._package.blocks(self._original)), self.site
         answers = self._new_cells(self._table.rows, rows.prefix)
         wanted, new = next(answers, (0, {}))
-        yield f"{self._head}<{rows.prefix}sheetData>"
+        yield f"{unselected(self._head) if has_copy else self._head}<{rows.prefix}sheetData>"
         for number, attributes, cells in rows:
             while 0 < wanted < number:  # an empty row, of which the sheet has no record
                 wanted, new = next(answers, (0, {}))
+            if site.is_copied:
+                if number > site.area.bottom:
+                    break
+                attributes, cells = f' r="{number}"', copied_cells(cells, number, site.area)
+            elif site.moved_by:
+                cells = moved_cells(cells, number, site.area.right, site.moved_by)
             yield rows.row(attributes, cells, new if wanted == number else {}, number)
         yield f"</{rows.prefix}sheetData>{self._tail}"
         for _ in answers:  # the caller counts them, and has the next sheet's behind them
@@ -81,7 +107,7 @@ class _Sheet:
     def _new_cells(self, rows: Iterable[SortedRow], prefix: str) -> Iterator[tuple[int, dict[int, str]]]:
         """The number of each row that changes, and the XML of its new cells by their columns."""
         if header := self._table.placement.header:
-            style = self._header_style
+            style = self.site.header_style
             yield header, {at: _cell(at, header, name, style, prefix) for at, name in self._headers.items()}
         roles, columns = list(self._columns), self._columns.values()
         for number, cells, result in rows:
@@ -93,27 +119,6 @@ class _Sheet:
                 style = self._styles[isinstance(value, float), unsure]
                 new[column] = _cell(column, number, value, style, prefix)
             yield number, new
-
-
-def _survey(rows: SheetRows, table: SortedTable) -> tuple[Area, int]:
-    """The area from the table's corner to the sheet's last filled row and column, and the header's style.
-
-    It is wider than the table if a formula has no value yet, or merged cells stick out.
-    """
-    placement, style = table.placement, 0
-    top, bottom, right = placement.header, 0, placement.left + len(table.layout.columns)
-    for number, _, cells in rows:
-        if last := rows.last_filled(cells):
-            bottom, right = number, max(right, last)
-            if top is None and number not in placement.above:
-                top = number
-            if number == placement.header:
-                style = int(cells_of(cells)[last].get("s") or 0)
-    if top is None:
-        raise Uneditable
-    merged = (cells.area for cells in elements(rows.tail, "mergeCell"))
-    right = max([right, *(area.right for area in merged if area.bottom >= top and area.top <= bottom)])
-    return Area(placement.left + 1, top, right, bottom), style
 
 
 def _cell(column: int, row: int, value: Any, style: int, prefix: str) -> str:

@@ -8,22 +8,23 @@ from .package import Package
 _FILTER_NAME = "_xlnm._FilterDatabase"
 
 
-def extend_tables(package: Package, sheet: str, added: Area, names: Sequence[str]) -> list[Area]:
-    """Widens the table that ends where the `added` columns begin. Returns the areas of all tables."""
-    areas = []
-    for part in package.related(sheet, "table").values():
-        xml = package.read(part)
-        table = required(xml, "table")
-        area = table.area
-        # The columns of a table that a query fills are the query's.
-        plain = table.get("headerRowCount") != "0" and table.get("tableType") in (None, "worksheet")
-        if names and plain and (area.top, area.right + 1) == (added.top, added.left):
-            area = area._replace(right=added.right)
-            content = edited(table.content, "autoFilter", lambda it: _widened(it, added.right))
-            content = edited(content, "tableColumns", lambda it: _with_columns(it, names))
-            package.change(part, replaced(xml, table._replace(content=content).set("ref", area.ref())))
-        areas.append(area)
-    return areas
+def tables_of(package: Package, sheet: str) -> dict[str, Element]:
+    """The sheet's Excel tables, by their parts."""
+    return {part: required(package.read(part), "table") for part in package.related(sheet, "table").values()}
+
+
+def takes_columns(table: Element) -> bool:
+    """The columns of a table that a query fills are the query's."""
+    return table.get("headerRowCount") != "0" and table.get("tableType") in (None, "worksheet")
+
+
+def extend_table(package: Package, part: str, names: Sequence[str]) -> None:
+    xml = package.read(part)
+    table = required(xml, "table")
+    area = table.area._replace(right=table.area.right + len(names))
+    content = edited(table.content, "autoFilter", lambda it: _widened(it, area.right))
+    content = edited(content, "tableColumns", lambda it: _with_columns(it, names))
+    package.change(part, replaced(xml, table._replace(content=content).set("ref", area.ref())))
 
 
 def with_filter(tail: str, prefix: str, wanted: Area) -> tuple[str, Area | None]:

@@ -33,12 +33,11 @@ class SheetRows:
     def row(self, attributes: str, cells: str, new: Mapping[int, str], number: int) -> str:
         """A row's XML with `new` cells, by their columns. An empty one takes the old cell away."""
         if new:
-            attributes = _SPANS.sub("", attributes)
             if self._last_column(cells, len(cells)) < min(new):
                 cells += "".join(new[column] for column in sorted(new))
             else:
                 cells = self._merged(cells, new, number)
-        return f"<{self.prefix}row{attributes}>{cells}</{self.prefix}row>"
+        return f"<{self.prefix}row{_SPANS.sub('', attributes)}>{cells}</{self.prefix}row>"
 
     def last_filled(self, cells: str) -> int:
         """The last column with a value or a formula, or 0. Cells that are only formatted do not count."""

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from ...records.sorted_files import HIDDEN_ROLES, Role
 from ..answers import WIDTHS
-from .markup import Element, element, elements, prefixed, replaced, required
+from .markup import LAST_COLUMN, Element, element, elements, prefixed, replaced, required
 
 
-def with_widths(head: str, prefix: str, added: Mapping[Role, int]) -> str:
-    """`head` is the XML before a sheet's rows. The added columns lie side by side."""
+def with_widths(head: str, prefix: str, added: Mapping[Role, int], moved_by: int) -> str:
+    """`head` is the XML before a sheet's rows. The added columns lie side by side, and may push others on."""
     if not added:
         return head
     if not element(head, "cols"):
@@ -17,7 +17,11 @@ def with_widths(head: str, prefix: str, added: Mapping[Role, int]) -> str:
     spans = elements(listed.content, "col")
     first, last = min(added.values()), max(added.values())
     before = "".join(str(span.set("max", min(_max(span), first - 1))) for span in spans if _min(span) < first)
-    behind = "".join(str(span.set("min", max(_min(span), last + 1))) for span in spans if _max(span) > last)
+    behind = "".join(
+        str(span.set("min", max(_min(span) + moved_by, last + 1)).set("max", min(end, LAST_COLUMN)))
+        for span in spans
+        if (end := _max(span) + moved_by) > last and _min(span) + moved_by <= LAST_COLUMN
+    )
     new = "".join(_column(role, number) for role, number in added.items())
     return replaced(head, listed._replace(content=before + prefixed(new, prefix) + behind))
 

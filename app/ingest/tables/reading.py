@@ -16,11 +16,13 @@ from ...records.fields import fields_of
 from ...records.groups import JOINT, in_group
 from ...records.imports import DETAILS_KEY, FORMULA_START, Layout, Problem, ReadOptions, cell_text
 from ...records.results import Correction
+from ...records.sorted_files import Placement
 from ..batches import Batch, Purpose, Reading, fault_of
 from ..blocks import too_many_rows
 from ..documents.html import html_text, without_markup
 from ..sources import Source
 from .answers import correction_of, is_corrected
+from .footers import Footer, filled_cells, stated_table, with_footers
 from .layout.categories import FLAGS, listed_names
 from .layout.plans import Plan, plan_table
 from .layout.profiles import Profile
@@ -47,7 +49,7 @@ class TableReading(Reading):
         if table.manifest is not None:  # a classifier is whole, whatever was said of files like it
             options = ReadOptions(multi_label=options.multi_label)
         self._plan = plan = plan_table(source.name, table, options, purpose, remembered)
-        self.placement, self.answers, self.signature = table.placement, plan.answers, plan.signature
+        self.answers, self.signature = plan.answers, plan.signature
         self._given = listed_names([options.category if purpose == "teach" else None])
         sampled = self._categories([column.cells for column in plan.categories], count=0)
         self.layout = Layout(
@@ -94,15 +96,41 @@ class TableReading(Reading):
         text = self._plan.text[-1]
         return text.meaning.role not in ("text", "title") and text.words < 3 and text.repetition < 0.1
 
+    @property
+    def placement(self) -> Placement:
+        """That of a workbook costs a pass over its rows."""
+        table, plan = self._table, self._plan
+        ends = (chunk.numbers[-1] for chunk, _ in self._chunks() if chunk.rows)
+        bottom = max(ends, default=None) if table.format == "xlsx" else None
+        return msgspec.structs.replace(table.placement, bottom=bottom, text=plan.text[-1].index, own=plan.own)
+
     def batches(self) -> Iterator[Batch]:
         table, count = self._table, 0
-        for chunk in table.start if table.start[-1].last else table.chunks():
-            count += len(chunk.rows)
+        for chunk, footer in self._chunks():
+            count += len(chunk.rows) + len(footer)
             if count > limits.ROWS:
                 raise too_many_rows(self.name)
             chunk = self._mended(chunk) if table.separator else chunk
             chunk = self._corrected(chunk) if self._plan.corrections and not self._every_row else chunk
-            yield replace(self._batch(chunk), corrections=self._corrections(chunk), garbled=chunk.garbled)
+            batch = replace(self._batch(chunk), corrections=self._corrections(chunk), garbled=chunk.garbled)
+            batch.footer = [row for _, row in footer]
+            batch.left_out = [number for number, row in footer if filled_cells(row, self._own)]
+            yield batch
+
+    def _chunks(self) -> Iterator[tuple[Chunk, Footer]]:
+        table, text = self._table, self._plan.text[-1].index
+        chunks = table.start if table.start[-1].last else table.chunks()
+        if not table.header or self._plan.exported:
+            return ((chunk, []) for chunk in chunks)
+        return with_footers(
+            chunks, self._own, stated_table(table, text), has_neighbours=self._plan.own is not None
+        )
+
+    @cached_property
+    def _own(self) -> list[int]:
+        """The positions of the person's own columns in the table."""
+        span = self._plan.own or range(len(self._table.columns))
+        return [index for index in span if index not in self.answers.values()]
 
     def _corrections(self, chunk: Chunk) -> dict[int, Correction]:
         if not self.answers or (self._purpose == "teach" and not self._plan.corrections):

@@ -11,6 +11,7 @@ from ...records import limits
 from ...records.documents import category_key
 from ...records.imports import cell_text
 from ...records.sorted_files import Placement
+from ..workbooks.excel_tables import ExcelTable
 
 Row = Sequence[Any]
 
@@ -65,6 +66,7 @@ class Table:
     category_columns: list[str] | None = None  # empty: the format has none
     category_doubt: str | None = None  # why those are not taken without asking
     placement: Placement = field(default_factory=Placement)
+    excel_tables: Sequence[ExcelTable] = ()  # of its sheet, with columns counted as its own are
 
     @cached_property
     def sample(self) -> SampledRows:

@@ -138,12 +138,17 @@ def _xlsx_size(part: Source, shared: list[int]) -> _Size:
         elif tag == "row":
             row, column = int(attributes.get("r", row + 1)), 0
         elif tag == "c":
-            place = _REFERENCE.fullmatch(attributes.get("r", ""))
-            row, column = (int(place[2]), _column_number(place[1])) if place else (row, column + 1)
+            row, column = cell_position(attributes.get("r", "")) or (row, column + 1)
             is_shared = attributes.get("t") == "s"
         elif tag in ("v", "is"):
             size.reach(row, column)
     return size
+
+
+def cell_position(name: str) -> tuple[int, int] | None:
+    """The row and column of a cell such as B7, from 1."""
+    place = _REFERENCE.fullmatch(name)
+    return (int(place[2]), _column_number(place[1])) if place else None
 
 
 def _column_number(letters: str) -> int:

@@ -1,7 +1,7 @@
 """Opens a workbook within the limits on its size, and gives the rows of its sheets."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from ...records.documents import category_key
 from ...records.imports import ALL_SHEETS
 from ..blocks import OLE, damaged, head, needs_password, whole_bytes
 from ..sources import Source
+from .excel_tables import ExcelTable, excel_tables
 from .sheet_sizes import check_reach, check_size
 from .xml_workbook import XmlSheet, xml_sheets
 
@@ -19,12 +20,14 @@ class Sheet(NamedTuple):
     left: int  # the position of its first filled column
     height: int  # from its first filled row to its last
     last_row: int
+    tables: Sequence[ExcelTable] = ()
 
 
 class Workbook:
     def __init__(self, source: Source, format: str) -> None:
         self.name, self.format = source.name, format
         self._xml_sheets: dict[str, XmlSheet] = {}
+        self._tables: dict[str, list[ExcelTable]] = {}
         is_xml = format == "xls" and head(source, len(OLE)) != OLE
         shown = self._open_xml(source) if is_xml else self._open(source)
         self.sheets = list(shown)
@@ -46,6 +49,7 @@ class Workbook:
         check_size(source, self.format)
         with self._explained():
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(whole_bytes(source)))
+        self._tables = excel_tables(source) if self.format == "xlsx" else {}
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         return {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
 
@@ -72,7 +76,7 @@ class Workbook:
             with self._explained():
                 yield from _filled_down((list(map(_as_typed, row)) for row in sheet.iter_rows()), left, spans)
 
-        return Sheet(rows, left, sheet.height, sheet.total_height + 1)
+        return Sheet(rows, left, sheet.height, sheet.total_height + 1, self._tables.get(name, ()))
 
     def _sheet_named(self, asked: str) -> str:
         found = [sheet for sheet in self.sheets if category_key(sheet) == category_key(asked)]

@@ -14,7 +14,7 @@ from ...jobs.state import Import
 from ...records.documents import NONE_NAME, Document, category_key
 from ...records.fields import distinct_fields
 from ...records.ids import new_id
-from ...records.imports import ImportSummary, ReadOptions, garbled_note
+from ...records.imports import ImportSummary, ReadOptions, footer_note, garbled_note
 from ...repository.classifier import Classifier
 from ...repository.draft import Draft
 from ...repository.files import RESERVED_NUMBERS, is_untidy, tidy_files
@@ -136,12 +136,13 @@ def import_files(
                     )
             # The categories of an export are its own, whatever other files have called theirs.
             intake.merges = merges_for(intake.draft.head, merges, remembered=reading.manifest is None)
-            garbled: list[int] = []
+            garbled, left_out = list[int](), list[int]()
             for batch in reading.batches():
                 filing.take_batch(readings, dataclasses.replace(batch, table=done), file)
                 garbled += batch.garbled
+                left_out += batch.left_out
                 advance((done + batch.progress) / len(readings))
-            if note := garbled_note(garbled):
+            for note in filter(None, [garbled_note(garbled), footer_note(left_out)]):
                 intake.summary.notes.append(f"{file}: {note}" if file else note)
         intake.summary.notes += dict.fromkeys(filter(None, (it.layout.corrections_note for it in readings)))
         intake.summary.text_columns = readings[0].layout.text_columns

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path, PurePosixPath
-from typing import IO, TYPE_CHECKING, cast
+from typing import IO, TYPE_CHECKING, Any, cast
 
 import msgspec
 from msgspec import UNSET, Struct
@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from ...errors import Invalid
 from ...records.documents import category_key
-from ...records.imports import Layout, Problem, garbled_note
+from ...records.imports import Problem, footer_note, garbled_note
 from ...records.results import Correction, Result
 from ...records.shares import standing_of
 from ...records.sorted_files import same_categories
@@ -133,7 +133,7 @@ def _write_table(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> tuple[s
             notice = NEW_SHEET
         else:
             workbook.write(out)
-            return "xlsm" if workbook.has_macros else "xlsx", None
+            return "xlsm" if workbook.has_macros else "xlsx", workbook.notice
     style = unsorted.csv_style()
     write_results(out, cast("Format", unsorted.format), tables, roles, style)
     # A spreadsheet looks for no tabs in a file named .csv.
@@ -148,24 +148,27 @@ def _tables(unsorted: Unsorted, batches: Sorted) -> list["SortedTable"]:
 
     groups = groupby(batches, lambda pair: pair[0].table)
 
-    def rows() -> Iterator["SortedRow"]:
-        for batch, results in next(groups)[1]:
-            yield from zip(batch.rows, batch.cells, results, strict=True)
+    def table(reading: "Reading") -> SortedTable:
+        footer: list[Sequence[Any]] = []
 
-    def layout(reading: "Reading") -> Layout:
-        return reading.layout if unsorted.is_one_file else replace(reading.layout, sheet=reading.title)
+        def rows() -> Iterator["SortedRow"]:
+            for batch, results in next(groups)[1]:
+                yield from zip(batch.rows, batch.cells, results, strict=True)
+                footer.extend(batch.footer)
 
-    return [
-        SortedTable(layout(each), each.placement, each.answers, rows(), each.signature)
-        for each in unsorted.readings
-    ]
+        layout = reading.layout if unsorted.is_one_file else replace(reading.layout, sheet=reading.title)
+        return SortedTable(layout, reading.placement, reading.answers, rows(), reading.signature, footer)
+
+    return list(map(table, unsorted.readings))
 
 
 def _counted(batches: Sorted, summary: SortSummary, unsorted: Unsorted) -> Sorted:
     """It also gives the results what only the file knows: its unreadable rows, and its corrections."""
-    count, garbled, is_one_file = Count[str](), list[int](), unsorted.is_one_file
+    count, garbled, left_out = Count[str](), list[int](), list[int]()
+    is_one_file = unsorted.is_one_file
     for batch, results in batches:
         garbled += batch.garbled
+        left_out += batch.left_out
         summary.corrections += _keep_corrections(batch, results)
         problems = list(batch.problems)
         table = UNSET if is_one_file else unsorted.readings[batch.table].title
@@ -184,7 +187,8 @@ def _counted(batches: Sorted, summary: SortSummary, unsorted: Unsorted) -> Sorte
     summary.sure, summary.none = count.rows - summary.unsure - without, without - summary.unreadable
     largest = Counter({name: rows.total() for name, rows in count.columns.items() if name is not None})
     summary.categories = dict(largest.most_common(_LISTED))
-    notices = [garbled_note(garbled), _UNLEARNT.format(summary.corrections) if summary.corrections else None]
+    unlearnt = _UNLEARNT.format(summary.corrections) if summary.corrections else None
+    notices = [garbled_note(garbled), footer_note(left_out), unlearnt]
     summary.notice = " ".join(filter(None, notices)) or None
 
 

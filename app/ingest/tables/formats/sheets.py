@@ -10,10 +10,16 @@ from ..table import Chunk, Table
 from .grids import grid_table
 
 _ROWS_A_CHUNK = 5000
+_MOST_TABLES = 100
 
 
 def sheet_table(workbook: Workbook, sheet: Sheet, options: ReadOptions) -> Table:
-    return grid_table(workbook.name, workbook.format, partial(_chunks, sheet), options, ",", sheet.left)
+    table = grid_table(workbook.name, workbook.format, partial(_chunks, sheet), options, ",", sheet.left)
+    table.excel_tables = [
+        each._replace(columns=range(each.columns.start - sheet.left, each.columns.stop - sheet.left))
+        for each in sheet.tables[:_MOST_TABLES]
+    ]
+    return table
 
 
 def _chunks(sheet: Sheet) -> Iterator[Chunk]:

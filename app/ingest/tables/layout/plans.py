@@ -15,6 +15,7 @@ from .categories import FORMULA_ERRORS, SEPARATORS, Splitting
 from .columns import Choice, choose_categories, choose_text, is_settled, with_repeats
 from .fields import chosen_fields, declared_fields, followed_fields, is_json_export, nested_fields
 from .lookup import column_key, find_columns
+from .neighbours import own_columns
 from .nesting import nested_columns
 from .profiles import Profile
 
@@ -25,6 +26,7 @@ _LISTED_COLUMNS = 30
 class Plan:
     text: list[Profile]
     spill: list[Profile]  # nameless columns that hold the rest of a text
+    own: range | None  # the table's columns, if a note or another list stands beside them
     categories: list[Profile]
     flags: bool  # whether each category column stands for one category
     grouped: bool  # whether the first category column holds the groups
@@ -95,25 +97,28 @@ def plan_table(
         elif table.category_doubt:
             doubts["category_columns"] = table.category_doubt
 
+    span = own_columns(table, columns, text, added)
+    inside = columns[span.start : span.stop] if span else columns
+    aside += [*columns[: span.start], *columns[span.stop :]] if span else []
     exported = table.columns[0] == EXPORT_ID_COLUMN and table.separator is not None
     multi_label = options.multi_label
     # Made-up names such as "Column 2" say nothing about next week's file.
     if table.named and not exported:
         text = text or find_columns(
-            [c for c in columns if c not in (categories or [])], remembered.text_columns
+            [c for c in inside if c not in (categories or [])], remembered.text_columns
         )
         if categories is None:
-            categories = _as_last_time([c for c in columns if c not in (text or [])], remembered)
+            categories = _as_last_time([c for c in inside if c not in (text or [])], remembered)
             if categories and multi_label is None and categories[0].splitting.unclear:
                 multi_label = remembered.multi_label
 
     if not text:
         taken = [*(categories or []), *(ids or []), *added, *aside]
-        choice = choose_text([c for c in columns if c not in taken] or columns, columns, categories or [])
+        choice = choose_text([c for c in inside if c not in taken] or inside, inside, categories or [])
         text = choice.columns
         if choice.rivals:
             doubts["text_columns"] = f"The text in {name} could be in {_either(choice.rivals)}. Say which."
-    spill = _spill(table, columns, text[-1])
+    spill = _spill(table, inside, text[-1])
     if categories is None:
         choice = _guess_categories(table, columns, text, [*spill, *(ids or []), *aside])
         if options.every_row and not _may_be_labels(choice, remembered):
@@ -148,6 +153,7 @@ def plan_table(
         tones=tones[0] if tones else None,
         text=text,
         spill=spill,
+        own=span,
         categories=categories,
         flags=flags,
         grouped=bool(levels),
@@ -250,7 +256,7 @@ def _asked(file: str, columns: list[Profile], names: Sequence[str] | None) -> li
 
 def _spill(table: Table, columns: list[Profile], text: Profile) -> list[Profile]:
     """A nameless column that is mostly filled, or that repeats itself, may hold categories instead."""
-    after = columns[text.index + 1 :] if table.header else []
+    after = [column for column in columns if column.index > text.index] if table.header else []
     if not after or any(column.named or len(column.values) >= len(column.cells) / 2 for column in after):
         return []
     continues = any(isinstance(cell, str) and cell.startswith(" ") for cell in after[0].cells)
