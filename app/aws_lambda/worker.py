@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from ..errors import SortwellError
 from ..jobs.runners import Ticket
+from ..records.ids import new_id
 from ..service.installation import Installation
 from .clients import Client
 
@@ -56,8 +57,8 @@ def connect(installation: Installation, worker: str, state_machine: str | None) 
     def fan_out(ticket: Ticket, parts: int) -> None:
         given = msgspec.json.encode({"ticket": ticket, "parts": list(range(parts))}).decode()
         try:
-            # Under the job's name, a call that is sent twice starts one execution.
-            machines.call("start_execution", stateMachineArn=state_machine, name=ticket.job, input=given)
+            # A call that is sent twice starts one execution. Its name cannot be used again for 90 days.
+            machines.call("start_execution", stateMachineArn=state_machine, name=new_id(), input=given)
         except SortwellError as error:
             log.warning("The parts are sorted in turn: %s", error)
             dispatch(ticket)

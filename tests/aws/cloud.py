@@ -78,6 +78,7 @@ class Cloud:
         self.tasks = []  # the events that the worker was given
         self.errors = []  # that the worker raised
         self._threads = []
+        self._executions = set()  # their names
 
     @contextmanager
     def serving(self):
@@ -119,6 +120,9 @@ class Cloud:
         if operation == "StartExecution":
             name = self.template["Sort"]["StateMachineName"]
             assert given["stateMachineArn"] == f"arn:aws:states:{REGION}:{ACCOUNT}:stateMachine:{name}"
+            if given["name"] in self._executions:
+                return _error("ExecutionAlreadyExists")
+            self._executions.add(given["name"])
             self._in_background(lambda: self._execute(json.loads(given["input"])))
             return 200, {}, b"{}"
         assert request.path == f"/2015-03-31/functions/{self.template['Worker']['FunctionName']}/invocations"
