@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .records.results import Result
 
 __all__ = ["Classifier", "Report", "Result", "SortwellError", "create_app", "find_themes", "load"]
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # Each is imported at its first use, so that `import sortwell` and the commands start quickly.
 _MODULES = {
