@@ -20,6 +20,7 @@ from threadpoolctl import threadpool_limits
 from app.aws_lambda.function import Function
 from app.jobs.runners import Ticket
 from app.repository.cleanup import SWEPT
+from app.stores.protocol import Store
 from tests.aws.cloud import context
 from tests.aws.events import PASSWORD, Caller
 from tests.aws.template import Template
@@ -146,13 +147,35 @@ def main(folder: Path) -> None:
         function({"task": "sweep"}, context())  # the first one compacts
         store.delete([SWEPT])
         sweeps = meter.measure(lambda: function({"task": "sweep"}, context())).times(30)
-        stored = sum(entry.size for entry in store.list("data/"))
+        stored = _stored_bytes(store)
         show(
             f"An idle month with both ({stored / 2**20:.0f} MB) and the zip",
             "worker",
             sweeps,
             stored + ZIP_BYTES,
         )
+
+        def count_survey() -> None:
+            call("GET", "/survey/results?wait=0")
+            function({"task": "run", "ticket": list(tickets[-1])}, context())
+            assert call("GET", "/survey/results?wait=0")["waiting"] == 0
+
+        survey = load_split(folder, "opinions-mams").train
+        names, scale = sorted({name for row in survey for name in row["labels"]}), 1e6 / len(survey)
+        call("POST", "", {"id": "survey", "categories": names, "multi_label": True, "tone": True})
+        train("survey")
+        call("PUT", "/survey/pin", {"model": call("GET", "/survey")["model"]["number"]})
+        stored = _stored_bytes(store)
+        call("POST", "/survey/documents", [row["text"] for row in survey])
+        usage, kept = meter.measure(count_survey).times(scale), scale * (_stored_bytes(store) - stored)
+        show("A million rows with topics and tones, the first time", "worker", usage)
+        call("POST", "/survey/rules", {"contains": "waiter", "category": names[0]})
+        show("The same after a change", "worker", meter.measure(count_survey).times(scale))
+        show(f"Keeping them for a month ({kept / 2**30:.0f} GB)", "worker", Usage(0, 0, 0, 0), kept)
+
+
+def _stored_bytes(store: Store) -> int:
+    return sum(entry.size for entry in store.list("data/"))
 
 
 if __name__ == "__main__":

@@ -3,13 +3,15 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .clients import Server, server
 from .processes import PEERS_PYTHON, RELEASED_PROGRAMS, SORTWELL, Command, Cost, Variables, module, run
 
 FASTTEXT, WORD_SVM, CHAR_SVM = WORD_PEERS = ("fastText", "Word SVM", "Word+char SVM")
-SETFIT, BERTOPIC, RELEASED = "SetFit", "BERTopic", "Release 0.1.0"
+SETFIT, BERTOPIC, RELEASED = "SetFit", "BERTopic", "Release 0.2.0"
 NEEDED_VARIABLES = {SETFIT: PEERS_PYTHON, BERTOPIC: PEERS_PYTHON, RELEASED: RELEASED_PROGRAMS}
 _PEER_MODULES = {
     FASTTEXT: ("peers.fast_text",),
@@ -46,6 +48,11 @@ def classify(model: Model, file: Path, out: Path) -> Cost:
         [file, model.name, out] if model.learner in _PEER_MODULES else [model.name, file, "-o", out, "--json"]
     )
     return run([*program_of(model.learner), "classify", *arguments], model.store).cost
+
+
+def serve(learner: str, store: Variables) -> AbstractContextManager[Server]:
+    """A server of this release, or of the last."""
+    return server(store, [*program_of(learner), "serve", "--port"])
 
 
 def print_missing(peer: str) -> None:

@@ -32,6 +32,10 @@ class Notebook:
     def split(self, file: str, categories: dict[str, str]) -> None:
         sortwell.Classifier(categories=categories).fit(*columns(file)).split()
 
+    def code(self, file: str, categories: list[str]) -> None:
+        [texts] = columns(file)
+        sortwell.Classifier(categories=categories, multi_label=True, tone=True).fit(texts).classify(texts)
+
     def themes(self, file: str) -> None:
         sortwell.find_themes(*columns(file))
 

@@ -63,7 +63,8 @@ def _print_routines(bench: Bench) -> None:
     print(
         "\nThe next texts have eight words. `linear` learns from a sheet with a field. It then gets a rule "
         "and answers by it. A workbook is sorted, corrected in one row and learnt from. The other columns "
-        "use `auto`, with ten described categories and a pile. The spot check is drawn and answered."
+        "use `auto`, with ten described categories and a pile. The spot check is drawn and answered. "
+        "Topics and tones start from names and a file of their own, and end with its results."
     )
     print_head("Case", "Through", *ROUTINES)
     for title in filter(bench.wants, ROUTINE_CASES):

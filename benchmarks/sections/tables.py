@@ -12,10 +12,10 @@ from ..clients import Client, function, json_body, server
 from ..datasets import unlabelled
 from ..generated import Shape, generate
 from ..interfaces import Api
-from ..learners import RELEASED, print_missing, program_of
+from ..learners import RELEASED, print_missing, serve
 from ..processes import Cost, Variables, side_by_side, timed
 from ..tables import print_heading
-from .speed.ratios import print_speed_head, print_within
+from .speed.ratios import print_faster, print_speed_head, print_within
 
 Start = Callable[[], AbstractContextManager[Client]]
 
@@ -44,6 +44,7 @@ def report(bench: Bench) -> None:
     if bench.among([_REAL_SET]) and bench.peers(_REAL_SET, [RELEASED]):
         for size in _FEW, _MANY_TO_CORRECT:
             _compare_corrections(bench, bench.size(size))
+        _compare_first_results(bench, bench.size(_MANY_TO_CORRECT))
     print_missing(RELEASED)
 
 
@@ -113,11 +114,33 @@ def _compare_corrections(bench: Bench, size: int) -> None:
 
     with ExitStack() as servers:
         sides = [
-            corrector(Api(servers.enter_context(server(_own_store(bench), [*program, "serve", "--port"]))))
-            for program in (program_of("auto"), program_of(RELEASED))
+            corrector(Api(servers.enter_context(serve(learner, _own_store(bench)))))
+            for learner in ("auto", RELEASED)
         ]
         ours, theirs = side_by_side(sides, bench.repeats)
-    print_within(f"A correction, then the results, at {size:,} rows", ours, "The last release", theirs, 1)
+    print_within(f"A correction, then the results, at {size:,} rows", ours, RELEASED, theirs, 1)
+
+
+def _compare_first_results(bench: Bench, size: int) -> None:
+    """From the categories' names alone. The last release had no kept files, so it adds a pile."""
+    rows = bench.dataset(bench.tenfold(_REAL_SET)).rows.train[:size]
+    names, file = sorted({row["labels"][0] for row in rows}), bench.write(unlabelled(rows))
+
+    def drop(learner: str) -> Cost:
+        def steps() -> None:
+            client.request("POST", "/classifiers", json_body({"id": "c", "categories": names}))
+            (api.import_file if learner == RELEASED else api.keep_file)("c", file)
+            api.train("c")
+            api.count_shares("c")
+
+        with serve(learner, _own_store(bench)) as client:
+            api = Api(client)
+            return timed(steps)
+
+    ours, theirs = side_by_side([partial(drop, learner) for learner in ("auto", RELEASED)], bench.repeats)
+    print_faster(
+        f"{size:,} rows and {len(names)} names, from the drop to the results", ours, RELEASED, theirs, 1.5
+    )
 
 
 def _own_store(bench: Bench) -> Variables:

@@ -57,6 +57,13 @@ class CommandUser:
             require_all(json.loads(output)["import"]["added"], 1)
             return in_turn(sorting, teaching)
 
+        def code_survey() -> Cost:
+            survey, names = self.bench.fresh_name(), (f"--add-category={name}" for name in office.categories)
+            learning = self._run(
+                "train", survey, office.survey, *names, "--set=multi_label=true", "--set=tone=true"
+            )
+            return in_turn(learning, self._run("results", survey))
+
         return {
             "Fields": partial(self._run, "train", records, office.with_fields, *fields),
             "Rule": add_rule,
@@ -64,7 +71,9 @@ class CommandUser:
             "Names and pile": partial(self._run, "train", pile, office.pile, *added),
             "Results": partial(self._run, "results", pile),
             "Themes": partial(self._run, "themes", "--classifier", pile),
+            "Find": partial(self._run, "find", pile, min(office.categories), "--next", "10"),
             "Spot check": partial(self._check, pile, office),
+            "Topics and tones": code_survey,
         }
 
     def import_anew(self, file: Path, documents: int) -> Cost:

@@ -17,7 +17,17 @@ FEATURES = (
     "Import", "Train", "Classify", "With evidence", "Batch", "List", "Search", "Report", "Review", "Export",
     "Cold start", "Correct, then classify",
 )  # fmt: skip
-ROUTINES = ("Fields", "Rule", "Workbook", "Names and pile", "Results", "Themes", "Spot check")
+ROUTINES = (
+    "Fields",
+    "Rule",
+    "Workbook",
+    "Names and pile",
+    "Results",
+    "Themes",
+    "Find",
+    "Spot check",
+    "Topics and tones",
+)
 FIELD, CHECK_SIZE = "desk", 100
 LARGEST_BATCH = 20_000
 
@@ -39,6 +49,7 @@ class Office(NamedTuple):
     workbook: Path  # of texts to sort
     pile: Path  # the same texts
     labels: dict[str, list[str]]  # by those texts
+    survey: Path  # a third as many texts, each with three passages
     categories: dict[str, str]  # with their descriptions
     rule: Row
 
@@ -58,6 +69,7 @@ def make_material(bench: Bench, shape: Shape) -> Material:
 def make_office(bench: Bench, shape: Shape) -> Office:
     examples, unseen = (generate(_sized(bench, shape), seed) for seed in range(2))
     texts = [{"text": row["text"]} for row in unseen]
+    said = [row["text"] for row in examples]
     return Office(
         with_fields=save(
             bench, ".csv", as_csv([row | {FIELD: str(at % 4)} for at, row in enumerate(examples)])
@@ -65,6 +77,9 @@ def make_office(bench: Bench, shape: Shape) -> Office:
         workbook=save(bench, ".xlsx", as_xlsx(texts)),
         pile=save(bench, ".csv", as_csv(texts)),
         labels={row["text"]: [row["category"]] for row in unseen},
+        survey=save(
+            bench, ".csv", as_csv([{"text": ". ".join(said[at : at + 3])} for at in range(0, len(said), 3)])
+        ),
         categories={row["category"]: row["text"] for row in examples},
         rule={"contains": examples[0]["text"], "category": examples[0]["category"]},
     )

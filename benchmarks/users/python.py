@@ -36,6 +36,7 @@ class PythonUser:
         return {
             "Names and pile": partial(self.call, "split", office.pile, office.categories),
             "Themes": partial(self.call, "themes", office.pile),
+            "Topics and tones": partial(self.call, "code", office.survey, list(office.categories)),
         }
 
     def train_anew(self, file: Path, algorithm: str) -> Cost:

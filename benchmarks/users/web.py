@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from ..bench import Bench
-from ..clients import Client, cold_start
+from ..clients import Client, cold_start, json_body
 from ..interfaces import Api
 from ..processes import Cost, in_turn, measured, median
 from .material import CHECK_SIZE, FIELD, Features, Material, Office, correct_last_row, require_all
@@ -69,6 +69,18 @@ class WebUser:
             api.get(pile, f"checks/{drawn['id']}")
             api.answer_check(drawn, office.labels)
 
+        def find() -> None:
+            api.get(pile, f"review/uncategorised?find={min(office.categories)}&limit=10")
+            api.get(pile, f"review/progress?find={min(office.categories)}")
+
+        def code_survey() -> None:
+            survey = self.bench.fresh_name()
+            settings = {"multi_label": True, "tone": True, "categories": list(office.categories)}
+            api.client.request("POST", "/classifiers", json_body({"id": survey, **settings}))
+            api.keep_file(survey, office.survey)
+            api.train(survey)
+            api.count_shares(survey)
+
         return {
             "Fields": partial(self._once, learn_fields),
             "Rule": partial(self._once, add_rule),
@@ -76,7 +88,9 @@ class WebUser:
             "Names and pile": partial(self._once, split_pile),
             "Results": partial(self._once, api.count_shares, pile),
             "Themes": partial(self._once, api.find_themes, pile),
+            "Find": partial(self._once, find),
             "Spot check": partial(self._once, check),
+            "Topics and tones": partial(self._once, code_survey),
         }
 
     def import_anew(self, file: Path, documents: int) -> Cost:

@@ -1,12 +1,13 @@
 """Speed on the default path, where `auto` runs an encoder."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
-from statistics import median
 
 from ...bench import Bench
-from ...clients import Client, cold_start, function, json_body, server
+from ...clients import Client, cold_start, function, json_body
 from ...interfaces import Api
-from ...learners import RELEASED, SETFIT, print_missing
+from ...learners import RELEASED, SETFIT, print_missing, serve
 from ...processes import SORTWELL, Cost, run, side_by_side, timed
 from ...scores import accuracy
 from ...tables import print_heading
@@ -32,7 +33,7 @@ def report(bench: Bench) -> None:
     for name in bench.among(["banking77"]):
         if bench.peers(name, [RELEASED]):
             _compare_release(bench, name)
-        _correct_and_train(bench, name)
+            _correct_and_train(bench, name)
     for name in bench.among([PILE]):
         compare_tenfold(bench, name, "auto")
     for name in bench.among(["sib-eng_Latn@10"]):
@@ -52,7 +53,7 @@ def _compare_setfit(bench: Bench, name: str) -> None:
         )
         sides = [bench.classifier_of(name, file, learner) for learner in ("auto", SETFIT)]
         ours, theirs = side_by_side(sides, bench.repeats)
-        print_faster("Classify `stackoverflow`'s training file with that model", ours, SETFIT, theirs, 4)
+        print_faster("Classify `stackoverflow`'s training file with that model", ours, SETFIT, theirs, 5)
 
 
 def _compare_release(bench: Bench, name: str) -> None:
@@ -70,17 +71,23 @@ def _compare_release(bench: Bench, name: str) -> None:
 
 
 def _correct_and_train(bench: Bench, name: str) -> None:
-    model = bench.copy(bench.model(name))
-    with server(model.store) as client:
-        api = Api(client)
+    def corrector(learner: str) -> Callable[[], Cost]:
+        model = bench.copy(bench.model(name, learner))
+        api = Api(servers.enter_context(serve(learner, model.store)))
         names = [category["id"] for category in api.read(model.name, "categories")]
-        waits = []
-        for document in api.read(model.name, f"documents?limit={bench.repeats}"):
+        documents = iter(api.read(model.name, f"documents?limit={bench.repeats}"))
+
+        def correct() -> Cost:
+            document = next(documents)
             other = names[names.index(document["category"]["id"]) - 1]
-            client.request("PUT", document["href"], json_body({"category": other}))
-            waits.append(timed(partial(api.train, model.name)).seconds)
-    job = f"Train `{name}` again after one correction"
-    print_unjudged(job, Cost(median(waits)), "Its first training", bench.training_cost(name, "auto"))
+            api.client.request("PUT", document["href"], json_body({"category": other}))
+            return timed(partial(api.train, model.name))
+
+        return correct
+
+    with ExitStack() as servers:
+        ours, theirs = side_by_side([corrector(learner) for learner in ("auto", RELEASED)], bench.repeats)
+    print_faster(f"Train `{name}` again after one correction", ours, RELEASED, theirs, 2)
 
 
 def _cold_starts(bench: Bench, name: str) -> None:
