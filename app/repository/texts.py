@@ -83,7 +83,7 @@ class Texts:
 
     def votes_on(self, keys: Numbers) -> Ints:
         """A place in `votes` for each key."""
-        return np.append(self.votes_of, 0)[self.find(keys)]
+        return np.append(self.votes_of, [0])[self.find(keys)]
 
 
 def stored_texts(classifier: Classifier) -> Texts:

@@ -126,7 +126,7 @@ def _fit_softmax_calibration(
     smallness = -_log_sizes(sizes).astype(np.float32)
     features = np.stack([*(scores[rows] for scores in parts), np.broadcast_to(smallness, targets.shape)])
     features -= features.mean(axis=2, keepdims=True)  # (features, documents, categories)
-    spreads = np.append(features[:-1].std(axis=(1, 2)) + 1e-12, 1).astype(np.float32)
+    spreads = np.append(features[:-1].std(axis=(1, 2)) + 1e-12, [1]).astype(np.float32)
     features /= spreads[:, None, None]
 
     targets *= (1 + _IMAGINED_EXAMPLES / np.maximum(sizes, _SMALLEST_WEIGHED)).astype(np.float32)

@@ -102,7 +102,7 @@ def measure_keyness(inside: Ints, examples: int, outside: Floats) -> Floats:
     `inside` counts the examples that have each token, and `outside` is the share of negatives that do.
     """
     keyness = inside / (inside + 1 + outside * examples)
-    return np.append(keyness, 0).astype(np.float16)
+    return np.append(keyness, [0]).astype(np.float16)
 
 
 def mean_keyness(found: Found, keyness: Floats) -> Floats:
