@@ -23,6 +23,7 @@ client.post("/classifiers/c/train")
 """
 STARTS = {
     "command": ["-m", "app", "train", "c", str(EXAMPLE), "--algorithm", "semantic"],
+    "scan": ["-m", "app", "train", "c", str(ROOT / "tests/ingest/files/letter-in-russian.png")],
     "server": ["-c", SERVER],
 }
 

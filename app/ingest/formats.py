@@ -36,6 +36,8 @@ _MAILBOX = re.compile(rb"From \S+ +\w{3},? [^\r\n]*\d:\d\d[^\r\n]*\r?\n[\w-]+:")
 _DELIVERED = re.compile(rb"(?:Return-Path: <|Delivered-To: \S+@|Received: (?:from|by) )", re.IGNORECASE)
 # Of the streams in Office's older container, where a sensitivity label has encrypted a file [MS-OFFCRYPTO].
 _RIGHTS_STREAMS = ("DRMEncryptedDataSpace", "DRMEncryptedTransform", "\tDRMDataSpace", "\tDRMContent")
+_PICTURE = re.compile(rb"\xff\xd8\xff|\x89PNG|II\*\0|MM\0\*|RIFF....WEBP", re.DOTALL)
+_HEIC = re.compile(rb"\0...ftyp(?:hei[cx]|mif1)", re.DOTALL)
 _PAGE = re.compile(rb"\s*<(?:!doctype html|html|table)", re.IGNORECASE)
 
 
@@ -52,6 +54,10 @@ def format_of(source: Source) -> str:
         return _zip_format(source)
     if start.startswith(b"%PDF-") or (source.suffix == ".pdf" and b"%PDF-" in start):
         return "pdf"
+    if _PICTURE.match(start):
+        return "picture"
+    if _HEIC.match(start):
+        raise Unreadable(f"{source.name} is a HEIC photo. Export it as JPEG.")
     if start.startswith(OLE):
         return _ole_format(source)
     if start.startswith(b".pfile"):  # how a sensitivity label wraps any file that is not Office's own

@@ -128,6 +128,12 @@ def as_pdf(text, password=None):
     return out.getvalue()
 
 
+def as_picture(pages, format, **options):
+    out = io.BytesIO()
+    pages[0].save(out, format, save_all=len(pages) > 1, append_images=pages[1:], **options)
+    return out.getvalue()
+
+
 def as_ods(rows):
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'

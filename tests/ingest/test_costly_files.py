@@ -9,12 +9,16 @@ from pathlib import Path
 
 import pytest
 import xlsxwriter
+from PIL import Image
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject, NumberObject
 
 from tests.ingest.support import (
     PAIRS,
     as_docx,
     as_ods,
     as_pdf,
+    as_picture,
     as_xls,
     as_xlsx,
     ods_cell,
@@ -74,6 +78,31 @@ def xlsx_of_one_long_text():
     return with_part(out.getvalue(), "xl/sharedStrings.xml", lambda xml: xml.replace("QQ", "a " * 10**6))
 
 
+def scan_drawing(instructions, *, pages=1, side=8, mask_side=8, page_side=300):
+    """A PDF whose picture `I` and its mask state these sizes."""
+
+    def picture(size, **more):
+        stream = DecodedStreamObject()
+        stream.set_data(bytes(64))
+        names = {"/Subtype": "/Image", "/ColorSpace": "/DeviceGray"}
+        numbers = {"/Width": size, "/Height": size, "/BitsPerComponent": 8}
+        stream.update({NameObject(key): NameObject(value) for key, value in names.items()})
+        stream.update({NameObject(key): NumberObject(value) for key, value in numbers.items()})
+        stream.update({NameObject(f"/{key}"): value for key, value in more.items()})
+        return writer._add_object(stream)
+
+    writer = PdfWriter()
+    pictures = DictionaryObject({NameObject("/I"): picture(side, SMask=picture(mask_side))})
+    for _ in range(pages):
+        page, content = writer.add_blank_page(page_side, page_side), DecodedStreamObject()
+        page[NameObject("/Resources")] = DictionaryObject({NameObject("/XObject"): pictures})
+        content.set_data(instructions.encode())
+        page.replace_contents(content)
+    out = io.BytesIO()
+    writer.write(out)
+    return out.getvalue()
+
+
 def packed(text):
     return gzip.compress(text.encode(), 4)
 
@@ -119,6 +148,14 @@ CASES = {
     "deep.docx": (lambda: as_docx("<a>" * 8_000_000), "damaged"),
     "long.docx": (lambda: as_docx("<a/>" * 10_000_000), "100 times"),
     "long.pdf.gz": (lambda: gzip.compress(as_pdf("x") + b" " * 40_000_000, 4), "100 times"),
+    "huge.png": (lambda: as_picture([Image.new("1", (9000, 9000))], "PNG"), "million pixels"),
+    "pages.tiff": (lambda: as_picture([Image.new("1", (9, 9))] * 300, "TIFF"), "scanned pages"),
+    "pages.pdf": (lambda: scan_drawing("/I Do", pages=300), "scanned pages"),
+    "huge picture.pdf": (lambda: scan_drawing("/I Do", side=60_000), "million pixels"),
+    "huge mask.pdf": (lambda: scan_drawing("/I Do", mask_side=60_000), "million pixels"),
+    "repeated picture.pdf": (lambda: scan_drawing("/I Do " * 1000, side=5000), "million pixels"),
+    "shapes.pdf": (lambda: scan_drawing("0 0 999 999 re f " * 20_000), "shapes"),
+    "huge page.pdf": (lambda: scan_drawing("q Q", page_side=10**6), "has no text"),
     "commas.csv.gz": (lambda: packed("a,b\n" * 80_000 + "," * 20_000_000 + "x"), "columns"),
     "ragged.csv": (lambda: "".join(f"c{i}," for i in range(4000)) + "\na" * 100_000, "rows have few"),
     "clauses.csv": (lambda: "text,label\n" + "a, " * 1_000_000 + "b,c\n", "read 1"),

@@ -51,7 +51,9 @@ UNREADABLE = {
     "cut.xlsx": (as_xlsx(Data=PAIRS)[:900], "damaged"),
     "cut.csv.gz": (gzip.compress(as_csv(PAIRS).encode())[:-20], "damaged"),
     "entities.docx": (as_docx("&a;", '<!DOCTYPE d [<!ENTITY a "b">]>'), "damaged"),
-    "photo.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a kind of file"),
+    "photo.png": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "damaged"),
+    "photo.heic": (b"\0\0\0\x18ftypheic", "Export it as JPEG"),
+    "program.exe": (b"MZ\x90\0\3\0\0\0" + bytes(range(256)), "not a kind of file"),
     "nothing.csv": (b"", "is empty"),
 }
 

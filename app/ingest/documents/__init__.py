@@ -1,1 +1,1 @@
-"""Files that are one document each: text, HTML, mail, PDF and Word."""
+"""Files that are one document each: text, HTML, mail, PDF, Word and pictures."""

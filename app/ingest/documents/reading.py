@@ -1,6 +1,7 @@
 """Loose documents as one table: a row for each file, with its subfolder as its category."""
 
 import re
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from ..sources import Source
 from .text import plain_text
 
 _FILES_A_BATCH = 200
+_BATCH_SECONDS = 1.0  # scans take seconds each, and a preview can stop only between batches
 
 
 @dataclass(frozen=True)
@@ -94,9 +96,12 @@ class DocumentReading(Reading):
 
     def _batch(self, done: int, texts: Iterator[Extracted]) -> tuple[Batch, int]:
         documents: list[Document] = []
-        rows, problems, cells, sources, unreadable, length = [], [], [], [], {}, 0
-        corrections = {}
+        problems: list[Problem] = []
+        rows, cells, sources, unreadable, length = [], [], [], {}, 0
+        corrections, end = {}, time.monotonic() + _BATCH_SECONDS
         for file in self._files[done : done + _FILES_A_BATCH]:
+            if (documents or problems) and (length > BLOCK_BYTES or time.monotonic() > end):
+                break
             categories = self._categories[done] if self._purpose == "teach" else ()
             done += 1
             text, fault = next(texts)
@@ -116,8 +121,6 @@ class DocumentReading(Reading):
                 corrections[done] = file.correction
             sources.append(file.source)
             length += len(document.text)
-            if length > BLOCK_BYTES:
-                break
         progress = done / len(self._files) if self._files else 1.0
         batch = Batch(
             documents, rows, problems, cells, progress, sources, unreadable, corrections=corrections
@@ -141,6 +144,10 @@ def _text_of(file: LooseFile) -> str:
             from .pdf import pdf_text
 
             text = pdf_text(file.source)
+        case "picture":
+            from .pictures import picture_text
+
+            text = picture_text(file.source)
         case "docx":
             from .docx import docx_text
 
