@@ -98,3 +98,17 @@ def test_an_array_of_plain_strings(client, pets):
     assert (summary["added"], summary["skipped"]) == (1, 1)
     client.post(f"{pets}/categories/cats/documents", json=["a lion roars"])
     assert all_documents(client, pets)[-2:] == [("a fish swims", []), ("a lion roars", ["cats"])]
+
+
+def test_gmails_own_labels_in_an_unknown_language_are_asked_about_and_can_be_ignored(client, empty):
+    head = "From a@example.com Mon Mar  4 10:00:00 2024\nX-Gmail-Labels: Odebrane,"
+    mail = f"{head}Otwarte,Faktury\n\nFaktura\n\n{head}Usterki\n\nAwaria\n".encode()
+    assert upload(client, f"{empty}/documents", mail, "a.mbox").status_code == 422
+    page = {"Accept": "text/html"}
+    staged = upload(client, f"{empty}/uploads", mail, "a.mbox", headers=page).location
+    assert '<details id="merging" open>' in client.get(staged, headers=page).text
+    said = {"category_column": "labels", "ignore": ["Odebrane", "Otwarte"]}
+    assert upload(client, f"{empty}/documents", mail, "a.mbox", **said).json["categories"] == {
+        "Faktury": 1,
+        "Usterki": 1,
+    }
