@@ -72,7 +72,7 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def encodes_passages(self) -> bool:
-        return bool(self.tone) or self.predictor.reads_passages
+        return bool(self.tone) or self.predictor.encodes_passages
 
     @property
     def gives_several(self) -> bool:

@@ -6,7 +6,7 @@ that answers a large classifier's texts puts each part's vectors on a shelf of i
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 import msgspec
 import numpy as np
@@ -74,15 +74,16 @@ class StoredVectors:
         from ..engine.algorithms.semantic.fitting import supporting_texts
         from ..engine.text.mail import own_words
         from ..engine.text.passages import Passages
-        from ..engine.tone.shipped import shipped_lines
+        from ..engine.tone.categories import named_tones
+        from ..engine.tone.shipped import shipped_texts
 
         head = self._classifier.head
         wording = dict(head.taxonomy.wording().values())
-        live, left = set(text_keys(supporting_texts(wording))), iter(texts)
-        live.update(text_keys([text for line in shipped_lines(multilingual=True) for text in line]))
+        by_passage = head.reads_passages or named_tones(list(wording))
+        live, left = set[int](), chain(supporting_texts(wording), shipped_texts(), texts)
         while some := list(islice(left, _SHARD_TEXTS)):
             read = {*some, *map(own_words, some)}
-            live.update(text_keys([*read, *(Passages.of([*read]).texts if head.reads_passages else ())]))
+            live.update(text_keys([*read, *(Passages.of([*read]).texts if by_passage else ())]))
         encoders = tuple(self._folder(name, None).removesuffix("/") for name in ENCODERS)
         for entry in list(self._classifier.store.list(self._classifier.key("data", FOLDER))):
             folder = entry.key[: entry.key.rindex("/") + 1]

@@ -7,8 +7,9 @@ from msgspec import UNSET
 
 from app.engine.examples import Examples, TrainingSet
 from app.engine.model_file import dump_model, load_model
+from app.engine.text.background import BACKGROUND
 from app.engine.tone.categories import named_tones
-from app.engine.tone.shipped import shipped_lines
+from app.engine.tone.shipped import read_lines
 from app.engine.training.pipeline import train
 from app.errors import Unavailable
 from app.records.settings import Settings
@@ -22,6 +23,10 @@ TEXTS = {
     "The app is wonderful, but the fees are outrageous.": "mixed",
     "": "neutral",
 }
+PLAIN = (
+    "The report has four tables. Each has a column of dates. I export it on Mondays. It goes to the office."
+)
+OUTBURST = PLAIN.replace("I export", "I hate this awful thing! I export")
 NO_EXAMPLES = Examples([], [])
 
 
@@ -32,6 +37,10 @@ def model_of(encode, names=(), examples=NO_EXAMPLES, pile=(), **chosen):
 
 def tones_of(model, texts, encode):
     return [result.tone for result in model.classify(list(texts), encode)]
+
+
+def categories_of(model, texts, encode):
+    return [result.categories for result in model.classify(list(texts), encode)]
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +75,18 @@ def test_one_small_complaint_does_not_make_much_praise_mixed(toned, encode):
     assert tones_of(toned, [praise + "The lift is a bit slow."], encode) == ["positive"]
 
 
+def test_one_outburst_among_plain_statements_sets_the_tone(toned, encode):
+    named = model_of(encode, TONES[:3])
+    assert tones_of(toned, [PLAIN, OUTBURST], encode) == ["neutral", "negative"]
+    assert categories_of(named, [PLAIN, OUTBURST], encode) == [["neutral"], ["negative"]]
+
+
+def test_each_topic_has_the_tone_of_its_own_passages(encode):
+    model = model_of(encode, ["Food", "Service", "Parking"], multi_label=True, tone=True)
+    [result] = model.classify(["The food was great but the service was terrible."], encode)
+    assert (result.tone, result.tones) == ("mixed", {"Food": "positive", "Service": "negative"})
+
+
 @settings(max_examples=20)
 @given(st.lists(st.sampled_from(list(TEXTS)) | st.text(max_size=40), max_size=5))
 def test_any_text_has_a_tone_that_does_not_depend_on_its_batch(toned, encode, texts):
@@ -80,11 +101,11 @@ def test_tones_are_told_in_a_language_that_no_shipped_example_has(encode):
     assert tones_of(model, texts, encode) == ["positive", "negative"]
 
 
-def test_the_tones_that_people_give_come_to_outweigh_the_shipped_ones(encode):
+def test_a_few_tones_that_people_give_outweigh_the_shipped_ones(encode):
     """In a laboratory, a sample that grew nothing is good news."""
     places = ["sink", "drain", "floor", "bench", "door", "fridge", "tap", "hood", "shelf", "trolley"]
     forms = ["No growth on the {} swab.", "The {} sample showed no growth.", "Nothing grew from the {}."]
-    texts = [form.format(place) for form in forms for place in places]
+    texts = [form.format(place) for place in places for form in forms]
     asked = ["No growth on the window swab.", "This is a disgrace."]
 
     def told(count):
@@ -93,11 +114,11 @@ def test_the_tones_that_people_give_come_to_outweigh_the_shipped_ones(encode):
         return tones_of(model_of(encode, ["Swabs", "Staff"], examples, tone=True), asked, encode)
 
     assert told(0)[0] != "positive"
-    assert told(len(texts)) == ["positive", "negative"]
+    assert told(6) == ["positive", "negative"]
 
 
 def test_each_shipped_line_has_three_texts_and_none_has_two_tones():
-    lines = shipped_lines(multilingual=True)
+    lines = read_lines("examples.txt")
     assert {len(line) for line in lines} == {3}
     positive, negative, neutral = map(set, zip(*lines, strict=True))
     assert len(positive | negative | neutral) == len(positive) + len(negative) + len(neutral)
@@ -119,6 +140,9 @@ def test_each_shipped_line_has_three_texts_and_none_has_two_tones():
         (["Praise", "Complaint", "Billing"], ()),
         (["Complaint", "Other"], ()),
         (["Food positive", "Food negative"], ()),
+        (["Positive > Food", "Negative > Food"], ()),
+        (["सकारात्मक", "नकारात्मक"], TONES[:2]),
+        (["正面评价", "负面评价"], TONES[:2]),
         (["0", "1"], ()),
     ],
 )
@@ -134,3 +158,36 @@ def test_categories_that_are_tones_need_no_examples(names, encode):
     assert [result.categories for result in trained.model.classify(texts, encode)] == [[n] for n in names]
     assert (trained.report.documents, trained.report.accuracy) == (0, None)
     assert "model-written examples" in trained.report.choice
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (TONES, TONES),
+        (["good", "bad", "Other"], ["good", "bad", "Other"]),
+        (["Olumlu", "Olumsuz", "Nötr", "Karışık"], ["Olumlu", "Olumsuz", "Nötr", "Karışık"]),
+    ],
+)
+def test_each_tone_goes_to_its_category_alone_or_in_a_batch(names, expected, encode):
+    model, texts = load_model(dump_model(model_of(encode, names))), list(TEXTS)[: len(expected)]
+    results = model.classify(texts, encode)
+    assert [result.categories for result in results] == [[name] for name in expected]
+    assert results == [model.classify([text], encode)[0] for text in texts]
+
+
+def test_an_everyday_sentence_is_not_off_topic_for_tones(encode):
+    results = model_of(encode, TONES[:3]).classify(BACKGROUND, encode)
+    assert {result.reason for result in results} <= {None, "non_answer"}
+
+
+def test_examples_tell_two_categories_of_one_tone_apart(encode):
+    texts = {
+        "Absolutely outstanding, the best ever!": "very positive",
+        "Perfect, I adore it!": "very positive",
+        "Quite good.": "positive",
+        "It is decent enough.": "positive",
+    }
+    examples = Examples(list(texts), [(name,) for name in texts.values()])
+    model = model_of(encode, ["very positive", "positive", "negative"], examples)
+    asked = ["Utterly wonderful, I love it!", "Fairly good.", "Dreadful."]
+    assert categories_of(model, asked, encode) == [["very positive"], ["positive"], ["negative"]]

@@ -84,6 +84,10 @@ class Hierarchy(Predictor, Generic[P], frozen=True):
     def encoder(self) -> str | None:
         return self.categories.encoder
 
+    @property
+    def encodes_passages(self) -> bool:
+        return self.categories.encodes_passages
+
 
 def with_hierarchy(fitted: Fitted, algorithm: Algorithm, dataset: Dataset, encode: Encode) -> Fitted:
     """The same, unless the categories have groups, and enough examples to learn each of those from."""
@@ -104,6 +108,7 @@ def with_hierarchy(fitted: Fitted, algorithm: Algorithm, dataset: Dataset, encod
         descriptions=[""] * len(branches),
         pile=[],
         typical={},
+        shipped=None,
         unconsidered=None,
     )
     second = algorithm.fit(coarse, encode)

@@ -61,6 +61,10 @@ class Predictor(Struct, frozen=True):
     def reads_passages(self) -> bool:
         return False
 
+    @property
+    def encodes_passages(self) -> bool:
+        return self.reads_passages
+
 
 class Fitted(NamedTuple):
     predictor: Predictor

@@ -10,6 +10,7 @@ from ...records.settings import Settings
 from ..arrays import Flags, Floats, Ints
 from ..rows import Rows
 from ..text.vocabulary import Vocabulary
+from .ridge import Regression
 
 
 class Dataset(NamedTuple):
@@ -28,6 +29,8 @@ class Dataset(NamedTuple):
     settings: Settings
     encoder: str | None = None  # for an algorithm that needs one
     typical: Mapping[str, Sequence[str]] = {}  # by category, unchecked texts that show what it means
+    shipped: Regression | None = None  # examples that come with Sortwell, with a column for each category
+    salience: Floats | None = None  # as `Space` takes it
     repeats: Floats | None = None  # (documents,) the votes of each, if any has several
     fields: FieldRows | None = None
     unconsidered: Rows | None = None  # (documents, categories) ones where the person could not choose it

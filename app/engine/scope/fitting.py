@@ -53,6 +53,7 @@ class ScopeInputs(NamedTuple):
     keyness: Floats  # for the finished model, and so are
     negatives: Negatives | None  # these, if it has an encoder
     cohorts: Sequence[Cohort] = ()
+    has_subjects: bool = True  # false if the categories are tones, which a text on any subject has
 
 
 class CheckedRows(NamedTuple):
@@ -132,7 +133,7 @@ def _threshold_by_examples(features: ScopeInputs, weights: Floats) -> float:
 
 def _threshold_by_names(features: ScopeInputs, weights: Floats) -> float:
     """Among the everyday sentences. A pile shows how far above them the real texts stand, if they do."""
-    if not features.negatives:
+    if not features.negatives or not (features.has_subjects or len(features.nones)):
         return ALWAYS
     everyday, pile = weigh(features.everyday, weights), weigh(features.pile, weights)
     if not len(pile):

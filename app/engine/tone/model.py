@@ -2,43 +2,37 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from msgspec import Struct
 
 from ...records.results import Result
 from ...records.tones import Tone
 from ..algorithms.semantic.heads import LinearHead
+from ..algorithms.semantic.salience import in_context, is_mixed, pool_salient
 from ..algorithms.semantic.space import Space
 from ..arrays import Floats
 from ..encoders import Encode
-from .reading import Reading
+from ..encoders.quantisation import quantise
+from .reading import Reading, embed_readings
 from .shipped import PLAIN_TONES
-
-# A passage praises or blames by as much as that tone leads the others. Passages are mixed if the lesser of
-# the two sums comes to so much, and to such a share of the greater.
-_LEAST_LEAD, _LEAST_SHARE = 0.15, 0.3
 
 
 class ToneModel(Struct, frozen=True):
     space: Space
+    salience: Floats  # as `pool_salient` takes it
     head: LinearHead  # its scores of `PLAIN_TONES` sum to 1
 
     def add_tones(self, readings: Sequence[Reading], results: Sequence[Result], encode: Encode) -> None:
-        pieces = [piece for reading in readings for piece in reading.pieces]
-        left = self.head.scores(self.space.embed(pieces, encode))
-        for reading, result in zip(readings, results, strict=True):
-            scores, left = np.split(left, [len(reading.pieces)])
-            result.tone = _tone_of(reading, None, scores)
-            result.tones = {name: _tone_of(reading, name, scores) for name in result.categories}
+        embedded = embed_readings(readings, self.space, encode)
+        for reading, pieces, result in zip(readings, embedded, results, strict=True):
+            result.tone = self._tone_of(reading, pieces, None)
+            result.tones = {name: self._tone_of(reading, pieces, name) for name in result.categories}
 
-
-def _tone_of(reading: Reading, category: str | None, scores: Floats) -> Tone:
-    """`scores` are those of the reading's pieces."""
-    if not reading.pieces:
-        return "neutral"
-    positive, negative, neutral = scores[reading.places(category)].T
-    praise, blame = positive - np.maximum(negative, neutral), negative - np.maximum(positive, neutral)
-    lesser, greater = sorted(lead.clip(min=0).sum() for lead in (praise, blame))
-    if lesser >= max(_LEAST_LEAD, _LEAST_SHARE * greater):
-        return "mixed"
-    return PLAIN_TONES[int(reading.blend(category, scores).argmax())]
+    def _tone_of(self, reading: Reading, pieces: Floats, category: str | None) -> Tone:
+        """`pieces` are the reading's embeddings."""
+        if not reading.pieces:
+            return "neutral"
+        scores = self.head.scores(quantise(in_context(pieces[0], pieces[reading.places(category)])))
+        if is_mixed(scores[:, :2] - scores[:, 2:]):
+            return "mixed"
+        pooled = pool_salient(pieces[0], pieces[reading.with_sequels(category)], self.salience)
+        return PLAIN_TONES[int(self.head.scores(quantise(pooled[None])).argmax())]

@@ -1,13 +1,15 @@
 """Which parts of a text bear on its tone, and on that of each of its topics."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...records.results import Mention
-from ..arrays import Floats
+from ..algorithms.semantic.space import Space
+from ..arrays import Floats, starts_of
+from ..encoders import Encode
+from ..encoders.quantisation import dequantise
 from ..text.passages import split_passages
-
-_CONTEXT = 0.3
 
 
 class Reading(NamedTuple):
@@ -29,8 +31,13 @@ class Reading(NamedTuple):
         """Those of the category's passages. If none earned it, the whole text speaks of it."""
         return self.topics.get(category or "") or list(range(1, len(self.pieces)))
 
-    def blend(self, category: str | None, values: Floats) -> Floats:
-        """From the pieces' embeddings or scores, those of what the text says of the category."""
-        context = _CONTEXT if category in self.topics else 0.5
-        blended: Floats = context * values[0] + (1 - context) * values[self.places(category)].mean(axis=0)
-        return blended
+    def with_sequels(self, category: str | None) -> list[int]:
+        """A passage about no topic, such as "but nothing special", goes on from the one before it."""
+        own, free = self.places(category), set(range(1, len(self.pieces))).difference(*self.topics.values())
+        return sorted({*own, *(place + 1 for place in own if place + 1 in free)})
+
+
+def embed_readings(readings: Sequence[Reading], space: Space, encode: Encode) -> list[Floats]:
+    """For each, (pieces, 1, dimensions): the first view alone, which told tones best."""
+    vectors = dequantise(space.embed([piece for each in readings for piece in each.pieces], encode)[:, :1])
+    return [vectors[start:end] for start, end in pairwise(starts_of([len(each.pieces) for each in readings]))]

@@ -10,35 +10,43 @@ import numpy as np
 from ...records.tones import Tone
 from ..algorithms.semantic.space import Space
 from ..arrays import Floats
-from ..encoders import ENCODERS, Encode
+from ..encoders import Encode
 from ..encoders.quantisation import dequantise
+from ..fitting.ridge import Regression
 
-# The tones that one passage can have, in the order of the files' columns and of a model's scores.
+# The tones that one passage can have, in the order of the file's columns and of a model's scores.
 PLAIN_TONES: tuple[Tone, ...] = ("positive", "negative", "neutral")
 
-_SAMPLE = 500  # of a classifier's texts, which show well enough what kind they are
+SAMPLE = 200  # of a classifier's texts, which show well enough what kind they are
+# These were chosen on the training files of reviews, posts and news in three languages.
+_FOCUS = 0.5  # the logarithm of a line's weight, for each standard deviation of its nearness
+_TONE_WEIGHTS = (1, 1, 0.9)  # real texts put their feeling less plainly, and would too often seem neutral
 
 
 class Shipped(NamedTuple):
     """Each line has one text of each plain tone, so that weighting the lines favours no tone."""
 
-    lines: list[list[str]]
-    vectors: Floats  # (lines, tones, dimensions)
     nearness: Floats  # (lines,) to the classifier's own texts, in standard deviations
+    regression: Regression  # with a column for each plain tone
+    salience: Floats  # (dimensions, 2) from neutral towards positive, and towards negative
 
     @classmethod
     def near(cls, texts: Sequence[str], space: Space, encode: Encode) -> "Shipped":
-        """Those in the languages that the encoder reads. `texts` are in a random order."""
-        lines = shipped_lines(multilingual=ENCODERS[space.encoder].multilingual)
-        vectors = dequantise(space.embed([text for line in lines for text in line], encode)[:, 0])
-        vectors = vectors.reshape(len(lines), len(PLAIN_TONES), -1)
-        own = dequantise(space.embed(texts[:_SAMPLE], encode)[:, 0]).sum(axis=0)
-        similarities = vectors.mean(axis=1) @ own
-        return cls(lines, vectors, (similarities - similarities.mean()) / (np.std(similarities) + 1e-9))
+        """`texts` are in a random order."""
+        vectors = dequantise(space.embed(shipped_texts(), encode)[:, 0])
+        own = dequantise(space.embed(texts[:SAMPLE], encode)[:, 0]).sum(axis=0)
+        similarities = (vectors @ own).reshape(-1, len(PLAIN_TONES)).mean(axis=1)
+        nearness = (similarities - similarities.mean()) / (np.std(similarities) + 1e-9)
+        weights = np.outer(np.exp(_FOCUS * nearness), _TONE_WEIGHTS).ravel()
+        targets = np.tile(np.eye(len(PLAIN_TONES), dtype=np.float32), (len(nearness), 1))
+        regression = Regression(vectors, targets, weights / weights.mean())
+        slopes, _ = regression.solve()
+        return cls(nearness, regression, slopes[:, :2] - slopes[:, 2:])
 
 
-def shipped_lines(*, multilingual: bool) -> list[list[str]]:
-    return read_lines("english.txt") + (read_lines("other_languages.txt") if multilingual else [])
+def shipped_texts() -> list[str]:
+    """They are in English. A multilingual encoder did no better with translations beside them."""
+    return [text for line in read_lines("examples.txt") for text in line]
 
 
 @cache

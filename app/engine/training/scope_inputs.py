@@ -71,6 +71,7 @@ def gather_held_out_features(prepared: Prepared, fitted: Fitted, encode: Encode)
         keyness=keyness,
         negatives=negatives,
         cohorts=cohorts,
+        has_subjects=dataset.shipped is None,
     )
     sampled = np.isin(judges, np.flatnonzero(nones.sampled or []))
     return features, Nones([texts[row] for row in judges.tolist()], predictions.part(judges), sampled)

@@ -14,7 +14,7 @@ from ..encoders import Encode
 from ..fitting.dataset import Dataset
 from ..rows import Rows
 from ..text.languages import is_english
-from ..tone.categories import named_tones, with_typical_tones
+from ..tone.categories import learns_shipped_tones, with_shipped_tones
 from .conclusion import Trained, conclude
 from .encoder_choice import Choice, choose_encoder
 from .preparation import Prepared
@@ -83,7 +83,8 @@ def _fit(
     if not algorithm.unsupervised:
         dataset = dataset.keep_categories(dataset.labels.column_counts() > 0)
     if choice:
-        dataset = with_typical_tones(dataset._replace(encoder=choice.encoder), encode)
+        dataset = dataset._replace(encoder=choice.encoder)
+        dataset = with_shipped_tones(dataset, encode) if learns_shipped_tones(dataset) else dataset
     fitted = with_hierarchy(algorithm.fit(dataset, encode), algorithm, dataset, encode)
     reason = f"{_sources(dataset)} {choice.reason}" if choice else algorithm.description
     return fitted, conclude(prepared._replace(dataset=dataset), name, fitted, encode).explained(reason)
@@ -96,7 +97,7 @@ def _sources(dataset: Dataset) -> str:
         if any(dataset.descriptions)
         else "the names of the categories"
     )
-    if named_tones(dataset.categories):
+    if learns_shipped_tones(dataset):
         sources.append("model-written examples of tones")
     if dataset.pile:
         sources.append(f"{len(dataset.pile):,} texts that have no category")

@@ -52,7 +52,7 @@ _LEAST_CLARITY = -0.2  # a likelihood of 0.9
 
 def fit(dataset: Dataset, encode: Encode) -> Fitted:
     assert dataset.encoder is not None
-    space = Space.of(dataset.encoder, encode)
+    space = replace(Space.of(dataset.encoder, encode), salience=dataset.salience)
     fitter = PartFitter(dataset, space, encode)
 
     def fit_and_score(held: Ints) -> tuple[Parts | None, list[Floats]]:

@@ -14,12 +14,13 @@ from ...rows import Rows
 from .. import linear
 from .heads import LinearHead, NearestNeighbours, score_all
 from .names import embed_names, with_typical_texts
-from .prototypes import Moments, Names, fit_discriminant
+from .prototypes import INVERSE_TEMPERATURE, Moments, Names, fit_discriminant
 from .self_training import PileGraph, self_train
 from .space import Space
 
 _MAX_EXAMPLES = 30_000  # that are encoded and kept in the model, which bounds its size and its time a text
 _SCHEDULE = Schedule(passes=10, rate=14.0, margin=6.0)  # chosen on held-out intents
+_REGRESSION_SCALE = 5 / INVERSE_TEMPERATURE  # makes its scores about as true likelihoods as a discriminant's
 
 
 class PriorWeight(NamedTuple):
@@ -50,12 +51,16 @@ class PartFitter:
         self.dataset = dataset
         self.encoded = stratified_sample(dataset.labels, _MAX_EXAMPLES)
         names = embed_names(dataset.categories, dataset.descriptions, space, encode)
+        # Each name counts as an example, which tells "very positive" from "positive".
+        self._shipped = dataset.shipped and dataset.shipped.plus(names, np.diag(names.any(axis=1)))
         typical = [dataset.typical.get(name, ()) for name in dataset.categories]
         self.names = Names.of(with_typical_texts(names, typical, space, encode))
         self._embeddings = space.embed([dataset.texts[row] for row in self.encoded.tolist()], encode)
         # Self-training gives a text one category, so where texts have several it is left to their passages.
         pile = dataset.pile if dataset.labels.lengths.max(initial=0) <= 1 else ()
-        self._graph = PileGraph(space.embed(pile, encode), dataset.labels.width) if pile else None
+        self._graph = (
+            PileGraph(space.embed(pile, encode), dataset.labels.width) if pile and not self._shipped else None
+        )
         self._moments = self._moments_of(self.encoded)
         inner = [INNER_VIEW] * (len(self._moments) - 1)
         self.kinds = [WORDS, DISCRIMINANT, NAMES, LOGISTIC, *inner, NEIGHBOURS]  # in the order of `score`
@@ -77,7 +82,7 @@ class PartFitter:
         kept = np.intersect1d(self.encoded, taught)
         vectors, labels = self.embeddings_of(kept)[:, 0], dataset.labels.take(kept)
         heads = [
-            self_train(self._graph, sentence, names) if self._graph else fit_discriminant(sentence, names),
+            self._fit_leading(sentence, vectors, labels),
             LinearHead(names.contrasts.T, -(names.contrasts @ sentence.means.mean(axis=0))),
             _fit_logistic(dequantise(vectors), labels, dataset.multi_label, dataset.unknowns_of(kept)),
             *(fit_discriminant(moments, names.blank(), view) for view, moments in enumerate(inner, 1)),
@@ -88,6 +93,15 @@ class PartFitter:
         embeddings = self.embeddings_of(rows)
         by_meaning = score_all(parts.heads, parts.neighbours, embeddings)
         return [parts.words.scores(self.dataset.counts.take(rows)), *by_meaning]
+
+    def _fit_leading(self, moments: Moments, vectors: Ints, labels: Rows) -> LinearHead:
+        """The head that answers alone while examples are few."""
+        if self._shipped:
+            weights, bias = self._shipped.plus(dequantise(vectors), labels.to_dense()).solve()
+            return LinearHead(_REGRESSION_SCALE * weights, _REGRESSION_SCALE * bias)
+        if self._graph:
+            return self_train(self._graph, moments, self.names)
+        return fit_discriminant(moments, self.names)
 
     def _moments_of(self, rows: Ints) -> list[Moments]:
         """One for each of the encoder's views."""

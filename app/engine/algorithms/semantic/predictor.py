@@ -81,6 +81,10 @@ class Semantic(Predictor, frozen=True, kw_only=True):
     def reads_passages(self) -> bool:
         return self.passages is not None
 
+    @property
+    def encodes_passages(self) -> bool:
+        return self.reads_passages or self.space.salience is not None
+
     @single_threaded_blas()
     def predict(self, batch: Batch, encode: Encode) -> Predictions:
         word_scores = self.words.scores(batch.counts)
