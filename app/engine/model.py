@@ -186,7 +186,9 @@ class Model(Struct, frozen=True, kw_only=True, dict=True):
         if self.predictor.reads_passages:
             return self.predictor.passage_leads(passages, encode)
         odds = logit(self.predictor.word_likelihoods(self._read(["", *passages], None)[0].counts))
-        leads: Floats = odds[1:] - odds[0]
+        gains = odds[1:] - odds[0]
+        # Among few categories, a word may show its own mostly by speaking against the others.
+        leads: Floats = gains - (gains.sum(axis=1, keepdims=True) - gains) / max(len(self.categories) - 1, 1)
         return leads
 
     def _odds(self, category: int, encode: Encode, texts: list[str]) -> Floats:
