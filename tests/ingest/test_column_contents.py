@@ -22,6 +22,8 @@ CELLS = {name: lambda r, i, _, kind=kind: kind(r, i) for name, kind in KINDS.ite
     "tag": lambda r, i, _: r.choice(["Veteran", "Older"]) if i % 5 == 0 else "",
     "payee": lambda r, i, truth: r.choice(PAYEES[truth]),
     "purpose": lambda r, i, _: f"Kartenzahlung Beleg {r.randint(10**6, 10**7)} Filiale",
+    "wording": lambda r, i, truth: f"CARTE {i} {r.choice(PAYEES[truth])}",
+    "compact": lambda r, i, _: f"202501{r.randint(10, 28)}",
     "memo": lambda r, i, _: r.choice(["split with the club next week", "a gift"]) if i % 6 == 0 else "",
     "complaint": lambda r, i, truth: f"{COMPLAINTS[truth]} {KINDS['short'](r, i)}",
     "noise": lambda r, i, _: f"{KINDS['short'](r, i)} {KINDS['short'](r, i)}",
@@ -57,9 +59,10 @@ def table(spec, count):
         ("bank-constant-account-column.csv", ["Payee"], ["Category"]),
         ("bank-sort-code-column.csv", ["Transaction Description"], []),
         ("bank-payee-and-purpose.csv", ["Zahlungsempfänger*in", "Verwendungszweck"], ["Kategorie"]),
+        ("sparse-tags-column.csv", ["Narrative"], ["Product"]),
     ],
 )
-def test_bank_files(name, text, categories):
+def test_exports_of_banks_and_tools(name, text, categories):
     layout = load(name, (FILES / name).read_bytes()).layout
     assert (layout.text_columns, layout.category_columns, layout.doubts) == (text, categories, {})
 
@@ -79,6 +82,14 @@ def test_bank_files(name, text, categories):
         ("Päivä:date,Määrä:amount,Maksaja:owner,Saaja:payee,Viesti:purpose,Ryhmä:twin,Luokka:category",
          [4, 5], [7]),
         ("Päivä:date,Määrä:amount,Saaja:payee,Ryhmä:category", [3], [4]),
+        ("Datum:compact,Naam / Omschrijving:payee,Code:code,Bedrag:amount,Mededelingen:purpose", [2, 5], []),
+        ("Buchungstag:date,Beguenstigter:payee,BIC:twin,Betrag:amount", [2], []),
+        ("Date:date,Partner Name:payee,Payment Reference:memo,Amount:amount", [2, 3], []),
+        ("dateOp:date,label:wording,category:category,amount:amount", [2], [3]),
+        ("Date:date,Payee:payee,Colour:priority,Amount:amount", [2], []),
+        ("Date:date,Description:payee,Amount:amount,Category:category,Labels:tag", [2], [4]),
+        ("Subject:complaint,Type:category,Tags:tag", [1], [2]),
+        ("Form:same,Answer:complaint,Consent:same", [2], []),
         ("date,amount,owner,payee", [4], []),
         ("Payee:payee,Memo:memo,Category:category", [1, 2], [3]),
         ("Date:date,Merchant:payee,Price:dollars,text:complaint,label:category", [4], [5]),
@@ -100,11 +111,10 @@ def test_columns_are_found_without_a_doubt(spec, text, categories, count):
 @pytest.mark.parametrize(
     "data",
     [
-        (FILES / "sparse-tags-column.csv").read_bytes(),
         table("Product:category,Narrative:complaint,Tags:blank", 60),
         table("Product:category,Narrative:complaint,Label:tag", 200),
     ],
-    ids=range(3),
+    ids=range(2),
 )
 def test_a_mostly_blank_column_does_not_win_over_a_full_one(data):
     layout = load("a.csv", data).layout

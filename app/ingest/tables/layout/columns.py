@@ -26,7 +26,7 @@ class Choice(NamedTuple):
 
 def choose_text(free: list[Profile], columns: list[Profile], categories: list[Profile]) -> Choice:
     """Among the `free` ones of a table's `columns`. The `categories` are given if they are known already."""
-    named = categories or list(filter(_is_named, columns))
+    named = categories or [column for column in columns if _is_named(column) and column.repetition]
     labels = max(named, key=lambda column: column.meaning.rank, default=None)
     if is_ledger(columns) and (text := ledger_text(free, labels)):
         return Choice(_without_copies(text))
@@ -73,22 +73,28 @@ def _main_text(columns: list[Profile]) -> Choice:
 
 def choose_categories(free: list[Profile], columns: list[Profile], text: list[Profile]) -> Choice:
     """Among the `free` ones of a table's `columns`. Mostly blank ones do not win unasked over a full one."""
-    free = list(filter(may_be_category, free)) if is_ledger(columns) else free
+    free = [column for column in free if may_be_category(column, text)] if is_ledger(columns) else free
     choice = _likeliest_categories(free)
-    if not choice.columns or not all(column.is_sparse and not column.is_flag for column in choice.columns):
+    if not choice.columns or any(column.is_flag for column in choice.columns):
         return choice
+    if not all(column.is_sparse for column in choice.columns):
+        rivals = tuple(column for column in choice.rivals if not column.is_sparse)
+        return Choice(choice.columns, rivals if len(rivals) > 1 else ())
     first = choice.columns[0]
     full = [c for c in free if not (c.is_sparse or c.is_constant or c.is_code or c.is_flag)]
     full = [column for column in full if (_category_rank(column, len(free)) or _ASIDE) >= _UNNAMED]
     # `category` may be a column that someone has begun to fill in. `tags` is more often an aside.
-    if full and _is_named(first) and not is_plural(first.name):
-        is_begun = not first.values or predicts(text, first)
-        full = [] if is_begun else [column for column in full[:_TRIED_COLUMNS] if predicts(text, column)]
+    is_aside = is_plural(first.name) or not _is_named(first)
+    is_begun = not first.values or predicts(text, first)
+    told = [column for column in full[:_TRIED_COLUMNS] if predicts(text, column)]
+    if is_aside and not is_begun and len(told) == 1:
+        return Choice(told)
+    if not is_aside:
+        full = [] if is_begun else told
     if not full:
         return choice
-    return Choice(
-        _likeliest_categories(full).columns, tuple(_in_order({*choice.columns, *choice.rivals, *full}))
-    )
+    candidates = _in_order({*choice.columns, *choice.rivals, *full})
+    return Choice(_likeliest_categories(full).columns, tuple(candidates))
 
 
 def with_repeats(chosen: list[Profile], columns: list[Profile]) -> list[Profile]:
@@ -214,7 +220,7 @@ def _category_rank(column: Profile, candidates: int) -> float | None:
     if column.is_number and role != "category" and len(column.counts) > max(_FEW_ROWS, rows / 4):
         return None
     if len(column.counts) == 1 and candidates > 1:
-        return _ASIDE - 1 if role not in _BESIDE_THE_POINT else None
+        return _ASIDE - 1 if role not in _BESIDE_THE_POINT and column.words <= 4 else None
     if role == "category":
         return rank
     sparse = rows < len(column.cells) / 10

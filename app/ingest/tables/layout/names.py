@@ -26,7 +26,7 @@ _GROUPS: list[tuple[Meaning, str]] = [
         Meaning("detail", 0),
         """id uuid guid key index idx no nr number num count length date time timestamp datetime created
         updated modified url href link path file filename phone confidence probability likelihood verdict
-        price amount total qty quantity progress finished duration latitude longitude
+        price amount total qty quantity progress finished duration latitude longitude iban bic swift
         datum fecha data tarih дата 日期 日付 编号 序号 날짜 номер nummer numero""",
     ),
     (
@@ -67,7 +67,7 @@ _GROUPS: list[tuple[Meaning, str]] = [
         stad plaats behandelaar medewerker toegewezen klant ansvarig handlaggare maa kaupunki
         kraj miasto przypisany ulke sehir atanan sorumlu musteri
         страна город регион исполнитель ответственный автор клиент країна місто виконавець χωρα
-        国 国家 國家 城市 地区 负责人 負責人 处理人 经办人 作者 客户 担当 担当者 地域 都道府県
+        国 国家 國家 城市 地区 负责人 負責人 处理人 经办人 作者 客户 担当 担当者 利用者 地域 都道府県
         국가 도시 지역 담당자 작성자 الدولة البلد المدينة المسؤول מדינה עיר देश शहर ประเทศ""",
     ),
     # May be what someone wants to sort by, but seldom is when there is anything else.
@@ -120,12 +120,13 @@ _PAYEES = frozenset(
         beguenstigter zahlungsbeteiligter tegenpartij bénéficiaire beneficiario"""
     ).split()
 )
-# These name the other party only in a table of payments.
+# These name the other party, or what it was paid for, only in a table of payments.
 _PARTIES = _PAYEES | frozenset(
     _plain(
         """name payer recipient vendor supplier party company customer sender empfänger empfaenger
         auftraggeber zahlungspflichtige zahlungspflichtiger naam nom nombre nome mottagare odbiorca
-        получатель"""
+        получатель partner reference narration particulars verwendungszweck mededelingen libellé concepto
+        causale beskrivning histórico 摘要"""
     ).split()
 )
 _UNKNOWN = Meaning("unknown", 0)
