@@ -63,7 +63,7 @@ class RuleUsed(Struct, gc=False):
     field: str | None
 
 
-class Correction(Struct, gc=False):
+class Correction(Struct, gc=False, omit_defaults=True):
     """What a person has put in a sorted file, in place of Sortwell's `guess`."""
 
     categories: list[str]
