@@ -23,6 +23,7 @@ CELLS = {name: lambda r, i, _, kind=kind: kind(r, i) for name, kind in KINDS.ite
     "payee": lambda r, i, truth: r.choice(PAYEES[truth]),
     "purpose": lambda r, i, _: f"Kartenzahlung Beleg {r.randint(10**6, 10**7)} Filiale",
     "wording": lambda r, i, truth: f"CARTE {i} {r.choice(PAYEES[truth])}",
+    "centre": lambda r, i, truth: f"{truth} office {r.choice(['north', 'south', 'east'])}",
     "compact": lambda r, i, _: f"202501{r.randint(10, 28)}",
     "memo": lambda r, i, _: r.choice(["split with the club next week", "a gift"]) if i % 6 == 0 else "",
     "complaint": lambda r, i, truth: f"{COMPLAINTS[truth]} {KINDS['short'](r, i)}",
@@ -90,6 +91,7 @@ def test_exports_of_banks_and_tools(name, text, categories):
         ("Date:date,Description:payee,Amount:amount,Category:category,Labels:tag", [2], [4]),
         ("Subject:complaint,Type:category,Tags:tag", [1], [2]),
         ("Form:same,Answer:complaint,Consent:same", [2], []),
+        ("date:date,merchant:payee,amount:amount,cost centre:centre,category:category", [2], [5]),
         ("date,amount,owner,payee", [4], []),
         ("Payee:payee,Memo:memo,Category:category", [1, 2], [3]),
         ("Date:date,Merchant:payee,Price:dollars,text:complaint,label:category", [4], [5]),
@@ -127,3 +129,7 @@ def test_a_repeated_column_with_one_value_gives_labels_too(remembered):
     result = load("a.csv", (FILES / "jira-repeated-labels.csv").read_bytes(), remembered=remembered)
     assert (result.counts["urgent"], result.categories[0]) == (8, ("billing", "urgent"))
     assert result.layout.doubts == {}
+
+
+def test_a_column_with_one_value_is_not_the_text_unasked():
+    assert "text_columns" in load("a.csv", table("Date:date,Holder:owner,Amount:amount", 30)).layout.doubts

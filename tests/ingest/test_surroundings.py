@@ -78,3 +78,8 @@ def test_the_descriptions_of_a_lookup_list_are_not_the_texts(read):
         (*code, *[""] * (3 - len(code)), text) for code, text in zip(codes, ["Comment", *TEXTS], strict=True)
     ]
     assert read(rows).pairs == [(text,) for text in TEXTS]
+
+
+def test_a_list_between_the_tables_columns_gives_no_categories(read):
+    rows = [(text, "", ["a", "b", ""][min(at, 2)], "", at) for at, text in enumerate(TEXTS)]
+    assert read([("Text", "", "Category", "", "Number"), *rows]).pairs == [(text,) for text in TEXTS]

@@ -47,6 +47,7 @@ def test_a_mail_is_sorted_by_its_own_words_and_comes_back_unaltered(by_api, name
         ("Good film.<br /><br />Bad end.", "Good film.\nBad end."),
         ('From: Pat <pat@example.org>\nSee <a href="x">this</a>', "From: Pat <pat@example.org>\nSee this"),
         ("My <div> is too wide, as 1 < 2 &amp; so on", None),
+        ("This fails:\n```\n<div>\n  {list}\n</div>\n```", None),
         ("<script>alert(1)</script>", None),
     ],
 )

@@ -15,7 +15,7 @@ _MARKUP = re.compile(
     r"<(?:br\s*+/?|/(?:html|body|div|p|span|a|b|i|u|em|strong|font|li|ul|ol|td|table|h[1-6]|blockquote|pre))>",
     re.IGNORECASE,
 )
-_BLOCK_TAG = re.compile(r"<(?:html|body|div|p|table|li|blockquote)[\s>]", re.IGNORECASE)
+_OPENS_A_PAGE = re.compile(r"\s*+<(?:!doctype|html|head|meta|body|div|p|table|[uo]l|h\d|blockquote)\b", re.I)
 # The parser takes half a kilobyte of memory for each attribute of a tag.
 _ATTRIBUTES = 10_000
 _SHORT_PAGE = 200_000
@@ -27,7 +27,10 @@ def without_markup(text: str) -> str:
     """The text of a cell that may hold HTML. One with only a link or some bold words keeps its lines."""
     if "<" not in text or not _MARKUP.search(text):
         return text
-    return html_text(text if _BLOCK_TAG.search(text) else text.replace("\n", "<br>"))
+    if _OPENS_A_PAGE.match(text):
+        return html_text(text)
+    # Backticks mark code in Markdown, where tags are what the writer speaks of.
+    return text if "`" in text else html_text(text.replace("\n", "<br>"))
 
 
 def html_text(html: str) -> str:

@@ -102,7 +102,8 @@ class TableReading(Reading):
         table, plan = self._table, self._plan
         ends = (chunk.numbers[-1] for chunk, _ in self._chunks() if chunk.rows)
         bottom = max(ends, default=None) if table.format == "xlsx" else None
-        return msgspec.structs.replace(table.placement, bottom=bottom, text=plan.text[-1].index, own=plan.own)
+        own = range(plan.own[0], plan.own[-1] + 1) if plan.own else None
+        return msgspec.structs.replace(table.placement, bottom=bottom, text=plan.text[-1].index, own=own)
 
     def batches(self) -> Iterator[Batch]:
         table, count = self._table, 0

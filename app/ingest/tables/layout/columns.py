@@ -31,6 +31,8 @@ def choose_text(free: list[Profile], columns: list[Profile], categories: list[Pr
     if is_ledger(columns) and (text := ledger_text(free, labels)):
         return Choice(_without_copies(text))
     choice = _main_text(free)
+    if len(columns) > 2 and all(c.is_constant and c.meaning.role != "text" for c in choice.columns):
+        return Choice(choice.columns, tuple(columns))  # more likely, the text is missing
     if labels is None or labels in choice.rivals or not 0 < len(choice.rivals) <= _TRIED_COLUMNS:
         return choice
     idle = [column for column in choice.rivals if not predicts([column], labels)]
@@ -220,7 +222,7 @@ def _category_rank(column: Profile, candidates: int) -> float | None:
     if column.is_number and role != "category" and len(column.counts) > max(_FEW_ROWS, rows / 4):
         return None
     if len(column.counts) == 1 and candidates > 1:
-        return _ASIDE - 1 if role not in _BESIDE_THE_POINT and column.words <= 4 else None
+        return _ASIDE - 1 if role not in (*_BESIDE_THE_POINT, "text") and column.words <= 4 else None
     if role == "category":
         return rank
     sparse = rows < len(column.cells) / 10

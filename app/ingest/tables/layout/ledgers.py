@@ -44,6 +44,9 @@ def ledger_text(columns: list[Profile], labels: Profile | None) -> list[Profile]
     worded = [c for c in columns if c.has_words and not (c.is_constant or c.is_flag or _is_banks_own(c, all))]
     named = list(filter(_names_payment, worded))
     unknown = [column for column in worded if column.meaning.role == "unknown" and column not in named]
+    if any(names_payee(c.name) or (c.repetition > 0.5 and not c.is_sparse) for c in named):
+        # Whatever else repeats, as a cost centre does, is a fact about the payment and no part of its text.
+        unknown = [column for column in unknown if column.repetition < 0.5]
     found = [column for column in unknown if _is_varied(column) or _tells_more(column, labels)]
     if not found and all(column.is_sparse for column in named):
         found = sorted(unknown, key=lambda column: len(column.counts))[-1:]

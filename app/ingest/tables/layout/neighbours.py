@@ -11,18 +11,16 @@ _SAME_ROWS = 0.9
 
 def own_columns(
     table: Table, columns: list[Profile], text: list[Profile] | None, taken: list[Profile]
-) -> range | None:
-    """The positions of the table that holds the texts. None if nothing stands beside it."""
+) -> list[Profile]:
+    """Those of the table that holds the texts."""
     blocks = _blocks(table, columns) if table.header else []
     if len(blocks) < 2:
-        return None
+        return columns
     guesses = (choose_text([c for c in block if c not in taken] or block, block, []) for block in blocks)
     main = text[-1] if text else max((guess.columns[-1] for guess in guesses), key=_likeness_to_texts)
     rows = _filled_rows(next((block for block in blocks if main in block), columns))
     own = [block for block in blocks if _belongs(block, rows) or any(c in block for c in text or ())]
-    if not own or (own[0] is blocks[0] and own[-1] is blocks[-1]):
-        return None
-    return range(own[0][0].index, own[-1][-1].index + 1)
+    return columns if len(own) in (0, len(blocks)) else [column for block in own for column in block]
 
 
 def _blocks(table: Table, columns: list[Profile]) -> list[list[Profile]]:
@@ -40,11 +38,11 @@ def _likeness_to_texts(column: Profile) -> tuple[bool, bool, float]:
 
 
 def _belongs(block: list[Profile], rows: set[int]) -> bool:
-    """Some people leave an empty column within a table. A lookup list names each key once, from the top."""
+    """Some people leave an empty column within a table. A lookup list names each key once, with no gaps."""
     filled, first = _filled_rows(block), block[0]
     if len(filled & rows) >= _SAME_ROWS * len(filled | rows):
         return True
-    is_list = not first.repetition and all(first.texts[: len(first.values)])
+    is_list = not first.repetition and sum(is_filled for is_filled, _ in groupby(first.texts, bool)) <= 1
     return first.named and not is_list and filled <= rows
 
 

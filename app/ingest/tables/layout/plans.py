@@ -26,7 +26,7 @@ _LISTED_COLUMNS = 30
 class Plan:
     text: list[Profile]
     spill: list[Profile]  # nameless columns that hold the rest of a text
-    own: range | None  # the table's columns, if a note or another list stands beside them
+    own: list[int] | None  # the table's columns, if a note or another list stands beside them
     categories: list[Profile]
     flags: bool  # whether each category column stands for one category
     grouped: bool  # whether the first category column holds the groups
@@ -97,9 +97,8 @@ def plan_table(
         elif table.category_doubt:
             doubts["category_columns"] = table.category_doubt
 
-    span = own_columns(table, columns, text, added)
-    inside = columns[span.start : span.stop] if span else columns
-    aside += [*columns[: span.start], *columns[span.stop :]] if span else []
+    inside = own_columns(table, columns, text, added)
+    aside += set(columns).difference(inside)
     exported = table.columns[0] == EXPORT_ID_COLUMN and table.separator is not None
     multi_label = options.multi_label
     # Made-up names such as "Column 2" say nothing about next week's file.
@@ -153,7 +152,7 @@ def plan_table(
         tones=tones[0] if tones else None,
         text=text,
         spill=spill,
-        own=span,
+        own=None if inside is columns else [column.index for column in inside],
         categories=categories,
         flags=flags,
         grouped=bool(levels),
