@@ -42,8 +42,8 @@ class Passages(NamedTuple):
     starts: Ints  # (texts + 1,) the first passage of each text
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Passages":
-        spans = [split_passages(text) or [(0, min(len(text), PASSAGE_CHARACTERS))] for text in texts]
+    def of(cls, texts: Sequence[str], most: int = PASSAGES) -> "Passages":
+        spans = [split_passages(text, most) or [(0, min(len(text), PASSAGE_CHARACTERS))] for text in texts]
         return cls(
             [text[start:end] for text, own in zip(texts, spans, strict=True) for start, end in own],
             [span for own in spans for span in own],
@@ -66,9 +66,9 @@ def with_passages(text: str) -> list[str]:
     return list(dict.fromkeys([text, *Passages.of([text]).texts]))
 
 
-def split_passages(text: str) -> list[tuple[int, int]]:
-    """The start and end of each of the text's first `PASSAGES` passages. A text with no word has none."""
-    return list(islice(_passages(text[: PASSAGES * PASSAGE_CHARACTERS]), PASSAGES))
+def split_passages(text: str, most: int = PASSAGES) -> list[tuple[int, int]]:
+    """The start and end of each of the text's first passages. A text with no word has none."""
+    return list(islice(_passages(text[: most * PASSAGE_CHARACTERS]), most))
 
 
 def _passages(text: str) -> Iterator[tuple[int, int]]:

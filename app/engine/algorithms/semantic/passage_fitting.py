@@ -5,31 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....records.pile import FEWEST_TEXTS
 from ...arrays import Flags, Floats, Ints, ranges
 from ...decisions.calibration import fit_logistic
 from ...encoders import Encode
-from ...encoders.quantisation import dequantise
 from ...fitting.dataset import Dataset
 from ...fitting.folds import all_rows, rows_outside
 from ...fitting.multiple_instance import fit_corrections, pool
 from ...parallel import in_parallel
-from ...rows import Rows
 from ...text.passages import Passages
 from .heads import LinearHead
-from .passage_model import CONTEXT, PassageModel, blend_features
-from .prototypes import Moments, Names, fit_discriminant
-from .self_training import PileGraph, self_train
+from .passage_model import Embedded, PassageModel, blend_features
+from .passage_prior import fit_prior
+from .prototypes import Names
 from .space import Space
 
 # Beyond these, examples are so many that whole texts teach about as much, at a fraction of the cost.
 _MOST_CHARACTERS, _MOST_SCORES = 600_000, 500_000  # the second is passages times categories
-_MOST_PILE_CHARACTERS, _CHARACTERS_OF_EACH = 300_000, 2_000
-
-# Before any label, the log odds of a passage that leads as far as passages usually do, and of one that does
-# not lead at all.
-_LEAD_ODDS, _BASE_ODDS = 2.4, -1.5
-_USUAL_LEAD, _IMAGINED_PASSAGES = 0.045, 20  # until a pile shows how far its own passages lead
+_MOST_PILE_CHARACTERS = 300_000
+_PASSAGES_OF_EACH, _CHARACTERS_OF_EACH = 30, 2_000  # of a text of the pile, and about their length
 
 _BY_PASSAGES, _BY_BOTH = [1, 0, 0], [0.8, 0.25, 0]  # the weights of `blend_features` before any is fitted
 _BLEND_PENALTY = 20.0
@@ -49,12 +42,12 @@ def fit_passages(
     passages = Passages.of(dataset.texts)
     if len(passages.texts) * dataset.labels.width > _MOST_SCORES:
         return None
-    unlabelled = space.embed(_pile_passages([*dataset.texts, *dataset.pile]), encode)
-    prior, centre = _fit_prior(unlabelled, names)
+    prior, centre = fit_prior(_embed_pile([*dataset.texts, *dataset.pile], space, encode), names)
 
-    lengths = passages.lengths
-    own, context = (dequantise(space.embed(each, encode)[:, 0]) for each in (passages.texts, dataset.texts))
-    vectors = own - centre + CONTEXT * (context - centre).repeat(lengths, axis=0)  # (passages, dimensions)
+    lengths, vectors = (
+        passages.lengths,
+        Embedded.of(dataset.texts, passages, space, encode).in_context(centre),
+    )
     prior_odds = vectors @ prior.weights + prior.bias
     truth = dataset.labels.to_dense()
     is_known = 1 - dataset.unknowns.to_dense() if dataset.unknowns else np.ones_like(truth)
@@ -85,35 +78,11 @@ def fit_passages(
     return FittedPassages(model, model.blended(pooled[held], of_whole, lengths[held]))
 
 
-def _pile_passages(texts: Sequence[str]) -> list[str]:
-    """The different passages of the first texts. Their labels are not used, so all folds share them."""
-    openings = [text[:_CHARACTERS_OF_EACH] for text in texts]
-    count = np.cumsum([len(text) for text in openings]).searchsorted(_MOST_PILE_CHARACTERS)
-    return list(dict.fromkeys(Passages.of(openings[:count]).texts))
-
-
-def _fit_prior(embeddings: Ints, names: Names) -> tuple[LinearHead, Floats]:
-    """The log odds of centred vectors before any label, and the centre.
-
-    Each passage is taken to have one category, or else a further one with no name: it is about nothing.
-    """
-    vectors, categories = dequantise(embeddings[:, 0]), len(names.vectors)
-    names = Names.of(np.vstack([names.vectors, np.zeros_like(names.vectors[:1])]))
-    no_examples = Moments.of(vectors[:0], Rows.from_dense(*[np.zeros((0, categories + 1), bool)] * 2))
-    if len(vectors) >= FEWEST_TEXTS:
-        head = self_train(PileGraph(embeddings, categories), no_examples, names)
-    else:
-        head = fit_discriminant(no_examples, names)
-    weights, bias = head.weights - head.weights.mean(axis=1, keepdims=True), head.bias - head.bias.mean()
-    leads = (vectors @ weights + bias).max(axis=1)
-    scale = (
-        _LEAD_ODDS
-        * (len(leads) + _IMAGINED_PASSAGES)
-        / (float(leads.sum()) + _IMAGINED_PASSAGES * _USUAL_LEAD)
-    )
-    centre = vectors.sum(axis=0) / np.float32(len(vectors) + _IMAGINED_PASSAGES)
-    bias = (1 + CONTEXT) * scale * (centre @ weights + bias) + _BASE_ODDS
-    return LinearHead(scale * weights[:, :-1], bias[:-1]), centre
+def _embed_pile(texts: Sequence[str], space: Space, encode: Encode) -> Embedded:
+    """The openings of the first texts. Their labels are not used, so all folds share them."""
+    sizes = np.cumsum([min(len(text), _CHARACTERS_OF_EACH) for text in texts])
+    texts = texts[: int(sizes.searchsorted(_MOST_PILE_CHARACTERS))]
+    return Embedded.of(texts, Passages.of(texts, _PASSAGES_OF_EACH), space, encode)
 
 
 def _fit_blend(features: Floats, outcomes: Flags) -> Floats:

@@ -1,18 +1,39 @@
 """Gives a text the categories of its passages, each of which is read in the light of the whole text."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
 from ...arrays import Floats, Ints, logit, sigmoid
 from ...encoders import Encode
+from ...encoders.quantisation import dequantise
 from ...fitting.multiple_instance import pool
 from ...text.passages import Passages, passage_batches
 from .heads import LinearHead
 from .space import Space
 
 CONTEXT = 0.5  # the weight of a text's own embedding beside that of each of its passages
+
+
+class Embedded(NamedTuple):
+    """Some texts and their passages, in the view that the model reads."""
+
+    texts: Ints  # (texts, 1, dimensions)
+    passages: Ints  # (passages, 1, dimensions)
+    lengths: Ints  # (texts,) how many passages each has
+
+    @classmethod
+    def of(cls, texts: Sequence[str], passages: Passages, space: Space, encode: Encode) -> "Embedded":
+        return cls(
+            space.embed(texts, encode)[:, :1], space.embed(passages.texts, encode)[:, :1], passages.lengths
+        )
+
+    def in_context(self, centre: Floats) -> Floats:
+        """(passages, dimensions) each with a share of its text."""
+        own, context = (dequantise(each[:, 0]) - centre for each in (self.passages, self.texts))
+        return own + CONTEXT * context.repeat(self.lengths, axis=0)
 
 
 class PassageModel(Struct, frozen=True):
