@@ -88,8 +88,10 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
         knows_emoji=any(map(is_only_emoji, dataset.texts)),
     )
     predictions = predictor.join(by_words, np.arange(len(held)), scores, fitter.embeddings_of(held))
-    of_whole = None if isinstance(calibration, SoftmaxCalibration) else predictions.likelihoods
-    if read := fit_passages(dataset, fitter.names, folds, of_whole, space, encode):
+    judged = not isinstance(calibration, SoftmaxCalibration)
+    if read := fit_passages(
+        dataset, fitter.names, folds, predictions.likelihoods, space, encode, judged=judged
+    ):
         predictor = replace(predictor, passages=read.model, settled_from=None)
         predictions = predictions._replace(likelihoods=read.held_out)
     return Fitted(predictor, held, predictions, fitter.encoded)

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints, ranges
+from ....records.pile import FEWEST_TEXTS
+from ...arrays import Floats, Ints, ranges, starts_of
 from ...decisions.calibration import fit_logistic
 from ...encoders import Encode
+from ...encoders.quantisation import dequantise
 from ...fitting.dataset import Dataset
 from ...fitting.folds import all_rows, rows_outside
 from ...fitting.multiple_instance import fit_corrections, pool
@@ -24,8 +26,11 @@ _MOST_CHARACTERS, _MOST_SCORES = 600_000, 500_000  # the second is passages time
 _MOST_PILE_CHARACTERS = 300_000
 _PASSAGES_OF_EACH, _CHARACTERS_OF_EACH = 30, 2_000  # of a text of the pile, and about their length
 
-_BY_PASSAGES, _BY_BOTH = [1, 0, 0], [0.8, 0.25, 0]  # the weights of `blend_features` before any is fitted
+# The weights of `blend_features` before any is fitted: with too few labels to judge the text read whole, with
+# enough, and for texts that dwell on one subject.
+_BY_PASSAGES, _BY_BOTH, _BY_WHOLE = np.array([1, 0, 0]), np.array([0.8, 0.25, 0]), np.array([0, 1, 0])
 _BLEND_PENALTY = 20.0
+_LEAST_DWELLING, _DWELLING_WEIGHT, _MOST_BY_WHOLE = 0.15, 2.0, 0.8
 
 
 class FittedPassages(NamedTuple):
@@ -34,15 +39,26 @@ class FittedPassages(NamedTuple):
 
 
 def fit_passages(
-    dataset: Dataset, names: Names, folds: list[Ints], of_whole: Floats | None, space: Space, encode: Encode
+    dataset: Dataset,
+    names: Names,
+    folds: list[Ints],
+    of_whole: Floats,
+    space: Space,
+    encode: Encode,
+    *,
+    judged: bool,
 ) -> FittedPassages | None:
-    """None where passages are not worth reading. `of_whole` has held-out likelihoods, if they are fitted."""
+    """None where passages are not worth reading.
+
+    `of_whole` has the held-out likelihoods of texts read whole. If they are `judged`, labels calibrated them.
+    """
     if not dataset.multi_label or sum(map(len, dataset.texts)) > _MOST_CHARACTERS:
         return None
     passages = Passages.of(dataset.texts)
     if len(passages.texts) * dataset.labels.width > _MOST_SCORES:
         return None
-    prior, centre = fit_prior(_embed_pile([*dataset.texts, *dataset.pile], space, encode), names)
+    pile = _embed_pile([*dataset.texts, *dataset.pile], space, encode)
+    prior, centre = fit_prior(pile, names)
 
     lengths, vectors = (
         passages.lengths,
@@ -68,12 +84,13 @@ def fit_passages(
         places = ranges(passages.starts[rows], lengths[rows])
         pooled[rows], _ = pool(vectors[places] @ head.weights + head.bias, lengths[rows])
 
-    if of_whole is None:
-        blend, of_whole = np.array([_BY_PASSAGES] * 2, np.float32), pooled[held] * 0
-    else:
-        features, has_several = blend_features(pooled[held], of_whole), lengths[held, None] > 1
-        kinds = [(is_known[held] > 0) & (has_several == kind) for kind in (False, True)]
-        blend = np.array([_fit_blend(features[each], truth[held][each] > 0) for each in kinds], np.float32)
+    by_whole = _share_of_whole((dequantise(pile.passages[:, 0]) - centre) @ prior.weights, pile.lengths)
+    expected = (1 - by_whole) * (_BY_BOTH if judged else _BY_PASSAGES) + by_whole * _BY_WHOLE
+    blend = np.array([expected] * 2, np.float32)
+    features, penalty = blend_features(pooled[held], of_whole), _BLEND_PENALTY * np.eye(len(expected))
+    for has_several in (0, 1) if judged else ():
+        cases = (is_known[held] > 0) & ((lengths[held, None] > 1) == has_several)
+        blend[has_several] = fit_logistic(features[cases], truth[held][cases] > 0, penalty, expected)
     model = PassageModel(space, LinearHead(whole.weights, -centre @ whole.weights), whole.bias, blend)
     return FittedPassages(model, model.blended(pooled[held], of_whole, lengths[held]))
 
@@ -85,5 +102,16 @@ def _embed_pile(texts: Sequence[str], space: Space, encode: Encode) -> Embedded:
     return Embedded.of(texts, Passages.of(texts, _PASSAGES_OF_EACH), space, encode)
 
 
-def _fit_blend(features: Floats, outcomes: Flags) -> Floats:
-    return fit_logistic(features, outcomes, _BLEND_PENALTY * np.eye(len(_BY_BOTH)), np.array(_BY_BOTH))
+def _share_of_whole(scores: Floats, lengths: Ints) -> float:
+    """It grows as a text's passages are many and their scores agree, as in a news story.
+
+    A stray passage of such a text is more often chance than a further topic.
+    """
+    if (lengths > 1).sum() < FEWEST_TEXTS:
+        return 0
+    starts, several = starts_of(lengths)[:-1], lengths > 1
+    squares = np.add.reduceat(scores**2, starts).sum(axis=1)[several] / lengths[several]
+    together = (np.add.reduceat(scores, starts) ** 2).sum(axis=1)[several] / lengths[several]
+    correlation = ((together - squares) / (lengths[several] - 1)).mean() / (squares.mean() + 1e-9)
+    dwelling = correlation * np.log(lengths.mean())
+    return float(np.clip(_DWELLING_WEIGHT * (dwelling - _LEAST_DWELLING), 0, _MOST_BY_WHOLE))
