@@ -61,7 +61,14 @@ class Disagreement(Struct, kw_only=True):
 
 
 class CheckFigures(Struct, kw_only=True):
-    """They judge the answers that model number `model` gave before it learnt from the check."""
+    """They judge the answers that model number `model` gave before it learnt from the check.
+
+    `size` and `answered` count texts, and `population` the rows that could have been drawn.
+    `sure_share` is of the model's answers, and `none_share` of the person's.
+    `tones_right` counts the texts in which each rightly given category had the right tone.
+    These shares have 95% Wilson intervals with continuity correction.
+    `waiting` texts need another coder, `disputed` ones need settling, and `untoned` ones need tones.
+    """
 
     id: str
     created: float
@@ -85,7 +92,7 @@ class CheckFigures(Struct, kw_only=True):
     kappa: Estimate  # Cohen's, between the model and the people
     alpha: Estimate | None  # Krippendorff's, among the people; null for one
     untoned: int = 0  # complete texts that lack a tone, while the classifier gives tones
-    tones_right: Estimate | None = None  # the texts in which each rightly given category had the right tone
+    tones_right: Estimate | None = None
 
     @property
     def complete(self) -> int:

@@ -9,18 +9,23 @@ DEFAULT_TARGET = 0.9
 
 
 class SearchProgress(Struct, kw_only=True):
-    """Counts are of different texts, however often each is repeated."""
+    """Counts are of different texts, however often each is repeated.
+
+    `missed_at_most` and `recall_at_least` hold with 95% confidence. `skipped` texts count as missed.
+    `more_to_read` reaches the `target`, if none of those is a find.
+    `curve` has pairs of read and found: at the start, at each find, and now.
+    """
 
     category: str
     found: int
     read: int  # those of which a person has said whether they are of the category
     unread: int
-    skipped: int  # unread ones that were offered and passed over, which count as missed
-    missed_at_most: int  # with 95% confidence, as is the next
+    skipped: int  # unread ones that were offered and passed over
+    missed_at_most: int
     recall_at_least: float
     target: float
-    more_to_read: int  # to reach the target, if none of them is of the category
-    curve: list[tuple[int, int]]  # read and found: at the start, at each find, and now
+    more_to_read: int
+    curve: list[tuple[int, int]]
     statement: str = ""  # what can be claimed, in plain words
 
     @property

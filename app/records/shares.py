@@ -20,7 +20,10 @@ Period = Literal["day", "week", "month", "quarter", "year"]
 
 
 class Share(Struct, kw_only=True):
-    """`documents` = `labelled` + `sure` + `unsure` + `none`. `estimate` corrects `share`."""
+    """`documents` = `labelled` + `sure` + `unsure` + `none`. `estimate` corrects `share`.
+
+    `tones` counts its rows with each tone. `tone_estimates` are shares of all rows, and add up to `estimate`.
+    """
 
     id: str | None  # null for the texts that fit no category
     documents: int
@@ -32,8 +35,8 @@ class Share(Struct, kw_only=True):
     estimate: Estimate | None = None
     colour: str = NONE_COLOUR  # in every chart
     group: str | None = None  # that a category is in. A group has its own name here
-    tones: dict[Tone, int] | UnsetType = UNSET  # its rows with each
-    tone_estimates: dict[Tone, Estimate] | UnsetType = UNSET  # of all rows; they add up to `estimate`
+    tones: dict[Tone, int] | UnsetType = UNSET
+    tone_estimates: dict[Tone, Estimate] | UnsetType = UNSET
 
     @property
     def key(self) -> str:
@@ -72,11 +75,15 @@ class Subgroup(Struct):
 
 
 class Breakdown(Struct):
+    """`groups` has only the subgroups with rows. If they follow each other in time, `course` lists them all.
+
+    There, `…` stands for a long run of empty periods. A week is named by its Monday.
+    """
+
     column: str
     kind: ColumnKind
     period: Period | None
-    subgroups: list[Subgroup] = field(name="groups")  # that have texts
-    # If the subgroups follow each other in time: all from the first to the last, also those without texts.
+    subgroups: list[Subgroup] = field(name="groups")
     course: list[str] = []
 
     @property
@@ -97,12 +104,16 @@ class CheckUsed(Struct):
 
 
 class Shares(Struct, kw_only=True):
+    """`documents` counts rows, less those that are `waiting`, `blank`, `deleted` or posted as `examples`.
+
+    `outdated_check` and `untoned_check` name a spot check that needs another look to give estimates.
+    """
+
     name: str  # of the file, or of the classifier
     documents: int
     labelled: int
     sure: int
     unsure: int
-    # These four are not among `documents`.
     waiting: int  # rows that have no answer yet
     blank: int  # rows without a readable text
     deleted: int  # rows whose text has been deleted

@@ -48,7 +48,10 @@ class Movement(Struct):
 
 
 class Split(Struct, kw_only=True):
-    """If `sampled` is less than `pile`, the numbers of documents are estimates."""
+    """If `sampled` is less than `pile`, the numbers of documents are estimates.
+
+    `final` is false while a quick model stands in, because the pile is still being encoded.
+    """
 
     pile: int
     sampled: int
@@ -56,5 +59,5 @@ class Split(Struct, kw_only=True):
     none: Part
     moved: Movement | None
     model: int
-    final: bool  # false while a quick model stands in
+    final: bool
     pending: int

@@ -9,6 +9,11 @@ Among = Literal["uncategorised", "unmatched"]
 
 
 class Theme(Struct, kw_only=True):
+    """Its `id` depends on its texts. `category` is the one that has its name.
+
+    `holds` lists other categories made from its texts. If it is `edited`, accepting it gives them its name.
+    """
+
     id: str
     name: str
     words: list[str]  # those that tell it from the rest, the best first
@@ -16,8 +21,7 @@ class Theme(Struct, kw_only=True):
     examples: list[str]
     splittable: bool = False
     edited: bool = False  # by a person, so that another count leaves it as it is
-    category: str | None = None  # the one that has its name
-    # Other categories that were made from its texts. If it is `edited`, accepting it gives them its name.
+    category: str | None = None
     holds: list[str] = []
 
 
