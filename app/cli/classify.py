@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..records.tones import spell_tones
-from .options import json_option, with_installation, with_read_options
+from .options import indicators_option, json_option, with_installation, with_read_options
 from .paths import paths_of, sources_of, user_path
 from .terminal import percent, print_json, say, show_progress, warn, warn_of, written
 
@@ -41,6 +41,7 @@ FORMATS: dict[str, "Output"] = {
 )
 @click.option("--top", type=click.IntRange(0), default=5, help="How many categories to rank; 0 for all.")
 @click.option("--explain", is_flag=True, help="With --text, show the words that decided.")
+@indicators_option
 @with_read_options(categories=False)
 @json_option
 @with_installation
@@ -54,6 +55,7 @@ def classify(
     copy_to: Path | None,
     top: int,
     explain: bool,
+    indicators: bool,
     options: "ReadOptions",
     as_json: bool,
 ) -> None:
@@ -83,14 +85,14 @@ def classify(
         raise click.UsageError("--field NAME=VALUE goes with --text, and prints its answer.")
     trainer = installation.trainer(open_classifier(installation.catalog, name))
     if text is None:
-        _sort_files(trainer, sources_of(files or ["-"]), options, output, copy_to, top, as_json)
+        _sort_files(trainer, sources_of(files or ["-"]), options, output, copy_to, top, as_json, indicators)
         return
     text = text.encode(errors="replace").decode()  # an argument may hold stray bytes
     if output:
         from ..ingest.sources import bytes_source
 
         source = bytes_source("text.jsonl", json.dumps({"text": text}).encode())
-        _sort_files(trainer, [source], options, output, copy_to, top, as_json)
+        _sort_files(trainer, [source], options, output, copy_to, top, as_json, indicators)
         return
     named = (each.encode(errors="replace").decode().split("=", 1) for each in fields)
     document = Document(text, fields=fields_of(dict(named)))
@@ -106,6 +108,7 @@ def _sort_files(
     copy_to: Path | None,
     top: int,
     as_json: bool,
+    indicators: bool,
 ) -> None:
     from ..service.classifying import open_sorter
     from ..service.sorting import outputs
@@ -114,7 +117,9 @@ def _sort_files(
 
     format = "zip" if copy_to else FORMATS.get(output.suffix.lower(), "json") if output else "csv"
     as_json = as_json and (format in ("json", "jsonl") or not (output or copy_to))
-    unsorted = open_unsorted(trainer.classifier, sources, options, "json" if as_json else format)
+    unsorted = open_unsorted(
+        trainer.classifier, sources, options, "json" if as_json else format, indicators=indicators
+    )
     if output and output.suffix.lower() == ".tsv":
         unsorted = replace(unsorted, separator="\t")
     batches = sort_batches(open_sorter(trainer), unsorted, top, people=True, on_progress=show_progress)

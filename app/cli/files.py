@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from .classify import FORMATS, check_workbook_name
-from .options import json_option, with_installation, with_read_options
+from .options import indicators_option, json_option, with_installation, with_read_options
 from .paths import sources_of, user_path
 from .terminal import print_import, print_json, say, show_progress, warn, warn_of, written
 
@@ -64,8 +64,9 @@ def list_files(installation: "Installation", name: str, as_json: bool) -> None:
 @click.argument("name")
 @click.argument("id")
 @click.option("-o", "--output", type=user_path, metavar="OUT", help=f"A file to write: {', '.join(FORMATS)}.")
+@indicators_option
 @with_installation
-def download(installation: "Installation", name: str, id: str, output: Path | None) -> None:
+def download(installation: "Installation", name: str, id: str, output: Path | None, indicators: bool) -> None:
     """Write a kept file with today's answers. Without -o, it goes to standard output as CSV."""
     from ..jobs.state import Resort
     from ..service.classifiers import open_classifier
@@ -73,7 +74,9 @@ def download(installation: "Installation", name: str, id: str, output: Path | No
 
     if output and output.suffix.lower() not in FORMATS:
         raise click.UsageError(f"The name of the output must end in one of {', '.join(FORMATS)}.")
-    task = Resort(file=id, format=FORMATS[output.suffix.lower()] if output else "csv", top=5)
+    task = Resort(
+        file=id, format=FORMATS[output.suffix.lower()] if output else "csv", top=5, indicators=indicators
+    )
     trainer = installation.trainer(open_classifier(installation.catalog, name))
     with written(output) as out:
         summary = write_kept(trainer, task, out)

@@ -11,6 +11,7 @@ from .terminal import download_display, show_progress
 Command = Callable[..., None]
 
 config_option = click.option("--config", "config_file", metavar="FILE", help="A SortDC config.yaml.")
+indicators_option = click.option("--indicators", is_flag=True, help="Add a 0/1 column for each category.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

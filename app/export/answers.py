@@ -8,11 +8,25 @@ from typing import Any, get_args
 from ..records.documents import category_key
 from ..records.imports import Layout
 from ..records.results import Result
-from ..records.sorted_files import NAME_JOINT, Naming, Placement, Role, Signature, ToneRole, column_name
+from ..records.sorted_files import (
+    NAME_JOINT,
+    Added,
+    GroupRole,
+    Indicator,
+    Naming,
+    Placement,
+    Role,
+    Signature,
+    ToneRole,
+    column_name,
+    indicator_in,
+)
 from ..records.tones import spell_tones
 
 UNSURE_COLOUR = "FFE9A8"
-WIDTHS: dict[Role, int] = {
+_WIDTHS: dict[Added, int] = {
+    "group": 22,
+    "group_verdict": 15,
     "category": 22,
     "likelihood": 13,
     "verdict": 12,
@@ -23,6 +37,7 @@ WIDTHS: dict[Role, int] = {
     "tones": 40,
     "tone_guess": 12,
 }
+_INDICATOR_WIDTH = 16
 
 SortedRow = tuple[int, Sequence[Any], Result]  # its number as the spreadsheet counts, its cells, its result
 
@@ -31,20 +46,32 @@ SortedRow = tuple[int, Sequence[Any], Result]  # its number as the spreadsheet c
 class SortedTable:
     layout: Layout
     placement: Placement
-    earlier: Mapping[Role, int]  # the columns that an earlier sorting added, which are now replaced
+    earlier: Mapping[Added, int]  # the columns that an earlier sorting added, which are now replaced
     rows: Iterable[SortedRow]
     signature: Signature = field(default_factory=Signature)
     footer: Sequence[Sequence[Any]] = ()  # the rows under its end, known once `rows` have been read
+    categories: Mapping[str, str] = field(default_factory=dict)  # by its key, each one's group or ""
 
-    def added_names(self, roles: Sequence[Role], columns: Iterable[str]) -> list[str]:
+    def added_names(self, roles: Sequence[Added], columns: Iterable[str]) -> list[str]:
         return added_names(roles, columns, self.signature.naming)
 
-    def answer_cells(self, roles: Sequence[Role], result: Result) -> list[Any]:
+    def answer_cells(self, roles: Sequence[Added], result: Result) -> list[Any]:
         cells = _answer_cells(result)
         cells["classifier"] = self.signature.classifier
         if "tone_guess" in roles:
             cells |= _tone_cells(result, "tones" if "tones" in roles else "tone")
-        return [cells[role] for role in roles]
+        given = [*map(category_key, (result.correction or result).categories)]
+        if "group_verdict" in roles:
+            cells["group"] = NAME_JOINT.join(dict.fromkeys(filter(None, map(self.categories.get, given))))
+            cells["group_verdict"] = _group_verdict(result, cells["verdict"]) if cells["group"] else "none"
+        return [
+            self._mark(role, given, result) if isinstance(role, Indicator) else cells[role] for role in roles
+        ]
+
+    def _mark(self, indicator: Indicator, given: list[str], result: Result) -> int | None:
+        """Blank for a row that Results do not count, and for a category that has gone."""
+        is_counted = result.correction or result.reason not in ("empty", "unreadable", "left_out")
+        return int(indicator.key in given) if is_counted and indicator.key in self.categories else None
 
     def own(self, cells: Sequence[Any]) -> Sequence[Any]:
         """The cells that are the person's."""
@@ -53,16 +80,26 @@ class SortedTable:
         return [cell for index, cell in enumerate(cells) if index not in self.earlier.values()]
 
 
-def added_roles(multi_label: bool, tone: bool = False) -> list[Role]:
+def added_roles(
+    multi_label: bool, tone: bool = False, groups: bool = False, indicated: Iterable[str] = ()
+) -> list[Added]:
     unused = {*(() if multi_label else ("to_check", "tones")), *(() if tone else get_args(ToneRole))}
-    return [role for role in get_args(Role) if role not in unused]
+    unused.update(() if groups else get_args(GroupRole))
+    indicators = map(Indicator.of, sorted(indicated, key=str.casefold))
+    return [*(role for role in get_args(Role) if role not in unused), *indicators]
 
 
-def added_names(roles: Sequence[Role], columns: Iterable[str], first: Naming = 0) -> list[str]:
-    """All get the same prefix or number if any would clash with a column of the person's."""
+def width_of(role: Added) -> int:
+    return _WIDTHS.get(role, _INDICATOR_WIDTH)
+
+
+def added_names(roles: Sequence[Added], columns: Iterable[str], first: Naming = 0) -> list[str]:
+    """All get the same prefix or number if a column of the person's could be taken for one of them."""
+    columns = list(columns)
     taken = set(map(category_key, columns))
     namings = count(first) if isinstance(first, int) else chain([first], (f"{first} {n}" for n in count(2)))
-    attempts = ([column_name(role, naming) for role in roles] for naming in namings)
+    free = (naming for naming in namings if not any(indicator_in(column, naming) for column in columns))
+    attempts = ([column_name(role, naming) for role in roles] for naming in free)
     return next(names for names in attempts if taken.isdisjoint(map(category_key, names)))
 
 
@@ -92,6 +129,10 @@ def _verdict(result: Result) -> str:
     if result.source == "person":
         return "yours"
     return "rule" if result.source and result.verdict != "unsure" else result.verdict
+
+
+def _group_verdict(result: Result, verdict: str) -> str:
+    return result.group.verdict if verdict == "unsure" and result.group else verdict
 
 
 def _likelihood(result: Result) -> float | None:

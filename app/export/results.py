@@ -8,7 +8,7 @@ from typing import IO, Any
 import msgspec
 
 from ..records.imports import DOCUMENTS_FORMAT
-from ..records.sorted_files import Placement, Role
+from ..records.sorted_files import Added, Placement
 from .answers import SortedRow, SortedTable
 from .delimited import CsvStyle, guarded, write_csv
 from .sheets import Format, write_json_lines
@@ -17,7 +17,7 @@ _BEGINNING_CHARACTERS = 200
 
 
 def write_results(
-    out: IO[bytes], format: Format, tables: Sequence[SortedTable], roles: Sequence[Role], style: CsvStyle
+    out: IO[bytes], format: Format, tables: Sequence[SortedTable], roles: Sequence[Added], style: CsvStyle
 ) -> None:
     table = tables[0] if len(tables) == 1 else _stacked(tables)
     if table.layout.format == DOCUMENTS_FORMAT:
@@ -74,7 +74,7 @@ def _stacked(tables: Sequence[SortedTable]) -> SortedTable:
 
     first = "sortwell_sheet" if "sheet" in columns else "sheet"
     layout = msgspec.structs.replace(tables[0].layout, columns=[first, *columns])
-    return SortedTable(layout, Placement(), {}, rows(), tables[0].signature)
+    return SortedTable(layout, Placement(), {}, rows(), tables[0].signature, categories=tables[0].categories)
 
 
 def _with_beginnings(table: SortedTable) -> SortedTable:
@@ -89,7 +89,7 @@ def _beginning(text: str) -> str:
     return start if len(start) <= _BEGINNING_CHARACTERS else start[:_BEGINNING_CHARACTERS] + "…"
 
 
-def _records(table: SortedTable, roles: Sequence[Role]) -> Iterator[object]:
+def _records(table: SortedTable, roles: Sequence[Added]) -> Iterator[object]:
     columns = table.own(table.layout.columns)
     paths = [table.layout.paths.get(column, [column]) for column in columns]
     names = table.added_names(roles, [*columns, *(path[0] for path in paths)])

@@ -11,8 +11,8 @@ from xlsxwriter.utility import xl_col_to_name
 
 from ..errors import TooLarge
 from ..records.imports import cell_text
-from ..records.sorted_files import HIDDEN_ROLES, Role
-from .answers import UNSURE_COLOUR, WIDTHS
+from ..records.sorted_files import HIDDEN_ROLES, Added
+from .answers import UNSURE_COLOUR, width_of
 
 CELL_CHARACTERS = 32_767
 SHEET_ROWS = 1_048_576
@@ -28,7 +28,7 @@ def write_xlsx(
     out: IO[bytes],
     columns: Sequence[str],
     rows: Iterable[Sequence[Any]],
-    added: Mapping[Role, int],
+    added: Mapping[Added, int],
     footer: Iterable[Sequence[Any]] = (),
 ) -> None:
     """`added` has the positions of the columns that sorting has added. The filter ends above `footer`."""
@@ -55,10 +55,10 @@ def write_xlsx(
         book.close()
 
 
-def _mark_answers(book: Any, sheet: Any, added: Mapping[Role, int], last_row: int, last_column: int) -> None:
+def _mark_answers(book: Any, sheet: Any, added: Mapping[Added, int], last_row: int, last_column: int) -> None:
     for role, column in added.items():
         format = book.add_format({"num_format": "0%", "align": "left"}) if role == "likelihood" else None
-        sheet.set_column(column, column, WIDTHS[role], format, {"hidden": role in HIDDEN_ROLES})
+        sheet.set_column(column, column, width_of(role), format, {"hidden": role in HIDDEN_ROLES})
     sheet.autofilter(0, 0, last_row, last_column)
     unsure = {
         "type": "formula",

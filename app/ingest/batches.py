@@ -9,7 +9,7 @@ from ..records import limits
 from ..records.documents import Document
 from ..records.imports import Layout, Problem
 from ..records.results import Correction
-from ..records.sorted_files import Placement, Role, Signature
+from ..records.sorted_files import Added, Placement, Signature
 from .sources import Source
 
 Purpose = Literal["teach", "sort"]
@@ -43,7 +43,7 @@ class Reading(ABC):
     layout: Layout
     manifest: dict[str, Any] | None = None  # the first line of an exported classifier
     source: Source | None = None  # of a table
-    answers: Mapping[Role, int] = {}  # the columns that an earlier sorting by this classifier added
+    answers: Mapping[Added, int] = {}  # the columns that an earlier sorting by this classifier added
     signature = Signature()
 
     @property

@@ -55,6 +55,7 @@ class Sort(Sorting, frozen=True, tag="sort"):
     top: int
     people: bool  # whether a result says that it is a person's word or a rule's
     previewed: bool = False
+    indicators: bool = False
 
 
 class Resort(Sorting, frozen=True, tag="resort"):
@@ -66,6 +67,7 @@ class Resort(Sorting, frozen=True, tag="resort"):
     top: int = 1
     people: bool = True
     check: str | None = None  # whose frame lacks the answers of the `model` that it judges
+    indicators: bool = False
 
 
 class FindThemes(Struct, frozen=True, tag="themes"):

@@ -21,6 +21,7 @@ PICTURE_PIXELS = 50_000_000
 PASSAGES = 5_000  # of a text; any further ones earn no topic and no tone
 PASSAGE_CHARACTERS = 400  # a longer clause is cut between two words
 CATEGORIES = 5_000
+INDICATORS = 1_000  # 0/1 columns of a sorted sheet
 THEMES = 500
 FEWEST_THEME_TEXTS = 20  # different ones
 NAME_CHARACTERS = 200  # of a category, a document's id or a classifier's name

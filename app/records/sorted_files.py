@@ -1,6 +1,7 @@
 """What the reader and the writer of a sorted file agree on: its added columns, or its folders."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -11,7 +12,8 @@ from .documents import NONE_NAME, category_key
 # `classifier` holds the id of the classifier that the columns belong to.
 # `tone` is that of the whole text, and `tones` those of several categories. `tone_guess` repeats the last.
 ToneRole = Literal["tone", "tones", "tone_guess"]
-Role = Literal["category", "likelihood", "verdict", "to_check", "guess", "classifier", ToneRole]
+GroupRole = Literal["group", "group_verdict"]
+Role = Literal[GroupRole, "category", "likelihood", "verdict", "to_check", "guess", "classifier", ToneRole]
 HIDDEN_ROLES: frozenset[Role] = frozenset({"guess", "classifier", "tone_guess"})
 # A verdict cell holds the verdict of a model's answer, or else says where the answer came from.
 VERDICTS = frozenset({"sure", "unsure", "none", "yours", "rule", "unreadable", "left out"})
@@ -29,7 +31,30 @@ LISTING_FILE = "_sortwell.json"
 ORIGINS_FILE = "_sortwell-list.csv"  # for people: where each document came from
 
 
-def column_name(role: Role, naming: Naming) -> str:
+@dataclass(frozen=True)
+class Indicator:
+    """A column that holds 1 where a row has this category, and otherwise 0."""
+
+    key: str
+    name: str = field(compare=False)
+
+    @classmethod
+    def of(cls, name: str) -> "Indicator":
+        return cls(category_key(name), name)
+
+
+Added = Role | Indicator
+
+
+def indicator_in(column: str, naming: Naming) -> Indicator | None:
+    """The one that a column of this name would be."""
+    front = column_name(Indicator.of(""), naming)
+    return Indicator.of(column[len(front) :]) if column.casefold().startswith(front.casefold()) else None
+
+
+def column_name(role: Added, naming: Naming) -> str:
+    if isinstance(role, Indicator):
+        return f"{column_name('category', naming)}: {role.name}"
     if isinstance(naming, str):
         return f"{column_name(role, 0)} ({naming})"
     if naming == 0 and role not in HIDDEN_ROLES:

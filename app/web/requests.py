@@ -22,6 +22,7 @@ Count = Annotated[int, Meta(ge=1, le=1000)]
 Offset = Annotated[int, Meta(ge=0, le=1_000_000_000)]
 RowNumber = Annotated[int, Meta(ge=0, le=2**53)]
 Top = Annotated[int, Meta(ge=0, le=1_000_000, description="How many categories to rank; 0 for all.")]
+Indicators = Annotated[bool, Meta(description="A sheet gets a 0/1 column for each category.")]
 Wait = Annotated[bool, Meta(description="Wait for a quick retraining, so that every change counts.")]
 ShortText = Annotated[str, Meta(max_length=limits.NAME_CHARACTERS)]
 
@@ -226,6 +227,7 @@ class ImportFields(FileFields, kw_only=True):
 
 class SortFields(FileFields, kw_only=True):
     format: Output | None = None
+    indicators: Indicators = False
 
 
 class PreviewQuery(FileFields, kw_only=True):
@@ -254,6 +256,7 @@ class ClassifyQuery(WaitQuery):
     top: Top = 5
     explain: Annotated[bool, Meta(description="Add the words that decided, and similar examples.")] = False
     format: Annotated[Output, Meta(description="For a file: what to get back.")] | None = None
+    indicators: Indicators = False
 
 
 class PageQuery(Struct):

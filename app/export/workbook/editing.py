@@ -7,7 +7,7 @@ from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 
 from ...records.imports import cell_text
-from ...records.sorted_files import Role
+from ...records.sorted_files import Added
 from ..answers import SortedRow, SortedTable
 from .copies import add_sheet, copied_cells, copied_head, copied_tail, unselected
 from .filters import extend_table, name_filter, with_filter
@@ -30,7 +30,7 @@ _COPIED = (
 class EditedWorkbook:
     """Making one raises Uneditable, if anything does. So no result has been used up by then."""
 
-    def __init__(self, stream: IO[bytes], tables: Sequence[SortedTable], roles: Sequence[Role]) -> None:
+    def __init__(self, stream: IO[bytes], tables: Sequence[SortedTable], roles: Sequence[Added]) -> None:
         try:
             self._package = Package(stream)
             self._package.check()
@@ -49,7 +49,7 @@ class EditedWorkbook:
 class _Sheet:
     """`part` is the one that gets the results: the sheet's own, or that of a copy."""
 
-    def __init__(self, package: Package, table: SortedTable, roles: Sequence[Role], styles: Styles) -> None:
+    def __init__(self, package: Package, table: SortedTable, roles: Sequence[Added], styles: Styles) -> None:
         self._package, self._table, self._styles = package, table, styles
         name, placement = table.layout.sheet or "", table.placement
         position, self._original = package.sheets()[name]
@@ -124,7 +124,7 @@ class _Sheet:
 def _cell(column: int, row: int, value: Any, style: int, prefix: str) -> str:
     """Text goes into the cell itself, where it cannot be a formula and needs no shared string."""
     start = f'<c r="{column_letters(column)}{row}" s="{style}"'
-    if isinstance(value, float):
+    if isinstance(value, int | float):
         return prefixed(f"{start}><v>{value}</v></c>", prefix)
     text = f' t="inlineStr"><is><t xml:space="preserve">{as_xml(value)}</t></is></c>' if value else "/>"
     return prefixed(start + text, prefix)

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from ...records.sorted_files import HIDDEN_ROLES, Role
-from ..answers import WIDTHS
+from ...records.sorted_files import HIDDEN_ROLES, Added
+from ..answers import width_of
 from .markup import LAST_COLUMN, Element, element, elements, prefixed, replaced, required
 
 
-def with_widths(head: str, prefix: str, added: Mapping[Role, int], moved_by: int) -> str:
+def with_widths(head: str, prefix: str, added: Mapping[Added, int], moved_by: int) -> str:
     """`head` is the XML before a sheet's rows. The added columns lie side by side, and may push others on."""
     if not added:
         return head
@@ -26,9 +26,9 @@ def with_widths(head: str, prefix: str, added: Mapping[Role, int], moved_by: int
     return replaced(head, listed._replace(content=before + prefixed(new, prefix) + behind))
 
 
-def _column(role: Role, number: int) -> str:
+def _column(role: Added, number: int) -> str:
     hidden = ' hidden="1"' if role in HIDDEN_ROLES else ""
-    return f'<col min="{number}" max="{number}" width="{WIDTHS[role]}" customWidth="1"{hidden}/>'
+    return f'<col min="{number}" max="{number}" width="{width_of(role)}" customWidth="1"{hidden}/>'
 
 
 def _min(span: Element) -> int:

@@ -7,13 +7,25 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from ...records.documents import category_key, tidy
+from ...records.groups import split_name
 from ...records.imports import ReadOptions, cell_text
 from ...records.results import Correction
-from ...records.sorted_files import NAME_JOINT, VERDICTS, Naming, Role, Signature, ToneRole, column_name
+from ...records.sorted_files import (
+    NAME_JOINT,
+    VERDICTS,
+    Added,
+    GroupRole,
+    Naming,
+    Role,
+    Signature,
+    ToneRole,
+    column_name,
+    indicator_in,
+)
 from ...records.tones import TONES
 from .table import Row, Table, is_blank
 
-AddedColumns = dict[Role, int]  # the position of each added column
+AddedColumns = dict[Added, int]  # the position of each added column
 
 _ATTEMPTS = 5  # at a name for the added columns
 _LIKELIHOOD = re.compile(r"[01]([.,]\d+)?|\d+ ?%|")
@@ -103,12 +115,16 @@ def _by_name(table: Table) -> Iterator[tuple[AddedColumns, Naming]]:
     for naming in namings:
         names = {role: category_key(column_name(role, naming)) for role in get_args(Role)}
         found: AddedColumns = {role: free[name] for role, name in names.items() if name in free}
-        if "tone_guess" not in found:  # then a column of that name is the person's own
-            found = {role: index for role, index in found.items() if role not in get_args(ToneRole)}
+        for mark, roles in (("tone_guess", ToneRole), ("group_verdict", GroupRole)):
+            if mark not in found:  # then a column such as “tone” or “group” is the person's own
+                found = {role: index for role, index in found.items() if role not in get_args(roles)}
         judged = {"likelihood", "verdict"} <= found.keys() and _mostly_holds(
             table, found["verdict"], VERDICTS
         )
         if "category" in found and ("guess" in found or judged):
+            for index in free.values():
+                if indicator := indicator_in(table.columns[index], naming):
+                    found[indicator] = index
             free = {name: index for name, index in free.items() if index not in found.values()}
             yield found, naming
 
@@ -123,8 +139,18 @@ def _by_content(table: Table) -> Iterator[AddedColumns]:
             and _mostly_holds(table, verdict, VERDICTS)
             and all(map(_LIKELIHOOD.fullmatch, likelihoods))
         ):
-            yield _around_verdict(table, verdict, end - len(tones)) | tones
-            end = verdict - 2
+            groups = _groups_before(table, verdict - 2)
+            yield groups | _around_verdict(table, verdict, end - len(tones)) | tones
+            end = verdict - 2 - len(groups)
+
+
+def _groups_before(table: Table, category: int) -> AddedColumns:
+    """The columns of groups, if they stand before this one."""
+    if category < 3 or not _mostly_holds(table, category - 1, VERDICTS):
+        return {}
+    fronts = {split_name(name)[0] for name in _values(table, category)}
+    has_groups = not fronts.isdisjoint(_values(table, category - 2))
+    return {"group": category - 2, "group_verdict": category - 1} if has_groups else {}
 
 
 def _tones_before(table: Table, end: int) -> AddedColumns:

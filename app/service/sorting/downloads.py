@@ -69,7 +69,7 @@ def write_kept(trainer: Trainer, task: jobs.Resort, out: IO[bytes]) -> SortSumma
             sorter, task, parts.without_ids(stored_documents(classifier, numbers))
         ).results
     )
-    with open_kept(classifier, ref, task.format or "same") as unsorted:
+    with open_kept(classifier, ref, task) as unsorted:
         batches = aligned(unsorted, load_rows(classifier, ref.key), results, trainer.jobs.report_progress)
         return write_sorted(out, unsorted, batches)
 
@@ -104,7 +104,7 @@ def document_numbers(classifier: Classifier, ref: FileRef) -> Keys:
 
 
 @contextmanager
-def open_kept(classifier: Classifier, ref: FileRef, format: jobs.Output) -> Iterator[Unsorted]:
+def open_kept(classifier: Classifier, ref: FileRef, task: jobs.Resort) -> Iterator[Unsorted]:
     from ...ingest.reading import read
 
     original, head = load_rows(classifier, ref.key).original, classifier.head
@@ -113,7 +113,8 @@ def open_kept(classifier: Classifier, ref: FileRef, format: jobs.Output) -> Iter
     remembered = replace(original.remembered, classifier=head.id, classifier_name=head.settings.name)
     with stored_sources(classifier, ref.content, original.parts) as sources:
         readings = read(sources, original.options, purpose="teach", remembered=remembered)
-        yield dataclasses.replace(as_unsorted(head, readings, format), is_kept=True)
+        unsorted = as_unsorted(head, readings, task.format or "same", task.indicators)
+        yield dataclasses.replace(unsorted, is_kept=True)
 
 
 def aligned(
@@ -141,7 +142,15 @@ def _writing_job(trainer: Trainer, id: str, task: jobs.Resort) -> jobs.Job:
     if task.job is None or has_lines(trainer.classifier, task.job):
         return job
     first = trainer.jobs.finished_sort(task.job)
-    again = jobs.Sort(first.upload, first.options, first.format, task.top, task.people, first.previewed)
+    again = jobs.Sort(
+        first.upload,
+        first.options,
+        task.format or first.format,
+        task.top,
+        task.people,
+        first.previewed,
+        task.indicators,
+    )
     return replace(job, task=again, caller=trainer.jobs.find(task.job).caller)
 
 
@@ -165,8 +174,5 @@ def _write_as_sent(classifier: Classifier, ref: FileRef, out: IO[bytes]) -> Sort
 def _is_unchanged(sorter: Sorter, first: jobs.Sort, task: jobs.Resort) -> bool:
     """Whether the file as it was first sorted is still right."""
     changes = first.model and first.model.changes
-    return (first.version, changes, first.people) == (
-        sorter.version,
-        sorter.classifier.head.changes,
-        task.people,
-    )
+    then = first.version, changes, first.people, first.indicators
+    return then == (sorter.version, sorter.classifier.head.changes, task.people, task.indicators)

@@ -33,7 +33,9 @@ from .unsorted import Unsorted, open_unsorted
 def run_sort(trainer: Trainer, task: jobs.Sort, lease: Lease, fan_out: parts.FanOut) -> SortSummary:
     classifier, id = trainer.classifier, lease.job.id
     with staged_sources(classifier, task.upload) as sources:
-        unsorted = open_unsorted(classifier, sources, task.options, task.format, guess=task.previewed)
+        unsorted = open_unsorted(
+            classifier, sources, task.options, task.format, guess=task.previewed, indicators=task.indicators
+        )
         _extract(classifier, unsorted, lease)
         if task.parts is None:
             sorter = open_sorter(trainer)
@@ -69,12 +71,14 @@ def run_resort(
     if task.format and task.job:
         first = trainer.jobs.finished_sort(task.job)
         with staged_sources(classifier, first.upload) as sources:
-            unsorted = open_unsorted(classifier, sources, first.options, task.format, guess=True)
+            unsorted = open_unsorted(
+                classifier, sources, first.options, task.format, guess=True, indicators=task.indicators
+            )
             _extract(classifier, unsorted, lease)
             summary = _write(classifier, task, unsorted, load_sorted_rows(classifier, task.job), lease)
     elif task.format and task.file:
         ref = find_file(classifier.head, task.file)
-        with open_kept(classifier, ref, task.format) as unsorted:
+        with open_kept(classifier, ref, task) as unsorted:
             _extract(classifier, unsorted, lease)
             summary = _write(classifier, task, unsorted, load_rows(classifier, ref.key), lease)
     parts.discard_parts(classifier, id, task)

@@ -120,7 +120,8 @@ def _write_table(out: IO[bytes], unsorted: Unsorted, batches: Sorted) -> tuple[s
     from ...export.answers import added_roles
     from ...export.results import write_results
 
-    tables, roles = _tables(unsorted, batches), added_roles(unsorted.multi_label, unsorted.tone)
+    tables, indicated = _tables(unsorted, batches), unsorted.categories if unsorted.indicators else ()
+    roles = added_roles(unsorted.multi_label, unsorted.tone, any(unsorted.categories.values()), indicated)
     source, notice = unsorted.readings[0].source, None
     if unsorted.format == "xlsx" and tables[0].layout.format in WORKBOOKS and source and unsorted.is_one_file:
         from ...export.workbook.editing import EditedWorkbook
@@ -147,6 +148,7 @@ def _tables(unsorted: Unsorted, batches: Sorted) -> list["SortedTable"]:
     from ...export.answers import SortedTable
 
     groups = groupby(batches, lambda pair: pair[0].table)
+    categories = {category_key(name): group for name, group in unsorted.categories.items()}
 
     def table(reading: "Reading") -> SortedTable:
         footer: list[Sequence[Any]] = []
@@ -157,7 +159,9 @@ def _tables(unsorted: Unsorted, batches: Sorted) -> list["SortedTable"]:
                 footer.extend(batch.footer)
 
         layout = reading.layout if unsorted.is_one_file else replace(reading.layout, sheet=reading.title)
-        return SortedTable(layout, reading.placement, reading.answers, rows(), reading.signature, footer)
+        return SortedTable(
+            layout, reading.placement, reading.answers, rows(), reading.signature, footer, categories
+        )
 
     return list(map(table, unsorted.readings))
 

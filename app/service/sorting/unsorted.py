@@ -2,14 +2,15 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from ...errors import Invalid
+from ...errors import Invalid, TooLarge
 from ...jobs.state import Output
+from ...records import limits
 from ...records.imports import DOCUMENTS_FORMAT, RECORD_FORMATS, ReadOptions
 from ...records.numbers import decimal_mark_of
 from ...repository.classifier import Classifier
@@ -36,11 +37,12 @@ _SEPARATOR_NOTE = re.compile(r'"?sep=.', re.IGNORECASE)
 class Unsorted:
     readings: Sequence["Reading"]  # one for each table or sheet, and one for all loose documents
     format: Output
-    categories: Iterable[str]
+    categories: Mapping[str, str]  # by name, the group of each or ""
     multi_label: bool
     separator: str | None = None  # of a CSV file, in place of its own
     is_kept: bool = False  # then the corrections in it have been learnt, and later ones overrule them
     tone: bool = False
+    indicators: bool = False  # it gets a 0/1 column for each category
 
     @property
     def is_one_file(self) -> bool:
@@ -105,18 +107,38 @@ def open_unsorted(
     format: Output,
     *,
     guess: bool = False,
+    indicators: bool = False,
 ) -> Unsorted:
     readings = open_readings(classifier, sources, options, "sort", guess=guess)
-    return as_unsorted(classifier.head, readings, format)
+    return as_unsorted(classifier.head, readings, format, indicators)
 
 
-def as_unsorted(head: Head, readings: Sequence["Reading"], format: Output) -> Unsorted:
-    unsorted = Unsorted(readings, format, head.categories, head.multi_label, tone=head.settings.tone)
+def as_unsorted(head: Head, readings: Sequence["Reading"], format: Output, indicators: bool) -> Unsorted:
+    categories = {name: head.taxonomy.groups.get(name, "") for name in head.categories}
+    unsorted = Unsorted(
+        readings, format, categories, head.multi_label, tone=head.settings.tone, indicators=indicators
+    )
     first = readings[0]
     own = own_format(first.layout.format) if unsorted.is_one_file else "zip"
     if format == "zip" and own != "zip":
         raise Invalid(f"{first.name} is a table. Only documents can be sorted into folders; ask for a sheet.")
-    return replace(unsorted, format=own) if format == "same" else unsorted
+    if format == "same":
+        unsorted = replace(unsorted, format="xlsx" if indicators and own == "zip" else own)
+    if indicators:
+        _check_indicators(unsorted)
+    return unsorted
+
+
+def _check_indicators(unsorted: Unsorted) -> None:
+    if unsorted.format in ("json", "zip"):
+        raise Invalid("Only a sheet can have a 0/1 column for each category. Ask for csv, xlsx or jsonl.")
+    if len(unsorted.categories) > limits.INDICATORS:
+        raise TooLarge(f"A sheet can have 0/1 columns for at most {limits.INDICATORS:,} categories.")
+    is_unnamed = any(each.layout.format in WORKBOOKS and not each.layout.header for each in unsorted.readings)
+    if unsorted.format == "xlsx" and unsorted.is_one_file and is_unnamed:
+        raise Invalid(
+            "The sheet has no row of column names, which 0/1 columns need. Add one, or ask for csv."
+        )
 
 
 def own_format(read_as: str) -> Output:

@@ -102,17 +102,28 @@ def _sort_files(
 
     fields = imports.fields_of(SortFields, content)
     format = fields.format or query.format or _accepted_format()
+    indicators = fields.indicators or query.indicators
     require_model(classifier.head)
     if imports.is_small(sources) and not wants_html():
         sorter = classifying.open_sorter(trainer(classifier), wait=query.wait)
         if sorter.model.encoder is None or imports.is_small(sources, encoded=True):
-            unsorted = open_unsorted(classifier, sources, fields.options(), format, guess=fields.guess)
+            unsorted = open_unsorted(
+                classifier, sources, fields.options(), format, guess=fields.guess, indicators=indicators
+            )
             batches = sort_batches(sorter, unsorted, query.top, people=may("teach"))
             return sorted_file(lambda out: write_sorted(out, unsorted, batches))
     upload = imports.staged(classifier, sources, fields)
     if not sources:
         imports.showable(classifier, upload)
-    task = jobs.Sort(upload, fields.options(), format, query.top, people=may("teach"), previewed=fields.guess)
+    task = jobs.Sort(
+        upload,
+        fields.options(),
+        format,
+        query.top,
+        people=may("teach"),
+        previewed=fields.guess,
+        indicators=indicators,
+    )
     return started(classifier, task, lambda job: written_file(classifier, job))
 
 

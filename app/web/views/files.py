@@ -14,7 +14,7 @@ from ..links import path
 from ..operations import FILE, C, route, trainer
 from ..paging import listed
 from ..replies import Deleted, FileOut, JobOut, file_out
-from ..requests import ImportFields, Top
+from ..requests import ImportFields, Indicators, Top
 from ..responder import done, encoded, respond, see, wants_html
 from . import imports
 from .changes import undoable
@@ -29,6 +29,7 @@ KEPT_FILE = f"{FILES}/<file>"
 class DownloadQuery(Struct):
     format: Annotated[jobs.Output, Meta(description="“same” is the file's own format.")] = "same"
     top: Top = 5
+    indicators: Indicators = False
 
 
 @route(blueprint, "GET", FILES, access="teach", replies={200: list[FileOut]})
@@ -95,7 +96,7 @@ def download_file(classifier: Classifier, file: str, query: DownloadQuery) -> Re
     """The file as it was sent, with today's answers. It is only for its sender and for those who manage."""
     from ...service.sorting import downloads
 
-    task = jobs.Resort(file=file, format=query.format, top=query.top)
+    task = jobs.Resort(file=file, format=query.format, top=query.top, indicators=query.indicators)
     if downloads.is_small(downloads.readable_file(classifier, file)) or not classifier.head.can_answer:
         return sorted_file(lambda out: downloads.write_kept(trainer(classifier), task, out))
     return download_today(classifier, task)

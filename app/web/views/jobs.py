@@ -24,6 +24,7 @@ from ..links import href, path
 from ..operations import FILE, C, job_queue, route, trainer
 from ..paging import listed
 from ..replies import JobKind, JobOut, SortOut, imported_out
+from ..requests import Indicators
 from ..responder import content_type, done, download, respond, see, wants_html
 
 blueprint = Blueprint("jobs", __name__)
@@ -40,6 +41,10 @@ _LISTED = 20
 _SCRIPT_WAIT_SECONDS = 20.0
 _PAGE_WAIT_SECONDS = 1.0  # after which a progress bar is better than a still page
 _FILE_WAIT_SECONDS = 2.0  # the same for a link to a file, where that bar is on another page
+
+
+class ResultQuery(msgspec.Struct):
+    indicators: Indicators = False
 
 
 def patience(*, download: bool = False) -> float:
@@ -152,8 +157,15 @@ def show_job(classifier: Classifier, job: str) -> Response:
     return respond(out, "job.html", job=job, task=found.task)
 
 
-@route(blueprint, "GET", f"{JOB}/result", access="classify", replies={200: FILE, 202: JobOut, 303: None})
-def download_result(classifier: Classifier, job: str) -> Response:
+@route(
+    blueprint,
+    "GET",
+    f"{JOB}/result",
+    access="classify",
+    query=ResultQuery,
+    replies={200: FILE, 202: JobOut, 303: None},
+)
+def download_result(classifier: Classifier, job: str, query: ResultQuery) -> Response:
     """The sorted file, with today's answers. On AWS the reply is a redirect to the bucket."""
     from ...service.sorting.downloads import refuse_if_erased
 
@@ -167,9 +179,10 @@ def download_result(classifier: Classifier, job: str) -> Response:
     refuse_if_erased(classifier, job, first)
     if not classifier.head.can_answer:  # there are no newer answers to give
         return written_file(classifier, found)
-    return download_today(
-        classifier, jobs.Resort(job=job, format=first.format, top=first.top, people=may("teach"))
-    )
+    indicators = first.indicators or query.indicators
+    format = "same" if indicators and first.format in ("json", "zip") else first.format
+    again = jobs.Resort(job=job, format=format, top=first.top, people=may("teach"), indicators=indicators)
+    return download_today(classifier, again)
 
 
 def download_today(classifier: Classifier, task: jobs.Resort) -> Response:
