@@ -8,11 +8,21 @@ if TYPE_CHECKING:
 
     from .errors import SortwellError
     from .estimator.classifier import Classifier, load
+    from .estimator.code_frames import read_code_frame
     from .estimator.themes import find_themes
     from .records.reports import Report
     from .records.results import Result
 
-__all__ = ["Classifier", "Report", "Result", "SortwellError", "create_app", "find_themes", "load"]
+__all__ = [
+    "Classifier",
+    "Report",
+    "Result",
+    "SortwellError",
+    "create_app",
+    "find_themes",
+    "load",
+    "read_code_frame",
+]
 __version__ = "0.3.0"
 
 # Each is imported at its first use, so that `import sortwell` and the commands start quickly.
@@ -23,6 +33,7 @@ _MODULES = {
     "SortwellError": ".errors",
     "find_themes": ".estimator.themes",
     "load": ".estimator.classifier",
+    "read_code_frame": ".estimator.code_frames",
 }
 
 

@@ -70,6 +70,9 @@ def with_read_options(*, categories: bool) -> Callable[[Command], Command]:
             click.option(
                 "--grouped/--flat", default=None, help="Whether two category columns are group and category."
             ),
+            click.option(
+                "--code-frame/--texts", default=None, help="Whether a table lists categories and definitions."
+            ),
         ]
 
     def decorate(command: Command) -> Command:

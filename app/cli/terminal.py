@@ -100,6 +100,10 @@ def warn_of(problems: Sequence["Problem"], total: int) -> None:
 
 
 def print_import(summary: "ImportSummary") -> None:
+    if summary.defined:
+        say(f"Took {len(summary.defined):,} categories from a code frame. To read it as texts, add --texts.")
+        if not summary.rows:
+            return
     columns = f"text in {' + '.join(summary.text_columns)}"
     if summary.category_columns:
         columns += f", categories in {', '.join(summary.category_columns)}"

@@ -43,6 +43,7 @@ class ReadOptions(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id_column: str | None = None  # a file's ids are used only when asked for
     multi_label: bool | None = None  # whether a cell such as "a, b" holds several categories
     grouped: bool | None = None  # whether two category columns are a group and a category in it
+    code_frame: bool | None = None  # whether it lists categories and their definitions, and no texts
     category: str | None = None  # the category of every row
     # The file is to be kept, so rows that teach nothing are read too: blank ones, and uncorrected guesses.
     every_row: bool = False
@@ -92,6 +93,7 @@ class Layout(Struct, kw_only=True):
     separator: str | None = None  # of a CSV file
     paths: dict[str, list[str]] = {}  # the keys that lead to each column of nested JSON
     corrections: bool = False  # it is a sorted file, of which only the corrected rows are taught
+    code_frame: bool = False  # its rows are categories, and the text column holds their definitions
     whole_classifier: bool = False  # it is a .sortwell file, which is read in only one way
 
     @property
@@ -141,6 +143,7 @@ class ImportSummary(Struct, kw_only=True):
     category_columns: list[str] = []
     field_columns: list[str] = []
     categories: dict[str, int] = {}
+    defined: list[str] = []  # the categories of a code frame, which are no rows
     merged: dict[str, str] = {}  # other spellings, and the category that each was taken as
     notes: list[str] = []
 

@@ -44,12 +44,8 @@ def add_categories(classifier: Classifier, descriptions: Mapping[str, str]) -> N
     """Add categories by name, all or none. One that is there already takes a description, if it is given."""
 
     def edit(draft: Draft) -> None:
-        taxonomy = draft.taxonomy
         for name, description in descriptions.items():
-            if not (known := taxonomy.named(name)):
-                add_to_draft(draft, name, description)
-            elif description.strip():
-                taxonomy.change(known, replace(taxonomy.categories[known], description=description.strip()))
+            describe_in_draft(draft, draft.taxonomy.named(name) or add_to_draft(draft, name), description)
 
     if descriptions:
         write(classifier, edit)
@@ -60,6 +56,14 @@ def add_to_draft(draft: Draft, name: str, description: str = "") -> str:
     _check_free(draft.taxonomy, name)
     since = draft.stamp if draft.taxonomy.find(name) else 0
     return draft.taxonomy.add(Category(name, description.strip(), since=since))
+
+
+def describe_in_draft(draft: Draft, identity: str, description: str) -> None:
+    """A blank one leaves the earlier description."""
+    if description.strip():
+        draft.taxonomy.change(
+            identity, replace(draft.taxonomy.categories[identity], description=description.strip())
+        )
 
 
 def change_category(

@@ -184,6 +184,7 @@ class ReadFields(Struct, kw_only=True):
     id_column: str | None = None
     multi_label: bool | None = None
     grouped: Annotated[bool, Meta(description="Two category columns are group and category.")] | None = None
+    code_frame: Annotated[bool, Meta(description="It lists categories and definitions.")] | None = None
     category: Annotated[str, Meta(description="The category of everything in the files.")] | None = None
 
     def options(self) -> ReadOptions:
@@ -198,6 +199,7 @@ class ReadFields(Struct, kw_only=True):
             id_column=self.id_column,
             multi_label=self.multi_label,
             grouped=self.grouped,
+            code_frame=self.code_frame,
             category=self.category,
         )
 
@@ -232,6 +234,9 @@ class SortFields(FileFields, kw_only=True):
 
 class PreviewQuery(FileFields, kw_only=True):
     purpose: Literal["teach", "sort", "test"] = "teach"
+
+    def options(self) -> ReadOptions:
+        return replace(super().options(), code_frame=False) if self.purpose == "test" else super().options()
 
     @property
     def read_to(self) -> Literal["teach", "sort"]:

@@ -22,6 +22,7 @@ from ..blocks import too_many_rows
 from ..documents.html import html_text, without_markup
 from ..sources import Source
 from .answers import correction_of, is_corrected
+from .code_frames import find_code_frame
 from .footers import Footer, filled_cells, stated_table, with_footers
 from .layout.categories import FLAGS, listed_names
 from .layout.plans import Plan, plan_table
@@ -71,6 +72,22 @@ class TableReading(Reading):
             corrections=plan.corrections,
             whole_classifier=table.manifest is not None,
         )
+        may_be_frame = purpose == "teach" and table.manifest is None and not plan.was_sorted
+        self._frame = find_code_frame(source.name, table, options) if may_be_frame else None
+        if frame := self._frame:
+            self.layout = Layout(
+                format=table.format,
+                sheets=[],
+                sheet=None,
+                header=table.named,
+                columns=table.columns,
+                text_columns=[frame.definition.name] if frame.definition else [],
+                category_columns=[each.name for each in (frame.group, frame.name) if each],
+                multi_label=False,
+                grouped=frame.group is not None,
+                doubts={},
+                code_frame=True,
+            )
 
     @property
     def was_sorted(self) -> bool:
@@ -107,6 +124,9 @@ class TableReading(Reading):
 
     def batches(self) -> Iterator[Batch]:
         table, count = self._table, 0
+        if self._frame:
+            yield self._frame.batch(table)
+            return
         for chunk, footer in self._chunks():
             count += len(chunk.rows) + len(footer)
             if count > limits.ROWS:

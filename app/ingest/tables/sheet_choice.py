@@ -55,6 +55,10 @@ def workbook_readings(
     for name in lacking if _names_sheets(asked) else ():
         sheets += sheet(name, replace(options, text_columns=None, category_columns=None, id_column=None))
 
+    if options.code_frame and not asked:  # then any sheet reads as one, and its header must tell which is
+        unasked = (sheet(each.name, ReadOptions()) for each in sheets)
+        plain = {each.name for found in unasked for each in found if each.reading.layout.code_frame}
+        sheets = [each for each in sheets if each.name in plain] or sheets
     sheets = sheets if asked else _likeliest(sheets, source.name)
     sheets.sort(key=lambda each: workbook.sheets.index(each.name))
     for each in sheets:
@@ -73,6 +77,9 @@ def _likeliest(sheets: list[_Sheet], file: str) -> list[_Sheet]:
     by_any = [sheet for sheet in sheets if sheet.reading.was_sorted]
     if sorted_before := [sheet for sheet in by_any if sheet.reading.is_own] or by_any:
         return sorted_before
+    with_texts = [sheet for sheet in sheets if not sheet.reading.layout.code_frame]
+    frames = [sheet for sheet in sheets if sheet not in with_texts]
+    sheets = with_texts if any(sheet.reading.layout.header for sheet in with_texts) else frames or sheets
     if any(sheet.merit[1] and not sheet.reading.is_lookup for sheet in sheets):
         sheets = [sheet for sheet in sheets if not sheet.reading.is_lookup]
     tallest = max(sheet.height for sheet in sheets)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
-from ...errors import Conflict, SortwellError, Unreadable
+from ...errors import Conflict, Forbidden, SortwellError, Unreadable
 from ...jobs.leases import Lease
 from ...jobs.state import Import
 from ...records.documents import NONE_NAME, Document, category_key
@@ -24,6 +24,7 @@ from ...repository.receipts import Receipt, find_change, load_receipt, outline_o
 from ..manifests import read_manifest
 from .adoption import Adoption, adopt
 from .carrying import imported_files
+from .code_frames import define, definitions_in, frames_apart
 from .filing import Filing, check_room, checksum_of
 from .intake import Intake
 from .naming import Merges, merges_for
@@ -108,9 +109,22 @@ def import_files(
     )
     if keep and any(reading.manifest is not None for reading in readings):
         keep, readings = False, open_readings(classifier, sources, options, "teach", guess=previewed)
+    frames, readings = frames_apart(readings, asked=bool(options.code_frame))
+    if frames and not may_configure:
+        raise Forbidden(
+            f"{frames[0].name} is a code frame, and only those who manage may change the categories."
+        )
+    definitions = definitions_in(frames)
+    name = sources[0].name[-100:] if len(sources) == 1 else f"{len(sources):,} files"
+
+    def feed_frames(intake: Intake) -> _Extras:
+        intake.summary.defined = define(intake.draft, definitions)
+        return _Extras()
+
+    if not readings:
+        return _import(classifier, lease.job.id if lease else new_id(), name, feed_frames, lease)
     is_export = any(reading.manifest is not None for reading in readings)
     checksum = 0 if is_export else checksum_of(sources, readings)
-    name = sources[0].name[-100:] if len(sources) == 1 else f"{len(sources):,} files"
     if keep and all(each.checksum != checksum for each in classifier.head.memory.files.values()):
         size = sum(each.size for each in sources)
         check_room(classifier.head, [FileRef(id="", name=name, created=0, stamp=0, kept=True, size=size)])
@@ -121,6 +135,7 @@ def import_files(
     advance = lease.advance if lease else on_progress
 
     def feed(intake: Intake) -> _Extras:
+        feed_frames(intake)
         adoption, carried = None, []
         filing = Filing(intake, checksum, original if keep else None)
         for done, reading in enumerate(readings):
@@ -207,7 +222,7 @@ def _import(
         intake = Intake(Draft(classifier, stamp), id, first_number)
         extras = feed(intake)
         summary = intake.finish()
-        if not summary.added and not summary.duplicates and not extras.adoption:
+        if not summary.added and not summary.duplicates and not summary.defined and not extras.adoption:
             first = next(iter(summary.problems), None)
             cause = (
                 f"Row {first.row}: {first.reason}"

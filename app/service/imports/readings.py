@@ -94,6 +94,7 @@ def open_original(
     from ...ingest.reading import read
 
     head = classifier.head
+    options = replace(options, code_frame=False) if testing else options
     if options.multi_label is None and head.settings.multi_label is not None:
         options = replace(options, multi_label=head.settings.multi_label)
     remembered = replace(

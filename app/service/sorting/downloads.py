@@ -28,6 +28,7 @@ from ...repository.head import FileRef
 from ...repository.sorted_files import has_lines, part_texts
 from ...repository.texts import stored_texts
 from ..classifying import Sorter, open_sorter
+from ..imports.code_frames import frames_apart
 from ..imports.uploads import stored_sources
 from ..table.rows import stored_documents
 from ..training.trainer import Trainer
@@ -112,7 +113,7 @@ def open_kept(classifier: Classifier, ref: FileRef, task: jobs.Resort) -> Iterat
     assert original is not None
     remembered = replace(original.remembered, classifier=head.id, classifier_name=head.settings.name)
     with stored_sources(classifier, ref.content, original.parts) as sources:
-        readings = read(sources, original.options, purpose="teach", remembered=remembered)
+        _, readings = frames_apart(read(sources, original.options, purpose="teach", remembered=remembered))
         unsorted = as_unsorted(head, readings, task.format or "same", task.indicators)
         yield dataclasses.replace(unsorted, is_kept=True)
 

@@ -123,6 +123,17 @@ class Reversal:
             raise Conflict(f"Another category is called “{old}” now. Rename that one first.")
         taxonomy.change(identity, replace(category, name=old))
 
+    def wording_back(self) -> None:
+        """The names and descriptions that the change set, where nobody has changed them since."""
+        taxonomy, after = self._draft.taxonomy, self.receipt.after.taxonomy.categories
+        for identity, old in self.receipt.before.taxonomy.categories.items():
+            if (new := after.get(identity)) and (now := taxonomy.categories.get(identity)):
+                is_free = now.name == new.name and taxonomy.named(old.name) in (None, identity)
+                description = old.description if now.description == new.description else now.description
+                taxonomy.change(
+                    identity, replace(now, name=old.name if is_free else now.name, description=description)
+                )
+
     def drop_unused_categories(self) -> None:
         """Those that the change made, if they are empty and nobody has renamed or described them."""
         before, now = self.receipt.before.taxonomy.categories, self._draft.taxonomy.wording()

@@ -36,6 +36,7 @@ def take_back_import(draft: Draft, ref: ChangeRef, receipt: Receipt) -> int:
             left = left and each.taken_back(left)
         draft.put(document, left, erasing=not receipt.copied)
     own.restore_all()  # what went when it took the place of an earlier import
+    own.wording_back()
     for each in (own, *undone):
         each.drop_unused_categories()
     return kept

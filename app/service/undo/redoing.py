@@ -60,6 +60,7 @@ class Redoing(Reversal):
                 self.living(identity)
             elif category.name != after.categories[identity].name:
                 self.name_back(identity)
+        self.wording_back()
         kept = self.revert_all() + self._remove_restored() + self.restore_all()
         for identity in after.categories:
             if identity not in before.categories and (successor := before.follow(identity)):

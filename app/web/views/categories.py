@@ -5,6 +5,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from ...errors import Invalid
+from ...records.imports import ImportSummary
 from ...repository.classifier import Classifier
 from ...service import categories
 from ...service.classifying import classify
@@ -14,10 +15,10 @@ from ..guard import may
 from ..links import href, path
 from ..operations import C, route, trainer
 from ..paging import listed
-from ..replies import CategoryLikelihood, CategoryOut, Deleted, DocumentOut, category_out
-from ..requests import CategoryChange, DocumentIn, DocumentsQuery, NewCategory, WaitQuery
+from ..replies import CategoryLikelihood, CategoryOut, Deleted, DocumentOut, JobOut, category_out
+from ..requests import CategoryChange, DocumentIn, DocumentsQuery, ImportFields, NewCategory, WaitQuery
 from ..responder import done, encoded, respond, wants_html
-from . import documents
+from . import documents, imports
 from .changes import undoable
 
 blueprint = Blueprint("categories", __name__)
@@ -74,13 +75,17 @@ def _likelihoods(classifier: Classifier, query: WaitQuery) -> Response:
     access="manage",
     xml=True,
     body=NewCategory,
-    replies={201: (CategoryOut, list[CategoryOut])},
+    form=ImportFields,
+    replies={201: (CategoryOut, list[CategoryOut], ImportSummary), 202: JobOut},
 )
 def add_category(classifier: Classifier) -> Response:
     """Add a category that has no documents yet.
 
     An array adds several at once, and gives its descriptions to those that are there already.
+    A file is imported as a code frame.
     """
+    if sources := inputs.files():
+        return imports.import_files(classifier, sources, None, None, code_frame=True)
     content = request.form.get("categories") if inputs.is_form() else inputs.content()
     if isinstance(content, list | str):
         return _add_several(classifier, descriptions_in(content))

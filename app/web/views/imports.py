@@ -69,7 +69,14 @@ def upload(classifier: Classifier) -> Response:
     fields = fields_of(PreviewQuery, None)
     id = fields.upload or stage_readable(classifier, inputs.files(), fields.read_to)
     out = UploadOut(id, href(head, "uploads", id))
-    page = path(head, "uploads", id, purpose=fields.purpose, category=fields.category)
+    page = path(
+        head,
+        "uploads",
+        id,
+        purpose=fields.purpose,
+        category=fields.category,
+        code_frame="true" if fields.code_frame else None,
+    )
     return done(out, "Uploaded.", 201, location=out.href, go=page)
 
 
@@ -155,12 +162,19 @@ def export(classifier: Classifier, query: ExportQuery) -> Response:
 
 
 def import_files(
-    classifier: Classifier, sources: list["Source"], content: Any, category: str | None, *, keep: bool = False
+    classifier: Classifier,
+    sources: list["Source"],
+    content: Any,
+    category: str | None,
+    *,
+    keep: bool = False,
+    code_frame: bool = False,
 ) -> Response:
     from ...service.imports import importing
 
     fields = fields_of(ImportFields, content)
     options = fields.options() if category is None else replace(fields.options(), category=category)
+    options = replace(options, code_frame=True) if code_frame else options
     if is_small(sources):
         summary = importing.import_files(
             classifier,

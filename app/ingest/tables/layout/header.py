@@ -9,6 +9,7 @@ from ....records.documents import category_key
 from ....records.imports import EXPORT_ID_COLUMN, ReadOptions, cell_text
 from ..table import Row
 from .categories import FLAGS
+from .frame_names import is_frame_header
 from .names import is_known, meaning
 from .profiles import is_code, is_number, word_count
 from .surveys import survey_header
@@ -38,6 +39,8 @@ def find_header(top: dict[int, Row], options: ReadOptions) -> Start:
         return find_header({number: top[number] for number in numbers[notes:]}, options)
     if options.header is not False and (survey := survey_header(rows[:_ROWS_COMPARED], _PREAMBLE_ROWS)):
         return Start(numbers[survey[-1]] + 1, numbers[survey[0]])
+    if options.header is not False and is_frame_header(rows[0], options.code_frame):
+        return Start(numbers[0] + 1, numbers[0])
     named = (options.text_columns, options.category_columns, options.field_columns, options.other_columns)
     asked = {category_key(name) for names in named for name in names or ()}
 

@@ -51,11 +51,11 @@ class Plan:
 def plan_table(
     name: str, table: Table, options: ReadOptions, purpose: Purpose, remembered: ReadOptions | None
 ) -> Plan:
-    columns = _profiles(table, table.sample)
+    columns = profiles_of(table, table.sample)
     remembered = remembered or ReadOptions()
-    text = _asked(name, columns, options.text_columns or None)
-    categories = _asked(name, columns, options.category_columns)
-    ids = _asked(name, columns, (options.id_column,) if options.id_column else None)
+    text = asked_columns(name, columns, options.text_columns or None)
+    categories = asked_columns(name, columns, options.category_columns)
+    ids = asked_columns(name, columns, (options.id_column,) if options.id_column else None)
     if table.manifest is not None:
         ids, text = find_columns(columns, ["id"]), find_columns(columns, ["text"])
         categories = find_columns(columns, ["categories"]) or find_columns(columns, ["category"])
@@ -66,7 +66,7 @@ def plan_table(
     nested = nested_fields(table, columns)
     declared = declared_fields(table, columns, nested)
     # A file to be sorted may lack a field, however that was named.
-    chosen = _asked(name, columns, options.field_columns) if purpose == "teach" else None
+    chosen = asked_columns(name, columns, options.field_columns) if purpose == "teach" else None
     if both := [column.name for column in chosen or () if column in (*(text or ()), *(categories or ()))]:
         raise Invalid(f"The column “{both[0]}” cannot be a field and the text or category too. Choose one.")
     followed = options.field_columns if options.field_columns is not None else remembered.field_columns
@@ -226,7 +226,7 @@ def _as_last_time(columns: list[Profile], remembered: ReadOptions) -> list[Profi
     return with_repeats(found, [column for column in columns if column.name not in remembered.other_columns])
 
 
-def _profiles(table: Table, sample: SampledRows) -> list[Profile]:
+def profiles_of(table: Table, sample: SampledRows) -> list[Profile]:
     return [
         Profile(index, name, _has_name(table, index), [row[index] for row in sample.rows])
         for index, name in enumerate(table.columns)
@@ -237,7 +237,7 @@ def _has_name(table: Table, index: int) -> bool:
     return table.named and not (table.header and is_blank(table.header[index]))
 
 
-def _asked(file: str, columns: list[Profile], names: Sequence[str] | None) -> list[Profile] | None:
+def asked_columns(file: str, columns: list[Profile], names: Sequence[str] | None) -> list[Profile] | None:
     if names is None:
         return None
     asked: list[Profile] = []
@@ -269,7 +269,7 @@ def _guess_categories(
     choice = choose_categories(free, columns, text)
     if table.sample.complete or is_settled(choice, free):
         return choice
-    wide = _profiles(table, table.wide_sample())
+    wide = profiles_of(table, table.wide_sample())
     return choose_categories([wide[c.index] for c in free], wide, [wide[c.index] for c in text])
 
 
