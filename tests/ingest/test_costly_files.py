@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import xlsxwriter
+from openpyxl.worksheet.table import Table
 from PIL import Image
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject, NumberObject
@@ -103,6 +104,11 @@ def scan_drawing(instructions, *, pages=1, side=8, mask_side=8, page_side=300):
     return out.getvalue()
 
 
+def xlsx_with_a_vast_table():
+    data = as_xlsx(lambda book: book.active.add_table(Table(displayName="a", ref="A1:B5")), Data=ROWS)
+    return with_part(data, "xl/tables/table1.xml", lambda xml: xml.replace("A1:B5", "A1:XFD1048576"))
+
+
 def packed(text):
     return gzip.compress(text.encode(), 4)
 
@@ -144,6 +150,8 @@ CASES = {
         "spans",
     ),
     "shared text.xlsx": (xlsx_of_one_long_text, "100 times"),
+    "vast table.xlsx": (xlsx_with_a_vast_table, "read 4"),
+    "many lists.csv": (lambda: "\n".join(f"{text},," * 2400 for text in ("text", "a b", "c d")), "read 2"),
     "far.xls": (lambda: as_xls(ROWS, far=(65_535, 255)), "row 65,536 and column 256"),
     "deep.docx": (lambda: as_docx("<a>" * 8_000_000), "damaged"),
     "long.docx": (lambda: as_docx("<a/>" * 10_000_000), "100 times"),

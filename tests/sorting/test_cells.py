@@ -1,10 +1,12 @@
 """What a cell holds besides its words: markup, a quoted mail, a header, or the name of a time zone."""
 
 import pytest
+import sortwell
 
 from app.config import Config
 from app.web.application import create_app
 from tests.ingest.support import as_csv, load
+from tests.ingest.test_record_lists import CAMT, NBIB, OFX2
 from tests.sorting.support import FILES, csv_rows
 from tests.support.calls import upload
 
@@ -63,10 +65,13 @@ def test_an_export_brings_stored_markup_back(client, format):
     assert text in load(f"a.{format}", exported).texts
 
 
-def test_themes_are_made_of_the_words_alone():
+def test_themes_are_made_of_the_words_alone(encoders):
     texts = load("a.csv", (FILES / "themes-html-cells.csv").read_bytes(), purpose="sort").texts
     assert texts[0] == "I was charged twice for my plan"
     assert not any("<" in text or "span" in text for text in texts)
+    names = " ".join(filter(None, sortwell.find_themes(texts).names)).lower()
+    assert names
+    assert not any(word in names for word in ("div", "span", "style", "font"))
 
 
 def test_dates_with_a_weekday_and_a_zone_give_results_by_month(client):
@@ -83,3 +88,10 @@ def test_a_list_of_records_comes_back_as_a_sheet_with_the_same_texts(sort, name)
     back = sort(name, data)
     assert back.name.endswith("-sorted.xlsx")
     assert load(back.name, back.data, purpose="sort").texts == load(name, data).texts
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.qfx", OFX2), ("a.xml", CAMT), ("a.nbib", NBIB)], ids=range(3))
+def test_so_do_their_relatives(by_api, name, text):
+    back = by_api(name, text)
+    assert back.name == "a-sorted.xlsx"
+    assert load(back.name, back.data, purpose="sort").texts == load(name, text).texts

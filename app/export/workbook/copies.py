@@ -13,7 +13,6 @@ from .markup import (
     edited,
     element,
     elements,
-    prefixed,
     replaced,
     required,
 )
@@ -63,10 +62,9 @@ def unselected(sheet: str) -> str:
     return edited(sheet, "sheetView", lambda it: it.set("tabSelected", 0))
 
 
-def copied_head(head: str, prefix: str) -> str:
+def copied_head(head: str) -> str:
     """Of the XML before a sheet's rows, only the widths of its columns are wanted."""
-    view = '<sheetViews><sheetView workbookViewId="0"/></sheetViews>'
-    return str(_ROOT.findall(head)[0]) + prefixed(view, prefix) + str(element(head, "cols") or "")
+    return str(_ROOT.findall(head)[0]) + str(element(head, "cols") or "")
 
 
 def copied_tail(tail: str, prefix: str, area: Area) -> str:

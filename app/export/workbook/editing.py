@@ -69,7 +69,7 @@ class _Sheet:
             copy = add_sheet(package, name)
             self.notice = _COPIED.format(name, copy)
             name, (position, self.part) = copy, package.sheets()[copy]
-            head, self._tail = copied_head(head, prefix), copied_tail(self._tail, prefix, site.area)
+            head, self._tail = copied_head(head), copied_tail(self._tail, prefix, site.area)
         elif site.moved_by:
             self.notice = _MOVED.format(name, site.moved_by)
             self._tail = moved_merges(self._tail, site.area.right, site.moved_by)
