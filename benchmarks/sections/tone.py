@@ -41,7 +41,8 @@ def _report_topics(bench: Bench) -> None:
 
 def _answers_with_tones(bench: Bench, name: str) -> list[Row]:
     pile = [{"text": row["text"]} for row in bench.dataset(name).rows.train[:_PILE_TEXTS]]
-    topics = [f"--add-category={topic}" for topic in bench.dataset(f"{name}@0").categories]
+    names = {topic for row in bench.dataset(name).rows.train for topic in row["labels"]}
+    topics = [f"--add-category={topic}" for topic in sorted(names)]
     settings = ["--set=multi_label=true", "--set=tone=true"]
     model, out = (
         bench.train(bench.write(unlabelled(pile)), "auto", None, *topics, *settings),
