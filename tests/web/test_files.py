@@ -204,6 +204,18 @@ def test_the_same_texts_from_another_month_are_other_rows(client, pets):
     assert (total(client, pets), len(client.get(f"{pets}/files").json)) == (800, 2)
 
 
+def test_a_later_export_that_repeats_rows_is_pointed_out(client, pets):
+    def notes(name, numbers, repeats=1):
+        rows = [{"text": f"the cat of house {number} naps"} for number in numbers] * repeats
+        return upload(client, f"{pets}/files", sheet(rows), name).json["summary"]["notes"]
+
+    assert notes("january.csv", range(30)) == []
+    [note] = notes("year.csv", range(70))
+    assert note.startswith("30 of its texts are also in “january.csv”, and count twice")
+    assert notes("march.csv", range(60, 130)) == []
+    assert notes("bank.csv", range(100, 130), repeats=2) == []
+
+
 def test_many_posted_arrays_stay_few_objects_and_lose_no_row(client, pets, monkeypatch):
     monkeypatch.setattr(files, "_MOST_UNTIDY", 12)
     monkeypatch.setattr(files, "_POSTED_APART", 2)

@@ -29,6 +29,7 @@ from ...repository.segments import Numbers
 from ...stores.pieces import PIECE_BYTES, cut
 from ..recording import RowRecorder, has_text
 from .intake import Intake
+from .overlap import overlap_notes
 from .replacing import withdraw
 from .uploads import put_sources
 
@@ -95,6 +96,8 @@ class Filing:
             ref, intake.summary.file = self._with_content(ref, sources), ref.id
             if earlier and earlier.kept:
                 intake.summary.notes.append(f"It has the rows of “{earlier.name}”, and takes its place.")
+            else:
+                intake.summary.notes += overlap_notes(self._classifier, rows.keys)
         if earlier and not ref.kept and not earlier.kept and earlier.rows > ref.rows:
             ref = replace(
                 ref, key=earlier.key, rows=earlier.rows
