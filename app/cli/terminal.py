@@ -168,7 +168,7 @@ def print_report(report: "Report") -> None:
 
 
 def _is_worth_saying(advice: "Advice", report: "Report") -> bool:
-    return advice.kind in ("describe", "add_texts") or bool(advice.category and report.documents)
+    return advice.kind in ("describe", "add_texts", "several") or bool(advice.category and report.documents)
 
 
 def _print_categories(report: "Report") -> None:

@@ -24,6 +24,7 @@ _EXAMPLE_CHARACTERS = 100
 @click.option("--classifier", "name", metavar="NAME", help="Look at its uncategorised documents instead.")
 @click.option("--unmatched", is_flag=True, help="With --classifier, only at those that fit no category.")
 @click.option("--accept", is_flag=True, help="With --classifier, make categories of the themes.")
+@click.option("--passages/--whole-texts", default=None, help="Whether a text can be in several themes.")
 @with_read_options(categories=False)
 @json_option
 @with_installation
@@ -34,6 +35,7 @@ def themes(
     name: str | None,
     unmatched: bool,
     accept: bool,
+    passages: bool | None,
     options: "ReadOptions",
     as_json: bool,
 ) -> None:
@@ -43,10 +45,10 @@ def themes(
     if not name and (unmatched or accept):
         raise click.UsageError("--unmatched and --accept go with --classifier.")
     if name:
-        found = _of_classifier(installation, name, count, unmatched=unmatched, accept=accept)
+        found = _of_classifier(installation, name, count, passages, unmatched=unmatched, accept=accept)
         (print_json if as_json else _print_themes)(found)
     elif files or not sys.stdin.isatty():
-        _of_files(installation, files or ("-",), options, count, as_json=as_json)
+        _of_files(installation, files or ("-",), options, count, passages, as_json=as_json)
     else:
         raise click.UsageError("Name a file of texts, or give --classifier.")
 
@@ -56,6 +58,7 @@ def _of_files(
     files: tuple[str, ...],
     options: "ReadOptions",
     count: int | None,
+    passages: bool | None,
     *,
     as_json: bool,
 ) -> None:
@@ -66,7 +69,7 @@ def _of_files(
 
     texts, problems = texts_of_files(sources_of(files), options)
     warn_of(problems, len(problems))
-    found = find_among_texts(texts, installation.encoders.encode, count, show_progress)
+    found = find_among_texts(texts, installation.encoders.encode, count, show_progress, passages)
     if count and len(found.themes) < count:
         warn(f"These texts give at most {len(found.themes):,} themes.")
     if not as_json:
@@ -74,13 +77,23 @@ def _of_files(
         return
     show_progress(None)
     with written(None) as out:
-        out.write(msgspec.json.Encoder().encode_lines({"theme": name} for name in found.names))
+        rows = (
+            {"theme": name, "themes": names} if found.multi_label else {"theme": name}
+            for name, names in zip(found.names, found.all_names, strict=True)
+        )
+        out.write(msgspec.json.Encoder().encode_lines(rows))
     for note in found.notes:
         warn(note)
 
 
 def _of_classifier(
-    installation: "Installation", name: str, count: int | None, *, unmatched: bool, accept: bool
+    installation: "Installation",
+    name: str,
+    count: int | None,
+    passages: bool | None,
+    *,
+    unmatched: bool,
+    accept: bool,
 ) -> "Themes":
     from ..jobs.state import FindThemes
     from ..repository.themes import load_proposal
@@ -92,7 +105,7 @@ def _of_classifier(
     classifier = open_classifier(installation.catalog, name)
     queue, task = (
         installation.jobs(classifier),
-        FindThemes(count, "unmatched" if unmatched else "uncategorised"),
+        FindThemes(count, "unmatched" if unmatched else "uncategorised", multi_label=passages),
     )
     job = queue.poll(start_finding(classifier, queue, task))
     if job.state != "done":

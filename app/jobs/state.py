@@ -75,6 +75,7 @@ class FindThemes(Struct, frozen=True, tag="themes"):
     among: Among
     file: str | None = None
     keep_edits: bool = False
+    multi_label: bool | None = None
 
 
 class Job(Struct, frozen=True, kw_only=True):

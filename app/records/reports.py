@@ -37,7 +37,7 @@ class Coverage(Struct):
 class Advice(Struct):
     """A step that would improve the classifier. `category` is where to take it, if in one place."""
 
-    kind: Literal["add_examples", "add_texts", "check_labels", "describe", "label_more", "merge"]
+    kind: Literal["add_examples", "add_texts", "check_labels", "describe", "label_more", "merge", "several"]
     text: str
     category: str | None = None
 
@@ -95,6 +95,7 @@ class Report(Struct, kw_only=True):
     also_examples: int = 0  # texts of a test file that the model had learnt
     check: CheckFigures | None = None  # the latest spot check: measured on a random sample of real texts
     check_due: Due | None = None
+    several_likely: bool = False  # it gives one category a text, but the pile seems to mention several things
     notes: list[str] = []  # in plain words, such as a test file's unknown categories
     advice: list[Advice] = []  # the most useful first
     model: int = 0

@@ -33,7 +33,9 @@ class Themes(Struct, kw_only=True):
     suggested: int  # the count that Sortwell would choose
     most: int
     notes: list[str]
+    multi_label: bool  # they are themes of passages, so a text can be in several
 
 
 class Themed(Themes, kw_only=True):
-    names: list[str | None]  # of each text's theme
+    names: list[str | None]  # of each text's theme; of several, the one with most of its passages
+    all_names: list[list[str]]  # of all its themes, from that one on

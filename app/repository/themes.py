@@ -24,6 +24,8 @@ class Finding(Struct, frozen=True):
     repeats: list[int]  # of each
     leaves: list[int]  # of each, or -1
     exemplars: list[int]  # places among the documents
+    # For themes of passages, a document is listed once for each. These are their places in its own words.
+    spans: list[tuple[int, int]] = []
 
 
 class Group(Struct, frozen=True, omit_defaults=True):

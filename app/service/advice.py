@@ -17,7 +17,11 @@ def advise(report: Report, head: Head) -> list[Advice]:
     improving = [*_confusions(report)[:3], *_small_categories(head)[:2]]
     # While accuracy cannot be told, using the pile comes before writing examples.
     early = report.accuracy is None and head.settings.reads_meaning
-    advice = [*description_advice(head), *(_pile(head) + improving if early else improving + _pile(head))]
+    advice = [
+        *several_advice(report, head),
+        *description_advice(head),
+        *(_pile(head) + improving if early else improving + _pile(head)),
+    ]
     if report.accuracy is not None and report.accuracy < 0.98 and report.documents >= 100:
         advice.append(Advice("check_labels", "Check the examples whose category looks wrong."))
     if report.more_examples == "likely" and not any(each.kind == "add_examples" for each in advice):
@@ -42,6 +46,13 @@ def description_advice(head: Head) -> list[Advice]:
         text = f"Describe the {len(codes):,} categories whose names are only codes, such as “{codes[0]}”."
         return [Advice("describe", text, codes[0])]
     return [Advice("describe", f"Describe “{name}”; its name is only a code.", name) for name in codes]
+
+
+def several_advice(report: Report, head: Head) -> list[Advice]:
+    if not report.several_likely or head.multi_label or head.settings.multi_label is not None:
+        return []
+    text = "Can a text be about several things? Many of yours seem to be. If so, set “multi_label”."
+    return [Advice("several", text)]
 
 
 def reason_for_doubt(result: Result, head: Head) -> str:

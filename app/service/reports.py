@@ -16,7 +16,7 @@ from ..repository.corpus import Corpus
 from ..repository.fingerprints import document_keys
 from ..repository.head import Head
 from ..repository.models import ModelLost, discard, load_model, load_report, stamped
-from .advice import advise
+from .advice import advise, several_advice
 from .answering import Answerer
 from .checks.figures import estimate
 from .checks.offers import offer_for
@@ -48,6 +48,14 @@ def needed_for_sure(classifier: Classifier) -> Literal["evidence", "examples"] |
             is_untried = ref.accuracy is None or load_model(classifier, ref).findings.never_sure
             return "evidence" if is_untried else "examples"
     return None
+
+
+def asks_about_several(classifier: Classifier) -> bool:
+    """Whether to ask if a text can be about several things."""
+    with suppress(ModelLost):
+        if ref := classifier.head.in_use:
+            return bool(several_advice(load_report(classifier, ref), classifier.head))
+    return False
 
 
 def final_report(trainer: Trainer) -> Report | None:

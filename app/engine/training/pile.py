@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-import xxhash
-
 from ...records.pile import FEWEST_TEXTS, MOST_TEXTS, pile_helps
 from ..encoders import encoding_costs
 from ..rows import Rows
-from ..text.non_answers import is_non_answer
+from ..text.sampling import first_by_hash
 
 _MOST_COST = 2_500_000  # about 3,000 long texts, or a minute of one core
 _MOST_SCORES = 10_000_000  # texts times categories, which bounds memory
@@ -19,13 +17,3 @@ def sample_pile(pile: Sequence[str], labels: Rows) -> list[str]:
     texts = first_by_hash(pile, min(MOST_TEXTS, _MOST_SCORES // labels.width))
     texts = texts[: encoding_costs(texts).cumsum().searchsorted(_MOST_COST)]
     return texts if len(texts) >= FEWEST_TEXTS else []
-
-
-def first_by_hash(pile: Sequence[str], count: int) -> list[str]:
-    """A sample that depends on neither the pile's order nor, much, on a few texts more or less.
-
-    Non-answers are left out, since they show nothing of what the categories mean.
-    """
-    texts = (text for text in pile if text.strip() and not is_non_answer(text))
-    by_hash = {xxhash.xxh3_64_intdigest(text.encode(errors="replace")): text for text in texts}
-    return [by_hash[key] for key in sorted(by_hash)[:count]]

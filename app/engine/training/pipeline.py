@@ -11,6 +11,7 @@ from ..parallel import single_threaded_blas
 from .conclusion import Trained
 from .preparation import prepare
 from .selection import select_model
+from .several import with_several_noted
 from .tones import with_tone_model
 
 
@@ -29,6 +30,7 @@ def train(
         progress(0.1)
         texts = len(prepared.dataset.texts) + len(prepared.dataset.pile)
         memo = EmbeddingMemo(encode, lambda encoded: progress(0.2 + 0.65 * min(encoded / (texts + 1), 1)))
-        for trained in select_model(prepared, memo):
+        for selected in select_model(prepared, memo):
+            trained = with_several_noted(selected, prepared, memo)
             yield with_tone_model(trained, given.examples, prepared, memo) if settings.tone else trained
     progress(1.0)

@@ -15,10 +15,11 @@ from ..fitting.dataset import Dataset
 from ..fitting.folds import assign_folds
 from ..text.languages import is_english
 from ..text.mail import Quotes
+from ..text.sampling import first_by_hash
 from ..text.statistics import choose_tokenizer, measure_texts
 from ..text.tokens import Found
 from ..text.vocabulary import learn_vocabulary
-from .pile import first_by_hash, sample_pile
+from .pile import sample_pile
 from .quotes import choose_quotes
 
 _PILE_SAMPLE = 500  # texts; they place its lowest fiftieth well enough

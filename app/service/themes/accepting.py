@@ -10,6 +10,7 @@ from ...repository.head import ChangeRef
 from ...repository.receipts import Recording, write_undoably
 from ...repository.themes import load_proposal
 from ..categories import add_to_draft, change_category
+from ..classifiers import with_settings
 from .describing import Described, Survey, find_theme, open_survey
 from .matching import describe_themes
 
@@ -53,5 +54,7 @@ def accept_themes(classifier: Classifier, ids: Sequence[str] = ()) -> tuple[list
         if typical != draft.head.memory.typical or draft.taxonomy.wording() != draft.head.taxonomy.wording():
             change.name = f"Accepted {len(chosen):,} theme{'s' * (len(chosen) > 1)}"
             draft.head = replace(draft.head, memory=replace(draft.head.memory, typical=typical))
+            if survey.of_passages and draft.head.settings.multi_label is None:
+                draft.head = with_settings(draft.head, replace(draft.head.settings, multi_label=True))
 
     return names, write_undoably(classifier, "themes", edit) or followed

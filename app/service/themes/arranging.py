@@ -26,15 +26,21 @@ def carried_over(groups: Sequence[Group], old: Finding, new: Finding) -> list[Gr
     """The edited themes, in the leaves of a new search. A leaf goes where most of its earlier texts were."""
     edited = [each for each in groups if each.edited]
     place_of = {leaf: place for place, each in enumerate(edited) for leaf in each.leaves}
-    earlier, votes = dict(zip(old.numbers, old.leaves, strict=True)), dict[int, Counter[int | None]]()
-    for number, leaf in zip(new.numbers, new.leaves, strict=True):
-        if leaf >= 0 and number in earlier:
-            votes.setdefault(leaf, Counter())[place_of.get(earlier[number])] += 1
+    earlier, votes = _leaves_by_unit(old), dict[int, Counter[int | None]]()
+    for unit, leaf in _leaves_by_unit(new).items():
+        if leaf >= 0 and unit in earlier:
+            votes.setdefault(leaf, Counter())[place_of.get(earlier[unit])] += 1
     leaves: dict[int, list[int]] = {}
     for leaf, counts in sorted(votes.items()):
         if (place := counts.most_common(1)[0][0]) is not None:
             leaves.setdefault(place, []).append(leaf)
     return [replace(edited[place], leaves=tuple(own), parts=()) for place, own in leaves.items()]
+
+
+def _leaves_by_unit(finding: Finding) -> dict[object, int]:
+    """By the number of a document, with the span if it is a passage."""
+    units = zip(finding.numbers, finding.spans, strict=True) if finding.spans else finding.numbers
+    return dict(zip(units, finding.leaves, strict=True))
 
 
 def set_count(classifier: Classifier, count: int) -> Proposal:

@@ -7,6 +7,7 @@ import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from ...engine.arrays import Ints
+from ...engine.text.mail import own_words
 from ...engine.themes.naming import SHOWN, Namer
 from ...errors import NotFound
 from ...records.themes import Theme, Themes
@@ -33,19 +34,23 @@ class Survey:
         exemplars = exemplars[np.isin(exemplars, present)]
         self.exemplars: list[int] = numbers[exemplars].tolist()
         self._numbers, self._leaves = numbers[present], leaves[present]
-        repeats = np.array(finding.repeats)[present]
-        self._unthemed, *self._sizes = (
-            np.bincount(self._leaves + 1, repeats, len(self.gaps) + 2).astype(int).tolist()
-        )
+        self._repeats, self.of_passages = np.array(finding.repeats)[present], bool(finding.spans)
+        order = self._leaves.argsort(kind="stable")
+        self._places = np.split(order, self._leaves[order].searchsorted(np.arange(len(self.gaps) + 1)))[1:]
         self._texts = [text[:_EXAMPLE_CHARACTERS] for text in texts]
         self._namer = Namer(self._texts, leaves[exemplars])
 
     def size_of(self, group: Group) -> int:
-        return sum(self._sizes[leaf] for leaf in group.leaves)
+        return self._rows(np.concatenate([self._places[leaf] for leaf in group.leaves]))
+
+    def _rows(self, places: Ints) -> int:
+        """A document counts once, however many of its passages are among these."""
+        _, firsts = np.unique(self._numbers[places], return_index=True)
+        return int(self._repeats[places[firsts]].sum())
 
     def members(self, group: Group) -> list[int]:
         """The rising numbers of its documents."""
-        numbers: list[int] = self._numbers[np.isin(self._leaves, group.leaves)].tolist()
+        numbers: list[int] = np.unique(self._numbers[np.isin(self._leaves, group.leaves)]).tolist()
         return numbers
 
     def id_of(self, group: Group) -> str:
@@ -76,13 +81,15 @@ class Survey:
         ]
 
     def summarise(self, described: Sequence[Described]) -> Themes:
+        texts = self._rows(np.arange(len(self._leaves)))
         return Themes(
             themes=[each.theme for each in described if not each.group.dropped],
             dropped=[each.theme for each in described if each.group.dropped],
-            texts=self._unthemed + sum(self._sizes),
-            unthemed=self._unthemed,
+            texts=texts,
+            unthemed=texts - self._rows(np.concatenate(self._places)),
             suggested=self.suggested,
-            most=len(self._sizes),
+            most=len(self._places),
+            multi_label=self.of_passages,
             notes=[self._note] if self._note else [],
         )
 
@@ -96,9 +103,17 @@ def open_survey(classifier: Classifier, proposal: Proposal) -> Survey:
         present = np.flatnonzero(np.isin(finding.numbers if finding else [], corpus.numbers().astype(int)))
         if finding is None or not len(present):
             raise NotFound("No themes have been found here in the last week. Find them first.")
-        wanted = [finding.numbers[place] for place in finding.exemplars]
-        texts = {each.number: each.text[:_EXAMPLE_CHARACTERS] for each in corpus.fetch(wanted)}
-        return Survey(proposal.finding, finding, present, [texts[each] for each in wanted if each in texts])
+        wanted: dict[int, list[int]] = {}
+        for place in finding.exemplars:
+            wanted.setdefault(finding.numbers[place], []).append(place)
+        texts = {
+            place: _unit(finding, place, each.text)
+            for each in corpus.fetch(wanted)
+            for place in wanted[each.number]
+        }
+        return Survey(
+            proposal.finding, finding, present, [texts[at] for at in finding.exemplars if at in texts]
+        )
 
     def cached() -> Survey:
         head = classifier.head
@@ -106,6 +121,10 @@ def open_survey(classifier: Classifier, proposal: Proposal) -> Survey:
         return classifier.objects.get(slot, version, load, lambda it: 3_000 * len(it.exemplars))
 
     return classifier.reading(cached)
+
+
+def _unit(finding: Finding, place: int, text: str) -> str:
+    return own_words(text)[slice(*finding.spans[place])] if finding.spans else text[:_EXAMPLE_CHARACTERS]
 
 
 def find_theme(described: Sequence[Described], id: str) -> Described:

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from ...engine.encoders import Embeddings, Encode
 from ...engine.themes.discovery import ThemeTree, discover_themes
+from ...engine.themes.passages import Units, units_of
 from ...errors import Conflict, Invalid
 from ...jobs.leases import Lease, Suspend
 from ...jobs.queue import JobQueue
@@ -21,6 +22,7 @@ from ...records.themes import Themed
 from ...repository.classifier import Classifier
 from ...repository.corpus import Corpus
 from ...repository.files import find_file
+from ...repository.head import Head
 from ...repository.segments import Stored
 from ...repository.themes import (
     Finding,
@@ -50,13 +52,21 @@ def find_among_texts(
     encode: Encode,
     count: int | None = None,
     progress: Callable[[float], None] = lambda share: None,
+    multi_label: bool | None = None,
 ) -> Themed:
-    tree = discover_themes(texts, encode, progress=progress)
-    finding = _finding(tree, list(range(len(texts))), [1] * len(texts))
-    survey = Survey("", finding, np.arange(len(texts)), [texts[row] for row in finding.exemplars])
+    units = units_of(texts, encode, None, multi_label)
+    tree = discover_themes(units.texts, encode, progress=progress)
+    finding = _finding(tree, units, range(len(texts)), [1] * len(texts))
+    survey = Survey("", finding, np.arange(len(units.texts)), [units.texts[at] for at in finding.exemplars])
     described = survey.describe(groups_of(tree.gaps, count or tree.suggested))
     names = {leaf: each.theme.name for each in described for leaf in each.group.leaves}
-    return Themed(**asdict(survey.summarise(described)), names=list(map(names.get, finding.leaves)))
+    tallies = [Counter[str]() for _ in texts]
+    for owner, leaf in zip(units.owners, finding.leaves, strict=True):
+        if leaf in names:
+            tallies[owner][names[leaf]] += 1
+    all_names = [[name for name, _ in each.most_common()] for each in tallies]
+    firsts = [next(iter(each), None) for each in all_names]
+    return Themed(**asdict(survey.summarise(described)), names=firsts, all_names=all_names)
 
 
 def start_finding(classifier: Classifier, queue: JobQueue, task: FindThemes) -> str:
@@ -79,14 +89,17 @@ def run_finding(trainer: Trainer, task: FindThemes, lease: Lease) -> Proposal:
     if task.among == "unmatched":
         documents = _unmatched(trainer, documents, encode, lease)
     repeats = _rows_of(classifier, documents, task.file)
+    several = _several(head) if task.multi_label is None else task.multi_label
+    units = units_of([each.text for each in documents], encode, head.settings.encoder, several)
     tree = discover_themes(
-        [each.text for each in documents],
+        units.texts,
         encode,
-        repeats=repeats,
+        repeats=[repeats[owner] for owner in units.owners],
         encoder=head.settings.encoder,
         progress=lambda share: lease.advance(_ENCODING_SHARE * share),
     )
-    finding, before = _finding(tree, [each.number for each in documents], repeats), load_proposal(classifier)
+    finding = _finding(tree, units, [each.number for each in documents], repeats)
+    before = load_proposal(classifier)
     earlier = load_finding(classifier, before.finding) if task.keep_edits and before.finding else None
     edited = carried_over(before.groups, earlier, finding) if earlier else []
     groups = groups_of(tree.gaps, task.count or tree.suggested, edited)
@@ -107,9 +120,21 @@ def _rows_of(classifier: Classifier, documents: list[Stored], file: str | None) 
     return [max(left.pop(each.text_key, 0) - copies[each.text_key] + 1, 1) for each in documents]
 
 
-def _finding(tree: ThemeTree, numbers: list[int], repeats: list[int]) -> Finding:
+def _several(head: Head) -> bool | None:
+    """Whether a text can have several categories. Until a setting or a category says, the texts decide."""
+    return head.multi_label if head.categories else head.settings.multi_label
+
+
+def _finding(tree: ThemeTree, units: Units, numbers: Sequence[int], repeats: Sequence[int]) -> Finding:
     return Finding(
-        tree.gaps, tree.suggested, tree.note, numbers, repeats, tree.leaves.tolist(), tree.exemplars.tolist()
+        tree.gaps,
+        tree.suggested,
+        tree.note,
+        [numbers[owner] for owner in units.owners],
+        [repeats[owner] for owner in units.owners],
+        tree.leaves.tolist(),
+        tree.exemplars.tolist(),
+        units.spans,
     )
 
 

@@ -47,12 +47,14 @@ def _homes(classifier: Classifier, survey: Survey, described: Sequence[Described
         return {}
     wanted = set[int]().union(*typical.values())
     documents = classifier.reading(lambda: list(Corpus(classifier).with_keys(wanted)))
-    theme_of = {number: each.theme.id for each in described for number in survey.members(each.group)}
-    places = {each.text_key: theme_of.get(each.number) for each in documents if not each.label}
+    numbers = {each.text_key: each.number for each in documents if not each.label}
+    # The smallest first: if several themes have all of those texts, that one is about them alone.
+    members = {each.theme.id: {*survey.members(each.group)} for each in reversed(described)}
     homes = {}
-    for identity, own in typical.items():
-        counts = Counter(places[key] for key in sorted(own) if key in places)
+    for identity, own_keys in typical.items():
+        own = {numbers[key] for key in own_keys if key in numbers}
+        counts = Counter({theme: len(own & theirs) for theme, theirs in members.items()})
         for theme, count in counts.most_common(1):
-            if theme and 2 * count >= counts.total():
+            if count and 2 * count >= len(own):
                 homes[identity] = theme
     return homes

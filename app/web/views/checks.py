@@ -17,7 +17,7 @@ from ...service.checks import answers, offers
 from ...service.checks.reading import Check, checks_of, latest_check, open_check
 from ...service.labelling import Refusal
 from ...service.next_step import corrections_left, next_step
-from ...service.reports import needed_for_sure
+from ...service.reports import asks_about_several, needed_for_sure
 from .. import inputs
 from ..links import href, path
 from ..operations import C, job_queue, route, trainer
@@ -106,6 +106,7 @@ def _for_every_page() -> dict[str, Any]:
         "latest_check": partial(latest_check, g.classifier),
         "check_offer": partial(offers.offer_for, g.classifier),
         "corrections_left": partial(corrections_left, g.classifier.head),
+        "asks_about_several": partial(asks_about_several, g.classifier),
         "needed_for_sure": partial(needed_for_sure, g.classifier),
         "answers_for_sure": ANSWERS_FOR_SURE,
         "fewest_to_check": offers.FEWEST_TEXTS,

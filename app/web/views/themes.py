@@ -46,6 +46,9 @@ class ThemeSearch(Struct):
     keep_edits: Annotated[bool, Meta(description="Keep the themes that were renamed, merged or dropped.")] = (
         False
     )
+    multi_label: Annotated[bool | None, Meta(description="Themes of passages. By default, if they suit.")] = (
+        None
+    )
 
 
 class CountChange(Struct):
@@ -80,7 +83,7 @@ def find_themes(classifier: Classifier) -> Response:
     id = start_finding(
         classifier,
         job_queue(classifier),
-        jobs.FindThemes(given.count, given.among, given.file, given.keep_edits),
+        jobs.FindThemes(given.count, given.among, given.file, given.keep_edits, given.multi_label),
     )
     page = path(classifier.head, "themes", file=given.file)
     return awaited(classifier, id, lambda job: encoded(job_out(classifier, job).result), page)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from ...arrays import Floats, unit_rows
 from ...encoders import Encode
 from ...encoders.quantisation import dequantise
+from ...text.passages import Passages
 from .space import Space
 
 # A bare name looks to an encoder like a very short text. In a frame, it looks like a subject.
@@ -17,6 +19,7 @@ _NAME_SHARE = 0.5  # beside 1 for a description, which someone wrote in order to
 # Of each text that is typical of a theme, beside 1 for its name and description. From 0.2 to 0.6, accepted
 # themes were reproduced about equally well on seven piles.
 _TYPICAL_SHARE = 0.4
+_PASSAGES_OF_TYPICAL = 30
 
 _CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _SEPARATORS = re.compile(r"(?:[_/|>\\]|(?<=\w)[.:-]+(?=\w)|\s)+")
@@ -90,3 +93,18 @@ def with_typical_texts(
     sums, owners = names.copy(), np.arange(len(typical)).repeat([len(own) for own in typical])
     np.add.at(sums, owners, _TYPICAL_SHARE * dequantise(space.embed(texts, encode)[:, 0]))
     return unit_rows(sums)
+
+
+def typical_passages(
+    names: Floats, typical: Sequence[Sequence[str]], space: Space, encode: Encode
+) -> list[list[str]]:
+    """Of each typical text, the passage that is nearest to its category's name, if that says anything."""
+    chosen = []
+    for name, texts in zip(names, typical, strict=True):
+        passages = Passages.of(texts if name.any() else [], _PASSAGES_OF_TYPICAL)
+        nearness = dequantise(space.embed(passages.texts, encode)[:, 0]) @ name
+        best = [
+            first + int(nearness[first:last].argmax()) for first, last in pairwise(passages.starts.tolist())
+        ]
+        chosen.append([passages.texts[place] for place in best] or list(texts))
+    return chosen

@@ -13,7 +13,7 @@ from ...fitting.sgd import Schedule, fit_weights
 from ...rows import Rows
 from .. import linear
 from .heads import LinearHead, NearestNeighbours, score_all
-from .names import embed_names, with_typical_texts
+from .names import embed_names, typical_passages, with_typical_texts
 from .prototypes import INVERSE_TEMPERATURE, Moments, Names, fit_discriminant
 from .self_training import PileGraph, self_train
 from .space import Space
@@ -54,6 +54,8 @@ class PartFitter:
         # Each name counts as an example, which tells "very positive" from "positive".
         self._shipped = dataset.shipped and dataset.shipped.plus(names, np.diag(names.any(axis=1)))
         typical = [dataset.typical.get(name, ()) for name in dataset.categories]
+        if dataset.multi_label and any(typical):
+            typical = [*typical_passages(names, typical, space, encode)]
         self.names = Names.of(with_typical_texts(names, typical, space, encode))
         self._embeddings = space.embed([dataset.texts[row] for row in self.encoded.tolist()], encode)
         # Self-training gives a text one category, so where texts have several it is left to their passages.
