@@ -32,6 +32,7 @@ from .sections import (
     tables,
     themes,
     tone,
+    topics,
     trust,
 )
 from .sections.speed import meaning
@@ -50,6 +51,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "groups": groups.report,
     "mail": mail.report,
     "themes": themes.report,
+    "topics": topics.report,
     "tone": tone.report,
     "shares": lambda bench: shares.report(bench.size(1000)),
     "ranges": lambda bench: simulation.report(bench.size(100)),

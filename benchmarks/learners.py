@@ -12,8 +12,15 @@ from .processes import PEERS_PYTHON, RELEASED_PROGRAMS, SORTWELL, Command, Cost,
 
 FASTTEXT, WORD_SVM, CHAR_SVM = WORD_PEERS = ("fastText", "Word SVM", "Word+char SVM")
 SETFIT, BERTOPIC, RELEASED = "SetFit", "BERTopic", "Release 0.2.0"
-NEEDED_VARIABLES = {SETFIT: PEERS_PYTHON, BERTOPIC: PEERS_PYTHON, RELEASED: RELEASED_PROGRAMS}
+ZERO_SHOT = "Zero-shot NLI"
+NEEDED_VARIABLES = {
+    ZERO_SHOT: PEERS_PYTHON,
+    SETFIT: PEERS_PYTHON,
+    BERTOPIC: PEERS_PYTHON,
+    RELEASED: RELEASED_PROGRAMS,
+}
 _PEER_MODULES = {
+    ZERO_SHOT: ("peers.zero_shot",),
     FASTTEXT: ("peers.fast_text",),
     WORD_SVM: ("peers.svm", "word"),
     CHAR_SVM: ("peers.svm", "word+char"),

@@ -3,11 +3,10 @@
 from statistics import mean
 
 from ..bench import Bench
-from ..datasets import unlabelled
-from ..jsonl import Row, read_rows
-from ..learners import classify
+from ..jsonl import Row
 from ..scores import f1_scores, percent
 from ..tables import judged, print_head, print_heading, print_judged
+from .topics import answers_from_names
 
 _TOPIC_TARGETS = {"opinions-reviews": 82.0, "opinions-mams": 70.0}
 _NAMES_TARGETS = {
@@ -33,23 +32,10 @@ def _report_topics(bench: Bench) -> None:
     )
     print_head("Set", "Positive", "Negative", "Neutral", "Mean", "Met")
     for name in bench.among(_TOPIC_TARGETS):
-        tests, answers = bench.dataset(name).rows.test, _answers_with_tones(bench, name)
+        tests, answers = bench.dataset(name).rows.test, answers_from_names(bench, name, tone=True)
         shares = [_share_found(tone, tests, answers) for tone in ("positive", "negative", "neutral")]
         cells = [judged(share, ".1f") for share in shares]
         print_judged([f"`{name}`"], [*cells, judged(mean(shares[:2]), ".1f", _TOPIC_TARGETS[name])])
-
-
-def _answers_with_tones(bench: Bench, name: str) -> list[Row]:
-    pile = [{"text": row["text"]} for row in bench.dataset(name).rows.train[:_PILE_TEXTS]]
-    names = {topic for row in bench.dataset(name).rows.train for topic in row["labels"]}
-    topics = [f"--add-category={topic}" for topic in sorted(names)]
-    settings = ["--set=multi_label=true", "--set=tone=true"]
-    model, out = (
-        bench.train(bench.write(unlabelled(pile)), "auto", None, *topics, *settings),
-        bench.fresh_path(),
-    )
-    classify(model, bench.write({"text": row["text"]} for row in bench.dataset(name).rows.test), out)
-    return read_rows(out)
 
 
 def _share_found(tone: str, tests: list[Row], answers: list[Row]) -> float:

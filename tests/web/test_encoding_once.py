@@ -9,7 +9,6 @@ from app.engine.encoders.minilm import MiniLM
 from app.service.installation import Installation
 from app.web.application import create_app
 from tests.support.opinions import opinions
-from tests.support.piles import draw
 from tests.web.test_files import keep
 from tests.web.test_results import sheet
 
