@@ -61,7 +61,7 @@ def discover_themes(
         leaves, gaps, count = _find_leaves(vectors, labels, sample, clusters.smoothed)
     exemplars = np.unique(sample[leaves[sample] >= 0])
     exemplars = exemplars[(-fits[exemplars]).argsort(kind="stable")]
-    return ThemeTree(gaps, count, np.append(leaves, -1)[places], rows[exemplars], features.note)
+    return ThemeTree(gaps, count, np.append(leaves, [-1])[places], rows[exemplars], features.note)
 
 
 def _distinct(texts: Sequence[str]) -> tuple[Ints, Ints]:

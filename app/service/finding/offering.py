@@ -74,7 +74,7 @@ def among_draws(search: Search, draws: Sequence[Draw]) -> Flags:
 
 def pooled_since(trail: Trail, keys: Keys) -> Ints:
     """As in a `Draw`. A text that was not in the last pool is first in the next."""
-    since = np.append(np.frombuffer(trail.since, np.uint32), trail.offers + 1)
+    since = np.append(np.frombuffer(trail.since, np.uint32), [trail.offers + 1])
     return since[places_in(np.frombuffer(trail.pool, np.uint64), keys)]
 
 
