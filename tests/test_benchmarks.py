@@ -27,10 +27,12 @@ from benchmarks.sections.trust import Answer, calibration_error
 from benchmarks.tables import judged, print_judged
 from benchmarks.users import COMMAND, INTERFACES, LAMBDA, PAGE, PYTHON, open_user
 from benchmarks.users.material import make_material, make_office
+from tests.support.missing import long
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux", reason="The benchmark reads memory as Linux gives it."
 )
+RUNS = long("benchmark runs")
 
 
 def make_set(folder):
@@ -42,6 +44,7 @@ def make_set(folder):
                 print(json.dumps({"id": str(id), "text": row["text"], "labels": [row["category"]]}), file=out)
 
 
+@RUNS
 def test_the_command_prints_a_row_for_each_set_that_the_folder_has(tmp_path):
     for peer in ("sklearn", "fasttext"):
         pytest.importorskip(peer, reason="the `benchmarks` extra")
@@ -60,6 +63,7 @@ def test_the_command_prints_a_row_for_each_set_that_the_folder_has(tmp_path):
 
 
 @pytest.mark.parametrize("interface", INTERFACES)
+@RUNS
 def test_every_feature_can_be_measured(interface, tmp_path, request):
     if interface == LAMBDA:
         request.getfixturevalue("minio_server")  # skips where MinIO is missing
@@ -73,6 +77,7 @@ def test_every_feature_can_be_measured(interface, tmp_path, request):
 
 @pytest.mark.usefixtures("encoders")
 @pytest.mark.parametrize("interface", [PAGE, COMMAND, PYTHON])
+@RUNS
 def test_every_routine_can_be_measured(interface, tmp_path):
     with ExitStack() as cleanup:
         bench = Bench(tmp_path, tmp_path, cleanup, repeats=1, quick=True)

@@ -9,8 +9,9 @@ import pytest
 from tests.aws.scripts import C, rows
 from tests.resilience import crowd
 from tests.resilience.support import client_of, installation_on, processes
+from tests.support.missing import sized
 
-WRITERS, DOCUMENTS = 8, 2000
+WRITERS, DOCUMENTS = sized((4, 200), (8, 2000))
 
 
 @pytest.mark.parametrize("store_url", ["folder", "s3"], indirect=True)

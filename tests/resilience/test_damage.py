@@ -22,6 +22,7 @@ from app.stores import folder, open_store
 from tests.aws.scripts import C, as_csv, rows
 from tests.resilience.support import installation_on, next_client
 from tests.support.calls import upload
+from tests.support.missing import sized
 
 TEXT = {"text": "courier parcel"}
 OTHER = "/classifiers/other"
@@ -121,7 +122,7 @@ def test_no_flipped_byte_gives_wrong_data_and_each_is_found_and_repaired(folder_
         check(url, repair=True)
         assert (check(url), state_of(client_on(url))) == ([], whole)
 
-    @settings(max_examples=6)
+    @settings(max_examples=sized(2, 6))
     @given(at=st.integers(0, 2**20), mask=st.integers(1, 255))
     def damage_each(at, mask):
         for each in keys:

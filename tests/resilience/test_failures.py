@@ -18,6 +18,7 @@ from app.web.views import imports
 from tests.aws.scripts import C, as_csv, rows
 from tests.resilience import operations
 from tests.resilience.support import failing, installation_on, let_leases_run_out, next_client, processes
+from tests.support.missing import sized
 
 KINDS = ["error", "outage", "lost reply", "resent", "full disk", "killed before", "killed after"]
 
@@ -51,10 +52,12 @@ def check_each_call(operation, kind, fresh_copy):
     calls = list(undisturbed.catalog.store.calls)
     new = state_of(next_client(undisturbed))
 
-    for at, (name, _) in enumerate(calls):
-        # A read that succeeds changes nothing, so only its own failure is a case apart.
-        if kind not in ("error", "outage") and name.startswith(("get", "list", "stream")):
-            continue
+    # A read that succeeds changes nothing, so only its own failure is a case apart.
+    spared = () if kind in ("error", "outage") else ("get", "list", "stream")
+    cases = [at for at, (name, _) in enumerate(calls) if not name.startswith(spared)]
+    # In the quick form the kinds take turns, and each meets at least one call.
+    step = min(sized(5, 1), len(cases))
+    for at in cases[KINDS.index(kind) % step :: step]:
         url = fresh_copy()
         if kind.startswith("killed"):
             process = processes().Process(target=operations.attempt, args=(operation, url, kind, at))
@@ -84,9 +87,7 @@ def check_each_call(operation, kind, fresh_copy):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("operation", operations.OPERATIONS)
-def test_on_a_folder(operation, kind, prepared, tmp_path, monkeypatch):
-    monkeypatch.setattr(folder, "_sync", lambda descriptor: None)  # slow, and only a power cut needs it
-
+def test_on_a_folder(operation, kind, prepared, tmp_path):
     def fresh_copy():
         return str(shutil.copytree(prepared, tempfile.mkdtemp(dir=tmp_path), dirs_exist_ok=True))
 

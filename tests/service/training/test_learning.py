@@ -15,7 +15,7 @@ from app.service.imports.importing import import_files
 from app.service.installation import Installation
 from app.service.reports import final_report
 from app.service.training import learning
-from tests.support.missing import missing
+from tests.support.missing import missing, sized
 from tests.support.serving import EXAMPLE
 
 QUESTION = [Document("the thing I bought never came")]
@@ -50,11 +50,12 @@ def test_no_document_is_encoded_twice(reopened, encoded):
     assert final_report(reopened()).algorithm == "semantic"
     at_first = len(encoded)
     assert at_first >= 100
-    for number in range(15):  # enough small shards to be joined
+    added = sized(3, 15)  # fifteen small shards are enough to be joined
+    for number in range(added):
         fresh = reopened()
         documents.add_document(fresh.classifier, Document(f"Parcel number {number} is late", ("Delivery",)))
         final_report(fresh)
-    assert len(encoded) == len(set(encoded)) == at_first + 15
+    assert len(encoded) == len(set(encoded)) == at_first + added
 
 
 def test_a_text_that_comes_again_is_not_encoded_again(reopened, encoded):

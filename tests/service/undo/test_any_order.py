@@ -13,6 +13,7 @@ from app.stores.memory import MemoryStore
 from tests.resilience.support import next_client
 from tests.service.undo.reference import Reference
 from tests.support.calls import counts, upload
+from tests.support.missing import sized
 
 TEXTS = [f"text {number}" for number in range(6)]
 
@@ -176,7 +177,7 @@ WEIGHTS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(sized(15, 40)))
 def test_the_app_agrees_with_the_reference(seed):
     team, slips = Team(seed), random.Random(seed)
     for step in team.chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=30):
@@ -187,7 +188,7 @@ def test_the_app_agrees_with_the_reference(seed):
         team.check()
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(sized(6, 20)))
 def test_undoing_changes_from_the_last_gives_back_each_earlier_state(seed):
     """With several categories a document, ids, and names that pass from one category to another."""
     team = Team(seed)
@@ -234,7 +235,7 @@ def test_undoing_changes_from_the_last_gives_back_each_earlier_state(seed):
             assert (team.client.delete(redo).json["kept"], state()) == (0, after)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(sized(6, 20)))
 def test_undoing_and_redoing_in_any_order_keeps_later_work_and_true_counts(seed):
     team, own = Team(seed), set()
     steps = [Team.import_rows, Team.move, Team.delete, Team.rename, Team.merge, Team.delete_category]
