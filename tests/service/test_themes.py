@@ -59,8 +59,8 @@ def test_blank_and_stray_texts_have_no_theme():
 
 
 def test_a_text_that_many_have_written_is_a_theme():
-    found = find_among_texts([*TRUTH, *["No comment"] * 70], toy)
-    assert (found.themes[0].name, found.themes[0].size) == ("Comment", 70)
+    found = find_among_texts([*TRUTH, *["Lovely parrots"] * 70], toy)
+    assert (found.themes[0].name, found.themes[0].size) == ("Lovely · parrots", 70)
 
 
 def test_texts_beyond_the_clustered_sample_join_its_themes(monkeypatch):

@@ -39,7 +39,7 @@ def test_from_a_file_to_its_download(names, settings, folder_url, monkeypatch):
     for name in names:
         ask("POST", f"{C}/categories", json={"id": name})
     file = keep(client(), C, sheet([{"answer": text} for text in TEXTS]))
-    for text, name in zip(TEXTS, names):
+    for text, name in zip(TEXTS, names, strict=False):
         ask("POST", f"{C}/train")
         for url in (f"{C}/results", f"{C}/results/texts", f"{C}/review/uncategorised", f"{file}/download"):
             ask("GET", url)
