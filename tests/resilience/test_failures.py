@@ -45,13 +45,17 @@ def state_of(client):
     return sorted(documents, key=str)
 
 
-def check_each_call(operation, kind, fresh_copy):
+def undisturbed_run(operation, fresh_copy):
+    """The state before, the calls to the store, and the state after."""
     old = state_of(next_client(installation_on(fresh_copy())))
     undisturbed = installation_on(fresh_copy())
     assert operation(undisturbed)
     calls = list(undisturbed.catalog.store.calls)
-    new = state_of(next_client(undisturbed))
+    return old, calls, state_of(next_client(undisturbed))
 
+
+def check_each_call(operation, kind, fresh_copy, undisturbed):
+    old, calls, new = undisturbed
     # A read that succeeds changes nothing, so only its own failure is a case apart.
     spared = () if kind in ("error", "outage") else ("get", "list", "stream")
     cases = [at for at, (name, _) in enumerate(calls) if not name.startswith(spared)]
@@ -85,13 +89,20 @@ def check_each_call(operation, kind, fresh_copy):
                 assert state_of(client) == new, calls[at]
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("operation", operations.OPERATIONS)
-def test_on_a_folder(operation, kind, prepared, tmp_path):
-    def fresh_copy():
-        return str(shutil.copytree(prepared, tempfile.mkdtemp(dir=tmp_path), dirs_exist_ok=True))
+@pytest.fixture(scope="module", params=operations.OPERATIONS)
+def on_a_folder(request, prepared, tmp_path_factory):
+    copies = tmp_path_factory.mktemp("copies")
 
-    check_each_call(operation, kind, fresh_copy)
+    def fresh_copy():
+        return str(shutil.copytree(prepared, tempfile.mkdtemp(dir=copies), dirs_exist_ok=True))
+
+    return request.param, fresh_copy, undisturbed_run(request.param, fresh_copy)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_on_a_folder(on_a_folder, kind):
+    operation, fresh_copy, undisturbed = on_a_folder
+    check_each_call(operation, kind, fresh_copy, undisturbed)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +118,7 @@ def test_lost_replies_on_s3(operation, prepared, s3_url):
             target.put(entry.key, source.get(entry.key))
         return url
 
-    check_each_call(operation, "lost reply", fresh_copy)
+    check_each_call(operation, "lost reply", fresh_copy, undisturbed_run(operation, fresh_copy))
 
 
 @pytest.mark.parametrize("full", [(folder, "_sync"), (tempfile, "TemporaryFile")], ids=["store", "temporary"])

@@ -10,6 +10,7 @@ from schemathesis.specs.openapi import checks
 
 from app.web.openapi import describe_api
 from app.web.views import BLUEPRINTS
+from tests.support.missing import sized
 from tests.support.serving import serving
 
 CHECKS = [
@@ -31,8 +32,7 @@ def schema(tmp_path_factory):
         yield schemathesis.openapi.from_url(f"{address}/openapi.json")
 
 
-@pytest.fixture
-def known(schema):
+def make_known(schema):
     """Path parameters that exist, or nearly every request would end as a 404."""
     classifiers = schema.location.replace("openapi.json", "classifiers")
     made = requests.post(classifiers, json={"name": "fuzzed", "algorithm": "linear", "example": True}).json()
@@ -58,14 +58,20 @@ def known(schema):
     }
 
 
+@pytest.fixture(scope="module")
+def only_read(schema):
+    return make_known(schema)
+
+
 @pytest.mark.parametrize("operation", OPERATIONS)
-def test_no_server_error_and_no_mismatch(schema, known, operation):
+def test_no_server_error_and_no_mismatch(schema, only_read, operation):
     found = schema.find_operation_by_id(operation)
+    known = only_read if found.method.upper() == "GET" else make_known(schema)
     cases = strategies.one_of(found.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode)
 
     @hypothesis.given(case=cases, existing=strategies.integers(0, 3))
     @hypothesis.settings(
-        max_examples=25, suppress_health_check=list(hypothesis.HealthCheck), phases=["generate"]
+        max_examples=sized(6, 25), suppress_health_check=list(hypothesis.HealthCheck), phases=["generate"]
     )
     def check(case, existing):
         if existing:
