@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from .team import Team
-from .world import Row
+from .world import Row, group_of
 
 NONE = "(none)"
 _ROUNDING = 2e-6
 
 
 class Range(NamedTuple):
-    of: str  # "share", "tone", "group" or "difference"
+    of: str  # "share", "tone", "group", "group tone", "month" or "difference"
     holds: bool
     width: float
 
@@ -35,12 +35,18 @@ def shown_ranges(team: Team) -> Iterator[Range]:
             for tone, estimate in share.get("tone_estimates", {}).items():
                 toned = [each for each in rows if team.world.tone(each.text) == tone]
                 yield from _judged("tone", estimate, _shares(team, toned, len(rows))[name])
+        for share in figures["groups"]:
+            inside = [each for each in rows if share["id"] in map(group_of, team.world.truth(each.text))]
+            yield from _judged("group", share["estimate"], len(inside) / len(rows))
+            for tone, estimate in share.get("tone_estimates", {}).items():
+                with_tone = sum(team.world.tone(each.text) == tone for each in inside)
+                yield from _judged("group tone", estimate, with_tone / len(rows))
         groups = figures["breakdown"]["groups"]
         truths = {each["value"]: _shares(team, _in_month(rows, each["value"])) for each in groups}
         for group in groups:
             own = truths[group["value"]]
             for name, estimate in group["estimates"].items():
-                yield from _judged("group", estimate, own[name])
+                yield from _judged("month", estimate, own[name])
             for name, difference in group["differences"].items():
                 yield from _judged("difference", difference, own[name] - truths[group["against"]][name])
 
@@ -69,6 +75,16 @@ def check_agreement(team: Team) -> None:
             assert _counted(each["category"] for each in listed) == counts, (path, tail)
             verdicts = Counter(each["verdict"] for each in listed)
             assert (verdicts["yours"], verdicts["unsure"]) == (figures["labelled"], figures["unsure"])
+        for tail in download if figures["groups"] else ():
+            _check_groups(figures, _sheet(team, f"{path}/{tail}?indicators=true"))
+
+
+def _check_groups(figures: dict[str, Any], listed: list[dict[str, str]]) -> None:
+    for share in figures["groups"]:
+        verdicts = [each["group_verdict"] for each in listed if share["id"] in each["group"].split(" | ")]
+        assert (len(verdicts), verdicts.count("unsure")) == (share["documents"], share["unsure"])
+    for share in figures["categories"]:
+        assert sum(int(each[f"category: {share['id']}"]) for each in listed) == share["documents"]
 
 
 def check_export(team: Team) -> None:
@@ -78,10 +94,10 @@ def check_export(team: Team) -> None:
     for path in ("", *team.files):
         here, there = (team.get(f"{url}{path}/results") for url in (team.url, copy))
         assert (there["documents"], there["checks"]) == (here["documents"], here["checks"])
-        for name, share in _by_name(here).items():
-            theirs = _by_name(there)[name]
+        ours, theirs = (_by_name(it) | {each["id"]: each for each in it["groups"]} for it in (here, there))
+        for name, share in ours.items():
             for figure in ("documents", "estimate", "tones", "tone_estimates"):
-                assert theirs.get(figure) == share.get(figure), (name, figure)
+                assert theirs[name].get(figure) == share.get(figure), (name, figure)
 
 
 def _judged(of: str, shown: dict[str, float] | None, truth: float) -> Iterator[Range]:

@@ -11,6 +11,7 @@ from ..tables import judged, print_head, print_heading, print_judged
 from .audit import Range, check_agreement, check_export, shown_ranges
 from .coders import check_in_pairs, give_up_on_ben, go_on_coding, settle
 from .team import Team
+from .world import group_of
 
 Step = Callable[[Team], None]
 
@@ -38,6 +39,7 @@ class Kind(NamedTuple):
     several: bool = False
     checking: list[Step] = _CHECKING  # the first of them begins each run
     tone: bool = False
+    groups: bool = False
 
 
 KINDS = {
@@ -51,6 +53,10 @@ KINDS = {
     "All, with several categories a text": Kind(_ALL, several=True),
     "All, with tones": Kind(_ALL, tone=True),
     "All, with several categories and tones": Kind(_ALL, several=True, tone=True),
+    "All, with groups": Kind([*_ALL, Team.regroup, Team.regroup], groups=True),
+    "All, with groups, several categories and tones": Kind(
+        [*_ALL, Team.regroup, Team.regroup], several=True, tone=True, groups=True
+    ),
 }
 
 
@@ -58,6 +64,8 @@ def run(kind: Kind, seed: int, steps: int = 10, rows: int = 600) -> list[Range]:
     """Every range that was shown. It raises AssertionError if two counts of one thing differ."""
     team, ranges = Team(seed, rows, several=kind.several, tone=kind.tone), list[Range]()
     team.add_file()
+    while kind.groups and not any(map(group_of, team.world.names)):
+        team.regroup()
     chosen = team.chance.choices([*kind.steps, *kind.checking], k=steps)
     for step in [kind.checking[0], *chosen, Team.look_over_checks]:
         step(team)
@@ -74,7 +82,7 @@ def report(runs: int = 100) -> None:
         "Ranges in use",
         f"{runs:,} runs of twelve steps for each kind, on files of 600 rows. Each cell is the percentage of "
         "open ranges that held the truth. In every run, all interfaces agreed on every count. "
-        "With tones, the shares are those of each category's tones.",
+        "With groups or else tones, the shares are those of the groups, or of each category's tones.",
     )
     print_head(
         "Sequences",
@@ -90,7 +98,7 @@ def report(runs: int = 100) -> None:
         ranges = [each for seed in range(runs) for each in run(kind, seed)]
         held = (
             judged(100 * fmean(each.holds for each in ranges if each.of == of), ".1f", least=90)
-            for of in ("tone" if kind.tone else "share", "group", "difference")
+            for of in ("group" if kind.groups else "tone" if kind.tone else "share", "month", "difference")
         )
         closed = judged(sum(each.of.startswith("closed") for each in ranges), "d", most=0)
         width = fmean(each.width for each in ranges if each.of == "share")

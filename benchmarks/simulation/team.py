@@ -12,7 +12,7 @@ from app.service.installation import Installation
 from app.stores.memory import MemoryStore
 from app.web.application import build_app
 
-from .world import KINDS, Row, World
+from .world import GROUPS, KINDS, Row, World, group_of
 
 _FIRST_EXAMPLES = 6  # of each category
 _MOST_FILES = 3
@@ -116,6 +116,14 @@ class Team:
         if len(self.world.names) > 3:
             source, target = self.chance.sample(self.world.names, 2)
             self._recategorise(source, target, self.send("PUT", f"/categories/{source}", json={"id": target}))
+
+    def regroup(self) -> None:
+        """Two categories go into one group, or out of theirs."""
+        group = self.chance.choice([*GROUPS, *GROUPS, ""])
+        for name in self.chance.sample(self.world.names, 2):
+            if group_of(name) != group:
+                reply = self.send("PUT", f"/categories/{name}", json={"group": group})
+                self._recategorise(name, reply.get_json()["id"], reply)
 
     def delete_category(self) -> None:
         if len(self.world.names) > 3:

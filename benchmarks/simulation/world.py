@@ -5,10 +5,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 KINDS = ("ant", "bee", "cat", "dog", "eel", "fox")
+GROUPS = ("Tame", "Wild")
 TONES = ("positive", "negative", "neutral")
 MONTHS = ("2026-01", "2026-02", "2026-03", "2026-04")
 _WORDS_OF_A_KIND = 12
 _WORDS_IN_A_TEXT = 3
+
+
+def group_of(category: str) -> str:
+    return category.rpartition(" > ")[0]
 
 
 class Row(NamedTuple):

@@ -48,3 +48,11 @@ def test_they_form_no_themes(encoders):
     names = sortwell.find_themes(TEXTS).names
     assert {name for text, name in zip(TEXTS, names, strict=True) if text in SHORT} == {None}
     assert len(set(names)) > 2
+
+
+def test_it_has_no_topic_and_no_tone_of_one(client, encoders):
+    settings = {"id": "s", "categories": ["Food", "Service"], "multi_label": True, "tone": True}
+    url = client.post("/classifiers", json=settings).location
+    result = client.post(f"{url}/classify", json={"text": "No, nothing to add."}).json
+    assert (result["reason"], result["categories"], result["mentions"]) == ("non_answer", [], [])
+    assert not result["tones"]

@@ -7,6 +7,7 @@ from functools import partial
 from ....records.imports import ReadOptions
 from ...blocks import garbled_rows, lines_of, text_blocks, whole_lines
 from ...sources import Source
+from ..layout.frame_names import is_frame_header
 from ..layout.names import is_known, meaning
 from ..table import Chunk, Row, Table, first_chunks
 
@@ -33,6 +34,7 @@ def lines_table(source: Source, start: str, options: ReadOptions) -> Table:
     header = options.header
     if header is None:
         header = (is_known(first) and meaning(first) == ("text", 3)) or first in (options.text_columns or ())
+        header = header or is_frame_header([first], options.code_frame)
     chunks = partial(line_chunks, source, lambda line: [line], int(header))
     return Table(
         "lines", [first if header and first else "text"], chunks, first_chunks(chunks()), named=header
