@@ -260,7 +260,7 @@ class Head(Struct, frozen=True, kw_only=True):
     @property
     def learns_from_pile(self) -> bool:
         sizes = (each.documents for each in self.taxonomy.categories.values())
-        return self.settings.reads_meaning and not self.with_several and pile_helps(sizes)
+        return self.settings.reads_meaning and pile_helps(sizes)
 
     @property
     def workload(self) -> int:

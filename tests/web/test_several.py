@@ -9,13 +9,36 @@ from click.testing import CliRunner
 
 import app as sortwell
 from app.cli import main
-from tests.engine.corpora import MESSAGES
 from tests.support.piles import HTML
 
 PASSAGES = {
-    "food": ["The food was delicious.", "Our food was tasty.", "The food tasted bland.", "Lovely fresh food.", "The food came cold.", "Such spicy food.", "Their food is greasy."],
-    "parking": ["Parking was easy.", "There is no parking.", "The parking was full.", "Parking is far away.", "We found parking.", "Free parking outside.", "Tight parking spaces."],
-    "music": ["The music was loud.", "Nice live music.", "We liked the music.", "Soft music played.", "The music never stops.", "Great jazz music.", "Old music all night."],
+    "food": [
+        "The food was delicious.",
+        "Our food was tasty.",
+        "The food tasted bland.",
+        "Lovely fresh food.",
+        "The food came cold.",
+        "Such spicy food.",
+        "Their food is greasy.",
+    ],
+    "parking": [
+        "Parking was easy.",
+        "There is no parking.",
+        "The parking was full.",
+        "Parking is far away.",
+        "We found parking.",
+        "Free parking outside.",
+        "Tight parking spaces.",
+    ],
+    "music": [
+        "The music was loud.",
+        "Nice live music.",
+        "We liked the music.",
+        "Soft music played.",
+        "The music never stops.",
+        "Great jazz music.",
+        "Old music all night.",
+    ],
 }
 QUESTION = "Can a text be about several things?"
 C = "/classifiers/c"
@@ -111,3 +134,10 @@ def test_python_and_the_command_give_all_the_themes_of_a_text():
         CliRunner().invoke(main, ["themes", "--count=3", "--passages", "--json", "-"], input=lines).stdout
     )
     assert [json.loads(line)["themes"] for line in printed.splitlines()] == found.all_names
+
+
+def test_the_pile_still_teaches_once_a_label_has_several_categories(client):
+    texts = [f"{text} Table {number}" for number in range(6) for text in REVIEWS]
+    start(client, texts, PASSAGES)
+    client.post(f"{C}/corrections", json={"text": texts[0], "categories": list(next(iter(REVIEWS.values())))})
+    assert f"{len(texts) - 1} texts that have no category" in client.post(f"{C}/train").json["choice"]
