@@ -47,7 +47,7 @@ class Rows(Struct, frozen=True):
     @classmethod
     def from_dense(cls, values: Floats, wanted: Flags) -> "Rows":
         entries, width = wanted.ravel().nonzero()[0], wanted.shape[1]
-        starts = entries.searchsorted(np.arange(0, wanted.size + 1, width))
+        starts = entries.searchsorted(np.arange(len(wanted) + 1) * width)
         return cls(starts, entries % width, values.ravel()[entries], width)
 
     @classmethod

@@ -14,7 +14,9 @@ from app.records.limits import PASSAGES
 from tests.engine.corpora import MESSAGES, learn
 
 BILL, PARCEL, FILLER = "Please refund the invoice.", "The courier lost my parcel.", "We met on a Monday. "
-PAIRS = [f"{a}. {b}." for a, b in zip(MESSAGES["billing"] * 2, MESSAGES["bug"] + MESSAGES["shipping"], strict=True)]
+PAIRS = [
+    f"{a}. {b}." for a, b in zip(MESSAGES["billing"] * 2, MESSAGES["bug"] + MESSAGES["shipping"], strict=True)
+]
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,9 @@ def test_labels_of_whole_texts_teach_which_passage_earned_them():
     vectors = chance.normal(size=(300, 5)).astype(np.float32)
     is_about = vectors[:, :1] > 1
     truth = is_about.reshape(100, 3).any(axis=1, keepdims=True).astype(np.float32)
-    weights, bias = fit_corrections(vectors, np.zeros((300, 1), np.float32), np.full(100, 3), truth, np.ones_like(truth))
+    weights, bias = fit_corrections(
+        vectors, np.zeros((300, 1), np.float32), np.full(100, 3), truth, np.ones_like(truth)
+    )
     assert ((vectors @ weights + bias > 0) == is_about).mean() > 0.93
 
 
