@@ -4,9 +4,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, sigmoid, starts_of
 
-_SHARPNESS = 3.0  # of the soft maximum; it lets the next best passages learn a little too
+_SHARPNESS = 2.0  # of the soft maximum; it lets the next best passages learn a little too
 # Among many passages some score high by chance, so the odds of a text fall as it grows beyond this many.
-_USUAL_PASSAGES, _LENGTH_PENALTY = 10, 1.0
+_USUAL_PASSAGES, _LENGTH_PENALTY = 15, 1.25
 _STEPS = 40
 _WEIGHT_PENALTY, _BIAS_PENALTY = 0.15, 0.5  # on leaving the prior
 

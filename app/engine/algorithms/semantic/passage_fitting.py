@@ -60,10 +60,8 @@ def fit_passages(
     pile = _embed_pile([*dataset.texts, *dataset.pile], space, encode)
     prior, centre = fit_prior(pile, names)
 
-    lengths, vectors = (
-        passages.lengths,
-        Embedded.of(dataset.texts, passages, space, encode).in_context(centre),
-    )
+    lengths = passages.lengths
+    vectors = Embedded.of(dataset.texts, passages, space, encode).in_context(centre)
     prior_odds = vectors @ prior.weights + prior.bias
     truth = dataset.labels.to_dense()
     is_known = 1 - dataset.unknowns.to_dense() if dataset.unknowns else np.ones_like(truth)

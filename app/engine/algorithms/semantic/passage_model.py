@@ -62,3 +62,8 @@ class PassageModel(Struct, frozen=True):
 def blend_features(pooled: Floats, of_whole: Floats) -> Floats:
     """(texts, categories, 3) the log odds by the passages, those of the text read whole, and 1."""
     return np.stack([pooled, logit(of_whole), np.ones_like(pooled)], axis=-1)
+
+
+def fit_of(likelihoods: Floats) -> Floats:
+    """A text is in scope by its best passage, whatever else it says."""
+    return logit(likelihoods.max(axis=1))
