@@ -20,7 +20,7 @@ PLAIN_TONES: tuple[Tone, ...] = ("positive", "negative", "neutral")
 SAMPLE = 200  # of a classifier's texts, which show well enough what kind they are
 # These were chosen on the training files of reviews, posts and news in three languages.
 _FOCUS = 0.5  # the logarithm of a line's weight, for each standard deviation of its nearness
-_TONE_WEIGHTS = (1, 1, 0.9)  # real texts put their feeling less plainly, and would too often seem neutral
+_TONE_WEIGHTS = (1, 1, 0.8)  # real texts put their feeling less plainly, and would too often seem neutral
 
 
 class Shipped(NamedTuple):
