@@ -1,6 +1,8 @@
 """`sortwell serve`."""
 
+import ctypes
 import logging
+import platform
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 _THREADS = 32
 _BUFFER_BYTES = 64 * 1024
+_M_ARENA_MAX, _ARENAS = -8, 2  # the option's number in malloc.h, and its value
 
 
 @click.command()
@@ -28,6 +31,7 @@ def serve(host: str | None, port: int | None, config_file: str | None) -> None:
     from ..config import load_config
     from ..web.application import create_app
 
+    _share_heaps()
     config = load_config(config_file)
     config = replace(config, host=host or config.host, port=config.port if port is None else port)
     server = listen(create_app(config, processes=True), config.host, config.port)
@@ -37,6 +41,12 @@ def serve(host: str | None, port: int | None, config_file: str | None) -> None:
     if not config.password and config.host not in ("127.0.0.1", "localhost", "::1"):
         warn("Only this computer is served until SORTWELL_PASSWORD is set.")
     server.run()
+
+
+def _share_heaps() -> None:
+    """glibc gives threads heaps of their own, and each keeps the room of the last model that it loaded."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, _ARENAS)
 
 
 def listen(app: "Flask", host: str, port: int) -> "BaseWSGIServer | MultiSocketServer":

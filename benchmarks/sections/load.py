@@ -21,6 +21,7 @@ _BURST, _WRITE_PAUSE, _REST = 10, 0.1, 3.0
 _PERIODS = 5
 _FLAT = 1.1
 _TAIL = 10
+_MOST_MEMORY = 280e6  # bytes
 
 
 @dataclass
@@ -101,7 +102,8 @@ def _print_checks(exchanges: list[Exchange], writing: Writing, peaks: list[int])
         "0",
         met(not errors),
     )
-    growth = peaks[-1] / peaks[1]
+    peak, growth = max(peaks), peaks[-1] / peaks[1]
+    print_row("Peak memory", megabytes(peak), f"≤ {megabytes(_MOST_MEMORY)}", met(peak <= _MOST_MEMORY))
     print_row("Peak memory, last period over second", f"{growth:.2f}×", f"≤ {_FLAT}×", met(growth <= _FLAT))
     retraining = [
         each for each in exchanges if any(start <= each.start < end for start, end in writing.trainings)
