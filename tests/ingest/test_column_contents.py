@@ -133,9 +133,3 @@ def test_a_repeated_column_with_one_value_gives_labels_too(remembered):
 
 def test_a_column_with_one_value_is_not_the_text_unasked():
     assert "text_columns" in load("a.csv", table("Date:date,Holder:owner,Amount:amount", 30)).layout.doubts
-
-
-@pytest.mark.parametrize(("kind", "taken"), [("kind", []), ("category", ["Trip"])])
-def test_a_column_of_which_the_texts_say_nothing_is_not_the_category_unasked(kind, taken):
-    layout = load("a.csv", table(f"Stayed:date,Trip:{kind},Your stay:complaint", 300)).layout
-    assert (layout.category_columns, bool(layout.doubts)) == (taken, not taken)

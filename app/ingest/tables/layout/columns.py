@@ -14,7 +14,6 @@ from .trial import predicts
 _FEW_ROWS = 20  # below this, values that never repeat may still be categories
 _COMPARED_COLUMNS = 50  # each with each
 _TRIED_COLUMNS = 10
-_TRIAL_ROWS = 200  # from which a trial that finds nothing speaks against a column
 _NAMED = 3  # the rank from which a name settles the category column
 _WEAKLY_NAMED, _UNNAMED, _ASIDE = 2, 1, 0
 _BESIDE_THE_POINT = ("aside", "metadata")
@@ -80,8 +79,6 @@ def choose_categories(free: list[Profile], columns: list[Profile], text: list[Pr
     choice = _likeliest_categories(free)
     if not choice.columns or any(column.is_flag for column in choice.columns):
         return choice
-    if len(columns) > 2 and all(_is_background(each, text) for each in choice.rivals or choice.columns):
-        return Choice([], choice.rivals or tuple(choice.columns))
     if not all(column.is_sparse for column in choice.columns):
         rivals = tuple(column for column in choice.rivals if not column.is_sparse)
         return Choice(choice.columns, rivals if len(rivals) > 1 else ())
@@ -200,13 +197,6 @@ def _is_metadata(column: Profile) -> bool:
     if column.meaning.role == "aside":
         return sum(map(is_workflow_state, column.counts)) >= len(column.counts) / 2
     return column.meaning.role == "metadata"
-
-
-def _is_background(column: Profile, text: list[Profile]) -> bool:
-    """Such as a survey's age group. The texts say nothing of it, although they had a fair chance to."""
-    rows = len(column.values)
-    is_testable = rows >= _TRIAL_ROWS and max(column.counts.values()) < 0.7 * rows
-    return column.named and column.meaning.role == "unknown" and is_testable and not predicts(text, column)
 
 
 def _category_rank(column: Profile, candidates: int) -> float | None:
