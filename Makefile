@@ -12,8 +12,9 @@ PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 -
 run: .venv/runtime-installed
 	$(BIN)/sortwell serve $(ARGS)
 
+# The workers fill the cores, so threads of the maths library would only wait for each other.
 test: .venv/dev-installed
-	SORTWELL_TEST_QUICK=1 $(PYTEST)
+	SORTWELL_TEST_QUICK=1 OPENBLAS_NUM_THREADS=1 $(PYTEST)
 
 test-all: .venv/dev-installed
 	$(PYTEST)

@@ -23,6 +23,6 @@ class _Rule(Rule):
 def take_shortcuts(patch, folder):
     """Every test still gets an app of its own. Servers and commands in other processes take no shortcut."""
     templates = FileSystemBytecodeCache(str(folder))
-    patch.setattr(Flask, "jinja_environment", partial(Environment, bytecode_cache=templates))
+    patch.setattr(Flask, "jinja_environment", staticmethod(partial(Environment, bytecode_cache=templates)))
     patch.setattr(Flask, "url_rule_class", _Rule)
     patch.setattr("app.stores.folder._sync", lambda descriptor: None)  # only a power cut would tell

@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.simulation.runs import KINDS, run
 from tests.support.calls import upload
+from tests.support.missing import sized
 from tests.web.test_files import keep, undo_link
 from tests.web.test_results import counts, rows_of, sheet, sort
 
@@ -239,7 +240,8 @@ def test_an_older_label_takes_only_the_newer_of_several_categories(client, pets)
 def test_ranges_hold_and_all_counts_agree_in_any_sequence(name, request):
     if KINDS[name].tone:
         request.getfixturevalue("encoders")
-    ranges = [each for seed in range(2) for each in run(KINDS[name], seed, steps=6, rows=250)]
-    assert len(ranges) > 50
+    seeds = sized(1, 2)
+    ranges = [each for seed in range(seeds) for each in run(KINDS[name], seed, steps=6, rows=250)]
+    assert len(ranges) > 25 * seeds
     assert not [each for each in ranges if each.of.startswith("closed")]
     assert sum(each.holds for each in ranges) >= 0.9 * len(ranges)
