@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from functools import cached_property
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -13,12 +15,21 @@ from app.records.results import Result
 from app.records.settings import Algorithm, Settings
 from app.service.encoders import Encoders
 
-from .datasets import CARD_FIELDS, descriptions_of, first_of_each_label, load_split, read_payments, source_of
+from .datasets import (
+    CARD_FIELDS,
+    descriptions_of,
+    first_of_each_label,
+    load_split,
+    read_payments,
+    source_of,
+    unlabelled,
+)
 from .jsonl import Row
 from .sections.piles import ODD_PILES, odd_piles
 
 _MOST_JUDGED = 1_000
 _OWN_PER_STRAY = 4
+_MULTI_LABEL = ("opinions-mams", "emotions", "cooking", "reuters")
 
 
 class Task(NamedTuple):
@@ -26,12 +37,27 @@ class Task(NamedTuple):
     rows: int  # from the start of the training file. The later half is judged, up to `_MOST_JUDGED`
     algorithm: Algorithm = "auto"
     strays: str = ""  # a set whose texts are mixed into the pile and the judged rows, and should get `none`
-    odd_pile: str = ""  # one of `ODD_PILES`
+    odd_pile: str = ""  # one of `ODD_PILES`; strays are then only in the pile
+    labelled: int = 0  # the rows that are labelled beside the names, all from half of the categories
 
     def __str__(self) -> str:
         algorithm = "" if self.algorithm == "auto" else f"`{self.algorithm}`"
-        parts = f"`{self.name}`", algorithm, self.strays and "strays", self.odd_pile.lower()
+        uneven = f"{self.labelled} uneven labels" if self.labelled else ""
+        parts = f"`{self.name}`", algorithm, self.odd_pile.lower() or (self.strays and "strays"), uneven
         return ", ".join(filter(None, parts))
+
+    def uses(self, part: str) -> bool:
+        """Whether this part of the engine bears on the task. Parts are named as in `app.engine.tuned`."""
+        reads_meaning, has_examples = self.algorithm == "auto", "@0" not in self.name or self.labelled > 0
+        return {
+            "WORDS": not reads_meaning,
+            "BLEND": reads_meaning and has_examples,
+            "DISCRIMINANT": "@0" in self.name or "@2+" in self.name,
+            "PILE": self.name.endswith("+pile"),
+            "SCOPE": bool(self.strays and not self.odd_pile),
+            "SEVERAL": self.name in _MULTI_LABEL,
+            "FIELDS": self.name == "cards",
+        }[part]
 
     def is_in(self, data: Path) -> bool:
         return all(source_of(data, name).exists() for name in (self.name, self.strays))
@@ -63,15 +89,26 @@ TASKS = (
     Task("emotions", 524),
     Task("cards", 2_690),
     Task("20news@10", 2_000, "linear"),
+    Task("20news", 2_000, "linear"),
+    Task("langid@20", 3_000, "linear"),
+    Task("arabic-tweets", 1_080, "linear"),
+    Task("counterfactual", 1_200, "linear"),
     Task("sms@20", 2_000, "linear"),
     Task("clinc", 4_000, "linear"),
-    Task("cooking", 2_500, "linear"),
+    Task("cooking", 2_000, "linear"),
     Task("reuters", 3_000, "linear"),
     *(
         Task(f"{name}@0+pile", rows, odd_pile=odd)
-        for name, rows in (("stackoverflow", 2_000), ("sib-eng_Latn", 701), ("tone-finance", 1_200))
+        for name, rows in (("stackoverflow", 2_000), ("sib-eng_Latn", 701), ("policy", 1_500))
         for odd in ODD_PILES[:2]
     ),
+    Task("sib-eng_Latn@0+pile", 701, strays="clinc", odd_pile=ODD_PILES[2]),
+    Task("stackoverflow@0+pile", 2_000, strays="clinc", odd_pile=ODD_PILES[2]),
+    Task("counterfactual@10+pile", 1_200, odd_pile=ODD_PILES[1]),
+    Task("stackoverflow@0", 2_000, labelled=5),
+    Task("stackoverflow@0", 2_000, labelled=200),
+    Task("sib-eng_Latn@0", 701, labelled=60),
+    Task("policy@0", 1_500, labelled=20),
     Task("sib-eng_Latn@0+pile", 701, strays="banking77"),
     Task("banking77@0+pile", 4_000, strays="policy"),
     Task("clinc@5", 3_000, strays="tone-finance"),
@@ -88,14 +125,17 @@ class Validation:
         self._encode = EmbeddingMemo(Encoders(None).encode)
         self._splits = {task: _split(data, task) for task in tasks if task.is_in(data)}
 
-    def scores(self) -> dict[Task, float]:
-        return {task: self.score(task) for task in self._splits}
+    @cached_property
+    def usual(self) -> dict[Task, float]:
+        return {task: self._score(task) for task in self._splits}
 
-    @property
-    def tasks(self) -> list[Task]:
-        return list(self._splits)
+    def gains(self, part: str, change: AbstractContextManager[object]) -> dict[Task, float]:
+        """What a change to one part of the engine adds to the score of each task that uses it."""
+        usual = self.usual
+        with change:
+            return {task: self._score(task) - usual[task] for task in usual if task.uses(part)}
 
-    def score(self, task: Task) -> float:
+    def _score(self, task: Task) -> float:
         """Percent right. With several categories a text, the mean of micro and macro F1."""
         given, judged = self._splits[task]
         *_, trained = train(given, Settings(algorithm=task.algorithm), self._encode)
@@ -103,7 +143,7 @@ class Validation:
         pairs = list(zip(trained.model.classify(texts, self._encode, fields=fields), judged, strict=True))
         if trained.model.multi_label:
             return 100 * _mean_f1(pairs)
-        if task.strays:
+        if task.strays and not task.odd_pile:
             return 100 * mean(result.categories == row["labels"] for result, row in pairs)
         return 100 * mean(result.ranking[0].id in row["labels"] for result, row in pairs)
 
@@ -121,10 +161,13 @@ def _split(data: Path, task: Task) -> tuple[TrainingSet, list[Row]]:
     cut = len(rows) - min(len(rows) // 2, _MOST_JUDGED)
     taught, rest = first_of_each_label(rows[:cut], int(each)) if each else (rows[:cut], [])
     judged = rows[cut:]
+    descriptions = descriptions_of(data, task.name)
+    if task.labelled:
+        taught = [row for row in rest if row["labels"][0] in list(descriptions)[::2]][: task.labelled]
+    strays = unlabelled(load_split(data, task.strays).train) if task.strays else []
     if task.odd_pile:
-        rest = odd_piles(rest, [])[task.odd_pile]
-    if task.strays:
-        strays = [row | {"labels": []} for row in load_split(data, task.strays).train]
+        rest = odd_piles(rest, strays)[task.odd_pile]
+    else:
         judged += strays[: len(judged) // _OWN_PER_STRAY]
         rest += strays[::-1][: len(rest) // _OWN_PER_STRAY]
     examples = Examples(
@@ -133,7 +176,7 @@ def _split(data: Path, task: Task) -> tuple[TrainingSet, list[Row]]:
         fields=[row["fields"] for row in taught] if whole == "cards" else None,
     )
     pile = [row["text"] for row in rest] if task.name.endswith("+pile") else []
-    return TrainingSet(examples, descriptions_of(data, task.name), pile), judged
+    return TrainingSet(examples, descriptions, pile), judged
 
 
 def _payments(data: Path) -> list[Row]:

@@ -6,10 +6,11 @@ import os
 import subprocess
 import sys
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 
 import pytest
 
+from app.engine import tuned
 from app.ingest.reading import read
 from app.ingest.sources import bytes_source
 from benchmarks.bench import Bench
@@ -19,6 +20,7 @@ from benchmarks.generated import Shape, generate
 from benchmarks.learners import WORD_PEERS
 from benchmarks.processes import CHECKOUT, Cost, Failed, median, run
 from benchmarks.scores import f1_scores, share_right
+from benchmarks.sections.ablation import SWITCHES, Switch
 from benchmarks.sections.accuracy import target_of
 from benchmarks.sections.checks import Figures, figures_of
 from benchmarks.sections.piles import odd_piles
@@ -27,6 +29,7 @@ from benchmarks.sections.trust import Answer, calibration_error
 from benchmarks.tables import judged, print_judged
 from benchmarks.users import COMMAND, INTERFACES, LAMBDA, PAGE, PYTHON, open_user
 from benchmarks.users.material import make_material, make_office
+from benchmarks.validation import TASKS, Task, Validation
 from tests.support.missing import long
 
 pytestmark = pytest.mark.skipif(
@@ -184,3 +187,21 @@ def test_a_slow_job_runs_once_and_a_quick_one_gives_its_median():
 def test_a_program_that_fails_gives_no_figure():
     with pytest.raises(Failed, match="broken"):
         run([sys.executable, "-c", "raise SystemExit('bro' + 'ken')"])
+
+
+def test_the_ablation_measures_what_a_mechanism_earns(tmp_path):
+    make_set(tmp_path / "made")
+    task = Task("made", 60, "linear")
+    validation = Validation(tmp_path, [task, Task("absent", 60)])
+    no_learning = Switch("WORDS", "", "tuned.WORDS_RATE", 0.0)
+    assert validation.gains("WORDS", no_learning.off())[task] < -20
+    assert validation.gains("WORDS", nullcontext()) == {task: 0}
+    assert validation.gains("PILE", no_learning.off()) == {}
+
+
+def test_each_switch_and_each_tuned_constant_has_splits_to_be_tried_on():
+    parts = {name.partition("_")[0] for name in vars(tuned) if name.isupper()}
+    for switch in SWITCHES:
+        with switch.off():
+            parts.add(switch.part)
+    assert all(any(task.uses(part) for task in TASKS) for part in parts)

@@ -1,31 +1,37 @@
 """What each of the engine's mechanisms earns: the fall in score when it alone is switched off."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from statistics import mean
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import numpy as np
 
+from app.engine.algorithms.semantic.parts import BlendPart
 from app.engine.decisions.calibration import blend_weights
 
 from ..bench import Bench
 from ..tables import met, print_head, print_heading, print_row
 from ..validation import TASKS, Validation
 
-Switch = AbstractContextManager[Any]
-
 _LEAST_MEAN, _LEAST_BEST = 0.3, 2.0  # points, of which a mechanism must earn one
 
 
-def _set(name: str, value: object) -> Switch:
-    """This fails if the engine has no such name any more."""
-    return patch(f"app.engine.{name}", value)
+class Switch(NamedTuple):
+    """Turns a mechanism off, by giving a name in `app.engine` another value."""
+
+    part: str  # as `Task.uses` takes it
+    title: str
+    name: str
+    value: object
+
+    def off(self) -> AbstractContextManager[object]:
+        """This fails if the engine has no such name any more."""
+        return patch(f"app.engine.{self.name}", self.value)
 
 
-def _without_parts(chosen: slice) -> Switch:
-    """The blend is fitted without some of its parts, in the order of `PartFitter.kinds`."""
+def _blend_without(title: str, chosen: int | slice) -> Switch:
 
     def weights(scores: Sequence[Any], *known: Any) -> list[float]:
         truth, sizes, multi_label, expected, unknowns = known
@@ -36,40 +42,37 @@ def _without_parts(chosen: slice) -> Switch:
         )
         return list(map(float, fitted))
 
-    return _set("algorithms.semantic.fitting.blend_weights", weights)
+    return Switch("BLEND", title, "algorithms.semantic.fitting.blend_weights", weights)
 
 
-SWITCHES: dict[str, Callable[[], Switch]] = {
-    "Blend: words": lambda: _without_parts(slice(0, 1)),
-    "Blend: names": lambda: _without_parts(slice(2, 3)),
-    "Blend: logistic": lambda: _without_parts(slice(3, 4)),
-    "Blend: other views": lambda: _without_parts(slice(4, -1)),
-    "Blend: neighbours": lambda: _without_parts(slice(-1, None)),
-    "Blend: the discriminant leads for small categories": lambda: _set(
-        "algorithms.semantic.fitting._TRUSTED_FROM", 1
+SWITCHES = (
+    Switch("WORDS", "one-sided tokens count more", "algorithms.linear._FEW_CATEGORIES", 0),
+    Switch("WORDS", "opening and closing words", "tuned.WORDS_EDGE_LENGTH", 0.0),
+    Switch("WORDS", "letter runs", "tuned.WORDS_LETTER_RUN_EMPHASIS", 0.0),
+    Switch("WORDS", "quotes are read where they help", "training.quotes._STANDARD_ERRORS", np.inf),
+    _blend_without("words", BlendPart.WORDS),
+    _blend_without("names", BlendPart.NAMES),
+    _blend_without("logistic", BlendPart.LOGISTIC),
+    _blend_without("other views", slice(BlendPart.LOGISTIC + 1, BlendPart.NEIGHBOURS)),
+    _blend_without("neighbours", BlendPart.NEIGHBOURS),
+    Switch("DISCRIMINANT", "names are read in frames", "algorithms.semantic.names._FRAMES", ("{}",)),
+    Switch("DISCRIMINANT", "a cap on large categories", "algorithms.semantic.prototypes._capped", np.copy),
+    Switch("PILE", "self-training", "training.preparation.sample_pile", lambda *_: []),
+    Switch(
+        "PILE", "neighbours' guesses", "fitting.neighbour_graph.NeighbourGraph.smooth", lambda _, own: own
     ),
-    "Names: read in frames": lambda: _set("algorithms.semantic.names._FRAMES", ("{}",)),
-    "Discriminant: a cap on large categories": lambda: _set(
-        "algorithms.semantic.prototypes._MOST_IMBALANCE", 1e9
-    ),
-    "Discriminant: no shared lean towards names": lambda: _set(
-        "algorithms.semantic.prototypes._LEAN_EXAMPLES", 1e-9
-    ),
-    "Pile: self-training": lambda: _set("training.preparation.sample_pile", lambda *_: []),
-    "Pile: neighbours' guesses": lambda: _set(
-        "fitting.neighbour_graph.NeighbourGraph.smooth", lambda _, values: values
-    ),
-    "Pile: far texts count less": lambda: _set("algorithms.semantic.self_training._HALF_RELEVANT", -9.0),
-    "Words: one-sided tokens count more": lambda: _set("algorithms.linear._FEW_CATEGORIES", 0),
-    "Words: small categories count more": lambda: _set("fitting.sgd._CLASS_BALANCE", 0.0),
-    "Likelihoods: imagined examples": lambda: _set("decisions.calibration._IMAGINED_EXAMPLES", 0),
-    "Several categories: lower thresholds for rare ones": lambda: _set(
-        "decisions.thresholds._RARITY_POWER", 0
-    ),
-    "Several categories: extra weight on the first": lambda: _set(
-        "decisions.calibration._FIRST_ANSWER_COPIES", 0
-    ),
-}
+    Switch("PILE", "far texts count less", "tuned.PILE_HALF_RELEVANT", -9.0),
+    Switch("PILE", "the lean towards some names", "tuned.PILE_LEAN_EXAMPLES", 1e-9),
+    Switch("PILE", "a firmer anchor among few categories", "tuned.PILE_ANCHOR_OF_FEW", 0.0),
+    Switch("SCOPE", "familiar words", "tuned.SCOPE_WORDS", 0.0),
+    Switch("SCOPE", "the best score", "tuned.SCOPE_FIT", 0.0),
+    Switch("SCOPE", "the nearest examples", "tuned.SCOPE_NEAREST", 0.0),
+    Switch("SCOPE", "the nearest name", "tuned.SCOPE_NAMED", 0.0),
+    Switch("SCOPE", "a higher bar for narrow names", "scope.fitting._BROAD_NAMES_GAP", np.inf),
+    Switch("SEVERAL", "lower thresholds for rare categories", "tuned.SEVERAL_RARITY_POWER", 0.0),
+    Switch("FIELDS", "the second model", "training.conclusion.needs_stack", lambda _: False),
+    Switch("FIELDS", "the joint model", "stacking.joint._MOST_ENTRIES", 0),
+)
 
 
 def report(bench: Bench) -> None:
@@ -80,17 +83,18 @@ def report(bench: Bench) -> None:
 
 
 def print_table(validation: Validation) -> None:
-    usual = validation.scores()
     print_heading(
         "Ablation",
-        f"Each mechanism is switched off in turn, on {len(usual)} splits of the training files. A figure is "
-        "the points that it earns: of percent right, or of F1 with several categories a text. It should earn "
-        f"{_LEAST_MEAN} on average, or {_LEAST_BEST:.0f} on some set.",
+        f"Each mechanism is switched off in turn, on those of {len(validation.usual)} splits of the training "
+        "files that use it. A figure is the points that it earns: of percent right, or of F1 with several "
+        f"categories a text. It should earn {_LEAST_MEAN} on average, or {_LEAST_BEST:.0f} on some split.",
     )
-    print_head("Mechanism", "Mean", "Most", "On", "Least", "Earns its place")
-    for title, switch in SWITCHES.items():
-        with switch():
-            gains = {task: usual[task] - score for task, score in validation.scores().items()}
-        best, average = max(gains, key=gains.__getitem__), mean(gains.values())
-        figures = f"{average:.2f}", f"{gains[best]:.1f}", str(best), f"{min(gains.values()):.1f}"
-        print_row(title, *figures, met(average >= _LEAST_MEAN or gains[best] >= _LEAST_BEST))
+    print_head("Mechanism", "Splits", "Mean", "Most", "On", "Met")
+    for switch in SWITCHES:
+        earned = {task: -gain for task, gain in validation.gains(switch.part, switch.off()).items()}
+        if not earned:
+            continue
+        best, average = max(earned, key=earned.__getitem__), mean(earned.values())
+        figures = str(len(earned)), f"{average:z.1f}", f"{earned[best]:z.1f}", str(best)
+        is_enough = average >= _LEAST_MEAN or earned[best] >= _LEAST_BEST
+        print_row(f"{switch.part.capitalize()}: {switch.title}", *figures, met(is_enough))

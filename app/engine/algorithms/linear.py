@@ -1,13 +1,9 @@
-"""A regularised linear model on TF-IDF of stems, word pairs and letter runs.
-
-A figure beside a constant is in points of accuracy, on documents held out of public training files.
-"""
-
-from typing import NamedTuple
+"""A regularised linear model on TF-IDF of stems, word pairs and letter runs."""
 
 import numpy as np
 from msgspec.structs import replace
 
+from .. import tuned
 from ..arrays import Flags, Floats, Ints
 from ..fitting.dataset import Dataset
 from ..fitting.sgd import Schedule, fit_weights
@@ -31,31 +27,9 @@ _FEWEST_TOKENS = 20_000  # though never fewer tokens than this
 _WORD_PREFERENCE = 1.5  # documents; a word is kept before a run that one more document has
 _WEIGHT_STEPS = 32_000  # in the largest weight, so that each takes two bytes
 
-# A word has many runs, which would drown it. At 1, word runs cost up to 0.7 and letter runs up to 1.3.
-_EMPHASIS = {
-    TokenKind.WORD: 1.0,
-    TokenKind.SIGN: 1.0,
-    TokenKind.EDGE: 1.0,
-    TokenKind.WORD_RUN: 0.7,
-    TokenKind.LETTER_RUN: 0.5,
-}
-# Favouring tokens that one category uses gained 3 on newsgroups with ten examples each. It needs a dense
-# (tokens, categories) table, so it is for few categories only.
-_FEW_CATEGORIES = 30
+_FEW_CATEGORIES = 30  # up to which one-sided tokens count more, since that takes a dense table
 _LEAST_ONE_SIDEDNESS = 0.05  # so that no token is lost altogether
-
-
-class _Style(NamedTuple):
-    edge_length: float  # of the vector of a text's opening and closing words, beside 1 for the rest
-    margin: float
-
-
-# With the other style's values, bank queries lost up to 1.3, intents 0.7, and 2,500 newsgroup posts 0.5.
-_SHORT = _Style(edge_length=0.25, margin=6.0)
-_LONG = _Style(edge_length=0.4, margin=9.0)
-_MULTI_LABEL_MARGIN = 4.0  # 6 cost 0.3 of micro F1 on news tags
-_LEARNING_RATE = 12.0  # half of it cost 2.3 on intents, and gained 0.8 of micro F1 on cooking tags
-# Above so many documents, so many passes. With ten examples a category, four passes cost up to 0.8.
+# Above so many documents, so many passes.
 _PASSES = ((40_000, 3), (_MANY_DOCUMENTS, 4), (-1, 8))
 _MOST_REPEATS = 1_000  # that count; a row of more would drown the rest of its batch
 
@@ -97,13 +71,13 @@ def _features(counts: Rows, importance: Floats, at_edge: Flags, edge_length: flo
 
 
 def fit(dataset: Dataset) -> Linear:
-    style = _LONG if dataset.vocabulary.tokenizer.opening > 1 else _SHORT
     importance, at_edge = _importance(dataset), dataset.vocabulary.kinds == TokenKind.EDGE
     features = dataset.counts.revalued(
-        lambda part: _features(part, importance, at_edge, style.edge_length).values
+        lambda part: _features(part, importance, at_edge, tuned.WORDS_EDGE_LENGTH).values
     )
     passes = next(passes for documents, passes in _PASSES if features.height > documents)
-    schedule = Schedule(passes, _LEARNING_RATE, _MULTI_LABEL_MARGIN if dataset.multi_label else style.margin)
+    margin = tuned.WORDS_MULTI_LABEL_MARGIN if dataset.multi_label else tuned.WORDS_MARGIN
+    schedule = Schedule(passes, tuned.WORDS_RATE, margin)
     # Repeats are not independent. On card payments, their root did better than all of them or just one.
     counts_as = None if dataset.repeats is None else np.sqrt(np.minimum(dataset.repeats, _MOST_REPEATS))
     weights, bias = fit_weights(
@@ -111,11 +85,13 @@ def fit(dataset: Dataset) -> Linear:
     )
     step = float(max(weights.max(initial=1), -weights.min(initial=0))) / _WEIGHT_STEPS
     weights /= step
-    return Linear(importance, at_edge, style.edge_length, weights.astype(np.int16), step, bias)
+    return Linear(importance, at_edge, tuned.WORDS_EDGE_LENGTH, weights.astype(np.int16), step, bias)
 
 
 def _importance(dataset: Dataset) -> Floats:
-    emphasis = np.array([_EMPHASIS[kind] for kind in TokenKind], np.float32)
+    emphasis = np.ones(len(TokenKind), np.float32)
+    emphasis[TokenKind.WORD_RUN] = tuned.WORDS_WORD_RUN_EMPHASIS
+    emphasis[TokenKind.LETTER_RUN] = tuned.WORDS_LETTER_RUN_EMPHASIS
     importance = inverse_document_frequencies(dataset.counts) * emphasis[dataset.vocabulary.kinds]
     if dataset.labels.width <= _FEW_CATEGORIES:
         importance *= np.sqrt(_one_sidedness(dataset))
@@ -136,7 +112,7 @@ def _one_sidedness(dataset: Dataset) -> Floats:
 
 
 def _tokenizer(statistics: TextStatistics) -> Tokenizer:
-    """Short texts need every clue. In long ones, and in very many, runs cost much and add little."""
+    """Short texts need every kind of token. In long ones, and in very many, runs cost much and add little."""
     size = statistics.documents * statistics.mean_characters
     word_runs: tuple[int, ...] = (2,) if size < _HUGE_CORPUS else ()
     letter_runs: tuple[int, ...] = ()

@@ -18,10 +18,9 @@ _IMAGINED_EXAMPLES, _SMALLEST_WEIGHED = 100, 5
 _MOST_CLAIMED = 5  # of the other categories' examples, by a category that has none
 _LEAST_WEIGHT = 0.05  # however poor a small sample looks, a higher score must mean a higher likelihood
 
-# With several categories a document. The figures are from held-out news and cooking tags.
-_CANDIDATES = 12  # of each document's categories are fitted; 5 cost up to 0.5 of micro F1
-_FIRST_ANSWER_COPIES = 3  # without them, its calibration error rose by up to 0.007
-_KNEE_QUANTILE = 0.2  # of the documents' best scores; the median cost up to 0.5 of micro F1
+# With several categories a document.
+_CANDIDATES = 12  # of each document's categories are fitted
+_KNEE_QUANTILE = 0.2  # of the documents' best scores
 
 _TOLERANCE, _MOST_STEPS = 0.004, 40  # of Newton's method, whose weights are about 1
 
@@ -34,7 +33,6 @@ class _Prior(NamedTuple):
     others: float  # those of further features, at zero
 
 
-# With a ratio of 2, twenty held-out examples could cost 3 points.
 _SOFTMAX_PRIOR = _Prior(ratio=15.0, shrinkage=0.001, others=0.3)
 _SIGMOID_PRIOR = _Prior(ratio=2.0, shrinkage=0.1, others=2.0)
 _OFFSET_SHRINKAGE = 0.02  # slight, since most candidates may well be false
@@ -173,7 +171,6 @@ def _fit_sigmoid_calibration(
 ) -> SigmoidCalibration:
     """A logistic regression on each document's likeliest categories."""
     columns = best_columns(scores, _CANDIDATES)
-    columns = np.hstack([columns[:, :1].repeat(_FIRST_ANSWER_COPIES, axis=1), columns])
     own = np.take_along_axis(scores, columns, axis=1)
     knee, spread = float(np.quantile(own[:, 0], _KNEE_QUANTILE)), float(own.std())
     own = (own - knee) / spread

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...records.settings import least_sure_likelihood
+from .. import tuned
 from ..arrays import Flags, Floats, Ints, sigmoid
 from ..rows import Rows
 from .verdicts import Decisions, SureRule
@@ -19,11 +20,8 @@ _SMALL_SAMPLE = 400
 _CLEAR_MISS_ERRORS = 0.6  # standard errors beyond the miss that the unluckiest category would have by chance
 
 _GIVING_CUTS = np.linspace(0.5, 0.1, 17)  # ties go to the strictest
-_FEWEST_FOR_F1 = 100  # held-out documents; from fewer, the likelihoods are far from true
-# A category with fewer examples than this, or than the mean, has its cut lowered by a power of its share of
-# them, down to a least share. Macro F1 gained 3.4 points on held-out cooking tags and 1.7 on emotions, and
-# micro F1 lost 0.7 and 0.2.
-_RARE_BELOW, _RARITY_POWER, _LEAST_RARITY = 30, 0.4, 0.1
+# A category is rare with fewer examples than this, or than the mean. Below a least share it is no rarer.
+_RARE_BELOW, _LEAST_RARITY = 30, 0.1
 
 
 def wilson_bound(right: Floats | Ints, total: Floats | Ints, errors: float) -> Floats:
@@ -41,13 +39,10 @@ def give_thresholds(likelihoods: Floats, truth: Rows, sizes: Ints) -> Floats:
     given = np.where(is_best[rows, categories], 1, likelihoods[rows, categories]) >= cuts[:, None]
     right = (given & truth.has(rows, categories)).sum(axis=1)
     half_f1 = right / (given.sum(axis=1) + len(truth.columns) + 1)
-    # For true likelihoods the best cut is half the best F1. That is steadier than the cut that did best.
     cut = cuts[half_f1.argmax()]
-    if truth.height >= _FEWEST_FOR_F1:
-        cut = max((cut + half_f1.max()) / 2, cuts[-1])
     usual = max(min(_RARE_BELOW, sizes.max()), sizes.mean(), 1)  # categories are rare only beside larger ones
     rarity = np.clip(sizes / usual, _LEAST_RARITY, 1)
-    thresholds: Floats = cut * np.where(sizes > 0, rarity, 1) ** _RARITY_POWER
+    thresholds: Floats = cut * np.where(sizes > 0, rarity, 1) ** tuned.SEVERAL_RARITY_POWER
     return thresholds.astype(np.float32)
 
 

@@ -9,14 +9,7 @@ from ..text.words import Words
 from .dataset import Dataset
 
 FOLDS = 10
-# What cross-validation may cost, in products of a token and a category: about a third of a second, or five.
-QUICK_WORK = 1.2e8
-THOROUGH_WORK = 3e9
-
-_WORK_OF_ANY_FIT = 1.5e7  # however small its data
-_WORK_OF_ANY_TOKEN = 20  # however few the categories
-_MANY_DOCUMENTS = 5_000  # from which fifths gave as true a report and as many sure answers as tenths
-_FEWEST_HELD_OUT = 1_200  # whatever it costs: they tell an accuracy to within about two points
+_ENOUGH_HELD_OUT = 1_200  # they tell an accuracy to within about two points
 _MAX_HELD_OUT_SCORES = 12_000_000  # documents times categories, which bounds memory
 
 
@@ -36,7 +29,7 @@ def assign_folds(words: Words, labels: Rows, sampled: Ints, multi_label: bool) -
     dealt = categories[leaders[order]]
     group_folds = np.empty(len(leaders), np.int64)
     group_folds[order] = (np.arange(len(leaders)) - dealt.searchsorted(dealt)) % FOLDS
-    if labels.height > _FEWEST_HELD_OUT:  # only some folds may be held out, so each needs rare categories too
+    if labels.height > _ENOUGH_HELD_OUT:  # only some folds may be held out, so each needs rare categories too
         group_folds[order] = np.arange(len(leaders)) % FOLDS
         group_folds[groups[sampled]] = 0
     folds = group_folds[groups]
@@ -58,20 +51,20 @@ def stratified_sample(labels: Rows, count: int) -> Ints:
     return np.sort(places.argsort(kind="stable")[:count])
 
 
-def held_out_parts(dataset: Dataset, work: float = QUICK_WORK) -> list[Ints]:
-    """The rows to hold out in turn: each tenth of a small set if so much work allows, or else fifths."""
+def held_out_parts(dataset: Dataset, enough: int = _ENOUGH_HELD_OUT) -> list[Ints]:
+    """The rows to hold out in turn, until they are `enough`: tenths of a small set, or else fifths.
+
+    Each fit learns a pile anew, so with one they are fifths too.
+    """
     folds = dataset.folds
-    fits = int(
-        work // (len(dataset.counts.columns) * (dataset.labels.width + _WORK_OF_ANY_TOKEN) + _WORK_OF_ANY_FIT)
-    )
-    count = FOLDS if fits >= FOLDS and len(folds) < _MANY_DOCUMENTS else FOLDS // 2
+    count = FOLDS if len(folds) <= _ENOUGH_HELD_OUT and not dataset.pile else FOLDS // 2
     parts = [((folds >= 0) & (folds % count == first)).nonzero()[0] for first in range(count)]
     parts = [rows for rows in parts if 0 < len(rows) < len(folds)]
     room = _MAX_HELD_OUT_SCORES // dataset.labels.width
     kept: list[Ints] = []
     for rows in parts:
         held = sum(map(len, kept))
-        if held < room and (len(kept) < fits or held < _FEWEST_HELD_OUT):
+        if held < min(enough, room):
             kept.append(rows[: room - held])
     return kept
 

@@ -1,25 +1,16 @@
-"""Learns the weights of a linear model by minibatch AdaGrad, from sparse or dense features.
-
-A figure beside a constant is in points of accuracy, on documents held out of public training files.
-"""
+"""Learns the weights of a linear model by minibatch AdaGrad, from sparse or dense features."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import tuned
 from ..arrays import Floats, Ints, shuffled, sigmoid, softmax
 from ..rows import Rows
 
 _BATCH_SIZE = 256  # larger batches spend less time on each example, and take fewer steps
-_FEWEST_BATCHES = 12  # in a pass; with one, a spam filter of 50 examples lost 5 to 9
-# AdaGrad's first sum of squares. It keeps a rare feature's first steps small, and at 1 up to 1.6 were lost.
-_DAMPING = 10.0
-# The value of the feature that every document has. At 1, small sets moved by up to 1.8 either way.
-_BIAS_FEATURE = 0.2
-# From 0, where every example counts the same, to 1, where every category does. At 0, cooking tags lost 1.4 of
-# micro F1.
-_CLASS_BALANCE = 0.4
+_FEWEST_BATCHES = 12  # in a pass; a small set would otherwise take too few steps
 # Documents that must lack a newer category: for each that has it, and at most. With none, a news or cooking
 # tag that had ten examples was given to nearly every text.
 _NEGATIVES_EACH, _ENOUGH_NEGATIVES = 12, 120
@@ -54,16 +45,14 @@ def fit_weights(
     bias = np.full(labels.width, -np.log(labels.width) if multi_label else 0, np.float32)
     if not labels.height:
         return Weights(weights, bias)
-    history, bias_history = np.full(width, _DAMPING, np.float32), _DAMPING
-    emphasis = labels.column_counts()[labels.columns] ** -_CLASS_BALANCE
-    targets = labels.with_values((emphasis / emphasis.mean()).astype(np.float32))
+    history, bias_history = np.full(width, tuned.WORDS_DAMPING, np.float32), tuned.WORDS_DAMPING
     slope = _sigmoid_slope if multi_label else _softmax_slope
     stand_in = _stand_in_weights(labels, unknowns) if unknowns else np.zeros(0)
 
     for rows, rate in _batches(labels.height, schedule):
         used, batch = _batch(features, rows)
         touched = weights.take(used, axis=0)
-        errors = slope(batch @ touched + bias, targets.take(rows), schedule.margin)  # (rows, categories)
+        errors = slope(batch @ touched + bias, labels.take(rows), schedule.margin)  # (rows, categories)
         if unknowns:
             unknown = unknowns.take(rows)
             errors[unknown.owners, unknown.columns] *= stand_in[unknown.columns]
@@ -74,9 +63,9 @@ def fit_weights(
         gradient *= (rate / np.sqrt(squares))[:, None]
         touched -= gradient
         weights[used] = touched
-        bias_gradient = _BIAS_FEATURE * errors.sum(axis=0)
+        bias_gradient = tuned.WORDS_BIAS_FEATURE * errors.sum(axis=0)
         bias_history += float(bias_gradient @ bias_gradient)
-        bias -= _BIAS_FEATURE * rate / bias_history**0.5 * bias_gradient
+        bias -= tuned.WORDS_BIAS_FEATURE * rate / bias_history**0.5 * bias_gradient
     return Weights(weights, bias)
 
 
@@ -115,8 +104,8 @@ def _softmax_slope(scores: Floats, targets: Rows, margin: float) -> Floats:
     true = targets.owners, targets.columns
     scores[true] -= margin
     errors = softmax(scores)
-    errors *= np.bincount(true[0], targets.values, len(scores)).astype(np.float32)[:, None]
-    errors[true] -= targets.values
+    errors *= targets.lengths[:, None]
+    errors[true] -= 1
     return errors
 
 
@@ -124,5 +113,5 @@ def _sigmoid_slope(scores: Floats, targets: Rows, margin: float) -> Floats:
     true = targets.owners, targets.columns
     scores[true] -= margin
     errors = sigmoid(scores + margin / 2)
-    errors[true] = (errors[true] - 1) * targets.values
+    errors[true] -= 1
     return errors

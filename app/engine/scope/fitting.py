@@ -6,21 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...records.checks import ANSWERS_FOR_SURE
+from .. import tuned
 from ..arrays import Flags, Floats
 from ..decisions.calibration import fit_logistic
 from ..decisions.thresholds import checked_threshold
 from .features import Cohort, Negatives, ScopeFeature
 from .model import Scope, weigh
 
-_WEIGHTS = {
-    ScopeFeature.WORDS: 7.0,
-    ScopeFeature.FIT: 1.1,  # for each standard deviation
-    ScopeFeature.NEAREST: 8.0,
-    ScopeFeature.NAMED: 3.0,
-    ScopeFeature.NEGATIVE: -1.0,
-    ScopeFeature.NONE_LEAD: -40.0,
-}
-
+_NONE_LEAD_WEIGHT = -40.0  # so that an example of "none" that is nearer than any category decides
 ALWAYS = -1e30  # a threshold that everything reaches
 FEWEST_HELD_OUT = 8  # with fewer, only the everyday sentences and the pile say where to cut
 _FEWEST_CHECKED_NONES = 3  # for them to say where the scope ends
@@ -89,6 +82,7 @@ def fit_scope(
         )
     else:  # no answer is sure then
         weights = _weights(features.everyday, features.negatives)
+        weights[ScopeFeature.FIT] = 0  # without examples, the best score tells little of the scope
         scope, familiar_from = _Cut(weights, _threshold_by_names(features, weights)), ALWAYS
     familiarity, thresholds = scope.weights, [familiar_from] * len(targets)
 
@@ -181,8 +175,12 @@ def _low_quantile(values: Floats, share: float) -> float:
 
 
 def _weights(features: Floats, negatives: Negatives | None) -> Floats:
-    weights = np.array([_WEIGHTS.get(feature, 0) for feature in ScopeFeature], np.float32)
-    weights[ScopeFeature.FIT] /= features[:, ScopeFeature.FIT].std() + 1e-6
-    if negatives:  # an encoder understands new words, so they must not count against a text
-        weights[ScopeFeature.WORDS] = 0
+    """An encoder understands new words, so with one they do not count against a text."""
+    weights = np.zeros(len(ScopeFeature), np.float32)
+    weights[ScopeFeature.WORDS] = 0 if negatives else tuned.SCOPE_WORDS
+    weights[ScopeFeature.FIT] = tuned.SCOPE_FIT / (features[:, ScopeFeature.FIT].std() + 1e-6)
+    weights[ScopeFeature.NEAREST] = tuned.SCOPE_NEAREST
+    weights[ScopeFeature.NAMED] = tuned.SCOPE_NAMED
+    weights[ScopeFeature.NEGATIVE] = tuned.SCOPE_NEGATIVE
+    weights[ScopeFeature.NONE_LEAD] = _NONE_LEAD_WEIGHT
     return weights

@@ -61,10 +61,8 @@ def _field(name: str, values: list[str]) -> Field:
     sizes = np.sort([size for value in values if (size := read_number(value, mark)) is not None])
     if len(sizes) < _MOSTLY * len(values):
         return Field(name)
-    coarse, fine = (np.unique(np.quantile(sizes, np.arange(1, count) / count)) for count in _QUANTILES)
-    octaves = np.sign(sizes) * np.floor(np.log2(np.abs(sizes) + 1) + 1)
-    steps = np.flatnonzero(np.diff(octaves))
-    return Field(name, [coarse, (sizes[steps] + sizes[steps + 1]) / 2, fine], mark)
+    scales = [np.unique(np.quantile(sizes, np.arange(1, count) / count)) for count in _QUANTILES]
+    return Field(name, scales, mark)
 
 
 def row_keys(texts: Sequence[str], rows: FieldRows | None, fields: Sequence[Field]) -> Keys:

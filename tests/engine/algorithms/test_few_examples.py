@@ -122,16 +122,17 @@ def test_what_is_out_of_scope_goes_to_the_rest_unless_none_has_examples():
     assert answer(learn(joined(examples, Examples(["win a prize"], [()]))), stray).verdict == "none"
 
 
-@pytest.mark.parametrize("came_later", [False, True])
-def test_examples_show_how_rare_a_category_without_any_is(encode, came_later):
+def test_examples_show_how_rare_a_category_without_any_is(encode):
     """By its description alone, `support` would take many texts from a category whose name is a code."""
-    texts = topics(20).texts
-    examples = Examples(texts, [("A1",)] * 60, unconsidered=[("support",)] * 60 if came_later else None)
     described = {"support": "Please help with my invoice, parcel or crash again today"}
-    trained = learn(examples, encode, "auto", described, topics(30, seed=2).texts)
-    results = trained.model.classify(topics(20, seed=1).texts, encode)
-    claimed = sum(result.categories == ["support"] for result in results)
-    assert claimed > 20 if came_later else claimed < 15
+
+    def claimed(unconsidered):
+        examples = Examples(topics(60).texts, [("A1",)] * 180, unconsidered=unconsidered)
+        trained = learn(examples, encode, "auto", described, topics(30, seed=2).texts)
+        results = trained.model.classify(topics(40, seed=1).texts, encode)
+        return sum(result.categories == ["support"] for result in results)
+
+    assert claimed(None) < 12 < claimed([("support",)] * 180)  # the second came after the examples
 
 
 def test_english_names_sort_other_languages_once_there_are_such_texts(encode):

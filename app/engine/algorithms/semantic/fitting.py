@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec.structs import replace
 
+from ... import tuned
 from ...arrays import Floats, Ints, unit_rows
 from ...decisions.calibration import (
     Calibration,
@@ -23,7 +24,7 @@ from ...text.background import BACKGROUND
 from ..protocol import Fitted
 from ..scorers import Calibrated
 from .names import mean_the_rest, name_phrases
-from .parts import DISCRIMINANT, PartFitter, Parts
+from .parts import BlendPart, PartFitter, Parts
 from .passage_fitting import fit_passages
 from .passage_model import fit_of
 from .predictor import Blend, Gibberish, Semantic, clarity
@@ -31,9 +32,6 @@ from .prototypes import INVERSE_TEMPERATURE
 from .space import Space
 
 _FEWEST_TO_BLEND = 10  # held-out examples; weights from fewer did worse than the discriminant alone
-_TRUSTED_FROM = 5  # examples of a category, from which the fitted weights alone score it
-# Examples a category at which the weights are expected halfway between those for few and those for many.
-_HALFWAY_EXAMPLES = 40
 
 _GIBBERISH = (
     "qzxv",
@@ -107,7 +105,7 @@ def supporting_texts(descriptions: Mapping[str, str]) -> list[str]:
 def _fit_blend(fitter: PartFitter, scores: list[Floats], held: Ints) -> tuple[Blend, Calibration]:
     dataset = fitter.dataset
     truth, sizes = dataset.labels.take(held), dataset.labels.column_counts()
-    prior = [INVERSE_TEMPERATURE * (kind is DISCRIMINANT) for kind in fitter.kinds]
+    prior = [INVERSE_TEMPERATURE * (part == BlendPart.DISCRIMINANT) for part in range(len(scores))]
     is_unknown = (
         (sizes == 0) & ~fitter.names.vectors.any(axis=1) & ~np.array(mean_the_rest(dataset.categories))
     )
@@ -115,18 +113,19 @@ def _fit_blend(fitter: PartFitter, scores: list[Floats], held: Ints) -> tuple[Bl
     if len(held) < _FEWEST_TO_BLEND or np.count_nonzero(truth.column_counts()) < 2:
         return Blend(prior, barred=barred), SoftmaxCalibration(1.0, np.zeros(len(sizes), np.float32))
 
-    many = sizes.mean() / (sizes.mean() + _HALFWAY_EXAMPLES)
-    expected = [many * kind.with_many + (1 - many) * kind.with_few for kind in fitter.kinds]
+    expected = fitter.expected_weights()
     # The categories without examples would only teach that they are never right.
     has_examples = sizes > 0
     known = truth.keep_columns(has_examples), sizes[has_examples], dataset.multi_label
     unknowns = dataset.unknowns_of(held)
     left_open = unknowns and unknowns.keep_columns(has_examples)
     weights = blend_weights([each[:, has_examples] for each in scores], *known, expected, left_open)
-    if sizes.min() >= _TRUSTED_FROM or (dataset.multi_label and sizes.all()):
+    if sizes.min() >= tuned.BLEND_TRUSTED_FROM or (dataset.multi_label and sizes.all()):
         blend = Blend(weights)
     else:
-        blend = Blend(weights, prior, np.minimum(sizes / _TRUSTED_FROM, 1).astype(np.float32), barred)
+        blend = Blend(
+            weights, prior, np.minimum(sizes / tuned.BLEND_TRUSTED_FROM, 1).astype(np.float32), barred
+        )
     return blend, calibrate(blend.apply(scores), truth, sizes, dataset.multi_label, unknowns)
 
 

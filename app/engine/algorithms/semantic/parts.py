@@ -1,14 +1,16 @@
 """The parts that a `semantic` model blends, and how each is fitted."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
+from ... import tuned
 from ...arrays import Floats, Ints
 from ...encoders import Encode
 from ...encoders.quantisation import dequantise
 from ...fitting.dataset import Dataset
-from ...fitting.folds import THOROUGH_WORK, held_out_parts, rows_outside, stratified_sample
+from ...fitting.folds import held_out_parts, rows_outside, stratified_sample
 from ...fitting.sgd import Schedule, fit_weights
 from ...rows import Rows
 from .. import linear
@@ -19,23 +21,19 @@ from .self_training import PileGraph, self_train
 from .space import Space
 
 _MAX_EXAMPLES = 30_000  # that are encoded and kept in the model, which bounds its size and its time a text
-_SCHEDULE = Schedule(passes=10, rate=14.0, margin=6.0)  # chosen on held-out intents
+_ENOUGH_HELD_OUT = 3_500  # to fit the blend, the scope and the thresholds
+_SCHEDULE = Schedule(passes=10, rate=14.0, margin=6.0)
 _REGRESSION_SCALE = 5 / INVERSE_TEMPERATURE  # makes its scores about as true likelihoods as a discriminant's
 
 
-class PriorWeight(NamedTuple):
-    """A part's expected weight in the blend, until held-out examples show another. From seventeen sets."""
+class BlendPart(IntEnum):
+    """Its place among a blend's scores. Those of the encoder's inner views come before the last."""
 
-    with_few: float  # examples a category
-    with_many: float
-
-
-WORDS = PriorWeight(0.1, 1.0)
-DISCRIMINANT = PriorWeight(2.0, 0.5)  # from examples, names and the pile
-NAMES = PriorWeight(0.7, 0.2)  # so that held-out examples can raise or lower the say that names have
-LOGISTIC = PriorWeight(0.1, 1.2)
-INNER_VIEW = PriorWeight(0.15, 0.5)  # a discriminant that sees tone and form more than the topic
-NEIGHBOURS = PriorWeight(0.3, 0.8)
+    WORDS = 0
+    DISCRIMINANT = 1  # from examples, names and the pile
+    NAMES = 2  # so that held-out examples can raise or lower the say that names have
+    LOGISTIC = 3
+    NEIGHBOURS = -1
 
 
 class Parts(NamedTuple):
@@ -64,12 +62,15 @@ class PartFitter:
             PileGraph(space.embed(pile, encode), dataset.labels.width) if pile and not self._shipped else None
         )
         self._moments = self._moments_of(self.encoded)
-        inner = [INNER_VIEW] * (len(self._moments) - 1)
-        self.kinds = [WORDS, DISCRIMINANT, NAMES, LOGISTIC, *inner, NEIGHBOURS]  # in the order of `score`
+
+    def expected_weights(self) -> list[float]:
+        """In the order of `score`."""
+        first = tuned.BLEND_WORDS, tuned.BLEND_DISCRIMINANT, tuned.BLEND_NAMES, tuned.BLEND_LOGISTIC
+        return [*first, *(tuned.BLEND_INNER_VIEW for _ in self._moments[1:]), tuned.BLEND_NEIGHBOURS]
 
     def folds(self) -> list[Ints]:
-        """The encoded rows to hold out in turn. Each fit learns the pile anew, so then there are fewer."""
-        parts = held_out_parts(self.dataset, 0 if self._graph else THOROUGH_WORK)
+        """The encoded rows to hold out in turn."""
+        parts = held_out_parts(self.dataset, _ENOUGH_HELD_OUT)
         parts = [np.intersect1d(rows, self.encoded) for rows in parts]
         return [rows for rows in parts if 0 < len(rows) < len(self.encoded)]
 

@@ -2,27 +2,21 @@
 
     text = shared + own[category] + noise        own[category] ≈ strength · name[category]
 
-A name counts as much as a few examples, so it decides while there are none and fades as they come. The
-constants were chosen on the training files of sixteen sets, with 0 to 30 examples a category.
+A name counts as much as a few examples, so it decides while there are none and fades as they come.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from ... import tuned
 from ...arrays import Floats, unit_rows
 from ...rows import Rows
 from .heads import LinearHead
 
-# A name's worth in examples. Few categories are broad ones, of which a single example says little.
-_FEWEST_NAME_EXAMPLES, _MOST_NAME_EXAMPLES, _BREADTH = 4, 12, 50
-# How far texts lie along their name's direction, and the examples that it takes to move that belief halfway.
-_USUAL_STRENGTH, _STRENGTH_EXAMPLES = 0.3, 30
-# Likewise, the examples that it takes to believe that all texts lean towards some of the names.
-_LEAN_EXAMPLES = 12
+_MOST_NAME_EXAMPLES = 12  # that a name is worth
 # No category counts for more than so many times the examples of a small one, or it would draw all texts.
 _MOST_IMBALANCE = 4
-_LEAST_SHRINKAGE = 0.5  # of the covariance; 1 lost 2 to 4 points on intents, and 0.2 gained nothing
 
 # It makes scores into about true likelihoods, where nothing can be held out to fit that.
 INVERSE_TEMPERATURE = 55.0
@@ -60,17 +54,15 @@ class Names(NamedTuple):
 
     vectors: Floats
     contrasts: Floats  # with half of what all the names share taken off
-    basis: Floats  # (rank, dimensions) of the contrasts
 
     @classmethod
     def of(cls, vectors: Floats) -> "Names":
         is_named = vectors.any(axis=1, keepdims=True)
         contrasts = unit_rows(vectors - vectors.sum(axis=0) / max(int(is_named.sum()), 2) / 2) * is_named
-        lengths, directions = np.linalg.eigh(contrasts.T @ contrasts)
-        return cls(vectors, contrasts, directions.T[lengths > 1e-4])
+        return cls(vectors, contrasts)
 
     def blank(self) -> "Names":
-        return Names(np.zeros_like(self.vectors), np.zeros_like(self.vectors), self.basis[:0])
+        return Names(np.zeros_like(self.vectors), np.zeros_like(self.vectors))
 
 
 def fit_discriminant(moments: Moments, names: Names, view: int = 0, *, by_angle: bool = False) -> LinearHead:
@@ -86,28 +78,27 @@ def fit_discriminant(moments: Moments, names: Names, view: int = 0, *, by_angle:
 
 def _locate(moments: Moments, names: Names) -> tuple[Floats, Floats]:
     """What all texts share, and (categories, dimensions) what is each category's own."""
-    means, contrasts = moments.means, names.contrasts
-    small = np.quantile(moments.counts, 0.25, method="lower")
-    counts = np.minimum(moments.counts, 1 + _MOST_IMBALANCE * small)[:, None]
-    worth = min(_FEWEST_NAME_EXAMPLES + _BREADTH / len(counts), _MOST_NAME_EXAMPLES)
+    means, by_name = moments.means, tuned.DISCRIMINANT_NAME_STRENGTH * names.contrasts
+    counts = _capped(moments.counts)[:, None]
+    worth = min(
+        tuned.DISCRIMINANT_NAME_EXAMPLES + tuned.DISCRIMINANT_BREADTH / len(counts), _MOST_NAME_EXAMPLES
+    )
     # However many examples a category has, its mean says only so much of the rest, as its name is a bit off.
     evidence = counts * worth / (counts + worth)
-    total = float(evidence.sum())
+    shared = (evidence * (means - by_name)).sum(axis=0) / (float(evidence.sum()) + 0.3)
+    return shared, (counts * (means - shared) + worth * by_name) / (counts + worth)
 
-    shared = np.zeros(means.shape[1], np.float32)
-    for _ in range(3):  # each of the two estimates rests on the other
-        seen = float((evidence * (means - shared) * contrasts).sum()) + _STRENGTH_EXAMPLES * _USUAL_STRENGTH
-        strength = max(seen / (float((evidence * contrasts**2).sum()) + _STRENGTH_EXAMPLES), 0)
-        shared = (evidence * (means - strength * contrasts)).sum(axis=0) / (total + 0.3)
-        shared -= names.basis @ shared @ names.basis * (_LEAN_EXAMPLES / (total + _LEAN_EXAMPLES))
-    return shared, (counts * (means - shared) + worth * strength * contrasts) / (counts + worth)
+
+def _capped(counts: Floats) -> Floats:
+    capped: Floats = np.minimum(counts, 1 + _MOST_IMBALANCE * np.quantile(counts, 0.25, method="lower"))
+    return capped
 
 
 def _noise(moments: Moments) -> Floats:
     """The covariance within categories, with a mean variance of 1, shrunk towards having no direction."""
     within = moments.scatter - moments.sums.T @ moments.means
     dimensions, freedom = len(within), float(np.maximum(moments.counts - 1, 0).sum())
-    shrinkage = max(_LEAST_SHRINKAGE, dimensions / (dimensions + freedom))
+    shrinkage = max(tuned.DISCRIMINANT_SHRINKAGE, dimensions / (dimensions + freedom))
     covariance: Floats = within * np.float32((1 - shrinkage) * dimensions / max(within.trace(), 1.0))
     covariance[np.diag_indices(dimensions)] += shrinkage
     return covariance

@@ -5,21 +5,15 @@ Nothing here takes the categories to be of equal size, all to occur, or every te
 
 import numpy as np
 
+from ... import tuned
 from ...arrays import Floats, Ints, sigmoid, softmax, unit_rows
 from ...encoders.quantisation import cosines, dequantise, quantise
 from ...fitting.neighbour_graph import NeighbourGraph
 from .heads import LinearHead
 from .prototypes import Moments, Names, fit_discriminant
 
-_NEIGHBOURS = 10  # or fewer, if a category would have under twice as many texts
 _ROUNDS = 6  # more change almost no guess
-_INVERSE_TEMPERATURE = 5.0  # of guesses, for scores with a spread of 1; softer ones let small categories grow
-# A text counts half if it fits its category this well, beside 1 for the texts that fit best.
-_HALF_RELEVANT, _RELEVANCE_SPREAD = 0.3, 0.1
-# The share that the model without the pile keeps: so much, plus this divided by the number of categories.
-# Among few, one that is missing from the pile would take texts from the others and spoil them all.
-_ANCHOR, _ANCHOR_OF_FEW = 0.2, 0.9
-_LEAN_EXAMPLES = 4  # with so many, half of a category's lean is known without the pile
+_RELEVANCE_SPREAD = 0.1
 
 
 class PileGraph(NeighbourGraph):
@@ -28,7 +22,7 @@ class PileGraph(NeighbourGraph):
     def __init__(self, embeddings: Ints, categories: int) -> None:
         self.vectors = dequantise(embeddings[:, 0])
         texts = len(embeddings)
-        count = min(_NEIGHBOURS, texts // categories // 2 + 1)
+        count = min(tuned.PILE_NEIGHBOURS, texts // categories // 2 + 1)
         centred = quantise(unit_rows(self.vectors - self.vectors.mean(axis=0))).astype(np.float32)
         super().__init__(texts, count, lambda rows: cosines(centred[rows], centred))
 
@@ -53,14 +47,17 @@ def self_train(graph: PileGraph, examples: Moments, names: Names) -> LinearHead:
     # Some names lie near all texts, and vague ones far from all. The pile shows that, and it is taken off.
     lean = balanced @ first_scores
     lean -= lean @ is_located / max(int(is_located.sum()), 1)
-    lean *= is_located * _LEAN_EXAMPLES / (_LEAN_EXAMPLES + examples.counts)
+    lean *= is_located * tuned.PILE_LEAN_EXAMPLES / (tuned.PILE_LEAN_EXAMPLES + examples.counts)
     first_scores -= lean
 
     weighted = vectors * np.sqrt(relevance)[:, None]
-    scatter, anchor, scores = weighted.T @ weighted, _ANCHOR + _ANCHOR_OF_FEW / categories, first_scores
+    scatter, scores = weighted.T @ weighted, first_scores
+    # Among few categories, one that the pile lacks would take texts from the others and spoil them all.
+    anchor = tuned.PILE_ANCHOR + tuned.PILE_ANCHOR_OF_FEW / categories
     for _ in range(_ROUNDS):
         memberships = (
-            softmax(graph.smooth(scores) * (_INVERSE_TEMPERATURE / spread(scores))) * relevance[:, None]
+            softmax(graph.smooth(scores) * (tuned.PILE_INVERSE_TEMPERATURE / spread(scores)))
+            * relevance[:, None]
         )
         guesses = Moments(memberships.sum(axis=0), memberships.T @ vectors, scatter)
         head = fit_discriminant(examples.plus(guesses), names, by_angle=True)
@@ -74,4 +71,6 @@ def self_train(graph: PileGraph, examples: Moments, names: Names) -> LinearHead:
 def _relevance(graph: PileGraph, guessed: Ints, prototypes: Floats) -> Floats:
     """For each text, from near 0 if it fits no category to near 1."""
     fit = graph.smooth(graph.vectors @ prototypes.T)[np.arange(len(guessed)), guessed]
-    return sigmoid((fit / max(float(np.quantile(fit, 0.9)), 1e-3) - _HALF_RELEVANT) / _RELEVANCE_SPREAD)
+    return sigmoid(
+        (fit / max(float(np.quantile(fit, 0.9)), 1e-3) - tuned.PILE_HALF_RELEVANT) / _RELEVANCE_SPREAD
+    )

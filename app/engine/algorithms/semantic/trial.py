@@ -5,7 +5,7 @@ import numpy as np
 from ...encoders import Encode
 from ...fitting.dataset import Dataset
 from ...fitting.folds import held_out_parts
-from .parts import LOGISTIC, WORDS, PartFitter
+from .parts import BlendPart, PartFitter
 from .space import Space
 
 
@@ -16,6 +16,6 @@ def error_ratio(sample: Dataset, encode: Encode) -> float:
     errors = np.ones(2)
     for held in held_out_parts(sample):
         scores, truth = fitter.score(fitter.fit_without(held), held), sample.labels.take(held)
-        for place, kind in enumerate((LOGISTIC, WORDS)):
-            errors[place] += len(held) * (1 - truth.share_at(scores[fitter.kinds.index(kind)].argmax(axis=1)))
+        for place, part in enumerate((BlendPart.LOGISTIC, BlendPart.WORDS)):
+            errors[place] += len(held) * (1 - truth.share_at(scores[part].argmax(axis=1)))
     return float(errors[0] / errors[1])
