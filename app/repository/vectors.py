@@ -40,6 +40,7 @@ class StoredVectors:
     def __init__(self, classifier: Classifier, shelf: int | None = None) -> None:
         self._classifier, self.shelf = classifier, shelf
         self._tables: dict[str, Table] = {}  # by encoder
+        self._seen: set[str] = set()  # the shards whose vectors are in those
 
     def of(
         self,
@@ -50,16 +51,18 @@ class StoredVectors:
     ) -> Embeddings:
         """Encodes through the store. `before_shard` hears which texts are left, and may raise to stop."""
         folder, table, keys = self._folder(name, self.shelf), self._table(name), text_keys(texts)
-        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in table}
-        missing_keys, missing_texts = list(missing), list(missing.values())
-        for start in range(0, len(missing), _SHARD_TEXTS):
+        missing = dict(zip(keys, texts, strict=True))
+        while missing := {key: text for key, text in missing.items() if key not in table}:
+            left = list(missing.values())
             if before_shard:
-                before_shard(name, missing_texts[start:])
-            embeddings = encode(name, missing_texts[start : start + _SHARD_TEXTS]).astype(np.float16)
-            shard = dict(zip(missing_keys[start:], embeddings.reshape(len(embeddings), -1), strict=False))
+                before_shard(name, left)
+            embeddings = encode(name, left[:_SHARD_TEXTS]).astype(np.float16)
+            shard = dict(zip(missing, embeddings.reshape(len(embeddings), -1), strict=False))
             table |= shard
             with suppress(Unwritable):  # they are then encoded again
                 self._write(folder, shard)
+            if len(left) > _SHARD_TEXTS:  # during long work, requests may have encoded some of the rest
+                table |= self._load(folder)
         if not keys:
             return encode(name, [])
         return np.array([table[key] for key in keys], np.float32).reshape(len(keys), ENCODERS[name].views, -1)
@@ -106,7 +109,8 @@ class StoredVectors:
     def _load(self, folder: str) -> Table:
         table: Table = {}
         small: Table = {}
-        entries = list(self._classifier.store.list(folder))
+        entries = [entry for entry in self._classifier.store.list(folder) if entry.key not in self._seen]
+        self._seen.update(entry.key for entry in entries)
         for entry in entries:
             (small if entry.size < _SMALL_SHARD_BYTES else table).update(self._read(entry.key))
         small_keys = [entry.key for entry in entries if entry.size < _SMALL_SHARD_BYTES]
@@ -123,7 +127,8 @@ class StoredVectors:
     def _write(self, folder: str, shard: Table) -> None:
         keys, vectors = as_array(shard).tobytes(), np.array(list(shard.values())).tobytes()
         data = msgspec.msgpack.encode((keys, vectors, digest(keys + vectors)))
-        self._classifier.store.put(folder + new_id(), data)
+        self._classifier.store.put(key := folder + new_id(), data)
+        self._seen.add(key)
 
     def _read(self, key: str) -> Table:
         """A shard that is gone or damaged counts as empty: its texts are encoded again."""

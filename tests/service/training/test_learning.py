@@ -1,5 +1,6 @@
 """How training uses the encoder, and what happens without it."""
 
+import numpy as np
 import pytest
 
 from app.config import Config
@@ -8,6 +9,7 @@ from app.errors import Unavailable
 from app.ingest.sources import path_sources
 from app.records.documents import Document
 from app.records.imports import ReadOptions
+from app.repository.vectors import StoredVectors
 from app.service import documents, encoders
 from app.service.classifiers import change_settings, open_classifier
 from app.service.classifying import classify
@@ -56,6 +58,21 @@ def test_no_document_is_encoded_twice(reopened, encoded):
         documents.add_document(fresh.classifier, Document(f"Parcel number {number} is late", ("Delivery",)))
         final_report(fresh)
     assert len(encoded) == len(set(encoded)) == at_first + added
+
+
+def test_long_encoding_takes_up_what_others_have_encoded_meanwhile(classifier):
+    texts, read = [f"text {number}" for number in range(2500)], []
+
+    def encode(name, given):
+        read.extend(given)
+        return np.array([[[float(text.split()[1]) % 1000]] for text in given], np.float32)
+
+    def meanwhile(name, left):
+        StoredVectors(classifier).of(name, texts[-300:], encode)
+
+    found = StoredVectors(classifier).of("minilm", texts, encode, meanwhile)
+    assert found.ravel().tolist() == [number % 1000 for number in range(2500)]
+    assert sorted(read) == sorted(texts)
 
 
 def test_a_text_that_comes_again_is_not_encoded_again(reopened, encoded):
