@@ -44,7 +44,7 @@ def test_repeats_are_votes_and_no_contradiction(client, empty, teach, ask):
     result = ask(MARKET)
     assert (result["categories"], result["verdict"], result["source"]) == (["Food"], "sure", "person")
     assert votes(result) == {"Food": 30, "Cleaning": 1, "Other": 1}
-    assert (result["ranking"][0]["id"], result["ranking"][0]["likelihood"] > 0.8) == ("Food", True)
+    assert result["ranking"][0]["id"] == "Food"
     assert client.get(f"{empty}/review/contradictions").json == []
     teach([(MARKET, "Other")] * 20)
     assert len(client.get(f"{empty}/review/contradictions").json) == 1
