@@ -68,6 +68,18 @@ def encoders():
     return Encoders(None)
 
 
+@pytest.fixture
+def warm_encoders(encoders, monkeypatch):
+    """Installations share their memory of recent texts, so the shipped examples are encoded only once."""
+    start = Encoders.__init__
+
+    def start_warm(self, *arguments, **options):
+        start(self, *arguments, **options)
+        self._recent, self._recent_lock = encoders._recent, encoders._recent_lock
+
+    monkeypatch.setattr(Encoders, "__init__", start_warm)
+
+
 def _serve(server):
     skip_if_quick("storage servers")
     try:

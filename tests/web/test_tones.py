@@ -15,7 +15,7 @@ from tests.web.test_files import keep, undo_link
 from tests.web.test_results import rows_of, sheet
 
 BOTH = "The soup was wonderful. The waiter was awful."
-pytestmark = pytest.mark.usefixtures("encoders")
+pytestmark = pytest.mark.usefixtures("warm_encoders")
 
 
 def start(client, *, several):

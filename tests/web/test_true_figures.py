@@ -239,7 +239,7 @@ def test_an_older_label_takes_only_the_newer_of_several_categories(client, pets)
 @pytest.mark.parametrize("name", KINDS)
 def test_ranges_hold_and_all_counts_agree_in_any_sequence(name, request):
     if KINDS[name].tone:
-        request.getfixturevalue("encoders")
+        request.getfixturevalue("warm_encoders")
     seeds = sized(1, 2)
     ranges = [each for seed in range(seeds) for each in run(KINDS[name], seed, steps=6, rows=250)]
     assert len(ranges) > 25 * seeds
