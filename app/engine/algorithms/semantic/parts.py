@@ -21,7 +21,7 @@ from .self_training import PileGraph, self_train
 from .space import Space
 
 _MAX_EXAMPLES = 30_000  # that are encoded and kept in the model, which bounds its size and its time a text
-_ENOUGH_HELD_OUT = 3_500  # to fit the blend, the scope and the thresholds
+_ENOUGH_HELD_OUT = 15_000  # so many, because a wrong label is found best where it is held out
 _SCHEDULE = Schedule(passes=10, rate=14.0, margin=6.0)
 _REGRESSION_SCALE = 5 / INVERSE_TEMPERATURE  # makes its scores about as true likelihoods as a discriminant's
 
