@@ -11,12 +11,14 @@ from .clients import Server, server
 from .processes import PEERS_PYTHON, RELEASED_PROGRAMS, SORTWELL, Command, Cost, Variables, module, run
 
 FASTTEXT, WORD_SVM, CHAR_SVM = WORD_PEERS = ("fastText", "Word SVM", "Word+char SVM")
+ASREVIEW = "ASReview"
 SETFIT, BERTOPIC, RELEASED = "SetFit", "BERTopic", "Release 0.2.0"
 ZERO_SHOT = "Zero-shot NLI"
 NEEDED_VARIABLES = {
     ZERO_SHOT: PEERS_PYTHON,
     SETFIT: PEERS_PYTHON,
     BERTOPIC: PEERS_PYTHON,
+    ASREVIEW: PEERS_PYTHON,
     RELEASED: RELEASED_PROGRAMS,
 }
 _PEER_MODULES = {
@@ -25,6 +27,7 @@ _PEER_MODULES = {
     WORD_SVM: ("peers.svm", "word"),
     CHAR_SVM: ("peers.svm", "word+char"),
     SETFIT: ("peers.set_fit",),
+    ASREVIEW: ("peers.as_review",),
     BERTOPIC: ("peers.bertopic_topics",),
 }
 

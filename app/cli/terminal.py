@@ -143,6 +143,9 @@ def print_check(check: "CheckFigures") -> None:
 
 def print_report(report: "Report") -> None:
     say(report.choice)
+    if rare := report.rare:
+        low, high = map(percent, rare.interval)
+        say(f"{rare} ({low} to {high}). {percent(rare.common_share)} of the texts are “{rare.common}”.")
     if report.check:
         print_check(report.check)
     place = "On the test file" if report.measured_on == "test_file" else "On your examples"

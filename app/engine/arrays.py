@@ -135,3 +135,11 @@ def best_columns(scores: Floats, count: int) -> Ints:
         best[:, place] = left.argmax(axis=1)
         left[rows, best[:, place]] = -np.inf
     return best
+
+
+def centred(vectors: Floats) -> Floats:
+    """Of length 1. In place, since a large pile's vectors are most of the memory. Rows of zeros stay so."""
+    has_content = vectors.any(axis=1, keepdims=True)
+    vectors -= (vectors.sum(axis=0, dtype=np.float64) / max(has_content.sum(), 1)).astype(np.float32)
+    vectors *= has_content / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)[:, None]
+    return vectors

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..records.pile import FEWEST_TEXTS
+from .arrays import centred
 from .encoders import Encode
-from .text.likeness import centred
 from .text.mail import own_words
 from .text.passages import Passages
 

@@ -22,7 +22,9 @@ class Question(NamedTuple):
     def answer_in(self, judged: Judged) -> bool | None:
         if not judged.label or self.category in judged.unconsidered:
             return None
-        return self.category in judged.label
+        is_given = self.category in judged.label
+        # A text's only category is in doubt if it was given while another was merged into it.
+        return None if is_given and judged.unconsidered and not self.multi_label else is_given
 
     def answered(self, before: Judged, answer: bool | None) -> Judged:
         """None takes the answer back."""

@@ -61,6 +61,22 @@ class SeenAndNew(Struct):
         )
 
 
+class RareFound(Struct, kw_only=True):
+    """Where one category fills most of the texts: how many texts of the rare ones are given theirs."""
+
+    common: str
+    common_share: float
+    categories: list[str]
+    judged: int
+    found: int
+    interval: tuple[float, float]  # 95%, of the share that is found
+    hidden: int  # those that got a sure answer for the common category
+
+    def __str__(self) -> str:
+        kind = f"“{self.categories[0]}”" if len(self.categories) == 1 else "the rare categories"
+        return f"It finds {self.found:,} of {self.judged:,} text{'s' * (self.judged != 1)} of {kind}"
+
+
 class Report(Struct, kw_only=True):
     algorithm: str
     encoder: str | None = None
@@ -78,6 +94,7 @@ class Report(Struct, kw_only=True):
     answered_right: float | None = None
     answered_right_interval: tuple[float, float] | None = None
     largest_share: float  # the accuracy of always answering the largest category
+    rare: RareFound | None = None
     micro_f1: float | None
     macro_f1: float | None
     calibration_error: float | None

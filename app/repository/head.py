@@ -61,6 +61,7 @@ class ModelRef(Struct, frozen=True, kw_only=True):
     characters: int  # the head's workload
     accuracy: float | None
     answered_right: float | None = None  # as in the report
+    rare_found: float | None = None  # the share of the rare categories' examples, if the report has any
     seconds: float  # to train it, without encoding
     partial: bool = False  # it was pinned and has lost its report or audit, so it can only answer
     missed: tuple[str, ...] = ()  # the encoders that its training asked for and could not get

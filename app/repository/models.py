@@ -96,6 +96,7 @@ def publish(
             characters=source.workload,
             accuracy=trained.report.accuracy,
             answered_right=trained.report.answered_right,
+            rare_found=rare.found / rare.judged if (rare := trained.report.rare) else None,
             seconds=seconds,
             missed=missed,
             fields=fields,
@@ -164,6 +165,8 @@ def stamped(report: Report, head: Head, ref: ModelRef) -> Report:
                 for each in report.confusions
             ],
         )
+        if rare := report.rare:
+            report.rare = replace(rare, common=names(rare.common), categories=[*map(names, rare.categories)])
     return replace(report, model=ref.number, pending=head.changes - ref.changes)
 
 

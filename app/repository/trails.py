@@ -55,7 +55,9 @@ def change_trail(
 
 
 def _key(classifier: Classifier, category: str, file: str | None) -> str:
-    return classifier.key("data", FOLDER + xxh3_64_hexdigest(f"{file or ''}/{category}".encode()))
+    """A merge starts a new trail, since the order so far has pushed the other category's texts back."""
+    parts = [file or "", category, *sorted(classifier.head.taxonomy.predecessors(category))]
+    return classifier.key("data", FOLDER + xxh3_64_hexdigest("\n".join(parts).encode()))
 
 
 def _read(classifier: Classifier, key: str) -> tuple[Trail, str | None]:

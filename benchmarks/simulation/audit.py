@@ -14,7 +14,7 @@ _ROUNDING = 2e-6
 
 
 class Range(NamedTuple):
-    of: str  # "share", "tone", "group", "group tone", "month" or "difference"
+    of: str  # "share", "tone", "group", "group tone", "month", "difference" or "bound"
     holds: bool
     width: float
 

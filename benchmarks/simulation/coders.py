@@ -40,10 +40,7 @@ def _checks(team: Team) -> list[str]:
 
 def _code(team: Team, check: str, bens: int) -> None:
     for name, count in (("Ana", None), ("Ben", bens)):
-        if name not in team.keys:
-            key = team.send("POST", "/keys", json={"scope": "teach", "name": name}).get_json()["key"]
-            team.keys[name] = {"Authorization": f"Bearer {key}"}
-        documents = team.send("GET", check, headers=team.keys[name]).get_json()["documents"]
+        documents = team.send("GET", check, headers=team.key_of(name)).get_json()["documents"]
         if not (documents := [each for each in documents if each["open"]][:count]):
             continue
         answers = _truths(team, documents)
@@ -52,7 +49,7 @@ def _code(team: Team, check: str, bens: int) -> None:
             for answer, result in zip(answers, results.get_json(), strict=True):
                 if team.chance.random() < _TRUST:
                     answer["categories"] = [each for each in result["categories"] if each in team.world.names]
-        team.send("PUT", check, json={"answers": answers}, headers=team.keys[name])
+        team.send("PUT", check, json={"answers": answers}, headers=team.key_of(name))
 
 
 def _truths(team: Team, documents: list[Any]) -> list[dict[str, Any]]:

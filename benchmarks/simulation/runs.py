@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..tables import judged, print_head, print_heading, print_judged
 from .audit import Range, check_agreement, check_export, shown_ranges
 from .coders import check_in_pairs, give_up_on_ben, go_on_coding, settle
+from .searching import search, shown_bounds
 from .team import Team
 from .world import group_of
 
@@ -31,6 +32,7 @@ _CATEGORIES: list[Step] = [
 ]
 _ANSWERS: list[Step] = [Team.pin, Team.unpin, Team.add_rule, Team.correct_a_bar]
 _ALL = [*_ROWS, *_LABELS, *_CATEGORIES, *_ANSWERS, *_CHECKING]
+_SEARCHING = [*_ALL, *[search] * 12]
 _CODING: list[Step] = [check_in_pairs, go_on_coding, go_on_coding, settle, settle, give_up_on_ben]
 
 
@@ -51,6 +53,8 @@ KINDS = {
     "All of these": Kind(_ALL),
     "Two coders, amid other changes": Kind([*_CATEGORIES, Team.pin, Team.post_rows], checking=_CODING),
     "All, with several categories a text": Kind(_ALL, several=True),
+    "Searches, amid all of these": Kind(_SEARCHING),
+    "Searches, with several categories a text": Kind(_SEARCHING, several=True),
     "All, with tones": Kind(_ALL, tone=True),
     "All, with several categories and tones": Kind(_ALL, several=True, tone=True),
     "All, with groups": Kind([*_ALL, Team.regroup, Team.regroup], groups=True),
@@ -70,6 +74,7 @@ def run(kind: Kind, seed: int, steps: int = 10, rows: int = 600) -> list[Range]:
     for step in [kind.checking[0], *chosen, Team.look_over_checks]:
         step(team)
         ranges += shown_ranges(team)
+        ranges += shown_bounds(team) if search in kind.steps else ()
         if team.chance.random() < 0.2:
             check_agreement(team)
     check_agreement(team)
@@ -91,6 +96,7 @@ def report(runs: int = 100) -> None:
         "Shares",
         "By month",
         "Differences",
+        "Bounds of searches",
         "Wrong closed ones",
         "Met",
     )
@@ -100,9 +106,11 @@ def report(runs: int = 100) -> None:
             judged(100 * fmean(each.holds for each in ranges if each.of == of), ".1f", least=90)
             for of in ("group" if kind.groups else "tone" if kind.tone else "share", "month", "difference")
         )
+        bounds = [each.holds for each in ranges if each.of == "bound"]
+        bounded = judged(100 * fmean(bounds), ".1f", least=95) if bounds else ("", True)
         closed = judged(sum(each.of.startswith("closed") for each in ranges), "d", most=0)
         width = fmean(each.width for each in ranges if each.of == "share")
-        print_judged([name, f"{len(ranges):,}", f"{100 * width:.1f}"], [*held, closed])
+        print_judged([name, f"{len(ranges):,}", f"{100 * width:.1f}"], [*held, bounded, closed])
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ class Team:
         self.files: dict[str, list[Row]] = {}  # by the path of each kept file
         self.sorted: dict[str, list[Row]] = {}  # by the path of each job
         self.posted: list[Row] = []
-        self.keys: dict[str, dict[str, str]] = {}  # by a coder's name, the header with their key
+        self._keys: dict[str, dict[str, str]] = {}  # by a coder's name, the header with their key
         self._undos: list[tuple[str, Callable[[], None]]] = []  # each with what it does to the truth
         self._checks: list[str] = []
         for name in self.world.names:
@@ -45,6 +45,12 @@ class Team:
 
     def get(self, path: str, **query: Any) -> Any:
         return self.send("GET", path, query_string=query).json
+
+    def key_of(self, name: str) -> dict[str, str]:
+        if name not in self._keys:
+            key = self.send("POST", "/keys", json={"scope": "teach", "name": name}).get_json()["key"]
+            self._keys[name] = {"Authorization": f"Bearer {key}"}
+        return self._keys[name]
 
     # Rows.
 

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from tests.support.piles import HTML, WORDS, pile_of
+from tests.web.test_files import undo_link
 
 CATS = " ".join(WORDS["cats"])
 
@@ -240,3 +241,50 @@ def test_one_category_answers_with_it_or_none_everywhere(client, encoders, algor
     assert client.post(f"{at}/evaluate", json=tests).json["answered_right"] == 1
     for page in ("report", "report/confused?actual=cats&predicted=(none)", "review/suspects", "review/find"):
         assert client.get(f"{at}/{page}", headers=HTML).status_code == 200
+
+
+def test_a_merge_sets_the_evidence_aside_until_it_is_undone(client, empty):
+    truth = pile_of(30, 270)
+    add_file(client, empty, truth)
+    client.post(
+        f"{empty}/categories", json=[{"id": "cats", "description": CATS}, {"id": "dogs"}, {"id": "owls"}]
+    )
+    reader = Reader(client, empty, truth)
+    before = reader.read(5, 50)
+    assert before["recall_at_least"] >= 0.9
+    merged = client.put(f"{empty}/categories/dogs", json={"id": "cats"})
+    assert reader.progress()["missed_at_most"] == before["unread"]
+    client.delete(undo_link(merged))
+    assert reader.progress() == before
+
+
+def test_a_search_learns_under_a_pin_and_spoils_no_spot_check(reader):
+    client, at = reader.client, reader.at
+    reader.read(1, 40)
+    assert (
+        client.put(f"{at}/pin", json={"model": client.post(f"{at}/train").json["model"]}).status_code == 200
+    )
+    check = client.post(f"{at}/checks", json={"size": 40, "seed": 1}).json
+    offered = reader.next(260)
+    reader.answer(offered, about="cats")
+    assert client.get(check["href"]).status_code == 200
+    assert (reader.progress()["found"], reader.progress()["unread"]) == (30, 0)
+    [cats] = client.get(f"{at}/results").json["categories"]
+    assert (cats["estimate"]["low"], cats["estimate"]["high"]) == (0.1, 0.1)
+
+
+def test_quality_leads_with_the_rare_category_under_its_present_name(client, empty):
+    examples = [
+        {"text": text, "category": "in" if is_cat else "out"} for text, is_cat in pile_of(20, 180).items()
+    ]
+    client.post(f"{empty}/documents", json=examples)
+    client.post(f"{empty}/train")
+    client.put(f"{empty}/pin", json={"model": 1})
+    client.put(f"{empty}/categories/in", json={"id": "include"})
+    rare = client.get(f"{empty}/report").json["rare"]
+    assert (rare["common"], rare["common_share"], rare["categories"]) == ("out", 0.9, ["include"])
+    page = client.get(f"{empty}/report", headers=HTML).text
+    assert "100% right on the rare examples" in page
+    assert page.index("It finds 20 of 20 texts of “include”") < page.index("right on your examples")
+    tests = [{"text": "a tax audit", "category": name} for name in ["include", *["out"] * 3]]
+    assert client.post(f"{empty}/evaluate", json=tests).json["rare"]["found"] == 0

@@ -6,6 +6,7 @@ from ...records.settings import least_sure_likelihood
 from .. import tuned
 from ..arrays import Flags, Floats, Ints, sigmoid
 from ..rows import Rows
+from .rarity import MOST_HIDDEN, rarity_of
 from .verdicts import Decisions, SureRule
 
 NEVER = 2.0  # a threshold that no likelihood reaches
@@ -74,6 +75,25 @@ def sure_thresholds(held: Decisions, truth: Rows, sizes: Ints, target: float, *,
     if not checked:
         thresholds[sizes < _FEWEST_EXAMPLES] = NEVER
     return thresholds
+
+
+def sparing_the_rare(thresholds: Floats, held: Decisions, truth: Rows, sizes: Ints) -> Floats:
+    """Raises the common category's threshold until its sure answers hide little of each rare one."""
+    if not (rarity := rarity_of(sizes)):
+        return thresholds
+    given, counts = held.given, truth.column_counts()
+    as_common = given.with_values(given.values * (given.columns == rarity.common)).sums().astype(np.float32)
+
+    def may_hide(total: int) -> int:
+        """Of so many held-out texts. It is -1 if they are too few to show anything."""
+        bounds = wilson_bound(np.arange(total + 1), np.array(total), _SAFETY_ERRORS)
+        return int((bounds <= MOST_HIDDEN).sum()) - 1
+
+    least = NEVER if may_hide(counts[rarity.is_rare].sum()) < 0 else thresholds[rarity.common]
+    for rare in np.flatnonzero(rarity.is_rare & (counts > 0)):
+        falling = np.sort(as_common[truth.owners[truth.columns == rare]])[::-1]
+        least = max(least, np.nextafter(falling[max(may_hide(counts[rare]), 0)], np.float32(NEVER)))
+    return np.where(np.arange(len(sizes)) == rarity.common, least, thresholds).astype(np.float32)
 
 
 def whole_threshold(held: Decisions, is_right: Flags, rule: SureRule) -> float:

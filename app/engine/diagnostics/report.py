@@ -5,8 +5,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...records.reports import CategoryReport, Confusion, Coverage, Report
+from ...records.documents import NONE_NAME
+from ...records.reports import CategoryReport, Confusion, Coverage, RareFound, Report
 from ..arrays import Flags, Floats, Ints
+from ..decisions.rarity import rarity_of
 from ..decisions.thresholds import wilson_bound
 from ..decisions.verdicts import Decisions, SureRule
 from ..model import Model
@@ -50,8 +52,6 @@ def write_report(model: Model, tested: Judged, fewest: int) -> Report:
     accuracy = figure(_mean(first_right))
     hits, claims, actual = _per_category(given, right), given.column_counts(), truth.column_counts()
     f1 = 2 * hits[actual > 0] / (claims + actual)[actual > 0]
-    bound = partial(wilson_bound, first_right.sum(), np.array(judged))
-    low, high = (round(float(bound(errors)), 4) for errors in (-_INTERVAL_ERRORS, _INTERVAL_ERRORS))
     return Report(
         algorithm=model.algorithm,
         encoder=model.encoder,
@@ -61,9 +61,10 @@ def write_report(model: Model, tested: Judged, fewest: int) -> Report:
         documents=documents,
         judged=judged,
         accuracy=accuracy,
-        accuracy_interval=None if accuracy is None else (abs(low), high),
+        accuracy_interval=None if accuracy is None else _interval(first_right),
         answered_right=figure(_mean(np.append(is_whole, is_refused))),
         largest_share=round(int(sizes.max()) / max(documents, 1), 4),
+        rare=None if model.multi_label or accuracy is None else _rare(model, tested, is_whole),
         micro_f1=figure(2 * hits.sum() / max(claims.sum() + actual.sum(), 1)),
         macro_f1=figure(_mean(f1)),
         calibration_error=figure(_calibration_error(answers.likelihoods[:, 0], first_right)),
@@ -78,6 +79,35 @@ def write_report(model: Model, tested: Judged, fewest: int) -> Report:
         out_of_scope=len(is_refused),
         out_of_scope_none=int(is_refused.sum()),
         notes=[model.findings.never_sure] if model.findings.never_sure else [],
+    )
+
+
+def _interval(outcomes: Flags) -> tuple[float, float]:
+    bound = partial(wilson_bound, outcomes.sum(), np.array(len(outcomes)))
+    low, high = (round(float(bound(errors)), 4) for errors in (-_INTERVAL_ERRORS, _INTERVAL_ERRORS))
+    return abs(low), high
+
+
+def _rare(model: Model, tested: Judged, is_right: Flags) -> RareFound | None:
+    """Texts that fit no category may be the common ones. “None” is never rare, and never sure."""
+    answers, truth, names = tested.answers, tested.truth, [*tested.names, NONE_NAME]
+    sizes = np.append(tested.sizes, len(tested.outside.refusals) if tested.outside else 0)
+    if not (rarity := rarity_of(sizes)):
+        return None
+    is_rare = rarity.is_rare & (sizes > 0) & (np.array(names) != NONE_NAME)
+    rows = truth.owners[is_rare[truth.columns]]
+    if not len(rows):
+        return None
+    common = names[rarity.common]
+    is_hidden = answers.sure(model.sure_rule) & (answers.ranking[:, 0] == rarity.common)
+    return RareFound(
+        common=common,
+        common_share=round(int(sizes[rarity.common]) / int(sizes.sum()), 4),
+        categories=[names[number] for number in np.flatnonzero(is_rare)],
+        judged=len(rows),
+        found=int(is_right[rows].sum()),
+        interval=_interval(is_right[rows]),
+        hidden=0 if common == NONE_NAME else int(is_hidden[rows].sum()),
     )
 
 

@@ -1,4 +1,7 @@
-"""Ranks a pile by how likely each text is to be a wanted one: ridge regression with balanced classes."""
+"""Ranks a pile by how likely each text is to be a wanted one: ridge regression with balanced classes.
+
+`python -m benchmarks.screening` tries other values of the constants.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,19 +11,23 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..parallel import single_threaded_blas
 from ..rows import Rows
-from ..text.likeness import weighted_words
+from ..text.statistics import measure_texts
+from ..text.tf_idf import inverse_document_frequencies, unit_tf_idf
+from ..text.tokens import Tokenizer, TokenKind
+from ..text.vocabulary import learn_vocabulary
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_READ_CHARACTERS = 5_000  # of a text, for its words
+_READ_CHARACTERS, _PILE_CHARACTERS = 5_000, 40_000_000  # for the words of a text, and of all together
 _MOST_STEPS, _TOLERANCE = 50, 1e-3  # of the solver, which seldom needs ten
 
 
 class Constants(NamedTuple):
-    meaning: float = 0.35  # the embedding's share in the likeness of two texts; the words have the rest
-    penalty: float = 3
-    description: float = 3  # its weight, beside 1 for a wanted text
+    # The embedding counts for as much as so many of a typical text's tokens. Short texts share few words.
+    meaning: float = 8.0
+    penalty: float = 2.0
+    description: float = 3.0  # its weight, beside 1 for a wanted text
     presumed: int = 300  # unread texts that stand in as unwanted ones, since nearly all are
 
 
@@ -32,14 +39,21 @@ class Features(NamedTuple):
 
 
 def words_of(texts: Sequence[str]) -> Rows:
-    return weighted_words([text[:_READ_CHARACTERS] for text in texts])
+    """The TF-IDF of words and pairs of words. Those of one text alone count only towards its length."""
+    each = min(_READ_CHARACTERS, _PILE_CHARACTERS // len(texts))
+    texts = [text[:each] for text in texts]
+    tokenizer = Tokenizer(language=measure_texts(texts).language, word_runs=(2,))
+    vocabulary, counts, _ = learn_vocabulary(tokenizer, tokenizer.split(texts))
+    counts = counts.keep_columns(vocabulary.kinds != TokenKind.SIGN)
+    return unit_tf_idf(counts, inverse_document_frequencies(counts)).keep_columns(counts.column_counts() > 1)
 
 
 @single_threaded_blas()
 def rank(features: Features, wanted: Flags, unread: Flags, constants: Constants | None = None) -> Ints:
     """The unread texts, likeliest first. The flags have an entry for each text."""
     constants = constants or Constants()
-    words, meaning, share = features.words.to_scipy(), features.meaning, constants.meaning
+    words, meaning = features.words.to_scipy(), features.meaning
+    share = constants.meaning / (constants.meaning + max(float(np.median(features.words.lengths)), 1))
     waiting = np.flatnonzero(unread)
     is_described = bool(features.words.lengths[-1] or meaning[-1].any())
     rows = np.concatenate([np.flatnonzero(~unread), waiting[: constants.presumed], [len(unread)]])

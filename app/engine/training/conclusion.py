@@ -11,7 +11,7 @@ from ..algorithms import find_algorithm
 from ..algorithms.protocol import Fitted
 from ..algorithms.semantic.names import mean_the_rest
 from ..decisions.groups import unsure_group_rule
-from ..decisions.thresholds import NEVER, give_thresholds, sure_thresholds, whole_threshold
+from ..decisions.thresholds import NEVER, give_thresholds, sparing_the_rare, sure_thresholds, whole_threshold
 from ..decisions.unrecognised import is_wordless
 from ..decisions.verdicts import Standing, SureRule, decide
 from ..diagnostics.audit import Audit
@@ -76,6 +76,8 @@ def conclude(prepared: Prepared, algorithm: str, fitted: Fitted, encode: Encode)
 
     def sure_rule(target: float, familiar: float) -> SureRule:
         thresholds = sure_thresholds(unrefused, truth, sizes, target, checked=check.is_enough)
+        if not dataset.multi_label:
+            thresholds = sparing_the_rare(thresholds, unrefused, truth, sizes)
         rule = SureRule(target, thresholds, ALWAYS)
         return SureRule(
             target,

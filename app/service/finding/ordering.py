@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from ...engine.arrays import Flags, Floats, Ints
+from ...engine.arrays import Flags, Floats, Ints, centred
 from ...engine.encoders import encoders_for
 from ...engine.finding.ranker import Features, rank, words_of
 from ...engine.rows import Rows
 from ...engine.text.languages import is_english
-from ...engine.text.likeness import centred
 from ...engine.text.mail import own_words
 from ...errors import TooLarge, Unavailable
 from ...records import limits

@@ -9,12 +9,14 @@ from ...engine.arrays import Flags, Keys
 from ...errors import Conflict, Invalid
 from ...records.documents import Document
 from ...records.finding import DEFAULT_NAME
+from ...records.judgements import Judged
 from ...records.taxonomy import Category
 from ...repository.classifier import Classifier
 from ...repository.draft import Draft, write
 from ...repository.texts import stored_texts
 from ..categories import add_to_draft, find_category
 from ..documents import check_document, put_document
+from ..labelling import question_about
 from ..table.rows import all_rows, file_rows
 
 
@@ -49,9 +51,13 @@ def open_search(classifier: Classifier, name: str, file: str | None = None) -> S
         identity = taxonomy.find(name) or find_category(taxonomy, name)
         everything = all_rows(classifier).keys
         keys = file_rows(classifier, file).keys if file else everything
-        leading = [votes[0] if votes else None for votes in texts.votes]
-        wanted = np.array([bool(vote and identity in vote.label) for vote in leading])
-        known = np.array([bool(vote and identity not in vote.unconsidered) for vote in leading])
+        question = question_about(classifier.head, identity)
+        answers = [
+            question.answer_in(Judged(votes[0].label, votes[0].unconsidered)) if votes else None
+            for votes in texts.votes
+        ]
+        wanted = np.array([each is True for each in answers])
+        known = np.array([each is not None for each in answers])
         return Search(
             classifier=classifier,
             identity=identity,

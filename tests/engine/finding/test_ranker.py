@@ -13,7 +13,9 @@ def test_it_orders_as_an_independent_ridge_regression_does():
     features = Features(words_of(texts), random.normal(size=(len(texts), 8)).astype(np.float32) / 3)
     unread = np.arange(len(TRUTH)) >= 30
     wanted = np.array([kind == "cats" for kind in TRUTH.values()]) & ~unread
-    constants = Constants(meaning=0.5, penalty=2, description=1, presumed=10)
+    constants = Constants(
+        meaning=np.median(features.words.lengths).item(), penalty=2, description=1, presumed=10
+    )
 
     columns = np.hstack([features.words.to_dense(), features.meaning]) * 0.5**0.5
     columns = np.hstack([columns, np.ones((len(texts), 1))])
