@@ -36,6 +36,14 @@ def train(client, classifier):
         pass
 
 
+def fresh_copy(client, classifier):
+    client.post("/classifiers", json={**client.get(f"{classifier}/settings").json, "id": "fresh"})
+    documents = client.get(f"{classifier}/export").data
+    client.post("/classifiers/fresh/documents", data=documents, content_type="application/jsonl")
+    train(client, "/classifiers/fresh")
+    return "/classifiers/fresh"
+
+
 def test_a_correction_holds_at_once_for_its_text_and_is_pending_for_the_others(client, large):
     client.put(f"{large}/documents/x", json={"category": "billing"})
     own = client.post(f"{large}/classify?wait=false", json={"text": TEXT}).json
@@ -50,15 +58,7 @@ def test_an_answer_with_nothing_pending_is_that_of_a_fresh_training(client, larg
     while (after := look(client, large))["pending"]:
         train(client, large)
     assert billing(before) < 0.2 < 0.5 < billing(after)
-
-    client.post("/classifiers", json={**client.get(f"{large}/settings").json, "id": "fresh"})
-    client.post(
-        "/classifiers/fresh/documents",
-        data=client.get(f"{large}/export").data,
-        content_type="application/jsonl",
-    )
-    train(client, "/classifiers/fresh")
-    assert after["ranking"] == look(client, "/classifiers/fresh")["ranking"]
+    assert after["ranking"] == look(client, fresh_copy(client, large))["ranking"]
 
 
 def test_the_first_example_of_a_category_is_answered_and_learnt(client, large):
@@ -68,6 +68,13 @@ def test_the_first_example_of_a_category_is_answered_and_learnt(client, large):
     client.post(f"{large}/documents", json={"text": "a vacancy for a welder", "category": "jobs"})
     reply = client.post(f"{large}/classify?wait=false&top=0", json={"text": "a vacancy for a welder"})
     assert (reply.status_code, reply.json["categories"], reply.json["pending"]) == (200, ["jobs"], 1)
+
+    near_copy = {"text": "a vacancy for a welder today"}
+    while (now := client.post(f"{large}/classify", json=near_copy).json)["pending"]:
+        train(client, large)
+    fresh = client.post(f"{fresh_copy(client, large)}/classify", json=near_copy).json
+    assert now["ranking"][0]["id"] == "jobs"
+    assert (now["categories"], now["ranking"]) == (fresh["categories"], fresh["ranking"])
 
 
 def test_a_pile_like_the_examples_is_a_change_that_makes_answers_sure(client, empty):

@@ -108,9 +108,10 @@ def checked_threshold(odds: Floats, right: Flags, target: float) -> float:
     """From the fitted log odds that checked answers are right, the lowest at which they keep the promise."""
     order = (-odds).argsort(kind="stable")
     likelihoods, totals = sigmoid(odds[order]), np.arange(1, len(order) + 1)
-    # The fit and the count each err by themselves, so both must agree. Nor may the last ones be poor.
+    # The fit and the count each err by themselves, so both must agree.
     meets = (likelihoods.cumsum() / totals >= target) & (right[order].cumsum() / totals >= target)
-    meets &= likelihoods >= least_sure_likelihood(target)
+    # A fit to so few answers is rough, so the last ones stand halfway between the usual floor and the target.
+    meets &= likelihoods >= (least_sure_likelihood(target) + target) / 2
     return (
         float(odds[order][meets][-1])
         if meets.any()

@@ -199,3 +199,20 @@ def test_a_pile_helps_whatever_it_holds(sizes, least_gain):
     alone, helped = fit_discriminant(nobody, names), self_train(graph, nobody, names)
     before, after = ((head.scores(tests).argmax(axis=1) == truth).mean() for head in (alone, helped))
     assert after - before >= least_gain
+
+
+def test_a_vague_name_does_not_draw_the_pile():
+    """The first name lies near what all the texts share, as "Culture" does in a speech."""
+    chance = np.random.default_rng(0)
+    shared, *centres = unit_rows(chance.normal(size=(7, 128)))
+    vectors = np.array(centres) + 1.3 * unit_rows(chance.normal(size=(6, 128)))
+    vectors[0] += 0.8 * shared
+    names, truth = Names.of(unit_rows(vectors).astype(np.float32)), np.repeat(range(6), 100)
+    noise = 2 * unit_rows(chance.normal(size=(600, 128)))
+    pile, nobody = (
+        quantise(unit_rows(shared + np.array(centres)[truth] + noise))[:, None],
+        no_examples(6, 128),
+    )
+    heads = fit_discriminant(nobody, names), self_train(PileGraph(pile, 6), nobody, names)
+    alone, helped = ((head.scores(pile).argmax(axis=1) == 0).sum() for head in heads)
+    assert helped < 130 < 200 < alone
