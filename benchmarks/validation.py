@@ -31,6 +31,8 @@ _MOST_JUDGED = 1_000
 _OWN_PER_STRAY = 4
 _MULTI_LABEL = ("opinions-mams", "emotions", "cooking", "reuters")
 
+_TONES = ("tone-finance", "forum-sentiment", "reviews")  # their categories are tones
+
 
 class Task(NamedTuple):
     name: str  # as `load_split` takes it
@@ -56,6 +58,7 @@ class Task(NamedTuple):
             "PILE": self.name.endswith("+pile"),
             "SCOPE": bool(self.strays and not self.odd_pile),
             "SEVERAL": self.name in _MULTI_LABEL,
+            "TONE": self.name.startswith(_TONES) and "@" in self.name,
             "FIELDS": self.name == "cards",
         }[part]
 
@@ -81,6 +84,7 @@ TASKS = (
     Task("reviews@10", 1_200),
     Task("counterfactual@50", 1_200),
     Task("forum-sentiment@20", 796),
+    Task("forum-sentiment@0+pile", 796),
     Task("tone-finance", 1_200),
     Task("tone-finance@0+pile", 1_200),
     Task("hint3-powerplay11", 471),

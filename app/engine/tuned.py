@@ -45,3 +45,8 @@ SCOPE_NAMED = 3.0
 SCOPE_NEGATIVE = -1.0
 
 SEVERAL_RARITY_POWER = 0.4  # a rare category's threshold falls with this power of its size
+
+# The regression on the shipped examples of tones, whose weights average 1.
+TONE_PENALTY = 10.0
+TONE_FOCUS = 0.5  # the logarithm of an example's weight, for each standard deviation of its nearness
+TONE_NEUTRAL_WEIGHT = 0.8  # real texts put their feeling less plainly, and would too often seem neutral

@@ -70,6 +70,9 @@ SWITCHES = (
     Switch("SCOPE", "the nearest name", "tuned.SCOPE_NAMED", 0.0),
     Switch("SCOPE", "a higher bar for narrow names", "scope.fitting._BROAD_NAMES_GAP", np.inf),
     Switch("SEVERAL", "lower thresholds for rare categories", "tuned.SEVERAL_RARITY_POWER", 0.0),
+    Switch("TONE", "shipped examples", "tone.categories._ENOUGH_EXAMPLES", 0),
+    Switch("TONE", "passages with feeling count more", "algorithms.semantic.salience._SHARPNESS", 0.0),
+    Switch("TONE", "near examples count more", "tuned.TONE_FOCUS", 0.0),
     Switch("FIELDS", "the second model", "training.conclusion.needs_stack", lambda _: False),
     Switch("FIELDS", "the joint model", "stacking.joint._MOST_ENTRIES", 0),
 )

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import tuned
 from ..arrays import Floats
 
-# These were chosen on the training files of reviews, posts and news in three languages.
-_PENALTY = 10.0
 _PERSON_WEIGHT = 10.0  # beside 1 for the average shipped example; about five then overturn what those say
 
 
@@ -27,5 +26,6 @@ class Regression(NamedTuple):
         )
         centred = self.vectors - centre
         weighted = centred.T * self.weights
-        slopes = np.linalg.solve(weighted @ centred + _PENALTY * np.eye(len(centre)), weighted @ self.targets)
+        penalty = tuned.TONE_PENALTY * np.eye(len(centre))
+        slopes = np.linalg.solve(weighted @ centred + penalty, weighted @ self.targets)
         return slopes.astype(np.float32), (usual - centre @ slopes).astype(np.float32)

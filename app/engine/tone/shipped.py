@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...records.tones import Tone
+from .. import tuned
 from ..algorithms.semantic.space import Space
 from ..arrays import Floats
 from ..encoders import Encode
@@ -18,9 +19,6 @@ from ..fitting.ridge import Regression
 PLAIN_TONES: tuple[Tone, ...] = ("positive", "negative", "neutral")
 
 SAMPLE = 200  # of a classifier's texts, which show well enough what kind they are
-# These were chosen on the training files of reviews, posts and news in three languages.
-_FOCUS = 0.5  # the logarithm of a line's weight, for each standard deviation of its nearness
-_TONE_WEIGHTS = (1, 1, 0.8)  # real texts put their feeling less plainly, and would too often seem neutral
 
 
 class Shipped(NamedTuple):
@@ -37,7 +35,7 @@ class Shipped(NamedTuple):
         own = dequantise(space.embed(texts[:SAMPLE], encode)[:, 0]).sum(axis=0)
         similarities = (vectors @ own).reshape(-1, len(PLAIN_TONES)).mean(axis=1)
         nearness = (similarities - similarities.mean()) / (np.std(similarities) + 1e-9)
-        weights = np.outer(np.exp(_FOCUS * nearness), _TONE_WEIGHTS).ravel()
+        weights = np.outer(np.exp(tuned.TONE_FOCUS * nearness), (1, 1, tuned.TONE_NEUTRAL_WEIGHT)).ravel()
         targets = np.tile(np.eye(len(PLAIN_TONES), dtype=np.float32), (len(nearness), 1))
         regression = Regression(vectors, targets, weights / weights.mean())
         slopes, _ = regression.solve()
