@@ -143,6 +143,9 @@ def test_each_shipped_line_has_three_texts_and_none_has_two_tones():
         (["Positive > Food", "Negative > Food"], ()),
         (["सकारात्मक", "नकारात्मक"], TONES[:2]),
         (["正面评价", "负面评价"], TONES[:2]),
+        (["Très positif", "Plutôt négatif", "Avis neutre"], TONES[:3]),
+        (["Teigiamas", "Neigiamas", "Neutralus"], TONES[:3]),
+        (["நேர்மறை", "எதிர்மறை", "நடுநிலை"], TONES[:3]),
         (["0", "1"], ()),
     ],
 )

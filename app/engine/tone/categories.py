@@ -17,7 +17,10 @@ from .shipped import PLAIN_TONES, SAMPLE, Shipped, read_lines
 _TYPICAL_LINES = 80  # 40 did as well on training files, and 160 worse on news
 _ENOUGH_EXAMPLES = 300  # of each; shipped ones then add too little for the time that passages take
 _MIXED_WEIGHT = 0.5
-_QUALIFIERS = re.compile(r"sentiment|tone|feedback|reviews?|comments?|very|extremely|somewhat|slightly|\d+")
+_QUALIFIERS = re.compile(
+    r"sentim(ent|iento|ento)|tone|feedback|reviews?|comments?|opinion|avis|bewertung|\d+"
+    r"|very|extremely|somewhat|slightly|muy|muito|molto|tres|sehr|eher|plutot|очень"
+)
 
 
 def named_tones(categories: Sequence[str]) -> dict[str, Tone]:
