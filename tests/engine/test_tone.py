@@ -87,6 +87,13 @@ def test_each_topic_has_the_tone_of_its_own_passages(encode):
     assert (result.tone, result.tones) == ("mixed", {"Food": "positive", "Service": "negative"})
 
 
+def test_a_text_is_mixed_if_its_topics_disagree(encode):
+    text = "My manager is supportive, but the pay is too low and I am drowning in work."
+    model = model_of(encode, ["Pay", "Manager", "Workload"], pile=[text], multi_label=True, tone=True)
+    [result] = model.classify([text], encode)
+    assert (result.tones["Manager"], result.tones["Pay"], result.tone) == ("positive", "negative", "mixed")
+
+
 @settings(max_examples=20)
 @given(st.lists(st.sampled_from(list(TEXTS)) | st.text(max_size=40), max_size=5))
 def test_any_text_has_a_tone_that_does_not_depend_on_its_batch(toned, encode, texts):

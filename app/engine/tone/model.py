@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from ...records.results import Result
-from ...records.tones import Tone
+from ...records.tones import Tone, combined
 from ..algorithms.semantic.heads import LinearHead
 from ..algorithms.semantic.salience import in_context, is_mixed, pool_salient
 from ..algorithms.semantic.space import Space
@@ -24,8 +24,9 @@ class ToneModel(Struct, frozen=True):
     def add_tones(self, readings: Sequence[Reading], results: Sequence[Result], encode: Encode) -> None:
         embedded = embed_readings(readings, self.space, encode)
         for reading, pieces, result in zip(readings, embedded, results, strict=True):
-            result.tone = self._tone_of(reading, pieces, None)
             result.tones = {name: self._tone_of(reading, pieces, name) for name in result.categories}
+            is_divided = combined(result.tones.values()) == "mixed"
+            result.tone = "mixed" if is_divided else self._tone_of(reading, pieces, None)
 
     def _tone_of(self, reading: Reading, pieces: Floats, category: str | None) -> Tone:
         """`pieces` are the reading's embeddings."""
