@@ -47,8 +47,7 @@ class Answerer:
         """One result for each document, ranking its `top` categories: all for 0, those given for None."""
         results = self.guess(documents, top)
         self.follow_people(documents, results)
-        if self.model.multi_label:
-            self._add_mentions(documents, results, lambda result: result.mentions is UNSET)
+        self.add_missing_mentions(documents, results)
         for document, result in zip(documents, results, strict=True) if explain else ():
             self._explain(document, result)
         return results
@@ -77,6 +76,11 @@ class Answerer:
             self._follow_votes(documents, results, self.people)
         if self.model.multi_label:
             self._add_mentions(documents, results, _has_other_mentions)
+
+    def add_missing_mentions(self, documents: Sequence[Document], results: Sequence[Result]) -> None:
+        """A guess has none if finding them would take much longer than the guess itself."""
+        if self.model.multi_label:
+            self._add_mentions(documents, results, lambda result: result.mentions is UNSET)
 
     def mentions(self, texts: Sequence[str], categories: Sequence[Sequence[str]]) -> list[list[Mention]]:
         """The passages of each text that are about these categories, whoever gave them."""

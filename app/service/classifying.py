@@ -67,9 +67,14 @@ class Sorter:
         """The first half of `answer`: what the rules and the model say."""
         return self._answerer().guess(documents, top)
 
-    def finish(self, documents: Sequence[Document], guesses: list[Result], *, people: bool) -> list[Result]:
+    def finish(
+        self, documents: Sequence[Document], guesses: list[Result], *, people: bool, mentions: bool
+    ) -> list[Result]:
         """The second half, which changes the guesses in place."""
-        self._answerer().follow_people(documents, guesses)
+        answerer = self._answerer()
+        answerer.follow_people(documents, guesses)
+        if mentions:
+            answerer.add_missing_mentions(documents, guesses)
         return self._signed(guesses, people=people)
 
     def mentions(self, texts: Sequence[str], category: str) -> list[list[Mention]]:

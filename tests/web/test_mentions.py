@@ -76,6 +76,13 @@ def test_words_alone_find_the_passages_too(client, empty):
     assert found == [("billing", "Refund my invoice."), ("shipping", "The parcel delivery is late.")]
 
 
+def test_a_download_has_them_without_an_encoder_too(client, pets):
+    client.put(pets, json={"multi_label": True, "algorithm": "linear"})
+    file = upload(client, f"{pets}/files", "text\na cat purrs\n", "rows.csv").json["href"]
+    [result] = client.get(f"{file}/download?format=json").json
+    assert result["mentions"] == [{"category": "cats", "start": 0, "end": 11}]
+
+
 def test_a_sorted_file_has_them(client, named):
     reply = upload(client, f"{named}/classify?format=json", json.dumps({"text": TEXT}), "rows.jsonl")
     assert quoted(reply.json[0], TEXT) == [("Food", SOUP), ("Service", SERVED)]

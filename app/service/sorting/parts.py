@@ -121,7 +121,7 @@ def sort_texts(
     answers = as_answers(sorter, present, guesses)
     if task.format is None:
         return SortedPart(answers, [])
-    results = iter(sorter.finish(present, guesses, people=task.people))
+    results = iter(sorter.finish(present, guesses, people=task.people, mentions=task.format == "json"))
     return SortedPart(
         answers, [Result("none", [], "left_out", []) if each is None else next(results) for each in documents]
     )
