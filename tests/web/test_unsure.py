@@ -71,7 +71,9 @@ def test_a_model_that_can_be_sure_says_why_it_is_not(client, empty):
     rows = zip(examples.texts, examples.categories, strict=True)
     client.post(f"{empty}/documents", json=[{"text": text, "categories": names} for text, names in rows])
     client.post(f"{empty}/documents", json=[{"text": text} for text in topics(20, seed=1).texts])
-    assert "is not likely enough for a sure answer" in doubt(client, empty, "please invoice refund parcel courier")
+    assert "is not likely enough for a sure answer" in doubt(
+        client, empty, "please invoice refund parcel courier"
+    )
 
 
 def test_a_key_that_only_classifies_learns_nothing_of_the_examples(client, pets):
