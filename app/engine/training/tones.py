@@ -25,7 +25,7 @@ def with_tone_model(trained: Trained, examples: Examples, prepared: Prepared, en
     with suppress(Unavailable):
         space = Space.of(model.encoder or choose_encoder(dataset, encode).encoder, encode)
         toned = _tone_examples(examples.take(prepared.origins.tolist()), model, encode)
-        tone = fit_tones(toned, [*prepared.pile_sample, *dataset.texts], space, encode)
+        tone = fit_tones(toned, [*dataset.pile, *dataset.texts], space, encode)
         return replace(trained, model=msgspec.structs.replace(model, tone=tone))
     return trained
 
