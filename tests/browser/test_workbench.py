@@ -64,7 +64,12 @@ def test_a_text_file_can_be_one_text_a_line(page, example):
     expect(page.get_by_role("heading", name="2 rows in pile.txt")).to_be_visible()
 
 
-def test_quality_leads_to_mistakes_and_sets_the_trade(page, example):
+def test_quality_leads_to_mistakes_and_sets_the_trade(page):
+    checked = page.request.post(
+        "/classifiers", data={"id": "c", "example": "results"}, timeout=120_000
+    ).json()
+    page.request.post(f"{checked['href']}/train", timeout=120_000)
+    page.goto(checked["href"])
     page.get_by_role("link", name="Quality").click()
     expect(page.locator("h2.big")).to_contain_text("% right on your")
     expect(page.get_by_text("Micro F1")).to_be_hidden()
