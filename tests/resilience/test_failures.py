@@ -60,7 +60,7 @@ def check_each_call(operation, kind, fresh_copy, undisturbed):
     spared = () if kind in ("error", "outage") else ("get", "list", "stream")
     cases = [at for at, (name, _) in enumerate(calls) if not name.startswith(spared)]
     # In the quick form the kinds take turns, and each meets at least one call.
-    step = min(sized(5, 1), len(cases))
+    step = min(sized(10, 1), len(cases))
     for at in cases[KINDS.index(kind) % step :: step]:
         url = fresh_copy()
         if kind.startswith("killed"):

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from app.records.limits import TEXT_CHARACTERS
+from tests.support.missing import long
 from tests.support.serving import EXAMPLE, ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It reads the peak memory from /proc.")
@@ -57,7 +58,12 @@ def peak(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "kind"), [("linear", "words"), ("bar", "endless"), ("sortdc", "chinese")]
+    ("algorithm", "kind"),
+    [
+        pytest.param("linear", "words", marks=long("long forms")),
+        ("bar", "endless"),
+        pytest.param("sortdc", "chinese", marks=long("long forms")),
+    ],
 )
 def test_the_longest_text_is_classified_in_little_memory(peak, tmp_path, algorithm, kind):
     opening = "I was charged twice. "

@@ -71,7 +71,7 @@ def test_no_server_error_and_no_mismatch(schema, only_read, operation):
 
     @hypothesis.given(case=cases, existing=strategies.integers(0, 3))
     @hypothesis.settings(
-        max_examples=sized(6, 25), suppress_health_check=list(hypothesis.HealthCheck), phases=["generate"]
+        max_examples=sized(3, 25), suppress_health_check=list(hypothesis.HealthCheck), phases=["generate"]
     )
     def check(case, existing):
         if existing:

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.simulation.runs import KINDS, run
 from tests.support.calls import upload
-from tests.support.missing import sized
+from tests.support.missing import long, sized
 from tests.web.test_files import keep, undo_link
 from tests.web.test_results import counts, rows_of, sheet, sort
 
@@ -236,7 +236,14 @@ def test_an_older_label_takes_only_the_newer_of_several_categories(client, pets)
     assert client.get(f"{file}/results/texts").json[0]["categories"] == ["owls"]
 
 
-@pytest.mark.parametrize("name", KINDS)
+# Together they have every step and every setting of the other kinds.
+BROADEST = ("All of these", "Two coders", "Searches, amid", "All, with groups, several")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=() if name.startswith(BROADEST) else long("long forms")) for name in KINDS],
+)
 def test_ranges_hold_and_all_counts_agree_in_any_sequence(name, request):
     if KINDS[name].tone:
         request.getfixturevalue("warm_encoders")
