@@ -239,7 +239,7 @@ def test_a_typo_labels_nothing_and_an_undone_new_category_goes(pets):
 
 def test_similar_texts_are_confirmed_together_on_a_phone(pets, accessible):
     pets.set_viewport_size({"width": 360, "height": 700})
-    expect(pets.locator(".progress")).to_contain_text("can now be sorted alone")
+    expect(pets.locator(".progress")).to_contain_text("No answer is sure yet")
     accessible(pets)
     pets.get_by_role("link", name="Similar texts together").click()
     rows = pets.locator(".group label")
@@ -303,7 +303,7 @@ def test_a_wrong_label_and_a_contradiction_are_mended_with_one_key_each(page, ex
 
 
 def test_clearing_the_field_under_try_leaves_an_empty_state(pets):
-    pets.goto(C)
+    pets.goto(f"{C}/try")
     pets.locator("#text").fill("the cat purrs")
     expect(pets.locator(".verdict h2")).to_have_text("cats")
     pets.locator("#text").fill("")

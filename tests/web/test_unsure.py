@@ -54,6 +54,7 @@ def test_results_quality_review_and_try_name_the_same_way_to_sure(client, empty)
     client.post(f"{empty}/train")
     assert client.get(f"{empty}/results").json["sure"]
     assert not words(client.get(f"{empty}/results", headers=PAGE), "doubt")
+    assert "can now be sorted alone" in client.get(f"{empty}/review/progress", headers=PAGE).text
 
 
 def test_a_model_that_is_often_wrong_asks_for_examples_and_not_for_a_check(client, empty):
