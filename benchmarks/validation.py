@@ -100,7 +100,7 @@ TASKS = (
     Task("sms@20", 2_000, "linear"),
     Task("clinc", 4_000, "linear"),
     Task("cooking", 2_000, "linear"),
-    Task("reuters", 3_000, "linear"),
+    Task("reuters", 7_769, "linear"),
     *(
         Task(f"{name}@0+pile", rows, odd_pile=odd)
         for name, rows in (("stackoverflow", 2_000), ("sib-eng_Latn", 701), ("policy", 1_500))

@@ -9,6 +9,7 @@ WORDS_MARGIN = 7.0  # by which the true category's score should lead a false one
 WORDS_MULTI_LABEL_MARGIN = 4.0
 WORDS_DAMPING = 10.0  # AdaGrad's first sum of squares, which keeps a rare feature's first steps small
 WORDS_BIAS_FEATURE = 0.2  # the value of the feature that every document has
+WORDS_CLASS_BALANCE = 0.4  # from 0, where every example counts the same, to 1, where every category does
 WORDS_EDGE_LENGTH = 0.3  # of the vector of a text's opening and closing words, beside 1 for the rest
 # A word has many runs, which would drown it if each counted 1 as it does.
 WORDS_WORD_RUN_EMPHASIS = 0.7

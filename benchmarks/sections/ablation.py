@@ -47,6 +47,7 @@ def _blend_without(title: str, chosen: int | slice) -> Switch:
 
 SWITCHES = (
     Switch("WORDS", "one-sided tokens count more", "algorithms.linear._FEW_CATEGORIES", 0),
+    Switch("WORDS", "small categories count more", "tuned.WORDS_CLASS_BALANCE", 0.0),
     Switch("WORDS", "opening and closing words", "tuned.WORDS_EDGE_LENGTH", 0.0),
     Switch("WORDS", "letter runs", "tuned.WORDS_LETTER_RUN_EMPHASIS", 0.0),
     Switch("WORDS", "quotes are read where they help", "training.quotes._STANDARD_ERRORS", np.inf),

@@ -46,13 +46,15 @@ def fit_weights(
     if not labels.height:
         return Weights(weights, bias)
     history, bias_history = np.full(width, tuned.WORDS_DAMPING, np.float32), tuned.WORDS_DAMPING
+    emphasis = labels.column_counts()[labels.columns] ** -tuned.WORDS_CLASS_BALANCE
+    targets = labels.with_values((emphasis / emphasis.mean()).astype(np.float32))
     slope = _sigmoid_slope if multi_label else _softmax_slope
     stand_in = _stand_in_weights(labels, unknowns) if unknowns else np.zeros(0)
 
     for rows, rate in _batches(labels.height, schedule):
         used, batch = _batch(features, rows)
         touched = weights.take(used, axis=0)
-        errors = slope(batch @ touched + bias, labels.take(rows), schedule.margin)  # (rows, categories)
+        errors = slope(batch @ touched + bias, targets.take(rows), schedule.margin)  # (rows, categories)
         if unknowns:
             unknown = unknowns.take(rows)
             errors[unknown.owners, unknown.columns] *= stand_in[unknown.columns]
@@ -104,8 +106,8 @@ def _softmax_slope(scores: Floats, targets: Rows, margin: float) -> Floats:
     true = targets.owners, targets.columns
     scores[true] -= margin
     errors = softmax(scores)
-    errors *= targets.lengths[:, None]
-    errors[true] -= 1
+    errors *= np.bincount(true[0], targets.values, len(scores)).astype(np.float32)[:, None]
+    errors[true] -= targets.values
     return errors
 
 
@@ -113,5 +115,5 @@ def _sigmoid_slope(scores: Floats, targets: Rows, margin: float) -> Floats:
     true = targets.owners, targets.columns
     scores[true] -= margin
     errors = sigmoid(scores + margin / 2)
-    errors[true] -= 1
+    errors[true] = (errors[true] - 1) * targets.values
     return errors
