@@ -125,7 +125,7 @@ def test_back_does_not_move_a_tick_to_another_example(page, example):
     page.locator("[name=ids]").first.check()
     ticked = page.locator("[name=ids]").first.get_attribute("value")
     page.get_by_role("link", name="Settings").click()
-    expect(page.get_by_role("heading", name="History")).to_be_visible()
+    expect(page.get_by_role("heading", name="Settings")).to_be_visible()
     page.request.delete(f"{example}/documents/{ticked}")
     page.go_back()
     expect(page.locator("#status")).to_contain_text("99 examples")

@@ -36,6 +36,7 @@ def test_fields_are_ticked_a_correction_holds_and_a_rule_is_typed(page, accessib
     page.get_by_label("If it contains").press_sequentially("PÄRK")
     page.get_by_label("Where").select_option("Cost centre")
     page.get_by_label("it is").fill("Plants")
+    page.get_by_role("option", name="Plants").click()
     expect(page.locator("#rule-trial")).to_contain_text("would contradict")
     expect(page.locator("#rule-trial")).to_contain_text("marked as unsure")
     accessible(page)
