@@ -90,6 +90,7 @@ TASKS = (
     Task("hint3-powerplay11", 471),
     Task("arabic-tweets", 1_080),
     Task("opinions-mams", 1_500),
+    Task("opinions-reviews", 175),
     Task("emotions", 524),
     Task("cards", 2_690),
     Task("20news@10", 2_000, "linear"),

@@ -70,6 +70,7 @@ SWITCHES = (
     Switch("SCOPE", "the nearest examples", "tuned.SCOPE_NEAREST", 0.0),
     Switch("SCOPE", "the nearest name", "tuned.SCOPE_NAMED", 0.0),
     Switch("SCOPE", "a higher bar for narrow names", "scope.fitting._BROAD_NAMES_GAP", np.inf),
+    Switch("SEVERAL", "passages", "algorithms.semantic.passage_fitting._MOST_CHARACTERS", -1),
     Switch("SEVERAL", "lower thresholds for rare categories", "tuned.SEVERAL_RARITY_POWER", 0.0),
     Switch("TONE", "shipped examples", "tone.categories._ENOUGH_EXAMPLES", 0),
     Switch("TONE", "passages with feeling count more", "algorithms.semantic.salience._SHARPNESS", 0.0),

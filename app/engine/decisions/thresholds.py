@@ -40,7 +40,8 @@ def give_thresholds(likelihoods: Floats, truth: Rows, sizes: Ints) -> Floats:
     given = np.where(is_best[rows, categories], 1, likelihoods[rows, categories]) >= cuts[:, None]
     right = (given & truth.has(rows, categories)).sum(axis=1)
     half_f1 = right / (given.sum(axis=1) + len(truth.columns) + 1)
-    cut = cuts[half_f1.argmax()]
+    # For true likelihoods the best cut is half the best F1. Among few examples, a lower one wins by luck.
+    cut = max(cuts[half_f1.argmax()], half_f1.max())
     usual = max(min(_RARE_BELOW, sizes.max()), sizes.mean(), 1)  # categories are rare only beside larger ones
     rarity = np.clip(sizes / usual, _LEAST_RARITY, 1)
     thresholds: Floats = cut * np.where(sizes > 0, rarity, 1) ** tuned.SEVERAL_RARITY_POWER
