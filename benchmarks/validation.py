@@ -29,7 +29,7 @@ from .sections.piles import ODD_PILES, odd_piles
 
 _MOST_JUDGED = 1_000
 _OWN_PER_STRAY = 4
-_MULTI_LABEL = ("opinions-mams", "emotions", "cooking", "reuters")
+_MULTI_LABEL = ("opinions-mams", "opinions-reviews", "emotions", "cooking", "reuters")
 
 _TONES = ("tone-finance", "forum-sentiment", "reviews")  # their categories are tones
 
@@ -48,6 +48,10 @@ class Task(NamedTuple):
         parts = f"`{self.name}`", algorithm, self.odd_pile.lower() or (self.strays and "strays"), uneven
         return ", ".join(filter(None, parts))
 
+    @property
+    def is_multi_label(self) -> bool:
+        return self.name.partition("@")[0] in _MULTI_LABEL
+
     def uses(self, part: str) -> bool:
         """Whether this part of the engine bears on the task. Parts are named as in `app.engine.tuned`."""
         reads_meaning, has_examples = self.algorithm == "auto", "@0" not in self.name or self.labelled > 0
@@ -57,8 +61,9 @@ class Task(NamedTuple):
             "DISCRIMINANT": "@0" in self.name or "@2+" in self.name,
             "PILE": self.name.endswith("+pile"),
             "SCOPE": bool(self.strays and not self.odd_pile),
-            "SEVERAL": self.name in _MULTI_LABEL,
             "TONE": self.name.startswith(_TONES) and "@" in self.name,
+            "SEVERAL": self.is_multi_label and has_examples,
+            "PASSAGES": reads_meaning and self.is_multi_label,
             "FIELDS": self.name == "cards",
         }[part]
 
@@ -92,6 +97,10 @@ TASKS = (
     Task("opinions-mams", 1_500),
     Task("opinions-reviews", 175),
     Task("emotions", 524),
+    Task("opinions-reviews@0+pile", 175),
+    Task("opinions-mams@0+pile", 1_000),
+    Task("emotions@0+pile", 524),
+    Task("reuters@0+pile", 300),
     Task("cards", 2_690),
     Task("20news@10", 2_000, "linear"),
     Task("20news", 2_000, "linear"),
@@ -143,7 +152,9 @@ class Validation:
     def _score(self, task: Task) -> float:
         """Percent right. With several categories a text, the mean of micro and macro F1."""
         given, judged = self._splits[task]
-        *_, trained = train(given, Settings(algorithm=task.algorithm), self._encode)
+        *_, trained = train(
+            given, Settings(algorithm=task.algorithm, multi_label=task.is_multi_label or None), self._encode
+        )
         texts, fields = [row["text"] for row in judged], [row.get("fields") for row in judged]
         pairs = list(zip(trained.model.classify(texts, self._encode, fields=fields), judged, strict=True))
         if trained.model.multi_label:

@@ -51,3 +51,15 @@ SEVERAL_RARITY_POWER = 0.4  # a rare category's threshold falls with this power 
 TONE_PENALTY = 10.0
 TONE_FOCUS = 0.5  # the logarithm of an example's weight, for each standard deviation of its nearness
 TONE_NEUTRAL_WEIGHT = 0.8  # real texts put their feeling less plainly, and would too often seem neutral
+
+# Before any label, a passage that leads the average category as far as most do gains so much on the base.
+PASSAGES_LEAD_ODDS = 2.4
+PASSAGES_BASE_ODDS = -1.5
+PASSAGES_LENIENCE = 0.4  # a passage often has a second category, which shows less in its scores
+PASSAGES_RESEMBLANCE = 0.35  # the weight of how near any passage comes to a name
+# The whole text counts, by this weight, as far as a pile's texts dwell on one subject more than the least.
+PASSAGES_LEAST_DWELLING = 0.15
+PASSAGES_DWELLING_WEIGHT = 2.0
+# The penalties on labels for moving the weights and biases that the names and the pile gave.
+PASSAGES_WEIGHT_PENALTY = 0.15
+PASSAGES_BIAS_PENALTY = 0.5

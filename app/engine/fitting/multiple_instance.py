@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from .. import tuned
 from ..arrays import Floats, Ints, sigmoid, starts_of
 
 _SHARPNESS = 2.0  # of the soft maximum; it lets the next best passages learn a little too
 # Among many passages some score high by chance, so the odds of a text fall as it grows beyond this many.
 _USUAL_PASSAGES, _LENGTH_PENALTY = 15, 1.25
 _STEPS = 40
-_WEIGHT_PENALTY, _BIAS_PENALTY = 0.15, 0.5  # on leaving the prior
 
 
 def pool(odds: Floats, lengths: Ints) -> tuple[Floats, Floats]:
@@ -30,7 +30,9 @@ def fit_corrections(
     `vectors` is (passages, dimensions) and centred. `truth` and `is_known` are (texts, categories).
     """
     features = np.hstack([vectors, np.ones((len(vectors), 1), np.float32)])
-    penalties = np.array([_WEIGHT_PENALTY] * vectors.shape[1] + [_BIAS_PENALTY], np.float32)[:, None]
+    penalties = np.array(
+        [tuned.PASSAGES_WEIGHT_PENALTY] * vectors.shape[1] + [tuned.PASSAGES_BIAS_PENALTY], np.float32
+    )[:, None]
     # A step is the inverse of the most that the loss can curve, with each text as its passages' average.
     weighted = features / np.sqrt(lengths.repeat(lengths), dtype=np.float32)[:, None]
     step = np.linalg.inv(weighted.T @ weighted / 2 + np.diagflat(penalties))

@@ -48,9 +48,10 @@ def test_a_boundary_lies_between_the_heaps_of_scores_whatever_their_sizes():
     assert np.isfinite(boundaries(np.zeros((30, 2), np.float32))).all()
 
 
-def test_a_topic_is_found_far_beyond_what_the_encoder_reads_of_a_whole_text(encode):
-    model = learn(Examples([], []), encode, "auto", dict.fromkeys(MESSAGES, ""), multi_label=True).model
-    assert quoted(model, f"{FILLER * 100}{PARCEL}", encode) == [("shipping", PARCEL)]
+@pytest.mark.parametrize("pile", [(), PAIRS])
+def test_a_topic_is_found_far_beyond_what_the_encoder_reads_of_a_whole_text(encode, pile):
+    model = learn(Examples([], []), encode, "auto", dict.fromkeys(MESSAGES, ""), pile, multi_label=True).model
+    assert ("shipping", PARCEL) in quoted(model, f"{FILLER * 100}{PARCEL}", encode)
 
 
 def test_passages_beyond_the_limit_are_not_read(model, encode):

@@ -26,7 +26,6 @@ from ..scorers import Calibrated
 from .names import mean_the_rest, name_phrases
 from .parts import BlendPart, PartFitter, Parts
 from .passage_fitting import fit_passages
-from .passage_model import fit_of
 from .predictor import Blend, Gibberish, Semantic, clarity
 from .prototypes import INVERSE_TEMPERATURE
 from .space import Space
@@ -92,7 +91,7 @@ def fit(dataset: Dataset, encode: Encode) -> Fitted:
         dataset, fitter.names, folds, predictions.likelihoods, space, encode, judged=judged
     ):
         predictor = replace(predictor, passages=read.model, settled_from=None)
-        predictions = predictions._replace(likelihoods=read.held_out, fit=fit_of(read.held_out))
+        predictions = read.held_out.applied_to(predictions)
     return Fitted(predictor, held, predictions, fitter.encoded)
 
 

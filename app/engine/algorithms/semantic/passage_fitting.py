@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....records.pile import FEWEST_TEXTS
+from ... import tuned
 from ...arrays import Floats, Ints, ranges, starts_of
 from ...decisions.calibration import fit_logistic
 from ...encoders import Encode
@@ -16,7 +17,7 @@ from ...fitting.multiple_instance import fit_corrections, pool
 from ...parallel import in_parallel
 from ...text.passages import Passages
 from .heads import LinearHead
-from .passage_model import Embedded, PassageModel, blend_features
+from .passage_model import ByPassages, Embedded, PassageModel, blend_features
 from .passage_prior import fit_prior
 from .prototypes import Names
 from .space import Space
@@ -30,12 +31,12 @@ _PASSAGES_OF_EACH, _CHARACTERS_OF_EACH = 30, 2_000  # of a text of the pile, and
 # enough, and for texts that dwell on one subject.
 _BY_PASSAGES, _BY_BOTH, _BY_WHOLE = np.array([1, 0, 0]), np.array([0.8, 0.25, 0]), np.array([0, 1, 0])
 _BLEND_PENALTY = 20.0
-_LEAST_DWELLING, _DWELLING_WEIGHT, _MOST_BY_WHOLE = 0.15, 2.0, 0.8
+_MOST_BY_WHOLE = 0.8
 
 
 class FittedPassages(NamedTuple):
     model: PassageModel
-    held_out: Floats  # (rows of the folds, categories) likelihoods
+    held_out: ByPassages  # of the rows of the folds
 
 
 def fit_passages(
@@ -60,8 +61,8 @@ def fit_passages(
     pile = _embed_pile([*dataset.texts, *dataset.pile], space, encode)
     prior, centre = fit_prior(pile, names)
 
-    lengths = passages.lengths
-    vectors = Embedded.of(dataset.texts, passages, space, encode).in_context(centre)
+    embedded = Embedded.of(dataset.texts, passages, space, encode)
+    lengths, vectors = embedded.lengths, embedded.in_context(centre)
     prior_odds = vectors @ prior.weights + prior.bias
     truth = dataset.labels.to_dense()
     is_known = 1 - dataset.unknowns.to_dense() if dataset.unknowns else np.ones_like(truth)
@@ -89,8 +90,10 @@ def fit_passages(
     for has_several in (0, 1) if judged else ():
         cases = (is_known[held] > 0) & ((lengths[held, None] > 1) == has_several)
         blend[has_several] = fit_logistic(features[cases], truth[held][cases] > 0, penalty, expected)
-    model = PassageModel(space, LinearHead(whole.weights, -centre @ whole.weights), whole.bias, blend)
-    return FittedPassages(model, model.blended(pooled[held], of_whole, lengths[held]))
+    head = LinearHead(whole.weights, -centre @ whole.weights)
+    model = PassageModel(space, names.vectors, head, whole.bias, blend)
+    likelihoods = model.blended(pooled[held], of_whole, lengths[held])
+    return FittedPassages(model, ByPassages(likelihoods, model.named(embedded.passages, lengths)[held]))
 
 
 def _embed_pile(texts: Sequence[str], space: Space, encode: Encode) -> Embedded:
@@ -112,4 +115,8 @@ def _share_of_whole(scores: Floats, lengths: Ints) -> float:
     together = (np.add.reduceat(scores, starts) ** 2).sum(axis=1)[several] / lengths[several]
     correlation = ((together - squares) / (lengths[several] - 1)).mean() / (squares.mean() + 1e-9)
     dwelling = correlation * np.log(lengths.mean())
-    return float(np.clip(_DWELLING_WEIGHT * (dwelling - _LEAST_DWELLING), 0, _MOST_BY_WHOLE))
+    return float(
+        np.clip(
+            tuned.PASSAGES_DWELLING_WEIGHT * (dwelling - tuned.PASSAGES_LEAST_DWELLING), 0, _MOST_BY_WHOLE
+        )
+    )

@@ -1,12 +1,9 @@
-"""What passages are about before any label, from the categories' names and the passages of the pile.
-
-The constants were chosen on the training files of reviews, cooking questions, news and tweets, and on texts
-that were joined from those of single-label sets.
-"""
+"""What passages are about before any label, from the categories' names and the passages of the pile."""
 
 import numpy as np
 
 from ....records.pile import FEWEST_TEXTS
+from ... import tuned
 from ...arrays import Floats, Ints
 from ...encoders.quantisation import dequantise
 from ...fitting.mixture import boundaries
@@ -16,12 +13,9 @@ from .passage_model import CONTEXT, Embedded
 from .prototypes import Moments, Names, fit_discriminant
 from .self_training import PileGraph, self_train
 
-# A passage that leads the average category as far as passages usually do gains so much on the base log odds.
-_LEAD_ODDS, _BASE_ODDS = 2.4, -1.5
 _USUAL_LEAD, _IMAGINED_PASSAGES = 0.045, 20  # until a pile shows how far its own passages lead
 _USUAL_CATEGORIES = 8  # among twice as many, each has half the odds
-_LENIENCE = 0.4  # a passage often has a second category, which shows less in its scores
-_RESEMBLANCE, _NEAREST = 0.35, 0.99  # the weight of `_resemblance`, and its quantile of the passages
+_NEAREST = 0.99  # the quantile of the passages that shows how near they come to a name
 
 
 def fit_prior(pile: Embedded, names: Names) -> tuple[LinearHead, Floats]:
@@ -31,16 +25,18 @@ def fit_prior(pile: Embedded, names: Names) -> tuple[LinearHead, Floats]:
     weights, bias = _discriminant(distinct, names)
     leads = (vectors @ weights + bias).max(axis=1)
     counted = len(vectors) + _IMAGINED_PASSAGES
-    scale = _LEAD_ODDS * counted / (float(leads.sum()) + _IMAGINED_PASSAGES * _USUAL_LEAD)
+    scale = tuned.PASSAGES_LEAD_ODDS * counted / (float(leads.sum()) + _IMAGINED_PASSAGES * _USUAL_LEAD)
     centre = vectors.sum(axis=0) / np.float32(counted)
     weights, bias = (
         scale * weights[:, :-1],
-        (1 + CONTEXT) * scale * (centre @ weights + bias)[:-1] + _BASE_ODDS,
+        (1 + CONTEXT) * scale * (centre @ weights + bias)[:-1] + tuned.PASSAGES_BASE_ODDS,
     )
     if len(vectors) >= FEWEST_TEXTS:
         # Self-training leans towards categories of equal size. The heaps of the scores show their true sizes.
         found = boundaries(pile.in_context(centre) @ weights + bias)
-        bias += (_LENIENCE + _resemblance(vectors, names.vectors) - found) * len(vectors) / counted
+        bias += (
+            (tuned.PASSAGES_LENIENCE + _resemblance(vectors, names.vectors) - found) * len(vectors) / counted
+        )
     return LinearHead(weights, bias - np.float32(np.log(len(bias) / _USUAL_CATEGORIES))), centre
 
 
@@ -66,5 +62,5 @@ def _resemblance(vectors: Floats, names: Floats) -> Floats:
         return np.zeros(len(names), np.float32)
     nearest = np.quantile(similarities, _NEAREST, axis=0).astype(np.float32)
     spread = similarities.std(axis=0)[is_named].mean() + 1e-6
-    odds: Floats = _RESEMBLANCE * is_named * (nearest - nearest[is_named].mean()) / spread
+    odds: Floats = tuned.PASSAGES_RESEMBLANCE * is_named * (nearest - nearest[is_named].mean()) / spread
     return odds

@@ -18,7 +18,7 @@ from ..linear import Linear
 from ..protocol import Batch, Predictor
 from ..scorers import Calibrated
 from .heads import LinearHead, NearestNeighbours, score_all
-from .passage_model import PassageModel, fit_of
+from .passage_model import PassageModel
 from .space import Space
 
 _BARRED_BY = 5  # below the lowest other score, which leaves a likelihood of under 1%
@@ -97,8 +97,7 @@ class Semantic(Predictor, frozen=True, kw_only=True):
         predictions = self.join(by_words, rows, parts, embeddings)
         if self.passages:
             texts, of_whole = [batch.texts[row] for row in rows.tolist()], predictions.likelihoods[rows]
-            predictions.likelihoods[rows] = self.passages.likelihoods(texts, embeddings, of_whole, encode)
-            predictions = predictions._replace(fit=fit_of(predictions.likelihoods))
+            predictions = self.passages.read(texts, embeddings, of_whole, encode).applied_to(predictions)
         return predictions._replace(refusals=self._refusals(batch, predictions), settled=settled)
 
     def settle(self, predictions: Predictions, texts: Sequence[str], familiar: Flags) -> Predictions:
