@@ -33,7 +33,7 @@ DISCRIMINANT_SHRINKAGE = 0.5  # of the covariance, at least
 PILE_NEIGHBOURS = 10
 PILE_INVERSE_TEMPERATURE = 5.0  # of guesses, for scores with a spread of 1
 PILE_HALF_RELEVANT = 0.3  # a text counts half if it fits its category so well, beside 1 for the best
-PILE_LEAN_EXAMPLES = 4.0  # with so many, half of a category's lean is known without the pile
+PILE_LEAN = 1.0  # how much of the pile's lean towards some names is taken off
 # The share that the model without the pile keeps: the first, plus the second divided by the categories.
 PILE_ANCHOR = 0.2
 PILE_ANCHOR_OF_FEW = 0.9

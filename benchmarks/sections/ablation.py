@@ -63,7 +63,7 @@ SWITCHES = (
         "PILE", "neighbours' guesses", "fitting.neighbour_graph.NeighbourGraph.smooth", lambda _, own: own
     ),
     Switch("PILE", "far texts count less", "tuned.PILE_HALF_RELEVANT", -9.0),
-    Switch("PILE", "the lean towards some names", "tuned.PILE_LEAN_EXAMPLES", 1e-9),
+    Switch("PILE", "the lean towards some names", "tuned.PILE_LEAN", 0.0),
     Switch("PILE", "a firmer anchor among few categories", "tuned.PILE_ANCHOR_OF_FEW", 0.0),
     Switch("SCOPE", "familiar words", "tuned.SCOPE_WORDS", 0.0),
     Switch("SCOPE", "the best score", "tuned.SCOPE_FIT", 0.0),

@@ -14,6 +14,7 @@ from .prototypes import Moments, Names, fit_discriminant
 
 _ROUNDS = 6  # more change almost no guess
 _RELEVANCE_SPREAD = 0.1
+_LEAN_EXAMPLES = 4  # with so many, half of a category's lean is known without the pile
 
 
 class PileGraph(NeighbourGraph):
@@ -47,7 +48,7 @@ def self_train(graph: PileGraph, examples: Moments, names: Names) -> LinearHead:
     # Some names lie near all texts, and vague ones far from all. The pile shows that, and it is taken off.
     lean = balanced @ first_scores
     lean -= lean @ is_located / max(int(is_located.sum()), 1)
-    lean *= is_located * tuned.PILE_LEAN_EXAMPLES / (tuned.PILE_LEAN_EXAMPLES + examples.counts)
+    lean *= is_located * tuned.PILE_LEAN * _LEAN_EXAMPLES / (_LEAN_EXAMPLES + examples.counts)
     first_scores -= lean
 
     weighted = vectors * np.sqrt(relevance)[:, None]
