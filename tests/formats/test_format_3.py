@@ -1,7 +1,7 @@
 """A store and an export in format 3 must open, whole, for ever. Once released, never write them anew.
 
-The classifier has a kept file, groups, tones, a spot check with two coders, a search, a rule, a renamed category
-and a pinned model that reads passages. Its texts are made up. 3-cafe.json holds what was said of it then.
+The classifier has a kept file, groups, tones, a spot check with two coders, a search, a rule, a renamed
+category and a pinned model that reads passages. Its texts are made up. 3-cafe.json holds what was said then.
 """
 
 import json
