@@ -117,6 +117,20 @@ def test_accepted_themes_of_passages_sort_as_they_did_and_stay_themselves(client
     assert [each["category"] for each in again] == [each["words"][0] for each in again]
 
 
+def test_undoing_accepted_themes_of_passages_takes_their_setting_back(client):
+    def setting():
+        return client.get(C).json["multi_label"]
+
+    start(client, REVIEWS)
+    client.post(f"{C}/themes", json={"count": 3})
+    client.post(f"{C}/themes/accept")
+    assert setting() is True
+    undone = client.delete(client.get(f"{C}/changes").json[0]["href"]).json
+    assert setting() is None
+    client.delete(undone["redo"])
+    assert setting() is True
+
+
 def test_a_deleted_text_leaves_the_themes_of_all_its_passages(client):
     start(client, REVIEWS)
     before = client.post(f"{C}/themes", json={"count": 3}).json["themes"]

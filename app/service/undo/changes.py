@@ -36,8 +36,8 @@ def undo(classifier: Classifier, id: str) -> ChangeRef:
         notes = UndoNotes(draft)
         kept = _redo(draft, receipt) if ref.kind == "undo" else _take_back(draft, ref, receipt)
         draft.head = _reverted(draft.head, receipt.before, receipt.after)
-        if ref.kind == "import" and not draft.documents:
-            _settings_back(draft, receipt)  # an export had brought them
+        if ref.kind == "themes" or (ref.kind == "import" and not draft.documents):
+            _settings_back(draft, receipt)  # themes of passages, or an export, had brought them
         journal = {each.id: each for each in draft.head.journal}
         if ref.undoes in journal:  # that change stands again, and can be undone as before
             del journal[ref.id]
