@@ -115,6 +115,7 @@ def main(
         if "SORTWELL_ENCODER" not in os.environ:
             run([SORTWELL, "encoders", "fetch"], bench.folder)  # so that no download is timed
         failed = [name for name in sections or SECTIONS if not _completes(name, bench)]
+    bench.baseline.report()
     if failed:
         raise click.ClickException(f"These sections did not finish: {', '.join(failed)}.")
 

@@ -12,6 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .baseline import Baseline
 from .datasets import Split, descriptions_of, load_split, source_of
 from .jsonl import Row, read_rows, write_rows
 from .learners import NEEDED_VARIABLES, Model, classify, train
@@ -46,6 +47,7 @@ class Bench:
     repeats: int = 3
     load_seconds: float = 300
     quick: bool = False
+    baseline: Baseline = field(default_factory=Baseline)
     _datasets: dict[str, Dataset] = field(default_factory=dict)
     _models: dict[tuple[str, str], Model] = field(default_factory=dict)
     _costs: dict[tuple[str, str], Cost] = field(default_factory=dict)

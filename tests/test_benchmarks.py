@@ -13,6 +13,7 @@ import pytest
 from app.engine import tuned
 from app.ingest.reading import read
 from app.ingest.sources import bytes_source
+from benchmarks.baseline import Baseline
 from benchmarks.bench import Bench
 from benchmarks.datasets import descriptions_of, load_split
 from benchmarks.formats import FORMATS
@@ -21,7 +22,6 @@ from benchmarks.learners import WORD_PEERS
 from benchmarks.processes import CHECKOUT, Cost, Failed, median, run
 from benchmarks.scores import f1_scores, share_right
 from benchmarks.sections.ablation import SWITCHES, Switch
-from benchmarks.sections.accuracy import target_of
 from benchmarks.sections.checks import Figures, figures_of
 from benchmarks.sections.piles import odd_piles
 from benchmarks.sections.themes import mutual_information
@@ -59,7 +59,9 @@ def test_the_command_prints_a_row_for_each_set_that_the_folder_has(tmp_path):
     )
     rows = [line.strip("| ").split(" | ") for line in output.splitlines() if line.startswith("| ")]
     accuracy, trust = (cells for first, *cells in rows if first == "`banking77`")
-    assert all(float(figure) > 50 for figure in accuracy[:4])  # chance is a third
+    assert all(float(figure) > 50 for figure in accuracy[:3])  # chance is a third
+    assert accuracy[3].endswith(" (91.9)")
+    assert "## Beside release 0.2.0" in output
     assert trust[3] == "0.0% (≤ 5.0%)"
     assert [cells for first, *cells in rows if first.startswith("Errors in")] == [["0", "0", "yes"]]
     assert "`sms`" not in output
@@ -127,10 +129,13 @@ def test_only_none_is_right_for_a_text_that_fits_no_category():
     assert figures_of(tests, results) == Figures(sure_right=0.5, sure_share=0.5, accuracy=0.5, none_share=0.5)
 
 
-def test_targets_lie_a_little_below_the_released_figures():
-    assert target_of("reuters", "linear") == (88.6, 60.7)
-    assert target_of("banking77@10", "auto") == (84.4,)
-    assert target_of("clinc", "auto") == (96.2,)
+def test_a_score_may_fall_two_points_and_the_mean_of_all_less(capsys):
+    baseline = Baseline()
+    assert baseline.compare(61.9, 63.9) == ("61.9 (63.9)", True)
+    assert baseline.compare(81.0, 80.0) == ("81.0 (80.0)", True)
+    baseline.report()
+    assert capsys.readouterr().out.endswith("| 2 | **-0.50** (≥ -0.30) | -2.0 (≥ -2.0) | **no** |\n")
+    assert baseline.compare(61.8, 63.9) == ("**61.8** (63.9)", False)
 
 
 @pytest.mark.parametrize(

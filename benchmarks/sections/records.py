@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
 
+from ..baseline import METHOD
 from ..bench import Bench
 from ..datasets import CARD_FIELDS, read_payments
 from ..jsonl import Row, read_rows
@@ -13,7 +14,7 @@ from ..learners import CHAR_SVM, Model, classify
 from ..scores import percent
 from ..tables import judged, print_head, print_heading, print_judged
 
-_TRIALS = (("The merchant", (), 59), ("Also cost centre, directorate and amount", CARD_FIELDS, 64))
+_TRIALS = (("The merchant", (), 57.1), ("Also cost centre, directorate and amount", CARD_FIELDS, 62.3))
 _LEAST_TRUSTED = 93.5
 
 
@@ -22,14 +23,15 @@ def report(bench: Bench) -> None:
         "Repeats and fields",
         "`cards` is learnt from one month and tested on later ones. Figures are percent right. The lookup "
         "gives a known merchant its commonest category, and fails on any other. The SVM gets each field as "
-        "one more word, and an amount as its power of two. Trusted answers are `sure` or a person's.",
+        "one more word, and an amount as its power of two. Trusted answers are `sure` or a person's. "
+        + METHOD,
     )
     print_head("Given", "Lookup", CHAR_SVM, "Trusted share", "Sortwell", "Trusted and right", "Met")
     for name in bench.among(["cards"]):
         train, test = (bench.data / name / f"{part}.csv" for part in ("train", "test"))
         examples, tests = read_payments(train), read_payments(test)
         lookup = _right(tests, look_up(examples, tests))
-        for title, fields, least in _TRIALS:
+        for title, fields, released in _TRIALS:
             options = [f"--field-column={field}" for field in fields]
             model = bench.train(
                 train, "auto", None, "--text-column=merchant", "--category-column=category", *options
@@ -49,7 +51,7 @@ def report(bench: Bench) -> None:
             print_judged(
                 [title, *(f"{figure:.1f}" for figure in plain)],
                 [
-                    judged(_right(tests, firsts), ".1f", least),
+                    bench.baseline.compare(_right(tests, firsts), released),
                     judged(percent(mean(trusted or [0])), ".1f", _LEAST_TRUSTED),
                 ],
             )

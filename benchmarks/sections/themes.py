@@ -6,15 +6,16 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from ..baseline import METHOD
 from ..bench import Bench
 from ..jsonl import Row
 from ..learners import BERTOPIC, print_missing, program_of
 from ..processes import Cost, Finished, run
-from ..tables import megabytes, met, print_head, print_heading, print_row
+from ..tables import megabytes, print_head, print_heading, print_judged
 from .speed.ratios import print_faster, print_limit, print_speed_head, print_within
 
-# Adjusted mutual information with Sortwell's own count, and with the true one.
-TARGETS = {"stackoverflow": (79, 80), "banking77": (73, 74), "clinc": (82, 85)}
+# Release 0.2.0's adjusted mutual information with its own count, and with the true one.
+_RELEASED = {"stackoverflow": (82.0, 82.0), "banking77": (73.2, 73.5), "clinc": (84.7, 85.3)}
 _TEXTS, _MANY_TEXTS = 3_000, 100_000
 _LEAST_SPEED, _MOST_GROWTH, _MOST_MEMORY = 3, 12, 2.5e9
 
@@ -24,31 +25,25 @@ class Found(NamedTuple):
     themes: int
     cost: Cost
 
-    def __str__(self) -> str:
-        return f"{self.score:.1f} ({self.themes})"
-
 
 def report(bench: Bench) -> None:
     print_heading(
         "Themes",
         f"The first {_TEXTS:,} training texts, without labels. Each figure is the adjusted mutual "
-        "information with the true labels, in percent, and the number of themes. A row with no theme is a "
-        "theme of its own.",
+        "information with the true labels, in percent. A row with no theme is a theme of its own. " + METHOD,
     )
     print_missing(BERTOPIC)
-    print_head("Set", BERTOPIC, "Own count", "Target", "True count given", "Target", "Met")
-    costs, names = {}, bench.among(TARGETS)
+    print_head("Set", BERTOPIC, "Its themes", "Sortwell's themes", "Sortwell", "With the true count", "Met")
+    costs, names = {}, bench.among(_RELEASED)
     for name in names:
         rows = bench.dataset(name).rows.train[:_TEXTS]
         file, truth = _unlabelled(bench, rows), [row["labels"][0] for row in rows]
         given = _scored(truth, bench.sortwell("themes", file, "--count", str(len(set(truth)))))
         own = _scored(truth, bench.sortwell("themes", file))  # second, so that no download is timed
         peer = _scored(truth, run([*program_of(BERTOPIC), file])) if bench.peers(name, [BERTOPIC]) else None
-        least_own, least_given = TARGETS[name]
-        reached = met(own.score >= least_own and given.score >= least_given)
-        print_row(
-            f"`{name}`", str(peer or ""), str(own), str(least_own), str(given), str(least_given), reached
-        )
+        theirs_found = (f"{peer.score:.1f}", str(peer.themes)) if peer else ("–", "–")
+        compared = map(bench.baseline.compare, (own.score, given.score), _RELEASED[name])
+        print_judged([f"`{name}`", *theirs_found, str(own.themes)], list(compared))
         if peer:
             costs[name] = own.cost, peer.cost
     print_speed_head()
