@@ -101,6 +101,8 @@ def test_exports_of_banks_and_tools(name, text, categories):
         ("Eins:noise,Zwei:complaint,label:category", [2], [3]),
         ("text:complaint,Category:begun,Colour:priority", [1], [2]),
         ("text:complaint,Tags:tag,Country:category", [1], [2]),
+        ("text:complaint,labels:blank,party:account", [1], [2]),
+        ("text:complaint,categories:blank,party:account", [1], [2]),
     ],
 )  # fmt: skip
 def test_columns_are_found_without_a_doubt(spec, text, categories, count):
@@ -114,9 +116,10 @@ def test_columns_are_found_without_a_doubt(spec, text, categories, count):
     "data",
     [
         table("Product:category,Narrative:complaint,Tags:blank", 60),
+        table("Product:category,Narrative:complaint,Labels:blank", 60),
         table("Product:category,Narrative:complaint,Label:tag", 200),
     ],
-    ids=range(2),
+    ids=range(3),
 )
 def test_a_mostly_blank_column_does_not_win_over_a_full_one(data):
     layout = load("a.csv", data).layout

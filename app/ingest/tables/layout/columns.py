@@ -93,6 +93,8 @@ def choose_categories(free: list[Profile], columns: list[Profile], text: list[Pr
         return Choice(told)
     if not is_aside:
         full = [] if is_begun else told
+    elif not first.values and first.meaning.rank > _NAMED:  # a pile, as in `"labels": []`
+        full = told
     if not full:
         return choice
     candidates = _in_order({*choice.columns, *choice.rivals, *full})
