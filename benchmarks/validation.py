@@ -73,7 +73,6 @@ class Task(NamedTuple):
 
 TASKS = (
     Task("banking77", 4_000),
-    Task("clinc", 15_000),
     Task("banking77@10", 4_000),
     Task("banking77@2+pile", 4_000),
     Task("clinc@0+pile", 4_000),

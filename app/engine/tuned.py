@@ -18,6 +18,8 @@ WORDS_LETTER_RUN_EMPHASIS = 0.5
 # The weight that each part is expected to have, until held-out examples show another.
 BLEND_WORDS = 0.25
 BLEND_DISCRIMINANT = 1.75
+BLEND_NAMES = 0.6
+BLEND_LOGISTIC = 0.3
 BLEND_INNER_VIEW = 0.2
 BLEND_NEIGHBOURS = 0.4
 BLEND_TRUSTED_FROM = 5  # examples of a category, below which the discriminant leads for it

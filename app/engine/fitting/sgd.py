@@ -1,7 +1,7 @@
-"""Learns the weights of a linear model by minibatch AdaGrad, from sparse features."""
+"""Learns the weights of a linear model by minibatch AdaGrad, from sparse or dense features."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Weights(NamedTuple):
 
 
 def fit_weights(
-    features: Rows,
+    features: Rows | Floats,
     labels: Rows,
     multi_label: bool,
     schedule: Schedule,
@@ -40,19 +40,20 @@ def fit_weights(
     Each feature has one step size for all categories, and a batch touches only the features that it has.
     `counts_as` weighs each document, and its `unknowns` are categories that it neither has nor lacks.
     """
-    weights = np.zeros((features.width, labels.width), np.float32)
+    width = features.width if isinstance(features, Rows) else features.shape[1]
+    weights = np.zeros((width, labels.width), np.float32)
     bias = np.full(labels.width, -np.log(labels.width) if multi_label else 0, np.float32)
     if not labels.height:
         return Weights(weights, bias)
-    history, bias_history = np.full(features.width, tuned.WORDS_DAMPING, np.float32), tuned.WORDS_DAMPING
+    history, bias_history = np.full(width, tuned.WORDS_DAMPING, np.float32), tuned.WORDS_DAMPING
     emphasis = labels.column_counts()[labels.columns] ** -tuned.WORDS_CLASS_BALANCE
     targets = labels.with_values((emphasis / emphasis.mean()).astype(np.float32))
     slope = _sigmoid_slope if multi_label else _softmax_slope
     stand_in = _stand_in_weights(labels, unknowns) if unknowns else np.zeros(0)
 
     for rows, rate in _batches(labels.height, schedule):
-        used, compact = features.take(rows).compacted()
-        batch, touched = compact.to_scipy(), weights.take(used, axis=0)
+        used, batch = _batch(features, rows)
+        touched = weights.take(used, axis=0)
         errors = slope(batch @ touched + bias, targets.take(rows), schedule.margin)  # (rows, categories)
         if unknowns:
             unknown = unknowns.take(rows)
@@ -91,6 +92,14 @@ def _batches(count: int, schedule: Schedule) -> Iterator[tuple[Ints, float]]:
         for start in range(0, count, size):
             elapsed = (done + start / count) / schedule.passes
             yield order[start : start + size], schedule.rate * (1 - elapsed)
+
+
+def _batch(features: Rows | Floats, rows: Ints) -> tuple[Ints, Any]:
+    """The features that these rows have, and the (rows, those features) matrix."""
+    if isinstance(features, Rows):
+        used, batch = features.take(rows).compacted()
+        return used, batch.to_scipy()
+    return np.arange(features.shape[1]), features[rows]
 
 
 def _softmax_slope(scores: Floats, targets: Rows, margin: float) -> Floats:

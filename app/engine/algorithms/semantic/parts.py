@@ -11,6 +11,7 @@ from ...encoders import Encode
 from ...encoders.quantisation import dequantise
 from ...fitting.dataset import Dataset
 from ...fitting.folds import held_out_parts, rows_outside, stratified_sample
+from ...fitting.sgd import Schedule, fit_weights
 from ...rows import Rows
 from .. import linear
 from .heads import LinearHead, NearestNeighbours, score_all
@@ -21,6 +22,7 @@ from .space import Space
 
 _MAX_EXAMPLES = 30_000  # that are encoded and kept in the model, which bounds its size and its time a text
 _ENOUGH_HELD_OUT = 15_000  # so many, because a wrong label is found best where it is held out
+_SCHEDULE = Schedule(passes=10, rate=14.0, margin=6.0)
 _REGRESSION_SCALE = 5 / INVERSE_TEMPERATURE  # makes its scores about as true likelihoods as a discriminant's
 
 
@@ -29,6 +31,8 @@ class BlendPart(IntEnum):
 
     WORDS = 0
     DISCRIMINANT = 1  # from examples, names and the pile
+    NAMES = 2  # so that held-out examples can raise or lower the say that names have
+    LOGISTIC = 3
     NEIGHBOURS = -1
 
 
@@ -61,8 +65,8 @@ class PartFitter:
 
     def expected_weights(self) -> list[float]:
         """In the order of `score`."""
-        inner = (tuned.BLEND_INNER_VIEW for _ in self._moments[1:])
-        return [tuned.BLEND_WORDS, tuned.BLEND_DISCRIMINANT, *inner, tuned.BLEND_NEIGHBOURS]
+        first = tuned.BLEND_WORDS, tuned.BLEND_DISCRIMINANT, tuned.BLEND_NAMES, tuned.BLEND_LOGISTIC
+        return [*first, *(tuned.BLEND_INNER_VIEW for _ in self._moments[1:]), tuned.BLEND_NEIGHBOURS]
 
     def folds(self) -> list[Ints]:
         """The encoded rows to hold out in turn."""
@@ -82,6 +86,8 @@ class PartFitter:
         vectors, labels = self.embeddings_of(kept)[:, 0], dataset.labels.take(kept)
         heads = [
             self._fit_leading(sentence, vectors, labels),
+            LinearHead(names.contrasts.T, -(names.contrasts @ sentence.means.mean(axis=0))),
+            _fit_logistic(dequantise(vectors), labels, dataset.multi_label, dataset.unknowns_of(kept)),
             *(fit_discriminant(moments, names.blank(), view) for view, moments in enumerate(inner, 1)),
         ]
         return Parts(linear.fit(dataset.take(taught)), heads, NearestNeighbours(vectors, labels.transposed()))
@@ -104,3 +110,9 @@ class PartFitter:
         """One for each of the encoder's views."""
         views = dequantise(self.embeddings_of(rows)).swapaxes(0, 1)
         return [Moments.of(vectors, self.dataset.labels.take(rows)) for vectors in views]
+
+
+def _fit_logistic(vectors: Floats, labels: Rows, multi_label: bool, unknowns: Rows | None) -> LinearHead:
+    centre = vectors.sum(axis=0) / max(len(vectors), 1)
+    weights, bias = fit_weights(vectors - centre, labels, multi_label, _SCHEDULE, unknowns=unknowns)
+    return LinearHead(weights, bias - centre @ weights)
