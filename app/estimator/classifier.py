@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import asdict
 from numpy.typing import NDArray
 
-from ..records.documents import NONE_NAME
+from ..records.documents import NONE_NAME, Document
 from ..records.fields import field_key
 from ..records.reports import Report
 from ..records.results import Result
@@ -128,7 +128,8 @@ class Classifier(Estimator):
 
         If it was fitted on a 0/1 matrix, it gives one, of shape (texts, classes_).
         """
-        results = self.classify(texts, fields=fields, top=1)
+        documents = self._documents(texts, fields)
+        results = self._workspace.classify(documents, top=1)
         if self._classes.as_matrix:
             return self._classes.matrix([result.categories for result in results])
         if self._classes.as_lists:
@@ -137,7 +138,8 @@ class Classifier(Estimator):
 
     def predict_proba(self, texts: Texts, *, fields: Any = None) -> NDArray[np.float64]:
         """Likelihoods, of shape (texts, classes_). Unless multi-label, each row adds up to 1."""
-        results = self.classify(texts, fields=fields, top=0)
+        documents = self._documents(texts, fields)
+        results = self._workspace.classify(documents, top=0)
         columns = {name: column for column, name in enumerate(self._classes.labels)}
         likelihoods = np.zeros((len(results), len(columns)))
         for row, result in zip(likelihoods, results, strict=True):
@@ -152,14 +154,18 @@ class Classifier(Estimator):
         self, texts: Texts, *, fields: Any = None, top: int = 5, explain: bool = False
     ) -> list[Result]:
         """Results as the API gives them, ranking `top` categories (0 for all). `explain` adds `evidence`."""
-        self._require_fitted()
+        documents = self._documents(texts, fields)
         if top < 0:
             raise ValueError("`top` is how many categories to rank, or 0 for all.")
+        return self._workspace.classify(documents, top, explain=explain, mentions=True)
+
+    def _documents(self, texts: Texts, fields: Any) -> list[Document]:
+        self._require_fitted()
         documents, given = documents_of(texts, fields)
         missing = [name for name in self._workspace.fields if field_key(name) not in given]
         if missing and documents:
-            warnings.warn(_MISSING_FIELDS.format(", ".join(missing)), stacklevel=2)
-        return self._workspace.classify(documents, top, explain=explain)
+            warnings.warn(_MISSING_FIELDS.format(", ".join(missing)), stacklevel=3)
+        return documents
 
     def score(self, texts: Texts, labels: Any, *, fields: Any = None) -> float:
         """The share of the categorised texts whose predicted categories are exactly right."""

@@ -117,9 +117,13 @@ class Workspace:
         return reports.current_report(self._installation.trainer(self._open()))
 
     @as_value_errors()
-    def classify(self, documents: Sequence[Document], top: int, *, explain: bool = False) -> list[Result]:
+    def classify(
+        self, documents: Sequence[Document], top: int, *, explain: bool = False, mentions: bool = False
+    ) -> list[Result]:
         trainer = self._installation.trainer(self._open())
-        return classifying.classify(trainer, documents, top=top, explain=explain, examples=False)
+        return classifying.classify(
+            trainer, documents, top=top, explain=explain, examples=False, mentions=mentions
+        )
 
     @as_value_errors()
     def split(self) -> Split:

@@ -42,12 +42,18 @@ class Answerer:
     groups: Mapping[str, str] = field(default_factory=dict)  # of today's categories, by name
 
     def answer(
-        self, documents: Sequence[Document], top: int | None = 5, *, explain: bool = False
+        self,
+        documents: Sequence[Document],
+        top: int | None = 5,
+        *,
+        explain: bool = False,
+        mentions: bool = False,
     ) -> list[Result]:
         """One result for each document, ranking its `top` categories: all for 0, those given for None."""
         results = self.guess(documents, top)
         self.follow_people(documents, results)
-        self.add_missing_mentions(documents, results)
+        if mentions:
+            self.add_missing_mentions(documents, results)
         for document, result in zip(documents, results, strict=True) if explain else ():
             self._explain(document, result)
         return results

@@ -58,10 +58,17 @@ class Sorter:
             self.encode = partial(self._vectors.of, encode=self._encoders.encode)
 
     def answer(
-        self, documents: Sequence[Document], top: int | None, *, people: bool = False, explain: bool = False
+        self,
+        documents: Sequence[Document],
+        top: int | None,
+        *,
+        people: bool = False,
+        explain: bool = False,
+        mentions: bool = False,
     ) -> list[Result]:
-        """With `people`, a result says if it comes from a person or a rule."""
-        return self._signed(self._answerer().answer(documents, top, explain=explain), people=people)
+        """With `people`, a result says if it comes from a person or a rule. `mentions` can take long."""
+        results = self._answerer().answer(documents, top, explain=explain, mentions=mentions)
+        return self._signed(results, people=people)
 
     def guess(self, documents: Sequence[Document], top: int | None) -> list[Result]:
         """The first half of `answer`: what the rules and the model say."""
@@ -83,7 +90,7 @@ class Sorter:
 
     def answer_one(self, document: Document, top: int, *, people: bool) -> Result:
         """Requests that come together share a pass of the words' model, which costs hardly more than one."""
-        answer, head = partial(self.answer, top=top, people=people), self.classifier.head
+        answer, head = partial(self.answer, top=top, people=people, mentions=True), self.classifier.head
         if self.model.encoder or len(document.text) > _BATCHED_CHARACTERS:
             return answer([document])[0]
         slot, version = (head.incarnation, "batcher", top, people), (head.revision, self.ref.key)
@@ -122,6 +129,7 @@ def classify(
     explain: bool = False,
     people: bool = True,
     examples: bool = True,
+    mentions: bool = True,
 ) -> list[Result]:
     """`people` adds whose word an answer is. `examples` adds similar ones to an explanation."""
     for document in documents:
@@ -131,7 +139,7 @@ def classify(
     sorter = open_sorter(trainer, wait=wait)
     if len(documents) == 1 and not explain:
         return [sorter.answer_one(documents[0], top, people=people)]
-    results = sorter.answer(documents, top, people=people, explain=explain)
+    results = sorter.answer(documents, top, people=people, explain=explain, mentions=mentions)
     for document, result in zip(documents, results, strict=True) if explain and examples else ():
         result.similar = _similar(trainer, document.text, wait) if result.reason in (None, "no_match") else []
     return results

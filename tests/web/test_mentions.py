@@ -1,9 +1,12 @@
 """A text with several categories shows the passages that earned each."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 
+import app as sortwell
+from app.engine.text import passages
 from tests.engine.corpora import tagged
 from tests.support.calls import upload
 from tests.support.opinions import opinions
@@ -81,6 +84,21 @@ def test_a_download_has_them_without_an_encoder_too(client, pets):
     file = upload(client, f"{pets}/files", "text\na cat purrs\n", "rows.csv").json["href"]
     [result] = client.get(f"{file}/download?format=json").json
     assert result["mentions"] == [{"category": "cats", "start": 0, "end": 11}]
+
+
+def test_no_passage_is_cut_for_answers_that_show_none(client, pets, monkeypatch):
+    client.put(pets, json={"multi_label": True, "algorithm": "linear"})
+    examples = tagged(150)
+    estimator = sortwell.Classifier(algorithm="linear").fit(examples.texts, examples.categories)
+    cut = Mock(wraps=passages.split_passages)
+    monkeypatch.setattr(passages, "split_passages", cut)
+    assert "cats" in upload(client, f"{pets}/classify?format=csv", "text\na cat purrs\n", "rows.csv").text
+    texts = ["Refund my invoice.", "The parcel delivery is late."]
+    assert estimator.predict(texts) == [["billing"], ["shipping"]]
+    assert len(estimator.predict_proba(texts)) == 2
+    cut.assert_not_called()
+    assert all(result.mentions for result in estimator.classify(texts))
+    cut.assert_called()
 
 
 def test_a_sorted_file_has_them(client, named):

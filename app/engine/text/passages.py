@@ -18,11 +18,12 @@ _CONTRASTS = """but however although though whereas except yet aber jedoch aller
     însă ama ancak fakat tetapi tapi namun nhưng αλλά όμως но однако хотя зато але проте لكن ولكن אבל اما
     लेकिन मगर परंतु কিন্তু 하지만 그러나"""
 _CLAUSE_END = re.compile(
-    rf"""[,;:،؛](?=\s) | [，；：、] | \.\.\.+ | … | \s[-–]+(?=\s) | —
+    rf"""(?![a-z0-9])  # No mark starts so, which spares most characters the tests below.
+    (?: [,;:،؛](?=\s) | [，；：、] | \.\.\.+ | … | \s[-–]+(?=\s) | —
     | (?<=\w\w\w)\.(?=\s)  # Unicode's rules see no end of a sentence before a small letter.
     | \s(?=(?:{"|".join(_CONTRASTS.split())})\s) | (?=但是|可是|不过|不過|然而|しかし|แต่)
     | (?<=[\u0e01-\u0e5b])\s(?=[\u0e01-\u0e5b])  # Thai ends a clause with a space.
-    """,
+    )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _WRAPPED_LINE = re.compile(r"(?<=[\w,])\r?\n(?=[a-zß-ÿа-я])")

@@ -38,10 +38,10 @@ def sort_batches(
 ) -> Sorted:
     def sort(group: list["Batch"]) -> list[tuple["Batch", Sequence[Result]]]:
         documents = [document for batch in group for document in batch.documents]
-        results = iter(sorter.answer(documents, ranked_for(sorter, unsorted.format, top), people=people))
+        results = iter(sorter.answer(documents, ranked, people=people, mentions=unsorted.format == "json"))
         return [(batch, list(islice(results, len(batch.documents)))) for batch in group]
 
-    batches = unsorted.batches()
+    ranked, batches = ranked_for(sorter, unsorted.format, top), unsorted.batches()
     if unsorted.format == "json":  # it has only the results, so the rows need not wait in memory
         batches = (replace(batch, cells=()) for batch in batches)
     size = _ENCODED_GROUP_CHARACTERS if sorter.model.encoder else _GROUP_CHARACTERS

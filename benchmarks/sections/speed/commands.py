@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from app.ingest.reading import read
 from app.ingest.sources import path_sources
@@ -10,8 +11,9 @@ from app.ingest.sources import path_sources
 from ...bench import Bench
 from ...formats import as_csv
 from ...generated import Shape, generate
+from ...jsonl import is_multi_label
 from ...learners import CHAR_SVM, FASTTEXT, WORD_PEERS, WORD_SVM
-from ...processes import Cost, Failed, side_by_side, timed
+from ...processes import SORTWELL, Cost, Failed, run, side_by_side, timed
 from ...tables import duration, met, print_row
 from .ratios import print_faster
 
@@ -48,7 +50,20 @@ def report(bench: Bench) -> None:
             partial(each, name, copies) for each in (bench.classifying_cost, bench.classifier_of)
         )
         _compare(bench, job, cost_of, timer_of, _runnable(bench, name, _CLASSIFYING))
+        if is_multi_label(bench.dataset(name).rows.train) and bench.peers(name, [FASTTEXT]):
+            _compare_without_mentions(bench, name, copies)
     _compare_reading(bench)
+
+
+def _compare_without_mentions(bench: Bench, name: str, file: Path) -> None:
+    """Results in JSON have the passages that earned each category. A sorted file and the peer have none."""
+    model = bench.model(name, "linear")
+
+    def sort() -> Cost:
+        return run([SORTWELL, "classify", model.name, file, "-o", bench.fresh_path()], model.store).cost
+
+    ours, theirs = side_by_side([sort, bench.classifier_of(name, file, FASTTEXT)], bench.repeats)
+    print_faster("The same as a sorted file, which has no `mentions`", ours, FASTTEXT, theirs, 2)
 
 
 def _runnable(bench: Bench, name: str, targets: Targets) -> list[Target]:
